@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/report"
+)
+
+// app is what all commands share.
+type app struct {
+	stdin    io.Reader
+	stdout   io.Writer
+	out, err *report.Printer
+	redactor *object.Redactor
+	progress *report.Progress
+
+	connection *genericclioptions.ConfigFlags
+	output     string
+	// request holds the flags that steer a pass.
+	request apply.Request
+	input   inputFlags
+
+	// started means that the command line was understood.
+	started bool
+	// answered means that stdout has its JSON document.
+	answered bool
+	warned   sync.Map
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	redactor := &object.Redactor{}
+	return &app{
+		stdin: stdin, stdout: stdout, redactor: redactor,
+		out: report.NewPrinter(stdout, redactor), err: report.NewPrinter(stderr, redactor),
+		connection: genericclioptions.NewConfigFlags(true),
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "installer",
+		Short: "Install and upgrade Kubernetes releases that bring their own admission webhooks",
+		Long: `Install and upgrade Kubernetes releases that bring their own admission webhooks.
+
+Each flag can also be set as a variable: --state-namespace as INSTALLER_STATE_NAMESPACE.
+Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 changes or problems found.`,
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settle(command) },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
+	flags.StringVar(&a.request.Options.StateNamespace, "state-namespace", "installer-system", "namespace of the locks, records and revisions")
+	flags.DurationVar(&a.request.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
+	a.addConnectionFlags(flags)
+	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
+		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(), a.versionCommand())
+	root.SetOut(a.stdout)
+	return root
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	a.progress = report.NewProgress(a.err)
+	command, err := root.ExecuteContextC(ctx)
+	a.progress.Close()
+	if err != nil && !a.started {
+		err = badInput("%w\nSee %s --help.", err, command.CommandPath())
+	}
+	if exit, ok := errors.AsType[exitError](err); err != nil && (!ok || exit.err != nil) {
+		a.err.Error(err)
+		if a.wantsJSON() && !a.answered {
+			a.out.ErrorJSON(err)
+		}
+	}
+	return exitCode(err)
+}
+
+// settle fills the flags that were not given from the environment, and checks them.
+func (a *app) settle(command *cobra.Command) error {
+	settings := viper.New()
+	settings.SetEnvPrefix("INSTALLER")
+	settings.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
+	settings.AutomaticEnv()
+	var errs []error
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		// Going through the flag keeps a value that does not parse from silently becoming zero.
+		if !flag.Changed && settings.IsSet(flag.Name) && command.Flags().Set(flag.Name, settings.GetString(flag.Name)) != nil {
+			variable := "INSTALLER_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+			errs = append(errs, errors.New(variable+" is not a valid "+flag.Value.Type()))
+		}
+	})
+	if a.output != "text" && a.output != "json" {
+		errs = append(errs, errors.New("--output must be text or json"))
+	}
+	if a.request.Timeout < 0 || (a.request.Timeout > 0 && a.request.Timeout < time.Millisecond) {
+		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))
+	}
+	if len(validation.IsDNS1123Label(a.request.Options.StateNamespace)) > 0 {
+		errs = append(errs, errors.New("--state-namespace must be the name of a namespace"))
+	}
+	err := errors.Join(errs...)
+	a.started = err == nil
+	return err
+}
+
+func (a *app) wantsJSON() bool { return a.output == "json" }
+
+// answer ends the progress display and prints a command's result in the chosen form.
+func (a *app) answer(asJSON, asText func()) {
+	a.progress.Close()
+	if a.answered = true; a.wantsJSON() {
+		asJSON()
+	} else {
+		asText()
+	}
+}
+
+func (a *app) notice(text string) { a.progress.Report(apply.Event{Kind: apply.Notice, Text: text}) }
+
+// conclude prints what passes did. Outcome says what their success means.
+func (a *app) conclude(outcome string, results ...*apply.Result) error {
+	a.answer(func() { a.out.ResultsJSON(results) }, func() {
+		for _, result := range results {
+			// A pass that never got to a plan has only its error to show.
+			if result.Err == nil || len(result.Changes)+len(result.Findings)+len(result.Webhooks) > 0 {
+				a.out.Result(result, outcome)
+			}
+		}
+	})
+	return resultsError(results)
+}

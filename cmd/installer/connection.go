@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/cluster"
+)
+
+func (a *app) addConnectionFlags(flags *pflag.FlagSet) {
+	a.connection.CacheDir = nil // Discovery is never cached.
+	kubectl := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	a.connection.AddFlags(kubectl)
+	kubectl.VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = flag.Name != "kubeconfig" && flag.Name != "context" && flag.Name != "namespace"
+	})
+	kubectl.Lookup("namespace").Usage = "namespace for objects that name none"
+	kubectl.Lookup("kubeconfig").Usage = "kubeconfig file; kubectl's other connection flags, such as --as and --server, work too"
+	flags.AddFlagSet(kubectl)
+}
+
+// connect prepares an installer for the chosen cluster. It sends no request.
+func (a *app) connect() (*apply.Installer, error) {
+	config, err := a.connection.ToRESTConfig()
+	if clientcmd.IsEmptyConfig(err) || (err == nil && config.Host == clientcmd.ClusterDefaults.Server && *a.connection.APIServer == "") {
+		return nil, badInput("no cluster is configured; set KUBECONFIG, or give --kubeconfig or --context")
+	} else if err != nil {
+		return nil, badInput("kubeconfig: %w", err)
+	}
+	if address, err := url.Parse(config.Host); err == nil && address.User != nil {
+		a.redactor.LearnText(address.User.String())
+	}
+	config.UserAgent = "staged-installer/" + version()
+	config.WarningHandlerWithContext = a
+	client, err := cluster.New(config)
+	if err != nil {
+		return nil, badInput("kubeconfig: %w", err)
+	}
+	client.Trouble = func(err error) {
+		event := apply.Event{Kind: apply.Awaited, Subject: "a request to succeed"}
+		if err != nil {
+			event.Kind, event.Text = apply.Waiting, err.Error()
+		}
+		a.progress.Report(event)
+	}
+	return &apply.Installer{Client: client, Report: a.progress.Report, Redactor: a.redactor}, nil
+}
+
+// HandleWarningHeaderWithContext shows each of the API server's warnings once.
+func (a *app) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if cluster.IsProbing(ctx) {
+		return
+	}
+	if _, seen := a.warned.LoadOrStore(text, true); !seen {
+		a.notice("the API server warns: " + text)
+	}
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// The exit codes are a contract with scripts and with a Job's podFailurePolicy.
+const (
+	exitDone     = 0
+	exitFailed   = 1 // a retry may help
+	exitBadInput = 2 // no retry will help, and nothing was written
+	exitProblem  = 3 // there are changes or findings to look at
+)
+
+// exitError is an error with its exit code. Err is nil if the output has said it all.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+func (e exitError) Unwrap() error { return e.err }
+
+func badInput(format string, args ...any) error {
+	return exitError{exitBadInput, fmt.Errorf(format, args...)}
+}
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	if _, refused := errors.AsType[apply.Refusal](err); refused || errors.Is(err, state.ErrNewerFormat) {
+		return exitBadInput
+	}
+	if err != nil {
+		return exitFailed
+	}
+	return exitDone
+}
+
+// resultsError sums up passes. It is bad input only if all that failed were refused and none wrote.
+func resultsError(results []*apply.Result) error {
+	var errs []error
+	code := exitDone
+	for _, result := range results {
+		if result.Err == nil {
+			continue
+		}
+		if code != exitFailed {
+			code = exitCode(result.Err)
+		}
+		if len(results) > 1 {
+			errs = append(errs, fmt.Errorf("release %s: %w", result.Release, result.Err))
+		} else {
+			errs = append(errs, result.Err)
+		}
+		if undo := result.RolledBack; undo != nil && undo.Err != nil {
+			errs = append(errs, fmt.Errorf("the rollback failed too: %w", undo.Err))
+		}
+	}
+	if code == exitDone {
+		return nil
+	}
+	if slices.ContainsFunc(results, func(result *apply.Result) bool { return len(result.Changes) > 0 }) {
+		code = exitFailed
+	}
+	return exitError{code, errors.Join(errs...)}
+}

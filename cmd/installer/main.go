@@ -1,0 +1,35 @@
+// Command installer installs and upgrades Kubernetes releases that bring their own admission webhooks.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+func main() {
+	// The libraries' logs would break into the progress display; their errors reach us as values.
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
+	// A reader that goes away, as with "| head", must not kill a pass that has gates to lift.
+	signal.Ignore(syscall.SIGPIPE)
+
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		signal.Stop(signals) // A second signal ends the process at once.
+		cancel(errInterrupted)
+	}()
+	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr).execute(ctx, os.Args[1:]))
+}

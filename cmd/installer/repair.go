@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+func (a *app) repairCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "repair [NAME]",
+		Short: "Get a release out of a webhook deadlock, whoever installed it",
+		Long: `Get a release out of a webhook deadlock, whoever installed it.
+
+Repair creates only what is missing, and adopts and upgrades nothing. With -f, give the
+version that is installed. With just a name, it uses that release's stored revision.`,
+		Example: "  installer repair -f release.yaml\n  installer repair pipelines",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			a.input.name = cmp.Or(append(args, a.input.name)...)
+			return a.repair(command.Context())
+		},
+	}
+	a.addInputFlags(command)
+	return command
+}
+
+func (a *app) repair(ctx context.Context) error {
+	a.request.Options.Mode = plan.Repair
+	if len(a.input.sources) == 0 && a.input.name != "" {
+		return a.repairStored(ctx)
+	}
+	request, err := a.load(ctx, false)
+	if err != nil {
+		return err
+	}
+	installer, err := a.connect()
+	if err != nil {
+		return err
+	}
+	if request.Release.Name == "" {
+		if request.Release.Name, err = installer.NameForRepair(ctx, request); err != nil {
+			return err
+		}
+	}
+	return a.conclude("repaired", installer.Apply(ctx, request))
+}
+
+func (a *app) repairStored(ctx context.Context) error {
+	return a.withRelease(a.input.name, func(installer *apply.Installer, request apply.Request) error {
+		record, err := installer.Record(ctx, request)
+		if err != nil {
+			return err
+		}
+		if request, err = installer.Stored(ctx, request, record.Effective()); err != nil {
+			return err
+		}
+		return a.conclude("repaired", installer.Apply(ctx, request))
+	})
+}

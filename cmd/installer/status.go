@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show each release's revision, health, webhooks, drift, kept edits and last failure",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(command *cobra.Command, args []string) error { return a.status(command.Context(), args) },
+	}
+}
+
+func (a *app) status(ctx context.Context, names []string) error {
+	installer, err := a.connect()
+	if err != nil {
+		return err
+	}
+	records, err := a.recordsOf(ctx, installer, names)
+	if err != nil {
+		return err
+	}
+	statuses := make([]*apply.Status, len(records))
+	for i, record := range records {
+		if statuses[i], err = installer.Status(ctx, a.request, record); err != nil {
+			return err
+		}
+	}
+	a.answer(func() { a.out.StatusesJSON(statuses) }, func() {
+		for i, status := range statuses {
+			if i > 0 {
+				a.out.Line("")
+			}
+			a.out.Status(status)
+		}
+		if len(statuses) == 0 {
+			a.out.Line("Namespace %s holds no releases.", a.request.Options.StateNamespace)
+		}
+	})
+	if slices.ContainsFunc(statuses, func(status *apply.Status) bool { return !status.Healthy() }) {
+		return exitError{code: exitProblem}
+	}
+	return nil
+}
+
+func (a *app) recordsOf(ctx context.Context, installer *apply.Installer, names []string) ([]*state.Record, error) {
+	request := a.request
+	if len(names) == 0 {
+		return installer.Records(ctx, request)
+	}
+	request.Release.Name = names[0]
+	record, err := installer.Record(ctx, request)
+	return []*state.Record{record}, err
+}

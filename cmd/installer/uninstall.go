@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/report"
+)
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use:   "uninstall NAME",
+		Short: "Remove a release. CRDs, their resources, Namespaces and volumes stay",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.withRelease(args[0], func(installer *apply.Installer, request apply.Request) error {
+				if request.Options.Purge {
+					if err := a.confirmPurge(command.Context(), installer, request, yes); err != nil {
+						return err
+					}
+				}
+				return a.conclude("uninstalled", installer.Uninstall(command.Context(), request))
+			})
+		},
+	}
+	command.Flags().BoolVar(&a.request.Options.Purge, "purge", false, "also delete CRDs, all their resources, Namespaces and volumes")
+	command.Flags().BoolVar(&yes, "yes", false, "purge without asking")
+	return command
+}
+
+func (a *app) confirmPurge(ctx context.Context, installer *apply.Installer, request apply.Request, yes bool) error {
+	losses, err := installer.Losses(ctx, request)
+	if err != nil {
+		return err
+	}
+	a.progress.Close()
+	a.progress = report.NewProgress(a.err)
+	installer.Report = a.progress.Report
+	name := request.Release.Name
+	a.err.Losses(name, losses)
+	if yes {
+		return nil
+	}
+	if file, isFile := a.stdin.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+		return badInput("there is no terminal to ask on; add --yes to purge")
+	}
+	a.err.Line("Type the release's name to go on:")
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n')
+		typed <- strings.TrimSpace(line)
+	}()
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case answer := <-typed:
+		if answer != name {
+			return badInput("that is not %s; nothing was deleted", name)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"cmp"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// A release build sets these with -ldflags.
+var buildVersion, buildCommit string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && buildVersion == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(buildVersion, "dev")
+}
+
+func commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok && buildCommit == "" {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return cmp.Or(buildCommit, "unknown")
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version and commit",
+		Args:  cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			a.answer(func() { a.out.FieldsJSON(map[string]string{"version": version(), "commit": commit()}) },
+				func() { a.out.Line("installer %s, commit %s", version(), commit()) })
+		},
+	}
+}

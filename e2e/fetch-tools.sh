@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Unpacks the programs of the test cluster into a cache folder and prints that folder.
+# Nothing is installed, so a contributor's own container runtime is left alone.
+set -euo pipefail
+
+kubernetes=${E2E_KUBERNETES:-1.34.3}
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes
+debs=(busybox-static conntrack containerd containernetworking-plugins etcd-server iproute2 iptables runc tini
+  libbpf1 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
+programs=(kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl)
+
+fetch_debs() {
+  command -v apt-get >/dev/null || { echo "the test cluster needs Debian or Ubuntu: apt-get is missing" >&2; exit 1; }
+  # A private copy of the package lists keeps the machine's own as they are.
+  mkdir -p "$1/lists/partial"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$1/lists" -o "Dir::Cache=$1" -o APT::Sandbox::User=root)
+  "${apt[@]}" update
+  (cd "$1" && "${apt[@]}" download "${debs[@]}")
+  for deb in "$1"/*.deb; do dpkg-deb --extract "$deb" "$tools/root"; done
+  for name in iptables{,-save,-restore} ip6tables{,-save,-restore}; do
+    ln -sf ../root/usr/sbin/xtables-nft-multi "$tools/bin/$name"
+  done
+  for name in busybox conntrack containerd containerd-shim-runc-v2 ctr etcd ip runc tini-static; do
+    ln -sfr "$(find "$tools/root" -type f -path "*bin/$name" | head -n 1)" "$tools/bin/$name"
+  done
+}
+
+fetch_kubernetes() {
+  local conda
+  if conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    "$conda" create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge \
+      "kubernetes-"{server,node,client}"=$kubernetes"
+    for name in "${programs[@]}"; do cp "$1/env/bin/$name" "$tools/bin/"; done
+    return
+  fi
+  for name in "${programs[@]}"; do
+    local url
+    url=https://dl.k8s.io/release/v$kubernetes/bin/linux/$(go env GOARCH)/$name
+    curl -fsSL --retry 3 -o "$tools/bin/$name" "$url"
+    echo "$(curl -fsSL --retry 3 "$url.sha256")  $tools/bin/$name" | sha256sum --check --quiet
+    chmod +x "$tools/bin/$name"
+  done
+}
+
+# The stamp is this script's checksum, so a changed list of packages is fetched anew.
+stamp=$(sha256sum <"$0")
+if [ "$(cat "$tools/stamp" 2>/dev/null)" != "$stamp" ]; then
+  echo "fetching the test cluster's programs into $tools" >&2
+  rm -rf "$tools"
+  mkdir -p "$tools"/{bin,download}
+  fetch_debs "$tools/download" >&2
+  fetch_kubernetes "$tools/download" >&2
+  rm -rf "$tools/download"
+  echo "$stamp" >"$tools/stamp"
+fi
+echo "$tools"

@@ -1,0 +1,61 @@
+//go:build linux
+
+// Package kit drives the built installer and kubectl on a real cluster, for the tests and the demo.
+package kit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/staged-installer/installer/e2e/cluster"
+)
+
+// SampleImage is the image that manifests/sample.yaml names.
+const SampleImage = "images.test/webhook:1"
+
+// Root returns the top of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Bin returns the path of something that make has built.
+func Bin(name string) string { return filepath.Join(Root(), "bin", name) }
+
+// Prepare builds make targets, unless make itself started this program and so has built them.
+func Prepare(ctx context.Context, targets ...string) error {
+	if os.Getenv("E2E_PREPARED") != "" {
+		return nil
+	}
+	command := exec.CommandContext(ctx, "make", append([]string{"--silent", "--directory", Root()}, targets...)...)
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("make: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// StartCluster starts a cluster that has the sample's image.
+func StartCluster(ctx context.Context, nodes int) (*cluster.Cluster, error) {
+	tools, err := filepath.EvalSymlinks(Bin("tools"))
+	if err != nil {
+		return nil, err
+	}
+	c, err := cluster.Start(ctx, tools, nodes)
+	if err != nil {
+		return nil, err
+	}
+	err = c.LoadImage(ctx, cluster.Image{
+		Names:      []string{SampleImage, "images.test/webhook:2", "mirror.test/team/webhook:1"},
+		Files:      map[string]string{"/webhook": Bin("sample-webhook")},
+		Entrypoint: []string{"/webhook"},
+	})
+	if err != nil {
+		return nil, errors.Join(err, c.Stop())
+	}
+	return c, nil
+}

@@ -1,0 +1,233 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// exemption is a webhook that the installer's writes may pass.
+type exemption struct {
+	webhook gate.Webhook
+	// widening is zero for an exemption that an earlier run left.
+	widening gate.Exemption
+}
+
+// editWebhooks changes a configuration's list of webhooks, and starts over if someone else got in between.
+// A configuration that is gone needs no change.
+func (p *pass) editWebhooks(ctx context.Context, ref object.Ref, manager string, edit func([]map[string]any) []map[string]any) error {
+	resource := cluster.ConfigurationResource(ref)
+	err := p.Client.Retry(ctx, func() error {
+		if err := p.mayWrite(write{state: true}); err != nil {
+			return cluster.NoRetry(err)
+		}
+		live, err := p.Client.Get(ctx, resource, ref)
+		if err != nil || live == nil {
+			return cluster.NoRetry(err)
+		}
+		before := object.Digest(live)
+		object.SetMaps(live.Object, edit(object.Maps(live.Object, "webhooks")), "webhooks")
+		if object.Digest(live) == before {
+			return nil
+		}
+		_, err = p.Client.In(resource, "").Update(ctx, live, metav1.UpdateOptions{FieldManager: manager})
+		if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+			return cluster.TryAgain(err)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", ref, err)
+	}
+	return nil
+}
+
+// setGate gives a webhook a gate, or none for "", if it is in one of the states.
+func (p *pass) setGate(ctx context.Context, id gate.ID, expression string, from ...gate.State) error {
+	return p.editWebhooks(ctx, id.Configuration, object.GateManager, func(entries []map[string]any) []map[string]any {
+		for _, entry := range entries {
+			if object.String(entry, "name") == id.Name && slices.Contains(from, gate.StateOf(entry)) {
+				gate.SetCondition(entry, gate.Name, expression)
+			}
+		}
+		return entries
+	})
+}
+
+func (p *pass) exemptAsPlanned(ctx context.Context, step plan.Step) error {
+	webhook, _ := gate.Find(p.Plan.Snapshot.Live[step.Object], step.Webhook)
+	return p.exempt(ctx, webhook, step.Widening, step.Reason)
+}
+
+// exempt lets the installer's writes pass a webhook. An exemption only ever widens until it is lifted.
+func (p *pass) exempt(ctx context.Context, webhook gate.Webhook, wanted gate.Exemption, reason string) error {
+	p.gating.Lock()
+	defer p.gating.Unlock()
+	current := p.exemptionsNow()[webhook.ID].widening
+	wanted.User, wanted.Deletes = current.User, wanted.Deletes || current.Deletes
+	wanted.Managers = []string{p.Plan.Manager, object.EditsManager(p.result.Release)}
+	if len(wanted.Pods) == 0 {
+		wanted.Pods = current.Pods
+	}
+	if wanted.Expression() == current.Expression() {
+		return nil
+	}
+	if wanted.User == "" {
+		user, err := p.Client.User(ctx)
+		if err != nil {
+			return err
+		}
+		wanted.User = user.Username
+	}
+	// Noted first, so that it is lifted even if the reply gets lost.
+	p.noteExemption(exemption{webhook: webhook, widening: current})
+	if err := p.setGate(ctx, webhook.ID, wanted.Expression(), gate.Armed, gate.Exempt); err != nil {
+		return err
+	}
+	p.noteExemption(exemption{webhook: webhook, widening: wanted})
+	p.did(plan.Exempt, webhook.Configuration, reason)
+	return nil
+}
+
+func (p *pass) noteExemption(e exemption) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.exemptions[e.webhook.ID] = e
+}
+
+func (p *pass) exemptionsNow() map[gate.ID]exemption {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return maps.Clone(p.exemptions)
+}
+
+// noteLiveExemptions takes on the exemptions that a killed run left.
+func (p *pass) noteLiveExemptions() {
+	known := p.exemptionsNow()
+	for _, webhook := range p.Plan.Webhooks {
+		if _, noted := known[webhook.ID]; !noted && webhook.State() == gate.Exempt {
+			p.noteExemption(exemption{webhook: webhook})
+		}
+	}
+}
+
+// onSilence handles a write that failed on a call to the named webhook, and returns the webhooks of that name.
+func (p *pass) onSilence(ctx context.Context, name string, w write) ([]gate.Webhook, error) {
+	configurations, err := p.Client.WebhookConfigurations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	named := slices.DeleteFunc(cluster.WebhooksOf(configurations), func(webhook gate.Webhook) bool { return webhook.Name != name })
+	// From the webhooks stage on, the server has all that it needs, and a write can wait for it.
+	if !w.state && !p.round.cleaningUp && !p.currentStage().Before(plan.Webhooks) && !w.mends {
+		return named, nil
+	}
+	for _, webhook := range named {
+		if p.Plan.Owns(webhook) && webhook.State() != gate.Dormant {
+			widening := gate.Exemption{Deletes: w.deletes || (w.state && p.round.cleaningUp && webhook.GuardsDeletes()), Pods: p.Plan.BlockedPods(webhook)}
+			if err := p.exempt(ctx, webhook, widening, name+" did not answer a write"); err != nil {
+				return named, err
+			}
+		}
+	}
+	return named, nil
+}
+
+// liftAll removes every exemption that this pass knows of.
+func (p *pass) liftAll(ctx context.Context) error {
+	p.gating.Lock()
+	defer p.gating.Unlock()
+	var errs []error
+	for _, id := range slices.SortedFunc(maps.Keys(p.exemptionsNow()), gate.ID.Compare) {
+		if err := p.setGate(ctx, id, "", gate.Exempt); err != nil {
+			errs = append(errs, fmt.Errorf("the exemption from webhook %s is left for the next run to lift: %w", id.Name, err))
+			continue
+		}
+		p.mu.Lock()
+		delete(p.exemptions, id)
+		p.mu.Unlock()
+		p.did(plan.Lift, id.Configuration, id.Name+" is called for everyone again")
+	}
+	return errors.Join(errs...)
+}
+
+// reportGates puts into the result of a failed pass which webhooks it leaves dormant or exempt.
+func (p *pass) reportGates(ctx context.Context) {
+	if !p.begun {
+		return
+	}
+	configurations, _ := p.Client.WebhookConfigurations(ctx)
+	for _, webhook := range cluster.WebhooksOf(configurations) {
+		if webhook.State() != gate.Armed && p.Plan.Owns(webhook) {
+			p.setStatus(statusOf(webhook, gate.Answer{}))
+		}
+	}
+}
+
+// writeWebhooks applies a configuration. It is composed from a fresh read, since the gates must stay as they are.
+func (p *pass) writeWebhooks(ctx context.Context, t *plan.Target, hold bool) error {
+	return p.write(ctx, write{target: t}, func() error {
+		live, err := p.takeOver(ctx, t)
+		if err != nil {
+			return err
+		}
+		send := p.Plan.ComposeWebhooks(t, live, hold)
+		if live != nil {
+			send.SetResourceVersion(live.GetResourceVersion())
+		}
+		if live != nil && p.currentStage() == plan.Webhooks {
+			p.mu.Lock()
+			if p.round.unproven[t.Ref] == nil {
+				p.round.unproven[t.Ref] = live
+			}
+			p.mu.Unlock()
+		}
+		return p.serverSideApply(ctx, t.Resource, send, p.Plan.Manager)
+	})
+}
+
+// restoreUnproven takes back changes to webhooks in service that were never seen to work.
+func (p *pass) restoreUnproven(ctx context.Context) error {
+	var errs []error
+	for _, ref := range object.SortedRefs(p.round.unproven) {
+		p.doubt(ref)
+		errs = append(errs, p.editWebhooks(ctx, ref, p.Plan.Manager, func(entries []map[string]any) []map[string]any {
+			for i, entry := range entries {
+				before := object.Named(p.round.unproven[ref].Object, object.String(entry, "name"), "webhooks")
+				if before != nil && gate.StateOf(before) != gate.Dormant {
+					gate.SetCondition(before, gate.Name, object.String(object.Named(entry, gate.Name, "matchConditions"), "expression"))
+					entries[i] = before
+				}
+			}
+			return entries
+		}))
+		p.did(putBack, ref, "its changed webhooks did not answer")
+	}
+	return errors.Join(errs...)
+}
+
+// removeCallers deletes webhooks and APIServices.
+func (p *pass) removeCallers(ctx context.Context, steps []plan.Step) error {
+	return each(ctx, cluster.Parallelism, steps, func(ctx context.Context, step plan.Step) error {
+		if step.Action == plan.Delete {
+			return p.deleteForGood(ctx, step)
+		}
+		err := p.editWebhooks(ctx, step.Object, object.GateManager, func(entries []map[string]any) []map[string]any {
+			return slices.DeleteFunc(entries, func(entry map[string]any) bool { return object.String(entry, "name") == step.Webhook })
+		})
+		if err == nil {
+			p.did(plan.Remove, step.Object, step.Reason)
+		}
+		return err
+	})
+}

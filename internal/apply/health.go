@@ -1,0 +1,80 @@
+package apply
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Problems lists why the release in a plan's snapshot is not known to be usable.
+func Problems(p *plan.Plan) []string {
+	var problems []string
+	for _, t := range p.Targets {
+		checked := p.Options.Mode == plan.Install && cluster.HasReadiness(t.Ref) && (!t.Ref.Is(object.Job) || t.AwaitJob)
+		if why := cluster.NotReady(t.Live); checked && why != "" {
+			problems = append(problems, fmt.Sprintf("%s: %s", t.Ref, why))
+		}
+		if t.Live != nil && lacksConversionCA(t.Live) {
+			problems = append(problems, fmt.Sprintf("%s: its conversion webhook has no CA", t.Ref))
+		}
+	}
+	for _, server := range p.Servers {
+		if endpoints, known := p.Snapshot.Endpoints[server.Service]; known && endpoints.Ready() == 0 {
+			problems = append(problems, fmt.Sprintf("%s: no ready endpoints", server.Service))
+		} else if server.Changing {
+			problems = append(problems, fmt.Sprintf("%s: old pods may still answer", server.Service))
+		}
+	}
+	for _, webhook := range p.RemainingWebhooks() {
+		if outage := p.Outage(webhook); outage != "" {
+			problems = append(problems, fmt.Sprintf("webhook %s: %s", webhook.Name, outage))
+		} else if webhook.State() != gate.Armed {
+			problems = append(problems, fmt.Sprintf("webhook %s: left %s", webhook.Name, webhook.State()))
+		}
+	}
+	return problems
+}
+
+func lacksConversionCA(o *object.Object) bool {
+	_, _, converts := plan.CalledService(o)
+	return converts && object.KindOf(o) == object.CRD &&
+		object.String(o.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle") == ""
+}
+
+// WebhookStatuses describes the release's webhooks as a plan's snapshot shows them.
+func WebhookStatuses(p *plan.Plan) []WebhookStatus {
+	var statuses []WebhookStatus
+	for _, webhook := range p.Snapshot.Webhooks {
+		if !p.Owns(webhook) {
+			continue
+		}
+		answer := p.Snapshot.Answers[webhook.ID]
+		if outage := p.Outage(webhook); outage != "" {
+			answer = gate.Answer{Proof: gate.Down, Detail: outage}
+		}
+		statuses = append(statuses, statusOf(webhook, answer))
+	}
+	slices.SortFunc(statuses, compareStatuses)
+	return statuses
+}
+
+func statusOf(webhook gate.Webhook, answer gate.Answer) WebhookStatus {
+	return WebhookStatus{Name: webhook.Name, Object: webhook.Configuration.String(), State: webhook.State(), Proof: answer.Proof, Detail: answer.Detail}
+}
+
+func compareStatuses(a, b WebhookStatus) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Object, b.Object))
+}
+
+// setStatus puts a webhook into the result, in place of what an earlier look found.
+func (p *pass) setStatus(status WebhookStatus) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	others := slices.DeleteFunc(p.result.Webhooks, func(known WebhookStatus) bool { return compareStatuses(known, status) == 0 })
+	p.result.Webhooks = append(others, status)
+}

@@ -1,0 +1,121 @@
+// Package apply carries out a plan: it writes, gates, waits, probes and deletes.
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// DefaultTimeout bounds a pass, together with the grace period of the pods that must go.
+const DefaultTimeout = 5 * time.Minute
+
+// Installer runs passes on one cluster.
+type Installer struct {
+	Client *cluster.Client
+	// Report receives progress. It is called from many goroutines.
+	Report func(Event)
+	// Redactor learns each Secret that a pass sees.
+	Redactor *object.Redactor
+}
+
+// Request asks for one pass over one release.
+type Request struct {
+	Release plan.Release
+	Options plan.Options
+	// Timeout is zero for the default.
+	Timeout           time.Duration
+	RollbackOnFailure bool
+
+	rollbackOf int
+}
+
+// EventKind says what an event tells of.
+type EventKind int
+
+// The kinds of events.
+const (
+	Done    EventKind = iota // a step was carried out
+	Waiting                  // Subject is awaited; Text says for what
+	Awaited                  // the wait for Subject is over
+	Notice                   // something worth knowing
+)
+
+// Event is one piece of progress.
+type Event struct {
+	Kind    EventKind
+	Release string
+	Stage   plan.StageName
+	Action  plan.Action
+	Subject string
+	Text    string
+}
+
+// Change is a step that was carried out.
+type Change struct {
+	Stage  plan.StageName `json:"stage"`
+	Action plan.Action    `json:"action"`
+	Object string         `json:"object"`
+	Reason string         `json:"reason"`
+}
+
+// WebhookStatus is what is known of one webhook, conversion webhook or APIService.
+type WebhookStatus struct {
+	Name   string     `json:"name"`
+	Object string     `json:"object"`
+	State  gate.State `json:"state"`
+	Proof  gate.Proof `json:"proof,omitempty"`
+	Detail string     `json:"detail,omitempty"`
+}
+
+// Result is what a pass did, also if it failed.
+type Result struct {
+	Release   string
+	Revision  int
+	Changes   []Change
+	Unchanged int
+	Webhooks  []WebhookStatus
+	Edits     []plan.Edit
+	Findings  check.Findings
+	Duration  time.Duration
+	// RolledBack is the pass that undid this one, if any.
+	RolledBack *Result
+	Err        error
+}
+
+// Refusal is an error that no retry will cure, found before anything was written.
+type Refusal struct{ Reason string }
+
+func (r Refusal) Error() string { return r.Reason }
+
+func refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(format, args...)} }
+
+// Apply runs one pass. Its error is in the result.
+func (i *Installer) Apply(ctx context.Context, request Request) *Result {
+	p := i.newPass(request)
+	result := p.run(ctx, p.install)
+	if result.Err == nil || !request.RollbackOnFailure || !p.leftUpgradeUnfinished() || ctx.Err() != nil || errors.Is(result.Err, state.ErrLockLost) {
+		return result
+	}
+	p.notice("rolling back to revision %d", p.record.Current)
+	request.RollbackOnFailure = false
+	result.RolledBack = i.Rollback(ctx, request, p.record.Current)
+	return result
+}
+
+// explained is an error with lines that say more.
+func explained(err error, lines ...string) error {
+	if len(lines) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\n  %s", err, strings.Join(lines, "\n  "))
+}

@@ -1,0 +1,67 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/cluster"
+)
+
+// errSibling stops work whose neighbour has failed.
+var errSibling = errors.New("another step failed")
+
+// each works on items side by side, up to limit at once; a negative limit is none.
+// The first error stops the others, and all errors of their own are returned.
+func each[T any](ctx context.Context, limit int, items []T, work func(context.Context, T) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(limit)
+	for n, item := range items {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if errs[n] = work(ctx, item); errs[n] != nil {
+				cancel(errSibling)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, errSibling) })
+	if len(errs) == 0 {
+		return context.Cause(ctx)
+	}
+	return joinFirst(errs)
+}
+
+// all works on items side by side, and lets no error stop the others.
+func all[T any](items []T, work func(T) error) error {
+	errs := make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(cluster.Parallelism)
+	for n, item := range items {
+		group.Go(func() error {
+			errs[n] = work(item)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return joinFirst(errs)
+}
+
+// joinFirst keeps one cause that hits every object from filling the screen.
+func joinFirst(errs []error) error {
+	const most = 5
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) > most {
+		errs = append(errs[:most:most], fmt.Errorf("and %d more errors", len(errs)-most))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,237 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+const (
+	// maxRounds bounds how often one pass plans anew.
+	maxRounds = 6
+	// cleanupPatience fits within a pod's default grace period.
+	cleanupPatience = 20 * time.Second
+)
+
+// errReplan ends a round whose plan no longer fits the cluster.
+var errReplan = errors.New("the cluster keeps changing under the plan")
+
+// pass is one run over one release. It has one round for each plan that it makes.
+type pass struct {
+	*Installer
+	*Survey
+	request Request
+	store   *state.Store
+	limit   *timeLimit
+	lock    *state.Lock
+	// begun means that the record says that this pass is running.
+	begun bool
+	// revision is the number of the revision being applied.
+	revision int
+
+	// saving guards the record and the journal, and is held while they are stored.
+	saving sync.Mutex
+	// gating guards exemptions, and is held while a gate is written.
+	gating     sync.Mutex
+	exemptions map[gate.ID]exemption
+
+	mu     sync.Mutex
+	result Result
+	stage  plan.StageName
+	round  round
+}
+
+func (i *Installer) newPass(request Request) *pass {
+	p := &pass{Installer: i, request: request, store: i.store(request), exemptions: map[gate.ID]exemption{}}
+	p.store.Write = func(ctx context.Context, try func() error) error { return p.write(ctx, write{state: true}, try) }
+	p.result.Release = request.Release.Name
+	return p
+}
+
+// run frames the work of a pass with its time limit and its clean-up.
+func (p *pass) run(ctx context.Context, work func(context.Context) error) *Result {
+	ctx, p.limit = limitTime(ctx, p.request.Timeout)
+	defer p.limit.stop()
+	err := errReplan
+	for rounds := 0; errors.Is(err, errReplan) && rounds < maxRounds; rounds++ {
+		err = work(ctx)
+	}
+	if refusal, refused := errors.AsType[Refusal](err); refused && p.begun {
+		err = errors.New(refusal.Reason) // A refusal promises that nothing was written.
+	}
+	p.result.Err = p.finish(ctx, err)
+	p.result.Duration = time.Since(p.limit.started)
+	return &p.result
+}
+
+// install is one round of apply or repair.
+func (p *pass) install(ctx context.Context) error {
+	if p.begun {
+		if err := p.save(ctx); err != nil {
+			return err
+		}
+	}
+	survey, err := p.survey(ctx, p.request)
+	if err != nil {
+		return err
+	}
+	p.adopt(survey)
+	if p.Findings.Has(check.Error) {
+		return refuse("preflight found errors")
+	}
+	if !p.Plan.Stores() && p.lock == nil {
+		return p.verify(ctx)
+	}
+	if err := p.acquire(ctx); err != nil {
+		return err
+	}
+	if len(p.Plan.Terminating) > 0 {
+		return p.awaitTerminating(ctx)
+	}
+	if err := p.begin(ctx); err != nil {
+		return err
+	}
+	return p.runStages(ctx)
+}
+
+// adopt starts a round.
+func (p *pass) adopt(survey *Survey) {
+	p.Survey, p.round = survey, newRound()
+	if p.lock == nil {
+		p.store.Manager = p.Plan.Manager
+	}
+	p.limit.allow(p.Plan.Grace)
+	p.result.Revision, p.result.Edits = p.record.Current, p.Plan.Edits()
+	if !p.begun {
+		p.result.Unchanged, p.result.Findings = p.Plan.Unchanged(), nil
+	}
+	for _, finding := range p.Findings {
+		// A later round would only find the gates of this pass.
+		if !p.begun || finding.Severity == check.Error {
+			p.result.Findings = append(p.result.Findings, finding)
+		}
+	}
+}
+
+// acquire takes the lock. If another run got in first, the plan is void.
+func (p *pass) acquire(ctx context.Context) error {
+	if p.lock != nil {
+		return nil
+	}
+	p.enter(plan.Preflight)
+	for _, step := range p.Plan.StepsOf(plan.Unblock, plan.Exempt) {
+		if webhook, _ := gate.Find(p.Plan.Snapshot.Live[step.Object], step.Webhook); p.Plan.GuardsState(webhook) {
+			if err := p.exempt(ctx, webhook, step.Widening, step.Reason); err != nil {
+				return err
+			}
+		}
+	}
+	if _, exists := p.Plan.Snapshot.Namespaces[p.store.Namespace]; !exists {
+		if err := p.store.CreateNamespace(ctx); err != nil {
+			return err
+		}
+	}
+	const subject = "the lock"
+	defer p.emit(Event{Kind: Awaited, Subject: subject})
+	waiting := func(holder string) { p.emit(Event{Kind: Waiting, Subject: subject, Text: "held by " + holder}) }
+	err := p.store.Write(ctx, func() (err error) {
+		p.lock, err = p.store.Lock(ctx, p.result.Release, waiting, p.limit.cancel)
+		if err != nil && ctx.Err() != nil {
+			return cluster.NoRetry(err)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	records, err := p.store.Records(ctx)
+	if err == nil && (records[p.result.Release].Version() != p.record.Version() || p.lock.Waited()) {
+		return errReplan
+	}
+	return err
+}
+
+// finish runs on every way out of a pass.
+func (p *pass) finish(ctx context.Context, cause error) error {
+	if p.Survey == nil {
+		return cause
+	}
+	stopped := ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupPatience)
+	defer cancel()
+	if p.lock != nil {
+		defer func() { p.lock.Release(ctx, p.leavesNoState()) }()
+		if err := p.lock.Held(); err != nil {
+			return errors.Join(cause, errors.New("the run that has the lock now, or the next one, finishes the job"))
+		}
+	}
+	p.round.cleaningUp = true
+	errs := []error{cause}
+	// Each part gets its own share of the time, so that the exemptions are lifted whatever else hangs.
+	part := func(work func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(ctx, cleanupPatience/3)
+		defer cancel()
+		errs = append(errs, work(ctx))
+	}
+	if cause != nil && p.begun && !stopped {
+		part(p.undo)
+	}
+	if p.begun {
+		part(func(ctx context.Context) error { return p.conclude(ctx, cause) })
+	}
+	part(p.liftAll)
+	if cause != nil {
+		p.reportGates(ctx)
+	}
+	slices.SortFunc(p.result.Webhooks, compareStatuses)
+	return errors.Join(errs...)
+}
+
+func (p *pass) enter(stage plan.StageName) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stage = stage
+}
+
+func (p *pass) currentStage() plan.StageName {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.stage
+}
+
+func (p *pass) emit(event Event) {
+	event.Release, event.Stage = p.request.Release.Name, p.currentStage()
+	p.Report(event)
+}
+
+func (p *pass) notice(format string, args ...any) {
+	p.emit(Event{Kind: Notice, Text: fmt.Sprintf(format, args...)})
+}
+
+// did reports a step that was carried out.
+func (p *pass) did(action plan.Action, ref object.Ref, reason string) {
+	p.mu.Lock()
+	p.result.Changes = append(p.result.Changes, Change{Stage: p.stage, Action: action, Object: ref.String(), Reason: reason})
+	p.mu.Unlock()
+	p.emit(Event{Kind: Done, Action: action, Subject: ref.String(), Text: reason})
+}
+
+// await waits, and shows for what.
+func (p *pass) await(ctx context.Context, subject string, wait cluster.Wait) error {
+	defer p.emit(Event{Kind: Awaited, Subject: subject})
+	wait.Report = func(pending string) { p.emit(Event{Kind: Waiting, Subject: subject, Text: pending}) }
+	if err := p.Client.Await(ctx, wait); err != nil {
+		return fmt.Errorf("waiting for %s: %w", subject, err)
+	}
+	return nil
+}

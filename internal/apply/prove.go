@@ -1,0 +1,218 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+const (
+	probeInterval = 250 * time.Millisecond
+	// rulesPatience is how long a pod that has written its CA may take to write rules too.
+	rulesPatience = 10 * time.Second
+	// hangPatience is how long Ready pods get to notice a repair before they are restarted.
+	hangPatience = 5 * time.Second
+	// propagation is how long the API server may take to act on a changed configuration.
+	propagation = 100 * time.Millisecond
+)
+
+func (p *pass) webhooks(ctx context.Context) error {
+	if err := p.writeStage(ctx, plan.Webhooks); err != nil {
+		return err
+	}
+	webhooks, err := p.liveWebhooks(ctx)
+	if err != nil {
+		return err
+	}
+	if err := each(ctx, -1, webhooks, func(ctx context.Context, w gate.Webhook) error { return p.proveAndArm(ctx, w, webhooks) }); err != nil {
+		return err
+	}
+	clear(p.round.unproven)
+	if missed := slices.Clone(p.journal.Owed); len(missed) > 0 || len(p.exemptionsNow()) > 0 {
+		// The pods have filled in their rules by now.
+		if webhooks, err = p.liveWebhooks(ctx); err != nil {
+			return err
+		}
+		if err := p.recheck(ctx, webhooks); err != nil {
+			return err
+		}
+		if err := p.liftAll(ctx); err != nil {
+			return err
+		}
+		time.Sleep(propagation)
+		if err := p.mutateAgain(ctx, missed, webhooks); err != nil {
+			return err
+		}
+	}
+	return p.awaitOtherCallers(ctx, webhooks)
+}
+
+// liveWebhooks reads the release's webhooks anew, since its pods may have made or changed some.
+func (p *pass) liveWebhooks(ctx context.Context) ([]gate.Webhook, error) {
+	configurations, err := p.Client.WebhookConfigurations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	webhooks := slices.DeleteFunc(cluster.WebhooksOf(configurations), func(w gate.Webhook) bool { return !p.Plan.Owns(w) })
+	for _, planned := range p.Plan.RemainingWebhooks() {
+		if p.Plan.Target(planned.Configuration) != nil &&
+			!slices.ContainsFunc(configurations, func(o *object.Object) bool { return object.RefOf(o) == planned.Configuration }) {
+			// The garbage collector does this, some time after the Namespace that owned it was deleted.
+			return nil, fmt.Errorf("%w: %s was deleted", errReplan, planned.Configuration)
+		}
+	}
+	return webhooks, nil
+}
+
+// proof is the progress of proving one webhook.
+type proof struct {
+	webhook  gate.Webhook
+	siblings []gate.Webhook
+	verdict  cluster.Verdict
+	started  time.Time
+	gone     bool
+	// passed means that a probe has passed once.
+	passed bool
+}
+
+func (p *pass) proveAndArm(ctx context.Context, webhook gate.Webhook, siblings []gate.Webhook) error {
+	pr := &proof{webhook: webhook, siblings: siblings, started: time.Now()}
+	err := p.await(ctx, "webhook "+webhook.Name, cluster.Wait{
+		Every:  probeInterval,
+		Scopes: []cluster.Scope{{Resource: cluster.ConfigurationResource(webhook.Configuration), Name: webhook.Configuration.Name}},
+		Check:  func(ctx context.Context) (string, error) { return p.tryProof(ctx, pr) },
+	})
+	if err != nil {
+		return p.explainProof(ctx, pr, err)
+	}
+	if pr.gone {
+		return nil
+	}
+	if pr.webhook.State() != gate.Armed && p.lock == nil {
+		return errReplan
+	}
+	if pr.webhook.State() == gate.Dormant {
+		if err := p.arm(ctx, pr); err != nil {
+			return err
+		}
+	}
+	status := statusOf(pr.webhook, pr.verdict.Answer)
+	status.State = gate.Armed
+	p.setStatus(status)
+	return nil
+}
+
+func (p *pass) tryProof(ctx context.Context, pr *proof) (string, error) {
+	ref := pr.webhook.Configuration
+	live, err := p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
+	if err != nil {
+		return "", err
+	}
+	webhook, exists := gate.Find(live, pr.webhook.Name)
+	if !exists {
+		if pr.gone = true; live == nil && p.Plan.Target(ref) != nil {
+			return "", fmt.Errorf("%w: %s was deleted", errReplan, ref)
+		}
+		return "", nil
+	}
+	pr.webhook = webhook
+	switch {
+	case webhook.LacksCA():
+		return "its caBundle is not filled in yet", p.restartIfHung(ctx, pr)
+	case len(webhook.Spec.Rules) == 0 && webhook.State() == gate.Dormant && time.Since(pr.started) < rulesPatience:
+		return "its rules are not filled in yet", nil
+	}
+	verdict, err := p.Client.Probe(ctx, webhook, p.Plan.Probes(webhook, true), pr.siblings)
+	if err != nil {
+		return "", err
+	}
+	if pr.verdict = verdict; verdict.Proof == gate.Down {
+		return "no answer (" + string(gate.FaultOf(verdict.Detail)) + ")", p.restartIfHung(ctx, pr)
+	}
+	// A request also passes when the API server has not yet loaded the rules that were just written.
+	if before := p.Plan.Snapshot.Live[ref]; verdict.Denied == nil && !pr.passed &&
+		(before == nil || before.GetResourceVersion() != live.GetResourceVersion()) {
+		pr.passed = true
+		time.Sleep(propagation)
+		return p.tryProof(ctx, pr)
+	}
+	return "", nil
+}
+
+func (p *pass) explainProof(ctx context.Context, pr *proof, err error) error {
+	if !isTimeout(err) {
+		return err
+	}
+	var lines []string
+	if pr.verdict.Proof == gate.Down {
+		lines = append(lines, p.Client.ExplainFault(ctx, pr.webhook, pr.verdict.Detail), "the API server said: "+pr.verdict.Detail)
+	} else if pr.webhook.LacksCA() {
+		lines = append(lines, "certificate: the pod, a Job or a CA injector must write the caBundle; check their logs and rights")
+	}
+	service, _ := pr.webhook.Service()
+	if server := p.Plan.Server(service); server != nil {
+		lines = append(lines, p.explainWorkloads(ctx, server.Workloads)...)
+	}
+	return explained(err, lines...)
+}
+
+// arm removes the dormant gate, and returns once the API server calls the webhook for everyone.
+func (p *pass) arm(ctx context.Context, pr *proof) error {
+	if err := p.setGate(ctx, pr.webhook.ID, "", gate.Dormant); err != nil {
+		return err
+	}
+	p.did(plan.Arm, pr.webhook.Configuration, pr.webhook.Name+" is "+string(pr.verdict.Proof))
+	if pr.verdict.Denied == nil {
+		time.Sleep(propagation) // Nothing shows from outside whether a webhook that allows was called.
+		return nil
+	}
+	// A webhook may tell probes from other requests, so this wait has an end of its own.
+	deadline := time.Now().Add(2 * time.Second)
+	return p.await(ctx, "webhook "+pr.webhook.Name, cluster.Wait{Every: propagation / 4, Check: func(ctx context.Context) (string, error) {
+		if p.Client.Send(ctx, *pr.verdict.Denied, object.GateManager) != nil || time.Now().After(deadline) {
+			return "", nil
+		}
+		return "armed; not yet called for everyone", nil
+	}})
+}
+
+// awaitOtherCallers waits for APIServices and conversion webhooks, which have no gate.
+func (p *pass) awaitOtherCallers(ctx context.Context, proven []gate.Webhook) error {
+	callers := p.targets(func(t *plan.Target) bool {
+		_, _, calls := plan.CalledService(t.Object)
+		return calls && (t.Live != nil || p.wrote(t))
+	})
+	if err := p.awaitReady(ctx, callers); err != nil {
+		return err
+	}
+	reached := map[object.Ref]bool{}
+	for _, webhook := range proven {
+		service, _ := webhook.Service()
+		reached[service] = true
+	}
+	for _, t := range callers {
+		service, port, _ := plan.CalledService(t.Object)
+		if reached[service] || !t.Ref.Is(object.CRD) {
+			continue
+		}
+		reached[service] = true
+		var answer gate.Answer
+		err := p.await(ctx, "the conversion webhook of "+t.Ref.String(), cluster.Wait{Every: probeInterval, Check: func(ctx context.Context) (_ string, err error) {
+			if answer, err = p.Client.Reach(ctx, service, port); answer.Proof == gate.Down {
+				return answer.Detail, err
+			}
+			return "", err
+		}})
+		if err != nil {
+			return err
+		}
+		p.setStatus(WebhookStatus{Name: "conversion", Object: t.Ref.String(), State: gate.Armed, Proof: answer.Proof, Detail: answer.Detail})
+	}
+	return nil
+}

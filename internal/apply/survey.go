@@ -1,0 +1,202 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// Survey is a plan and what the checks found. Making one stores nothing.
+type Survey struct {
+	Plan     *plan.Plan
+	Findings check.Findings
+
+	record  *state.Record
+	records map[string]*state.Record
+	journal state.Journal
+	// unvalidated holds the objects whose dry-run a silent webhook stopped.
+	unvalidated []*plan.Target
+}
+
+// Survey reads the cluster and plans a pass.
+func (i *Installer) Survey(ctx context.Context, request Request) (*Survey, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	return i.survey(ctx, request)
+}
+
+func (i *Installer) survey(ctx context.Context, request Request) (*Survey, error) {
+	s, input, err := i.read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	s.Plan = plan.Build(input)
+	if troubled, err := i.sound(ctx, s.Plan); err != nil {
+		return nil, err
+	} else if troubled {
+		s.Plan = plan.Build(input)
+	}
+	s.Findings = check.Plan(s.Plan)
+	if !s.Findings.Has(check.Error) && deletesEarly(s.Plan) && len(s.Plan.Terminating) == 0 {
+		var findings check.Findings
+		findings, s.unvalidated, err = i.validate(ctx, s.Plan, s.Plan.Targets, false)
+		s.Findings = append(s.Findings, findings...)
+		s.Findings.Sort()
+	}
+	return s, err
+}
+
+// read gathers a plan's input.
+func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.Input, error) {
+	s, input := &Survey{}, plan.Input{Release: request.Release, Options: request.Options}
+	var apis plan.APIs
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		apis, err = i.Client.Discover(groupCtx)
+		return err
+	})
+	group.Go(func() (err error) {
+		s.records, err = i.store(request).Records(groupCtx)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, input, err
+	}
+	if s.record = s.records[request.Release.Name]; s.record == nil {
+		s.record = state.NewRecord(request.Release.Name)
+	}
+	var collisions []error
+	if input.Desired, collisions = plan.Resolve(request.Release, apis); len(collisions) > 0 {
+		return nil, input, refuse("%v", errors.Join(collisions...))
+	}
+	for _, d := range input.Desired {
+		i.Redactor.Learn(d.Object)
+	}
+	var err error
+	if input.History, err = i.history(ctx, request, s, input.Desired, apis); err != nil {
+		return nil, input, err
+	}
+	input.Snapshot, err = i.Client.Snapshot(ctx, cluster.Query{
+		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
+		Inventory: object.SortedRefs(s.record.Inventory), MayDelete: mayDelete(input),
+	})
+	for _, live := range input.Snapshot.Live {
+		i.Redactor.Learn(live)
+	}
+	return s, input, err
+}
+
+func mayDelete(input plan.Input) bool {
+	history := input.History
+	settled := history.Installed == plan.Digest(input.Desired) && !history.Unsettled && !input.Options.Force
+	return !settled && input.Options.Mode != plan.Repair && (len(history.Inventory) > 0 || input.Options.Strategy == plan.Replacing)
+}
+
+func (i *Installer) store(request Request) *state.Store {
+	return state.NewStore(i.Client, request.Options.StateNamespace, object.Manager(request.Release.Name))
+}
+
+func (i *Installer) history(ctx context.Context, request Request, s *Survey, desired []plan.Desired, apis plan.APIs) (plan.History, error) {
+	record, name := s.record, request.Release.Name
+	history := plan.History{
+		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, UsedElsewhere: usedElsewhere(s.records, name),
+		Unsettled: record.Version() != "" && record.Outcome.Status != state.Succeeded,
+		Previous:  map[object.Ref]*object.Object{},
+	}
+	if current := record.Revision(record.Current); current != nil {
+		history.Installed = current.Digest
+	}
+	if record.Journal != nil {
+		var err error
+		if s.journal, err = state.Get[state.Journal](ctx, i.store(request), name, *record.Journal); err != nil {
+			return history, err
+		}
+		history.Carried = s.journal.Carried
+		for _, owed := range s.journal.Owed {
+			history.Owed = append(history.Owed, owed.Ref)
+		}
+	}
+	revision := record.Effective()
+	if revision == nil {
+		return history, nil
+	}
+	if revision.Digest != plan.Digest(desired) {
+		release, err := state.Get[plan.Release](ctx, i.store(request), name, revision.Content)
+		if errors.Is(err, state.ErrDamaged) {
+			// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
+			i.Report(Event{Kind: Notice, Release: name, Text: "going on without the last revision: " + err.Error()})
+			return history, nil
+		} else if err != nil {
+			return history, err
+		}
+		desired, _ = plan.Resolve(release, apis)
+	}
+	for _, d := range desired {
+		i.Redactor.Learn(d.Object)
+		history.Previous[d.Ref] = d.Object
+	}
+	return history, nil
+}
+
+// usedElsewhere maps what other releases use, the namespaces of their objects included, to a user's name.
+func usedElsewhere(records map[string]*state.Record, release string) map[object.Ref]string {
+	used := map[object.Ref]string{}
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(records))) {
+		if name == release {
+			continue
+		}
+		for ref := range records[name].Inventory {
+			used[ref], used[object.NewRef(object.Namespace, "", ref.Namespace)] = name, name
+		}
+	}
+	return used
+}
+
+// sound adds to the plan's snapshot whether its webhooks answer, and reports whether one does not.
+func (i *Installer) sound(ctx context.Context, p *plan.Plan) (troubled bool, err error) {
+	answers, endpoints := map[gate.ID]gate.Answer{}, map[object.Ref]plan.Endpoints{}
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	for _, webhook := range p.RemainingWebhooks() {
+		if webhook.State() == gate.Dormant || p.Outage(webhook) != "" {
+			continue
+		}
+		group.Go(func() error {
+			defer i.Report(Event{Kind: Awaited, Release: p.Release.Name, Subject: "webhook " + webhook.Name})
+			i.Report(Event{Kind: Waiting, Release: p.Release.Name, Stage: plan.Preflight, Subject: "webhook " + webhook.Name, Text: "probing"})
+			verdict, err := i.Client.Probe(ctx, webhook, p.Probes(webhook, false), p.Webhooks)
+			mu.Lock()
+			defer mu.Unlock()
+			answers[webhook.ID], troubled = verdict.Answer, troubled || verdict.Proof == gate.Down
+			return err
+		})
+	}
+	for _, webhook := range p.Foreign {
+		if service, inCluster := webhook.Service(); inCluster {
+			group.Go(func() error {
+				// Another's Service may be off limits, and then there is just no warning.
+				if found, err := i.Client.Endpoints(ctx, service); err == nil {
+					mu.Lock()
+					defer mu.Unlock()
+					endpoints[service] = found
+				}
+				return nil
+			})
+		}
+	}
+	err = group.Wait()
+	maps.Copy(p.Snapshot.Answers, answers)
+	maps.Copy(p.Snapshot.Endpoints, endpoints)
+	return troubled, err
+}

@@ -1,0 +1,95 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+func stages(p *plan.Plan) (findings Findings) {
+	for _, t := range p.Targets {
+		stage, annotated := t.Object.GetAnnotations()[object.StageAnnotation]
+		if annotated && !slices.Contains(plan.MovableStages, plan.StageName(stage)) {
+			findings = append(findings, Finding{InvalidObject, Error, t.Ref.String(),
+				fmt.Sprintf("%s: %s is %q, which is not a stage that an object can move to", t.Origin, object.StageAnnotation, stage),
+				"use config, workloads, resources or post-install"})
+		}
+	}
+	return findings
+}
+
+func kinds(p *plan.Plan) (findings Findings) {
+	// A controller can add a kind only if the release runs one.
+	mayAppear := slices.ContainsFunc(p.Targets, func(t *plan.Target) bool { return t.Ref.IsWorkload() || t.Ref.Is(object.APIService) })
+	for _, t := range p.Targets {
+		if t.Served() || p.Snapshot.APIs.Failed[t.Ref.Group] {
+			continue
+		}
+		kind := t.Object.GetAPIVersion() + " " + t.Ref.Kind
+		other, known := p.APIs.Preferred(t.Ref.GroupKind())
+		switch {
+		case known && (t.Ref.IsBuiltIn() || t.OwnKind || !mayAppear):
+			findings = append(findings, Finding{APINotServed, Error, t.Ref.String(),
+				fmt.Sprintf("%s: the cluster does not serve %s", t.Origin, kind), "use apiVersion " + other.GroupVersion().String()})
+		case t.Ref.IsBuiltIn() || !strings.Contains(t.Ref.Group, ".") || !mayAppear:
+			findings = append(findings, Finding{APINotServed, Error, t.Ref.String(),
+				fmt.Sprintf("%s: the cluster does not serve %s", t.Origin, kind), "check the spelling, or install the kind's CRD first"})
+		default:
+			findings = append(findings, Finding{KindNotServedYet, Warning, t.Ref.String(),
+				fmt.Sprintf("neither the cluster nor the release defines %s, so the run waits for a controller to do so", kind),
+				"if no controller of the release does, install the kind's CRD first"})
+		}
+	}
+	return findings
+}
+
+func namespaces(p *plan.Plan) (findings Findings) {
+	if p.Options.CreateNamespace {
+		return nil
+	}
+	for _, name := range p.MissingNamespaces() {
+		findings = append(findings, Finding{NamespaceMissing, Error, object.NewRef(object.Namespace, "", name).String(),
+			"the release has objects in this namespace, which does not exist and which it does not ship", "add --create-namespace"})
+	}
+	return findings
+}
+
+func terminating(p *plan.Plan) (findings Findings) {
+	for _, live := range p.Terminating {
+		ref := object.RefOf(live)
+		findings = append(findings, Finding{Terminating, Warning, ref.String(),
+			object.WhyNotGone(live) + "; the run waits until it is gone", "kubectl describe " + kubectlName(ref)})
+	}
+	return findings
+}
+
+func repairable(p *plan.Plan) Findings {
+	installed := len(p.Webhooks) > 0 && slices.ContainsFunc(p.Snapshot.Webhooks, p.Owns) ||
+		slices.ContainsFunc(p.Targets, func(t *plan.Target) bool { return t.Live != nil && !t.Ref.Is(object.Namespace) })
+	if !p.RepairsForeignInstall() || installed {
+		return nil
+	}
+	return Findings{{NothingToRepair, Error, "", "nothing of this release is in the cluster", "install it with installer apply, or check --context"}}
+}
+
+func crds(p *plan.Plan) (findings Findings) {
+	for _, t := range p.Targets {
+		if !t.Ref.Is(object.CRD) || t.Live == nil || t.Action == "" {
+			continue
+		}
+		from, to := object.String(t.Live.Object, "spec", "scope"), object.String(t.Object.Object, "spec", "scope")
+		if from != to && to != "" {
+			findings = append(findings, Finding{CRDScopeChanged, Error, t.Ref.String(),
+				fmt.Sprintf("its scope would change from %s to %s, which needs the CRD and all its objects deleted", from, to),
+				"keep the scope, or export the objects and delete the CRD yourself"})
+		}
+		if dropped := plan.DroppedVersions(t); len(dropped) > 0 && !p.Options.MigrateStorage {
+			findings = append(findings, Finding{StoredVersionDropped, Error, t.Ref.String(),
+				fmt.Sprintf("the release drops %s, in which objects may still be stored", strings.Join(dropped, ", ")), "add --migrate-storage"})
+		}
+	}
+	return findings
+}

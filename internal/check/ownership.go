@@ -1,0 +1,110 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+func owners(p *plan.Plan) (findings Findings) {
+	for _, t := range p.Targets {
+		if t.Owner != "" && !t.Shared {
+			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
+				fmt.Sprintf("release %s owns it, with other content", t.Owner),
+				fmt.Sprintf("use --name %s, or take the object out of one release", shellWord(t.Owner))})
+		}
+		if operator := operatorOf(p, t); operator != "" {
+			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
+				fmt.Sprintf("%s owns it, and deleting that would delete it too", operator),
+				"stop that operator and remove the owner reference first; see docs/adoption.md"})
+		}
+	}
+	return findings
+}
+
+// operatorOf returns the custom resource from outside the release that owns an object to be adopted.
+func operatorOf(p *plan.Plan, t *plan.Target) string {
+	if !t.Adopting {
+		return ""
+	}
+	for _, reference := range t.Live.GetOwnerReferences() {
+		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
+		owner := object.NewRef(kind, "", reference.Name)
+		if !owner.IsBuiltIn() && p.Target(owner) == nil && p.Target(object.NewRef(kind, t.Ref.Namespace, reference.Name)) == nil {
+			return owner.String()
+		}
+	}
+	return ""
+}
+
+func adoption(p *plan.Plan) (findings Findings) {
+	if p.Options.Adopt {
+		return nil
+	}
+	for _, t := range p.Targets {
+		if len(t.Overwrites) == 0 {
+			continue
+		}
+		var changed, lines []string
+		for _, setting := range t.Overwrites {
+			if setting.Key == "" {
+				changed = append(changed, "the registry "+setting.Live)
+				lines = append(lines, fmt.Sprintf("images: [{from: %s, to: %s}]", setting.Shipped, setting.Live))
+			} else {
+				changed = append(changed, setting.Key)
+				lines = append(lines, fmt.Sprintf("    %s: %s", strconv.Quote(setting.Key), strconv.Quote(setting.Live)))
+			}
+		}
+		if t.Ref.Is(object.ConfigMap) {
+			lines = slices.Insert(lines, 0, "configMaps:", "  "+t.Ref.Namespace+"/"+t.Ref.Name+":")
+		}
+		findings = append(findings, Finding{AdoptionChangesSettings, Error, t.Ref.String(),
+			"adoption would change " + strings.Join(slices.Compact(changed), ", "),
+			"add --adopt to accept that, or keep it with these lines in installer.yaml:\n" + strings.Join(slices.Compact(lines), "\n")})
+	}
+	return findings
+}
+
+// stillManaged warns once for each tool that has the objects on a list of its own.
+func stillManaged(p *plan.Plan) (findings Findings) {
+	first, count := map[string]*plan.Target{}, map[string]int{}
+	for _, t := range p.Targets {
+		if t.Live == nil || t.Owner != "" || p.Options.Mode != plan.Install {
+			continue
+		}
+		if tool := managingTool(t); tool != "" {
+			if count[tool]++; first[tool] == nil {
+				first[tool] = t
+			}
+		}
+	}
+	for _, tool := range slices.Sorted(maps.Keys(first)) {
+		findings = append(findings, Finding{StillManaged, Warning, first[tool].Ref.String(),
+			fmt.Sprintf("%s could still revert or delete %d of the objects, CRDs and their resources included", tool, count[tool]),
+			"finish the hand-over as docs/adoption.md describes"})
+	}
+	return findings
+}
+
+func managingTool(t *plan.Target) string {
+	labels, annotations := t.Live.GetLabels(), t.Live.GetAnnotations()
+	for _, mark := range []struct{ tool, name string }{
+		{"Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]},
+		{"Flux HelmRelease", labels["helm.toolkit.fluxcd.io/name"]},
+		{"Helm release", annotations["meta.helm.sh/release-name"]},
+		{"Argo CD application", strings.Split(annotations["argocd.argoproj.io/tracking-id"], ":")[0]},
+		{"Argo CD application", labels["argocd.argoproj.io/instance"]},
+	} {
+		if mark.name != "" {
+			return mark.tool + " " + mark.name
+		}
+	}
+	return ""
+}

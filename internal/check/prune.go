@@ -1,0 +1,52 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// smallestGuardedRelease is the size from which losing over half suggests a cut-off file.
+const smallestGuardedRelease = 10
+
+func prune(p *plan.Plan) (findings Findings) {
+	pruned := p.Pruned()
+	leaving, size := len(pruned)+len(p.StepsOf(plan.Prune, plan.Leave)), len(p.History.Inventory)
+	if size >= smallestGuardedRelease && 2*leaving > size && !p.Options.AllowMassPrune {
+		findings = append(findings, Finding{UnsafePrune, Error, "",
+			fmt.Sprintf("%d of the release's %d objects are missing from the source, as in a file that was cut off", leaving, size),
+			"check the source; if this is meant, add --allow-mass-prune"})
+	}
+	for _, server := range p.Servers {
+		for _, live := range pruned {
+			ref := object.RefOf(live)
+			lastWorkload := len(server.Workloads) == 0 && plan.Selects(p.Snapshot.Live[server.Service], live) && !ref.Is(object.Job, object.CronJob)
+			if ref == server.Service || lastWorkload {
+				findings = append(findings, neededBy(ref, server.Service))
+			}
+		}
+	}
+	return append(findings, neededByLeftCRDs(p, pruned)...)
+}
+
+// neededByLeftCRDs covers CRDs that leave the release and stay in the cluster with their conversion webhook.
+func neededByLeftCRDs(p *plan.Plan, pruned []*object.Object) (findings Findings) {
+	for _, step := range p.StepsOf(plan.Prune, plan.Leave) {
+		service, _, converts := plan.CalledService(step.Live)
+		if converts && p.Server(service) == nil && slices.ContainsFunc(pruned, func(o *object.Object) bool { return object.RefOf(o) == service }) {
+			finding := neededBy(service, service)
+			finding.Message = fmt.Sprintf("it would be pruned, but %s stays in the cluster and converts its objects through it", step.Object)
+			finding.Fix = "keep the Service and its workload in the release, or delete the CRD first"
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func neededBy(ref, service object.Ref) Finding {
+	return Finding{UnsafePrune, Error, ref.String(),
+		fmt.Sprintf("it would be pruned, but a remaining webhook, conversion or APIService calls %s", service),
+		"check that the source is complete, or remove what calls the Service too"}
+}

@@ -1,0 +1,166 @@
+// Package cluster talks to the API server: it reads a snapshot, waits, probes webhooks,
+// and explains why something is not ready.
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Parallelism bounds the requests that one stage has in flight.
+const Parallelism = 32
+
+// Client is a connection to one cluster.
+type Client struct {
+	Config   *rest.Config
+	HTTP     *http.Client
+	Typed    *kubernetes.Clientset
+	Dynamic  *dynamic.DynamicClient
+	Metadata metadata.Interface
+	// Trouble is told of each error that is retried, and of nil once the retry is over.
+	Trouble func(error)
+}
+
+// New makes a client. It sends no request.
+func New(config *rest.Config) (*Client, error) {
+	config = rest.CopyConfig(config)
+	// The server's 429s set the pace; the client's own limit would be 5 requests a second.
+	config.QPS = -1
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	client := &Client{Config: config, HTTP: httpClient, Trouble: func(error) {}}
+	if client.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	if client.Dynamic, err = dynamic.NewForConfigAndClient(config, httpClient); err != nil {
+		return nil, err
+	}
+	client.Metadata, err = metadata.NewForConfigAndClient(config, httpClient)
+	return client, err
+}
+
+// In returns the client for a resource in a namespace, or in all of them for "".
+func (c *Client) In(resource plan.Resource, namespace string) dynamic.ResourceInterface {
+	return c.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace)
+}
+
+// Get returns an object, or nil if it does not exist.
+func (c *Client) Get(ctx context.Context, resource plan.Resource, ref object.Ref) (*object.Object, error) {
+	live, err := Fetch(ctx, c, func() (*object.Object, error) {
+		return c.In(resource, ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", ref, err)
+	}
+	return live, nil
+}
+
+// pageSize bounds the memory that one reply takes.
+const pageSize = 500
+
+// EachPage calls visit with each page of a list. A kind that is no longer served has no objects.
+func (c *Client) EachPage(ctx context.Context, resource plan.Resource, namespace, selector string, visit func([]*object.Object) error) error {
+	options := metav1.ListOptions{LabelSelector: selector, Limit: pageSize}
+	for {
+		var page []*object.Object
+		err := c.Retry(ctx, func() error {
+			list, err := c.In(resource, namespace).List(ctx, options)
+			if err != nil {
+				return resumeExpired(err, &options)
+			}
+			options.Continue = list.GetContinue()
+			for i := range list.Items {
+				page = append(page, &list.Items[i])
+			}
+			return nil
+		})
+		if apierrors.IsNotFound(err) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
+		}
+		if err := visit(page); err != nil || options.Continue == "" {
+			return err
+		}
+	}
+}
+
+// resumeExpired takes the token that the server offers when a slow list outlives its snapshot.
+func resumeExpired(err error, options *metav1.ListOptions) error {
+	if status, ok := err.(apierrors.APIStatus); ok && apierrors.IsResourceExpired(err) {
+		options.Continue = status.Status().Continue
+	}
+	return err
+}
+
+// List returns the objects that a label selector picks.
+func (c *Client) List(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
+	var all []*object.Object
+	err := c.EachPage(ctx, resource, namespace, selector, func(page []*object.Object) error {
+		all = append(all, page...)
+		return nil
+	})
+	return all, err
+}
+
+// ListMetadata returns objects that hold only their metadata.
+func (c *Client) ListMetadata(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
+	var all []*object.Object
+	for options := (metav1.ListOptions{LabelSelector: selector, Limit: 4 * pageSize}); ; {
+		list, err := Fetch(ctx, c, func() (*metav1.PartialObjectMetadataList, error) {
+			list, err := c.Metadata.Resource(resource.GroupVersionResource).Namespace(namespace).List(ctx, options)
+			return list, resumeExpired(err, &options)
+		})
+		if apierrors.IsNotFound(err) {
+			return nil, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
+		}
+		for _, item := range list.Items {
+			all = append(all, fromMetadata(resource, &item))
+		}
+		if options.Continue = list.Continue; options.Continue == "" {
+			return all, nil
+		}
+	}
+}
+
+func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *object.Object {
+	o := &object.Object{}
+	o.SetGroupVersionKind(resource.GroupVersion().WithKind(resource.Kind))
+	o.SetNamespace(item.Namespace)
+	o.SetName(item.Name)
+	o.SetUID(item.UID)
+	o.SetLabels(item.Labels)
+	o.SetOwnerReferences(item.OwnerReferences)
+	o.SetFinalizers(item.Finalizers)
+	o.SetDeletionTimestamp(item.DeletionTimestamp)
+	return o
+}
+
+// User returns who the API server takes the installer for.
+func (c *Client) User(ctx context.Context) (authenticationv1.UserInfo, error) {
+	review, err := Fetch(ctx, c, func() (*authenticationv1.SelfSubjectReview, error) {
+		return c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+	})
+	if err != nil {
+		return authenticationv1.UserInfo{}, fmt.Errorf("asking who the installer is: %w", err)
+	}
+	return review.Status.UserInfo, nil
+}

@@ -1,0 +1,143 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	knet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// DryRun is the value of a request's dryRun option.
+var DryRun = []string{metav1.DryRunAll}
+
+type probing struct{}
+
+// IsProbing reports whether a request is a probe, whose warnings are about an object that nobody wants.
+func IsProbing(ctx context.Context) bool { return ctx.Value(probing{}) != nil }
+
+// Send makes a probe's dry-run request. A create that finds the name taken has passed admission.
+func (c *Client) Send(ctx context.Context, probe plan.Probe, manager string) error {
+	ctx = context.WithValue(ctx, probing{}, true)
+	return c.Retry(ctx, func() (err error) {
+		objects := c.In(probe.Resource, probe.Object.GetNamespace())
+		if probe.Operation == gate.Create {
+			_, err = objects.Create(ctx, probe.Object, metav1.CreateOptions{DryRun: DryRun, FieldManager: manager})
+		} else {
+			_, err = objects.Patch(ctx, probe.Object.GetName(), types.MergePatchType, []byte("{}"), metav1.PatchOptions{DryRun: DryRun, FieldManager: manager})
+		}
+		switch {
+		case apierrors.IsAlreadyExists(err) && gate.DeniedBy(err) == "":
+			return nil
+		case gate.Unanswered(err) != "":
+			return NoRetry(err)
+		case apierrors.IsTimeout(err) && mentions(err, "request did not complete within"):
+			return NoRetry(errors.Join(errHung, err))
+		}
+		return err
+	})
+}
+
+var errHung = errors.New("the request hung in admission")
+
+// Verdict is an answer, and the probe that the webhook denied, if it denied one.
+type Verdict struct {
+	gate.Answer
+	Denied *plan.Probe
+}
+
+// Probe finds out how well a webhook works. Siblings are the release's other webhooks, which the same request may call.
+func (c *Client) Probe(ctx context.Context, webhook gate.Webhook, probes []plan.Probe, siblings []gate.Webhook) (Verdict, error) {
+	// Only then does a request that passes show that the webhook answered.
+	sure := webhook.FailsClosed() && !webhook.HasOwnConditions()
+	for _, probe := range probes {
+		err := c.Send(ctx, probe, object.ProbeManager)
+		silent := gate.Unanswered(err)
+		switch {
+		case ctx.Err() != nil:
+			return Verdict{}, context.Cause(ctx)
+		case gate.DeniedBy(err) == webhook.Name:
+			return Verdict{Answer: gate.Answer{Proof: gate.Proven}, Denied: &probe}, nil
+		case silent == webhook.Name, errors.Is(err, errHung), sharesServer(webhook, silent, siblings):
+			return Verdict{Answer: gate.Answer{Proof: gate.Down, Detail: err.Error()}}, nil
+		case sure && (err == nil || (webhook.Mutating() && passedMutation(err, siblings))):
+			return Verdict{Answer: gate.Answer{Proof: gate.Proven}}, nil
+		}
+	}
+	service, inCluster := webhook.Service()
+	if !inCluster {
+		return Verdict{Answer: gate.Answer{Proof: gate.Unverified, Detail: "it calls a URL, and " + whyUnprovable(webhook, probes)}}, nil
+	}
+	answer, err := c.Reach(ctx, service, webhook.Port())
+	if answer.Proof == gate.Reachable {
+		answer.Detail = whyUnprovable(webhook, probes)
+	}
+	return Verdict{Answer: answer}, err
+}
+
+func sharesServer(webhook gate.Webhook, other string, siblings []gate.Webhook) bool {
+	service, inCluster := webhook.Service()
+	return inCluster && slices.ContainsFunc(siblings, func(sibling gate.Webhook) bool {
+		theirs, _ := sibling.Service()
+		return sibling.Name == other && theirs == service
+	})
+}
+
+// passedMutation reports whether an error comes from a phase after the mutating webhooks.
+func passedMutation(err error, siblings []gate.Webhook) bool {
+	denier := gate.DeniedBy(err)
+	if denier == "" {
+		return apierrors.IsInvalid(err)
+	}
+	denied := func(mutating bool) bool {
+		return slices.ContainsFunc(siblings, func(s gate.Webhook) bool { return s.Name == denier && s.Mutating() == mutating })
+	}
+	return denied(false) && !denied(true)
+}
+
+func whyUnprovable(webhook gate.Webhook, probes []plan.Probe) string {
+	switch {
+	case len(webhook.Spec.Rules) == 0:
+		return "it has no rules"
+	case len(probes) == 0:
+		return "no dry-run create or update matches it"
+	case !webhook.FailsClosed():
+		return "it fails open, and denied no probe"
+	case webhook.HasOwnConditions():
+		return "it has match conditions, and denied no probe"
+	}
+	return "every probe was refused before it got there"
+}
+
+const reachPatience = 10 * time.Second
+
+// Reach checks that the API server can open a TLS connection to a Service.
+func (c *Client) Reach(ctx context.Context, service object.Ref, port int32) (gate.Answer, error) {
+	patient, cancel := context.WithTimeout(ctx, reachPatience)
+	defer cancel()
+	err := c.Typed.CoreV1().RESTClient().Get().Namespace(service.Namespace).Resource("services").SubResource("proxy").
+		Name(knet.JoinSchemeNamePort("https", service.Name, strconv.Itoa(int(port)))).MaxRetries(0).Do(patient).Error()
+	var status apierrors.APIStatus
+	switch {
+	case ctx.Err() != nil:
+		return gate.Answer{}, context.Cause(ctx)
+	case apierrors.IsForbidden(err) && mentions(err, "services/proxy"):
+		return gate.Answer{Proof: gate.Unverified, Detail: "no probe can tell, and checking the connection needs get on services/proxy"}, nil
+	case mentions(err, "certificate required", "bad certificate"):
+		// The server is there, and wants the client certificate that a real call has.
+	case mentions(err, "error trying to reach service", "no endpoints available", "no service port", fmt.Sprintf("services %q not found", service.Name)),
+		err != nil && !errors.As(err, &status):
+		return gate.Answer{Proof: gate.Down, Detail: err.Error()}, nil
+	}
+	return gate.Answer{Proof: gate.Reachable}, nil
+}

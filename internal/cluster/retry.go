@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/staged-installer/installer/internal/gate"
+)
+
+// Final marks an error that no retry will cure.
+type Final struct{ error }
+
+// NoRetry makes Retry return err at once.
+func NoRetry(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Final{err}
+}
+
+func (f Final) Unwrap() error { return f.error }
+
+// Again marks an error that is worth a retry, whatever its status.
+type Again struct{ error }
+
+// TryAgain makes Retry go on after err.
+func TryAgain(err error) error { return Again{err} }
+
+func (a Again) Unwrap() error { return a.error }
+
+// Retry calls try until it succeeds, fails in a way that cannot heal, or ctx ends.
+func (c *Client) Retry(ctx context.Context, try func() error) error {
+	delay := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.2, Steps: 6, Cap: 2 * time.Second}.DelayFunc()
+	var last error
+	defer func() {
+		if last != nil {
+			c.Trouble(nil)
+		}
+	}()
+	for {
+		err := try()
+		if _, final := errors.AsType[Final](err); err == nil || final || (ctx.Err() == nil && !mayHeal(err)) {
+			return err
+		}
+		if ctx.Err() == nil {
+			last = err
+			c.Trouble(err)
+		}
+		select {
+		case <-ctx.Done():
+			if last == nil {
+				return context.Cause(ctx)
+			}
+			return fmt.Errorf("%w: %w", context.Cause(ctx), last)
+		case <-time.After(delay()):
+		}
+	}
+}
+
+// Fetch is Retry for a call with a result.
+func Fetch[T any](ctx context.Context, c *Client, try func() (T, error)) (T, error) {
+	var result T
+	err := c.Retry(ctx, func() (err error) {
+		result, err = try()
+		return err
+	})
+	return result, err
+}
+
+func mayHeal(err error) bool {
+	if _, again := errors.AsType[Again](err); again {
+		return true
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	if untrusted || IsInvalid(err) || IsTooLarge(err) || gate.DeniedBy(err) != "" || IsConversionFailure(err) {
+		return false
+	}
+	var status apierrors.APIStatus
+	if !errors.As(err, &status) {
+		return !mentions(err, "getting credentials")
+	}
+	code := int(status.Status().Code)
+	return code >= http.StatusInternalServerError ||
+		slices.Contains([]int{http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusGone, http.StatusTooManyRequests}, code)
+}
+
+// IsInvalid reports whether the server refused an object's content. A field that the schema lacks comes as a 500.
+func IsInvalid(err error) bool {
+	return gate.DeniedBy(err) == "" &&
+		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || mentions(err, "failed to create typed patch object"))
+}
+
+// IsTooLarge reports whether an object is over a size limit. Those of etcd come as a 500.
+func IsTooLarge(err error) bool {
+	return apierrors.IsRequestEntityTooLargeError(err) || mentions(err, "request is too large", "message larger than max")
+}
+
+// IsConversionFailure reports whether a kind's conversion webhook failed.
+func IsConversionFailure(err error) bool { return mentions(err, "conversion webhook for") }
+
+func mentions(err error, texts ...string) bool {
+	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
+}

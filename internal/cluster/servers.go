@@ -1,0 +1,210 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// readServers reads what lies around the release's workloads: endpoints, pods, autoscalers and claims.
+func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
+	// The goroutines below add to the snapshot, so decide on a copy.
+	live := maps.Clone(r.snapshot.Live)
+	withPods, withWorkloads := map[string]bool{}, map[string]bool{}
+	for service := range r.calledServices(live) {
+		withPods[service.Namespace] = true
+		group.Go(func() error { return r.readService(ctx, service, live[service]) })
+	}
+	for ref, o := range live {
+		if ref.KeepsPodsRunning() {
+			withWorkloads[ref.Namespace] = true
+			withPods[ref.Namespace] = withPods[ref.Namespace] || NotReady(o) != ""
+		}
+	}
+	for namespace, needed := range withPods {
+		if needed {
+			group.Go(func() error {
+				pods, err := r.Pods(ctx, namespace, "")
+				r.update(func(s *plan.Snapshot) { s.Pods = append(s.Pods, pods...) })
+				return err
+			})
+		}
+	}
+	for namespace := range withWorkloads {
+		group.Go(func() error { return r.readAutoscalers(ctx, namespace) })
+	}
+	for secret := range r.secretsMadeByJobs() {
+		group.Go(func() error {
+			o, err := r.Get(ctx, Secrets, secret)
+			r.keep(o)
+			return err
+		})
+	}
+	if r.MayDelete {
+		r.readDependents(ctx, group, live)
+	}
+}
+
+func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.Ref]bool {
+	services, shipped := map[object.Ref]bool{}, map[object.Ref]bool{}
+	note := func(o *object.Object) {
+		if service, _, found := plan.CalledService(o); found {
+			services[service] = true
+		}
+	}
+	webhooks := slices.Clone(r.snapshot.Webhooks)
+	for _, d := range r.Desired {
+		shipped[d.Ref] = true
+		note(d.Object)
+		if d.Ref.IsWebhookConfiguration() {
+			webhooks = append(webhooks, gate.Webhooks(d.Object)...)
+		}
+	}
+	for _, ref := range r.Inventory {
+		shipped[ref] = true
+	}
+	for _, o := range live {
+		note(o)
+	}
+	for _, webhook := range webhooks {
+		if service, found := webhook.Service(); found && (shipped[service] || shipped[webhook.Configuration]) {
+			services[service] = true
+		}
+	}
+	return services
+}
+
+func (r *reader) readService(ctx context.Context, ref object.Ref, service *object.Object) (err error) {
+	if service == nil {
+		if service, err = r.Get(ctx, Services, ref); err != nil {
+			return err
+		}
+		r.keep(service)
+	}
+	if IsExternal(service) {
+		return nil
+	}
+	endpoints, err := r.Endpoints(ctx, ref)
+	r.update(func(s *plan.Snapshot) { s.Endpoints[ref] = endpoints })
+	return err
+}
+
+// IsExternal reports whether a Service, which may be nil, is an alias that has no endpoints.
+func IsExternal(service *object.Object) bool {
+	return service != nil && object.String(service.Object, "spec", "type") == string(corev1.ServiceTypeExternalName)
+}
+
+func (r *reader) readAutoscalers(ctx context.Context, namespace string) error {
+	resource, served := r.APIs.Preferred(object.Autoscaler)
+	if !served {
+		return nil
+	}
+	autoscalers, err := r.List(ctx, resource, namespace, "")
+	r.update(func(s *plan.Snapshot) { s.Autoscalers = append(s.Autoscalers, autoscalers...) })
+	return err
+}
+
+// secretsMadeByJobs returns the mounted Secrets that the release does not ship, if it has a Job.
+func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
+	secrets := map[object.Ref]bool{}
+	if !slices.ContainsFunc(r.Desired, func(d plan.Desired) bool { return d.Ref.Is(object.Job) }) {
+		return nil
+	}
+	for _, d := range r.Desired {
+		for _, mount := range object.Mounts(d.Object) {
+			if mount.Is(object.Secret) && d.Ref.KeepsPodsRunning() {
+				secrets[mount] = true
+			}
+		}
+	}
+	for _, d := range r.Desired {
+		delete(secrets, d.Ref)
+	}
+	return secrets
+}
+
+// readDependents finds user data that the garbage collector would delete with its owner.
+func (r *reader) readDependents(ctx context.Context, group *errgroup.Group, live map[object.Ref]*object.Object) {
+	keepOwned := func(objects []*object.Object) {
+		objects = slices.DeleteFunc(objects, func(o *object.Object) bool { return len(o.GetOwnerReferences()) == 0 })
+		r.update(func(s *plan.Snapshot) { s.Dependents = append(s.Dependents, objects...) })
+	}
+	namespaces := map[string]bool{}
+	for ref, o := range live {
+		if ref.Is(object.CRD, object.Namespace, object.Volume) {
+			keepOwned([]*object.Object{o})
+		} else if ref.Namespace != "" {
+			namespaces[ref.Namespace] = true
+		}
+	}
+	for namespace := range namespaces {
+		group.Go(func() error {
+			claims, err := r.ListMetadata(ctx, VolumeClaims, namespace, "")
+			keepOwned(claims)
+			return err
+		})
+	}
+}
+
+// Pods returns the pods that a label selector picks.
+func (c *Client) Pods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
+	list, err := Fetch(ctx, c, func() (*corev1.PodList, error) {
+		return c.Typed.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("listing pods in %s: %w", namespace, err)
+	}
+	return list.Items, nil
+}
+
+// PodsOf returns the pods of a workload.
+func (c *Client) PodsOf(ctx context.Context, workload *object.Object) ([]corev1.Pod, error) {
+	pods, err := c.Pods(ctx, workload.GetNamespace(), PodSelector(workload))
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !object.Runs(workload, &pod) }), err
+}
+
+// PodSelector returns a label selector that picks at least the workload's pods.
+func PodSelector(workload *object.Object) string {
+	if !object.RefOf(workload).KeepsPodsRunning() {
+		return ""
+	}
+	return validSelector(object.StringMap(workload.Object, "spec", "selector", "matchLabels"))
+}
+
+// validSelector picks everything rather than let text that is no label be read as selector syntax.
+func validSelector(set labels.Set) string {
+	selector, err := labels.ValidatedSelectorFromSet(set)
+	if err != nil {
+		return ""
+	}
+	return selector.String()
+}
+
+// EndpointSelector returns the label selector of a Service's slices.
+func EndpointSelector(service object.Ref) string {
+	return validSelector(labels.Set{discoveryv1.LabelServiceName: service.Name})
+}
+
+// Endpoints returns the slices of a Service.
+func (c *Client) Endpoints(ctx context.Context, service object.Ref) (plan.Endpoints, error) {
+	list, err := Fetch(ctx, c, func() (*discoveryv1.EndpointSliceList, error) {
+		return c.Typed.DiscoveryV1().EndpointSlices(service.Namespace).List(ctx, metav1.ListOptions{LabelSelector: EndpointSelector(service)})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: listing endpoints: %w", service, err)
+	}
+	return slices.DeleteFunc(list.Items, func(slice discoveryv1.EndpointSlice) bool {
+		return slice.Labels[discoveryv1.LabelServiceName] != service.Name
+	}), nil
+}

@@ -1,0 +1,67 @@
+package object
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// The kinds that the installer treats specially.
+var (
+	APIService         = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	Autoscaler         = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	ClusterRole        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
+	ClusterRoleBinding = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	ConfigMap          = schema.GroupKind{Kind: "ConfigMap"}
+	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	CronJob            = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	DaemonSet          = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	Deployment         = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	DisruptionBudget   = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
+	EndpointSlice      = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}
+	Job                = schema.GroupKind{Group: "batch", Kind: "Job"}
+	Lease              = schema.GroupKind{Group: "coordination.k8s.io", Kind: "Lease"}
+	MutatingWebhooks   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	Namespace          = schema.GroupKind{Kind: "Namespace"}
+	Pod                = schema.GroupKind{Kind: "Pod"}
+	ReplicaSet         = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	Role               = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
+	RoleBinding        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
+	Secret             = schema.GroupKind{Kind: "Secret"}
+	Service            = schema.GroupKind{Kind: "Service"}
+	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
+	StatefulSet        = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	ValidatingWebhooks = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	Volume             = schema.GroupKind{Kind: "PersistentVolume"}
+	VolumeClaim        = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+)
+
+// IsWebhookConfiguration reports whether r names an admission webhook configuration.
+func (r Ref) IsWebhookConfiguration() bool { return r.Is(MutatingWebhooks, ValidatingWebhooks) }
+
+// KeepsPodsRunning reports whether r names a workload that replaces a pod which is deleted.
+func (r Ref) KeepsPodsRunning() bool { return r.Is(Deployment, StatefulSet, DaemonSet, ReplicaSet) }
+
+// IsWorkload reports whether r names something that runs containers.
+func (r Ref) IsWorkload() bool { return r.KeepsPodsRunning() || r.Is(Job, CronJob, Pod) }
+
+// HoldsUserData reports whether deleting r would delete things that the release did not ship.
+func (r Ref) HoldsUserData() bool { return r.Is(CRD, Namespace, Volume, VolumeClaim) }
+
+// IsBuiltIn reports whether the API server itself serves r's group.
+func (r Ref) IsBuiltIn() bool {
+	return scheme.Scheme.IsGroupRegistered(r.Group) || r.Group == CRD.Group || r.Group == APIService.Group
+}
+
+// IsBuiltInClusterScoped tells the scope of built-in kinds where no cluster can be asked.
+func (r Ref) IsBuiltInClusterScoped() bool {
+	return r.IsBuiltIn() && (r.Group == MutatingWebhooks.Group || slices.Contains(clusterScopedKinds, r.Kind))
+}
+
+var clusterScopedKinds = []string{
+	"APIService", "CSIDriver", "CSINode", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding",
+	"ClusterTrustBundle", "CustomResourceDefinition", "DeviceClass", "FlowSchema", "IPAddress", "IngressClass",
+	"Namespace", "Node", "PersistentVolume", "PodSecurityPolicy", "PriorityClass", "PriorityLevelConfiguration",
+	"ResourceSlice", "RuntimeClass", "ServiceCIDR", "StorageClass", "VolumeAttachment", "VolumeAttributesClass",
+}

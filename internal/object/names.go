@@ -1,0 +1,29 @@
+package object
+
+// Labels and annotations that users and other programs rely on.
+const (
+	ReleaseLabel    = "staged-installer/release"
+	StageAnnotation = "staged-installer/stage"
+	PruneAnnotation = "staged-installer/prune"
+)
+
+// Field managers that belong to no single release.
+const (
+	// ProbeManager marks the dry-run requests that a gated webhook is still called for.
+	ProbeManager = "staged-installer-probe"
+	// GateManager adds and removes gates.
+	GateManager = "staged-installer-gate"
+	// RepairManager writes to an install that another tool made.
+	RepairManager = "staged-installer-repair"
+	// ManagerPrefix starts the name of each release's field manager.
+	ManagerPrefix = "staged-installer:"
+)
+
+// Manager returns the field manager of a release.
+func Manager(release string) string { return ManagerPrefix + release }
+
+// EditsManager returns the field manager that holds hand edits carried through a re-create.
+func EditsManager(release string) string { return "staged-installer-edits:" + release }
+
+// ReleaseOf returns the release that owns o, or "".
+func ReleaseOf(o *Object) string { return String(o.Object, "metadata", "labels", ReleaseLabel) }

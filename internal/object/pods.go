@@ -1,0 +1,110 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// PodTemplate returns the part of a workload that holds a pod's metadata and spec.
+func PodTemplate(workload *Object) map[string]any {
+	switch ref := RefOf(workload); {
+	case ref.Is(Pod):
+		return workload.Object
+	case ref.Is(CronJob):
+		return Map(workload.Object, "spec", "jobTemplate", "spec", "template")
+	case ref.IsWorkload():
+		return Map(workload.Object, "spec", "template")
+	}
+	return nil
+}
+
+// PodLabels returns the labels that a workload gives its pods.
+func PodLabels(workload *Object) labels.Set {
+	return StringMap(PodTemplate(workload), "metadata", "labels")
+}
+
+// ServiceAccountOf returns the account that a workload's pods run as.
+func ServiceAccountOf(workload *Object) string {
+	spec := Map(PodTemplate(workload), "spec")
+	return cmp.Or(String(spec, "serviceAccountName"), String(spec, "serviceAccount"), "default")
+}
+
+// Containers returns a workload's init containers and containers.
+func Containers(workload *Object) []map[string]any {
+	spec := Map(PodTemplate(workload), "spec")
+	return slices.Concat(Maps(spec, "initContainers"), Maps(spec, "containers"))
+}
+
+// GracePeriod returns how long a workload's pods may take to stop.
+func GracePeriod(workload *Object) time.Duration {
+	seconds := Int(PodTemplate(workload), corev1.DefaultTerminationGracePeriodSeconds, "spec", "terminationGracePeriodSeconds")
+	return time.Duration(seconds) * time.Second
+}
+
+// Mounts returns the ConfigMaps and Secrets without which a workload's pods cannot start.
+func Mounts(workload *Object) []Ref {
+	var refs []Ref
+	add := func(kind string, source map[string]any) {
+		if name := cmp.Or(String(source, "name"), String(source, "secretName")); name != "" && !Bool(source, "optional") {
+			refs = append(refs, Ref{Kind: kind, Namespace: workload.GetNamespace(), Name: name})
+		}
+	}
+	for _, volume := range Maps(PodTemplate(workload), "spec", "volumes") {
+		for _, source := range append(Maps(volume, "projected", "sources"), volume) {
+			add(ConfigMap.Kind, Map(source, "configMap"))
+			add(Secret.Kind, Map(source, "secret"))
+		}
+	}
+	return refs
+}
+
+// Runs reports whether pod is one of the workload's.
+func Runs(workload *Object, pod *corev1.Pod) bool {
+	ref, owner := RefOf(workload), metav1.GetControllerOf(pod)
+	switch {
+	case pod.Namespace != ref.Namespace:
+		return false
+	case ref.Is(Pod):
+		return pod.Name == ref.Name
+	case owner == nil:
+		return false
+	case ref.Is(Deployment):
+		return owner.Kind == ReplicaSet.Kind && owner.Name == ref.Name+"-"+pod.Labels["pod-template-hash"]
+	}
+	return owner.Kind == ref.Kind && owner.Name == ref.Name
+}
+
+// PodReady reports whether a pod takes traffic and is not being deleted.
+func PodReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// PodEnded reports whether a pod will never run a container again.
+func PodEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// ContainerStatuses returns the states of a pod's init containers and containers.
+func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// BackingOff reports whether the kubelet is waiting before it tries a container of the pod again.
+func BackingOff(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && !PodEnded(pod) &&
+		slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+			if ended := status.State.Terminated; ended != nil {
+				return ended.ExitCode != 0
+			}
+			return status.State.Waiting != nil && slices.Contains(backOffReasons, status.State.Waiting.Reason)
+		})
+}
+
+var backOffReasons = []string{"CrashLoopBackOff", "CreateContainerConfigError", "ErrImagePull", "ImagePullBackOff"}

@@ -1,0 +1,65 @@
+package object
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Redacted stands in for a Secret's value.
+const Redacted = "***"
+
+// shortestSecret keeps values such as "true" or "1" from blanking ordinary words.
+const shortestSecret = 6
+
+// Redactor removes Secret values from text that others wrote: server errors, denials and pod logs.
+type Redactor struct {
+	mu     sync.Mutex
+	values []string
+}
+
+// Learn remembers the values of o if it is a Secret.
+func (r *Redactor) Learn(o *Object) {
+	if KindOf(o) != Secret {
+		return
+	}
+	for _, encoded := range StringMap(o.Object, "data") {
+		r.LearnText(encoded)
+		if plain, err := base64.StdEncoding.DecodeString(encoded); err == nil {
+			r.LearnText(string(plain))
+		}
+	}
+}
+
+// LearnText remembers one secret, also as it looks when quoted or cut into lines.
+func (r *Redactor) LearnText(secret string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	quoted := strconv.Quote(secret)
+	for _, form := range append(strings.Split(secret, "\n"), quoted[1:len(quoted)-1]) {
+		if form = strings.TrimSpace(form); len(form) >= shortestSecret {
+			r.values = append(r.values, form)
+		}
+	}
+}
+
+// Redact returns text without the remembered values.
+func (r *Redactor) Redact(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var found []string
+	for _, value := range r.values {
+		if strings.Contains(text, value) {
+			found = append(found, value)
+		}
+	}
+	// Longest first, so that a value which holds another goes whole.
+	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, value := range found {
+		text = strings.ReplaceAll(text, value, Redacted)
+	}
+	return text
+}

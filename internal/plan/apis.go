@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// Resource is how the API server serves one version of a kind.
+type Resource struct {
+	schema.GroupVersionResource
+	Kind       string
+	Namespaced bool
+}
+
+// GroupKind returns the kind that the resource holds.
+func (r Resource) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.Group, Kind: r.Kind} }
+
+// APIs are the kinds that a cluster serves.
+type APIs struct {
+	// Kinds lists each kind's versions, the preferred one first.
+	Kinds map[schema.GroupKind][]Resource
+	// Failed holds the groups whose discovery failed: their kinds are unknown, not gone.
+	Failed map[string]bool
+}
+
+// Find returns the resource for one version of a kind.
+func (a APIs) Find(kind schema.GroupVersionKind) (Resource, bool) {
+	for _, resource := range a.Kinds[kind.GroupKind()] {
+		if resource.Version == kind.Version {
+			return resource, true
+		}
+	}
+	return Resource{}, false
+}
+
+// Preferred returns the resource for the preferred version of a kind.
+func (a APIs) Preferred(kind schema.GroupKind) (Resource, bool) {
+	if versions := a.Kinds[kind]; len(versions) > 0 {
+		return versions[0], true
+	}
+	return Resource{}, false
+}
+
+// WithCRDs returns the APIs as they are once the CRDs are established.
+func (a APIs) WithCRDs(crds []*object.Object) APIs {
+	kinds := map[schema.GroupKind][]Resource{}
+	maps.Copy(kinds, a.Kinds)
+	for _, crd := range crds {
+		kinds[DefinedKind(crd)] = DefinedResources(crd)
+	}
+	return APIs{Kinds: kinds, Failed: a.Failed}
+}
+
+func (a APIs) sortedKinds() []schema.GroupKind {
+	return slices.SortedFunc(maps.Keys(a.Kinds), func(x, y schema.GroupKind) int {
+		return cmp.Or(cmp.Compare(x.Group, y.Group), cmp.Compare(x.Kind, y.Kind))
+	})
+}
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(crd *object.Object) schema.GroupKind {
+	return schema.GroupKind{
+		Group: object.String(crd.Object, "spec", "group"),
+		Kind:  object.String(crd.Object, "spec", "names", "kind"),
+	}
+}
+
+// DefinedResources returns the versions that a CRD serves. The stored one is first, as it needs no conversion.
+func DefinedResources(crd *object.Object) []Resource {
+	kind := DefinedKind(crd)
+	var resources []Resource
+	for _, version := range object.Maps(crd.Object, "spec", "versions") {
+		if !object.Bool(version, "served") {
+			continue
+		}
+		resource := Resource{Kind: kind.Kind, Namespaced: object.String(crd.Object, "spec", "scope") != "Cluster"}
+		resource.Group, resource.Version = kind.Group, object.String(version, "name")
+		resource.Resource = object.String(crd.Object, "spec", "names", "plural")
+		if object.Bool(version, "storage") {
+			resources = slices.Insert(resources, 0, resource)
+		} else {
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+// StorageVersion returns the version in which a CRD's objects are written.
+func StorageVersion(crd *object.Object) string {
+	for _, version := range object.Maps(crd.Object, "spec", "versions") {
+		if object.Bool(version, "storage") {
+			return object.String(version, "name")
+		}
+	}
+	return ""
+}
+
+// CalledService returns the Service behind a CRD's conversion webhook or an APIService, and its port.
+func CalledService(o *object.Object) (service object.Ref, port int32, found bool) {
+	var reference map[string]any
+	switch object.KindOf(o) {
+	case object.CRD:
+		reference = object.Map(o.Object, "spec", "conversion", "webhook", "clientConfig", "service")
+	case object.APIService:
+		reference = object.Map(o.Object, "spec", "service")
+	}
+	service = object.NewRef(object.Service, object.String(reference, "namespace"), object.String(reference, "name"))
+	return service, int32(object.Int(reference, 443, "port")), reference != nil
+}

@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// compose sets what is sent for a target: the shipped object, less what others rightly own.
+func (p *Plan) compose(t *Target) {
+	if t.Ref.Is(object.CRD) {
+		t.Send = copyExceptVersions(t.Object)
+	} else {
+		t.Send = t.Object.DeepCopy()
+	}
+	if p.RepairsForeignInstall() {
+		object.Remove(t.Send.Object, "metadata", "labels", object.ReleaseLabel)
+	}
+	whole := part{owners: p.ownersOf(t), send: t.Send.Object}
+	if t.Live != nil {
+		whole.live = t.Live.Object
+	}
+	switch t.Ref.GroupKind() {
+	case object.ConfigMap, object.Secret:
+		p.composeData(t)
+	case object.MutatingWebhooks, object.ValidatingWebhooks:
+		t.Send = p.ComposeWebhooks(t, t.Live, false)
+	case object.CRD:
+		composeConversion(t, whole)
+	case object.APIService:
+		whole.cedeCA("spec", "caBundle")
+		if object.String(whole.live, "spec", "caBundle") != "" {
+			// The server refuses this field beside a CA.
+			whole.cedeToController("spec", "insecureSkipTLSVerify")
+		}
+	case object.ClusterRole:
+		if object.Value(t.Send.Object, "aggregationRule") != nil {
+			delete(t.Send.Object, "rules")
+		}
+	}
+	if t.Ref.IsWorkload() && t.Live != nil {
+		p.composeWorkload(t, whole)
+	}
+}
+
+func copyExceptVersions(crd *object.Object) *object.Object {
+	rest := &object.Object{Object: maps.Clone(crd.Object)}
+	spec := maps.Clone(object.Map(crd.Object, "spec"))
+	versions, hasVersions := spec["versions"]
+	if !hasVersions {
+		return crd.DeepCopy()
+	}
+	delete(spec, "versions")
+	rest.Object["spec"] = spec
+	rest = rest.DeepCopy()
+	object.Set(rest.Object, versions, "spec", "versions")
+	return rest
+}
+
+func composeConversion(t *Target, whole part) {
+	client := []string{"spec", "conversion", "webhook", "clientConfig"}
+	if object.Map(t.Send.Object, client...) != nil {
+		whole.cedeCA(append(client, "caBundle")...)
+		if object.Map(t.Send.Object, append(client, "service")...) != nil {
+			whole.cedeToController(append(client, "service", "path")...)
+		}
+		return
+	}
+	// The injected CA would keep the webhook block alive, and the server refuses that beside None.
+	previous := whole.owners.foreign(object.FieldPath{}.Field("spec", "conversion", "strategy"))
+	if object.Map(whole.live, client...) != nil && len(previous) == 0 {
+		t.Before = map[string]any{"spec": map[string]any{"conversion": map[string]any{"strategy": "None", "webhook": nil}}}
+	}
+}
+
+func (p *Plan) composeWorkload(t *Target, whole part) {
+	if _, autoscaled := p.autoscaledReplicas(t); autoscaled {
+		whole.keepLive("spec", "replicas")
+	}
+	// The server's default rollingUpdate block has no owner, so no apply can remove it.
+	for _, field := range []string{"strategy", "updateStrategy"} {
+		wanted := object.String(t.Send.Object, "spec", field, "type")
+		if wanted != "" && wanted != "RollingUpdate" && object.Map(whole.live, "spec", field, "rollingUpdate") != nil {
+			t.Before = map[string]any{"spec": map[string]any{field: map[string]any{"type": wanted, "rollingUpdate": nil}}}
+		}
+	}
+	if t.Adopting {
+		t.Overwrites = append(t.Overwrites, registryChanges(t)...)
+	}
+}
+
+// autoscalerOf returns the shipped or live HPA of a workload, or nil.
+func (p *Plan) autoscalerOf(workload object.Ref) *object.Object {
+	if !workload.KeepsPodsRunning() {
+		return nil
+	}
+	scales := func(hpa *object.Object) bool {
+		target := object.Map(hpa.Object, "spec", "scaleTargetRef")
+		return hpa.GetNamespace() == workload.Namespace &&
+			object.String(target, "kind") == workload.Kind && object.String(target, "name") == workload.Name
+	}
+	for _, d := range p.Desired {
+		if d.Ref.Is(object.Autoscaler) && scales(d.Object) {
+			return d.Object
+		}
+	}
+	for _, hpa := range p.Snapshot.Autoscalers {
+		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && scales(hpa) {
+			return hpa
+		}
+	}
+	return nil
+}
+
+// autoscaledReplicas returns the size that an HPA chose. An HPA never acts on a workload at zero.
+func (p *Plan) autoscaledReplicas(t *Target) (int64, bool) {
+	if t.Live == nil {
+		return 0, false
+	}
+	hpa := p.autoscalerOf(t.Ref)
+	if hpa == nil {
+		return 0, false
+	}
+	replicas := object.Int(t.Live.Object, 1, "spec", "replicas")
+	// An operator that owns the HPA, such as KEDA, scales to zero on purpose.
+	return replicas, replicas > 0 || len(hpa.GetOwnerReferences()) > 0
+}
+
+// part is a piece of an object, as it will be sent and as it is live.
+type part struct {
+	owners     owners
+	path       object.FieldPath
+	send, live map[string]any
+}
+
+// keepLive leaves a field as it is. Merely omitting it would remove it if no one else owns it.
+func (f part) keepLive(path ...string) {
+	value := object.Value(f.live, path...)
+	if value == nil || len(f.owners.foreign(f.path.Field(path...))) > 0 || !f.owners.ours(f.path.Field(path...)) {
+		object.Remove(f.send, path...)
+		return
+	}
+	object.Set(f.send, value, path...)
+}
+
+// cedeToController omits a field that a program has written.
+func (f part) cedeToController(path ...string) {
+	if slices.ContainsFunc(f.owners.foreign(f.path.Field(path...)), isController) {
+		object.Remove(f.send, path...)
+	}
+}
+
+// cedeCA never sends a placeholder, and never removes a CA that works.
+func (f part) cedeCA(path ...string) {
+	switch {
+	case gate.ValidCA(object.String(f.send, path...)):
+		f.cedeToController(path...)
+	case gate.ValidCA(object.String(f.live, path...)):
+		f.keepLive(path...)
+	default:
+		object.Remove(f.send, path...)
+	}
+}

@@ -1,0 +1,224 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// planGates plans every change to a gate, from the live webhooks.
+func (p *Plan) planGates() {
+	for _, webhook := range p.Webhooks {
+		step := Step{Object: webhook.Configuration, Webhook: webhook.Name}
+		if p.drops(webhook) {
+			if p.targets[webhook.Configuration] != nil {
+				step.Action, step.Reason = Remove, "the release drops webhook "+webhook.Name
+				p.add(Unblock, step)
+			}
+			continue
+		}
+		switch exempted := p.planExemption(webhook); {
+		case webhook.State() == gate.Dormant:
+			step.Action, step.Reason = Arm, "once "+webhook.Name+" has answered a probe"
+		case exempted || webhook.State() == gate.Exempt:
+			step.Action, step.Reason = Lift, "once "+webhook.Name+" has answered and accepted what it missed"
+		default:
+			continue
+		}
+		p.add(Webhooks, step)
+	}
+	for _, ref := range p.History.Owed {
+		p.add(Webhooks, Step{Action: Recheck, Object: ref, Reason: "an earlier run wrote it under an exemption"})
+	}
+	p.planHungRestarts()
+	p.findForeign()
+}
+
+// Outage says why a live webhook cannot answer, or returns "".
+func (p *Plan) Outage(webhook gate.Webhook) string {
+	service, _ := webhook.Service()
+	if endpoints, known := p.Snapshot.Endpoints[service]; known && endpoints.Ready() == 0 {
+		return string(gate.NoEndpoints)
+	}
+	if answer := p.Snapshot.Answers[webhook.ID]; answer.Proof == gate.Down {
+		return string(gate.FaultOf(answer.Detail))
+	}
+	return ""
+}
+
+func (p *Plan) blocks(webhook gate.Webhook) bool {
+	return webhook.State() != gate.Dormant && webhook.FailsClosed()
+}
+
+func (p *Plan) planExemption(webhook gate.Webhook) bool {
+	why := ""
+	if outage := p.Outage(webhook); outage != "" {
+		why = "cannot answer (" + outage + ")"
+	} else if p.losesServer(webhook) {
+		why = "is being replaced"
+	}
+	if why == "" || !p.blocks(webhook) {
+		return false
+	}
+	widening, guarded := p.inTheWay(webhook)
+	if len(guarded) == 0 {
+		return false
+	}
+	reason := withFields(fmt.Sprintf("%s %s and guards", webhook.Name, why), guarded)
+	for _, pods := range widening.Pods {
+		reason += fmt.Sprintf("; widened to the pods of %s and service account %s", pods.Workload, pods.ServiceAccount)
+	}
+	p.add(Unblock, Step{Action: Exempt, Object: webhook.Configuration, Webhook: webhook.Name, Widening: widening, Reason: reason})
+	return true
+}
+
+// inTheWay lists what a silent webhook would stop, and how far its exemption must reach.
+func (p *Plan) inTheWay(webhook gate.Webhook) (widening gate.Exemption, guarded []string) {
+	for _, t := range p.guardedWrites(webhook) {
+		guarded = append(guarded, t.Ref.String())
+	}
+	for _, live := range p.earlyDeletes() {
+		if webhook.Guards(p.Request(gate.Delete, live)) {
+			widening.Deletes, guarded = true, append(guarded, object.RefOf(live).String())
+		}
+	}
+	widening.Pods = p.BlockedPods(webhook)
+	for _, pods := range widening.Pods {
+		guarded = append(guarded, "the start of "+pods.Workload.String())
+	}
+	for _, live := range p.Terminating {
+		if object.KindOf(live) == object.Namespace && webhook.GuardsDeletes() {
+			widening.Emptying = append(widening.Emptying, live.GetName())
+			guarded = append(guarded, "the deletes that empty "+object.RefOf(live).String())
+		}
+	}
+	if p.Heals() && p.GuardsState(webhook) {
+		guarded = append(guarded, "the installer's lock and record")
+	}
+	return widening, guarded
+}
+
+// losesServer reports whether the pass deletes what serves a webhook before the successor is up.
+func (p *Plan) losesServer(webhook gate.Webhook) bool {
+	service, _ := webhook.Service()
+	server := p.Server(service)
+	if server == nil {
+		return p.Replaces
+	}
+	return p.Replaces || slices.ContainsFunc(server.Workloads, func(t *Target) bool {
+		return t.Action == Recreate || (t.Live != nil && t.Action.Writes() && p.changes(t, "spec.template") &&
+			object.String(t.Object.Object, "spec", "strategy", "type") == "Recreate")
+	})
+}
+
+// guardedWrites returns the writes that must pass a webhook before its server can be up.
+func (p *Plan) guardedWrites(webhook gate.Webhook) []*Target {
+	var guarded []*Target
+	for _, t := range p.Targets {
+		scaled := t.Ref.KeepsPodsRunning() && slices.ContainsFunc(p.StepsOf(Workloads, Scale), func(s Step) bool { return s.Target == t })
+		if (t.Action.Writes() || scaled) && t.Stage.Before(Webhooks) && p.GuardsWrite(webhook, t) {
+			guarded = append(guarded, t)
+		}
+	}
+	return guarded
+}
+
+func (p *Plan) earlyDeletes() []*object.Object {
+	var deleted []*object.Object
+	for _, step := range p.StepsOf(Teardown, Delete) {
+		deleted = append(deleted, step.Live)
+	}
+	for _, step := range p.AllSteps(Recreate) {
+		deleted = append(deleted, step.Target.Live)
+	}
+	return deleted
+}
+
+// BlockedPods returns the server's pods if the webhook guards them, or what they write as they start.
+func (p *Plan) BlockedPods(webhook gate.Webhook) []gate.Pods {
+	service, _ := webhook.Service()
+	server := p.Server(service)
+	if server == nil {
+		return nil
+	}
+	var blocked []gate.Pods
+	for _, t := range p.Targets {
+		// A Job that runs this early may be what makes the server's certificate.
+		if !slices.Contains(server.Workloads, t) && !(t.AwaitJob && t.Stage.Before(EndpointsUp)) {
+			continue
+		}
+		workload := p.effective(t)
+		pods := gate.Pods{Workload: t.Ref, ServiceAccount: object.ServiceAccountOf(workload), Labels: object.PodLabels(workload)}
+		if selector := object.StringMap(workload.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
+			pods.Labels = selector // Old and new pods have these in common.
+		}
+		if p.guardsPods(webhook, workload) || p.guardsStartUp(webhook, t.Ref.Namespace) {
+			blocked = append(blocked, pods)
+		}
+	}
+	return blocked
+}
+
+func (p *Plan) guardsPods(webhook gate.Webhook, workload *object.Object) bool {
+	pods := gate.Pods{Workload: object.RefOf(workload), Labels: object.PodLabels(workload)}
+	return webhook.Guards(p.podRequest(gate.Create, object.Pod, pods)) || webhook.Guards(p.podRequest(gate.Delete, object.Pod, pods)) ||
+		(pods.Workload.Is(object.Deployment) && webhook.Guards(p.podRequest(gate.Create, object.ReplicaSet, pods)))
+}
+
+// guardsStartUp covers what a server typically writes before it listens: its leader lock and its certificate.
+func (p *Plan) guardsStartUp(webhook gate.Webhook, namespace string) bool {
+	return p.guardsAny(webhook, namespace, object.Lease, object.Secret) || slices.ContainsFunc(p.Targets, func(t *Target) bool {
+		return t.Ref.Is(object.Secret) && t.Ref.Namespace == namespace && len(object.Map(t.Object.Object, "data")) == 0 &&
+			webhook.Guards(p.Request(gate.Update, t.Object))
+	})
+}
+
+// GuardsState reports whether a webhook guards the installer's lock or record.
+func (p *Plan) GuardsState(webhook gate.Webhook) bool {
+	return p.guardsAny(webhook, p.Options.StateNamespace, object.Lease, object.Secret)
+}
+
+// starvesItsServer reports a deadlock that no missing object shows.
+func (p *Plan) starvesItsServer(webhook gate.Webhook) bool {
+	return p.blocks(webhook) && p.Outage(webhook) != "" && len(p.BlockedPods(webhook)) > 0
+}
+
+// RestartsHung reports whether Ready pods of a webhook that stays silent may be restarted.
+// That needs a reason to hope, since the pods may have other work.
+func (p *Plan) RestartsHung(webhook gate.Webhook) bool {
+	if outage := p.Outage(webhook); outage == "" || outage == string(gate.NoEndpoints) {
+		return false
+	}
+	service, _ := webhook.Service()
+	return p.Options.Mode == Repair || len(p.History.Owed) > 0 || slices.ContainsFunc(p.Targets, func(t *Target) bool {
+		return t.Action.Writes() && t.Ref.Namespace == service.Namespace && t.Ref.Is(object.ConfigMap, object.Secret, object.Job)
+	})
+}
+
+func (p *Plan) planHungRestarts() {
+	for _, server := range p.Servers {
+		hung := slices.ContainsFunc(p.RemainingWebhooks(), func(webhook gate.Webhook) bool {
+			service, _ := webhook.Service()
+			return service == server.Service && p.RestartsHung(webhook)
+		})
+		for _, t := range server.Workloads {
+			if hung && !server.Changing && slices.ContainsFunc(p.podsOf(t), func(pod corev1.Pod) bool { return object.PodReady(&pod) }) {
+				p.add(Webhooks, Step{Action: Restart, Object: t.Ref, Target: t, Reason: "only if its Ready pods still do not answer"})
+			}
+		}
+	}
+}
+
+func (p *Plan) findForeign() {
+	for _, webhook := range p.Snapshot.Webhooks {
+		if p.blocks(webhook) && !p.Owns(webhook) && slices.ContainsFunc(p.Targets, func(t *Target) bool {
+			return t.Action.Writes() && p.GuardsWrite(webhook, t)
+		}) {
+			p.Foreign = append(p.Foreign, webhook)
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// Input is everything that a plan follows from.
+type Input struct {
+	Release Release
+	// Desired is Resolve's result for the release.
+	Desired  []Desired
+	Snapshot Snapshot
+	History  History
+	Options  Options
+}
+
+// Release is what one installation should consist of. It is stored as a revision.
+type Release struct {
+	Name string `json:"name"`
+	// Namespace is for objects that name none.
+	Namespace string            `json:"namespace"`
+	Sources   []string          `json:"sources,omitempty"`
+	Documents []object.Document `json:"documents"`
+}
+
+// Strategy is a way to upgrade.
+type Strategy string
+
+// The strategies.
+const (
+	InPlace   Strategy = "in-place"
+	Replacing Strategy = "replace"
+)
+
+// Mode says what a plan is for.
+type Mode int
+
+// The modes.
+const (
+	Install Mode = iota // make the cluster match the release
+	Repair              // only cure a deadlock
+	Uninstall
+)
+
+// Options steer one pass.
+type Options struct {
+	Mode            Mode
+	Strategy        Strategy
+	StateNamespace  string
+	Force           bool
+	Adopt           bool
+	CreateNamespace bool
+	AllowMassPrune  bool
+	MigrateStorage  bool
+	Purge           bool
+}
+
+// Snapshot is what was read from the cluster.
+type Snapshot struct {
+	APIs APIs
+	// Live holds the release's objects that exist, and the few others that the plan looks at.
+	Live map[object.Ref]*object.Object
+	// Unreadable holds objects whose existence is unknown, with the reason.
+	Unreadable map[object.Ref]string
+	Namespaces map[string]labels.Set
+	// Webhooks holds every admission webhook in the cluster.
+	Webhooks []gate.Webhook
+	// Endpoints has an entry for each Service that was looked at.
+	Endpoints   map[object.Ref]Endpoints
+	Pods        []corev1.Pod
+	Autoscalers []*object.Object
+	Answers     map[gate.ID]gate.Answer
+
+	// The rest is read only for a pass that may delete.
+	User authenticationv1.UserInfo
+	// Dependents are the claims and other user data that name an owner.
+	Dependents []*object.Object
+}
+
+// Endpoints are the slices of one Service.
+type Endpoints []discoveryv1.EndpointSlice
+
+// Ready counts the endpoints that take traffic.
+func (e Endpoints) Ready() int {
+	ready := 0
+	for _, slice := range e {
+		for _, endpoint := range slice.Endpoints {
+			if len(slice.Ports) > 0 && (endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready) {
+				ready++
+			}
+		}
+	}
+	return ready
+}
+
+// Entry is one object of a release's inventory.
+type Entry struct {
+	object.Ref
+	// Digest is that of the content last applied.
+	Digest string `json:"digest,omitempty"`
+	// Pending means that a write was planned and not confirmed, or that a Job has not yet succeeded.
+	Pending bool `json:"pending,omitempty"`
+}
+
+// Edit is a ConfigMap or Secret key that someone else set.
+type Edit struct {
+	Object object.Ref `json:"object"`
+	// Field is data or binaryData.
+	Field string `json:"field"`
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// History is what the records say.
+type History struct {
+	Inventory map[object.Ref]Entry
+	// Installed is the digest of the last revision that succeeded, or "".
+	Installed string
+	// Previous holds that revision's objects.
+	Previous map[object.Ref]*object.Object
+	// Unsettled means that the last pass failed or was killed.
+	Unsettled bool
+	// TornDown is the digest of the revision for which a teardown has finished.
+	TornDown string
+	// Carried holds hand edits that were saved before their objects were deleted.
+	Carried []Edit
+	// Owed lists writes that passed under an exemption, and that no webhook has judged.
+	Owed []object.Ref
+	// UsedElsewhere names another release that uses an object.
+	UsedElsewhere map[object.Ref]string
+}
+
+// Digest identifies a release's content, whatever the order and the files of its objects.
+func Digest(desired []Desired) string {
+	var parts []string
+	for _, d := range desired {
+		if !d.Implied {
+			parts = append(parts, d.shippedDigest)
+		}
+	}
+	slices.Sort(parts)
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write([]byte(part))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// Desired is an object of the release, with its final name.
+type Desired struct {
+	Ref object.Ref
+	// Object carries the release's label. It shares its content with the release: copy it before a change.
+	Object *object.Object
+	Origin string
+	Digest string
+	// Resource is zero for a kind that neither the cluster nor the release defines.
+	Resource Resource
+	// OwnKind means that a CRD of the release defines the kind.
+	OwnKind bool
+	// Implied marks a Namespace that the release uses and does not ship.
+	Implied bool
+
+	shippedDigest string
+}
+
+// Served reports whether the object's kind and version are known.
+func (d Desired) Served() bool { return d.Resource.Resource != "" }
+
+// CRDs returns the release's CRDs.
+func (r Release) CRDs() []*object.Object {
+	var crds []*object.Object
+	for _, document := range r.Documents {
+		if object.KindOf(document.Object) == object.CRD {
+			crds = append(crds, document.Object)
+		}
+	}
+	return crds
+}
+
+// Resolve gives each object its namespace and label. The errors name objects that then collide.
+func Resolve(release Release, served APIs) ([]Desired, []error) {
+	own, apis := APIs{}.WithCRDs(release.CRDs()), served.WithCRDs(release.CRDs())
+	documents := make([]object.Document, len(release.Documents))
+	shipped := map[*object.Object]*object.Object{}
+	for i, document := range release.Documents {
+		documents[i] = object.Document{Object: placed(document.Object, release, apis), Origin: document.Origin}
+		shipped[documents[i].Object] = document.Object
+	}
+	documents, collisions := object.Distinct(documents)
+	desired := make([]Desired, len(documents))
+	for i, document := range documents {
+		d := Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin}
+		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
+		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]
+		d.Digest = object.Digest(d.Object)
+		d.shippedDigest = d.Digest
+		if !d.OwnKind && !d.Ref.IsBuiltIn() {
+			// The release's digest must not change when the cluster learns this kind's scope.
+			d.shippedDigest = object.Digest(placed(shipped[d.Object], release, APIs{}))
+		}
+		desired[i] = d
+	}
+	return desired, collisions
+}
+
+// placed copies only the metadata, since a CRD's schema can be large.
+func placed(shipped *object.Object, release Release, apis APIs) *object.Object {
+	o := &object.Object{Object: maps.Clone(shipped.Object)}
+	o.Object["metadata"] = (&object.Object{Object: object.Map(shipped.Object, "metadata")}).DeepCopy().Object
+	object.Set(o.Object, release.Name, "metadata", "labels", object.ReleaseLabel)
+	switch {
+	case !namespaced(object.RefOf(o), apis):
+		o.SetNamespace("")
+	case o.GetNamespace() == "":
+		o.SetNamespace(release.Namespace)
+	}
+	return o
+}
+
+func namespaced(ref object.Ref, apis APIs) bool {
+	if resource, known := apis.Preferred(ref.GroupKind()); known {
+		return resource.Namespaced
+	}
+	return !ref.IsBuiltInClusterScoped()
+}
+
+// Namespaces returns the namespaces that the objects are in.
+func Namespaces(desired []Desired) []string {
+	names := map[string]bool{}
+	for _, d := range desired {
+		if d.Ref.Namespace != "" {
+			names[d.Ref.Namespace] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// impliedNamespace is a Namespace for --create-namespace. It gets no label, and is never deleted.
+func impliedNamespace(name string) Desired {
+	o := &object.Object{}
+	o.SetGroupVersionKind(object.Namespace.WithVersion("v1"))
+	o.SetName(name)
+	resource := Resource{GroupVersionResource: namespaceResource, Kind: object.Namespace.Kind}
+	return Desired{Ref: object.RefOf(o), Object: o, Resource: resource, Implied: true}
+}
+
+var namespaceResource = schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}

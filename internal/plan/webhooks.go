@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// Owns reports whether a webhook is the release's: it ships it, or a Service that it calls.
+func (p *Plan) Owns(webhook gate.Webhook) bool {
+	if webhook.Release != "" && webhook.Release != p.Release.Name {
+		return false
+	}
+	service, _ := webhook.Service()
+	_, shippedBefore := p.History.Inventory[service]
+	if p.targets[service] != nil || shippedBefore {
+		return true
+	}
+	if t := p.targets[webhook.Configuration]; t != nil {
+		if _, ships := gate.Find(t.Object, webhook.Name); ships {
+			return true
+		}
+	}
+	return p.wrote(webhook)
+}
+
+// wrote reports whether the release, or the tool that it adopts from, put a webhook into its configuration.
+func (p *Plan) wrote(webhook gate.Webhook) bool {
+	live, t := p.Snapshot.Live[webhook.Configuration], p.targets[webhook.Configuration]
+	held := owners{live: live, manager: p.Manager, adopting: t != nil && p.Options.Mode == Install && p.needsAdoption(t)}
+	return held.ours(webhookPath(webhook.Name).Field("name"))
+}
+
+func webhookPath(name string) object.FieldPath {
+	return object.FieldPath{}.Field("webhooks").Item(name)
+}
+
+func (p *Plan) findWebhooks() {
+	for _, webhook := range p.Snapshot.Webhooks {
+		if p.Owns(webhook) {
+			p.Webhooks = append(p.Webhooks, webhook)
+		}
+	}
+	for _, t := range p.Targets {
+		if !t.Ref.IsWebhookConfiguration() || (t.Live != nil && p.Options.Mode == Repair) {
+			continue
+		}
+		for _, webhook := range gate.Webhooks(p.ComposeWebhooks(t, nil, false)) {
+			if _, live := gate.Find(t.Live, webhook.Name); !live {
+				p.Webhooks = append(p.Webhooks, webhook)
+			}
+		}
+	}
+	slices.SortFunc(p.Webhooks, func(a, b gate.Webhook) int { return a.ID.Compare(b.ID) })
+}
+
+// drops reports whether the new revision lacks a webhook that the old one had.
+func (p *Plan) drops(webhook gate.Webhook) bool {
+	if p.Options.Mode != Install || !p.isLive(webhook) || !p.wrote(webhook) {
+		return false
+	}
+	t := p.targets[webhook.Configuration]
+	if t == nil {
+		_, listed := p.History.Inventory[webhook.Configuration]
+		return listed && p.whyKept(p.Snapshot.Live[webhook.Configuration]) == ""
+	}
+	_, ships := gate.Find(t.Object, webhook.Name)
+	return !ships
+}
+
+func (p *Plan) isLive(webhook gate.Webhook) bool {
+	_, live := gate.Find(p.Snapshot.Live[webhook.Configuration], webhook.Name)
+	return live
+}
+
+// RemainingWebhooks returns the release's webhooks that are not dropped.
+func (p *Plan) RemainingWebhooks() []gate.Webhook {
+	return slices.DeleteFunc(slices.Clone(p.Webhooks), p.drops)
+}
+
+// finalWebhooks returns the remaining webhooks, each with the address that it has after the pass.
+func (p *Plan) finalWebhooks() []gate.Webhook {
+	webhooks := p.RemainingWebhooks()
+	for i, webhook := range webhooks {
+		if t := p.targets[webhook.Configuration]; t != nil {
+			if shipped, ships := gate.Find(p.effective(t), webhook.Name); ships {
+				webhooks[i].Spec.ClientConfig = shipped.Spec.ClientConfig
+			}
+		}
+	}
+	return webhooks
+}
+
+// ComposeWebhooks returns what is sent for a configuration, given its live state, which may be nil.
+// New webhooks are dormant, and live ones keep their gate. With hold, those in service also keep all else.
+func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *object.Object {
+	send := t.Object.DeepCopy()
+	if p.RepairsForeignInstall() {
+		object.Remove(send.Object, "metadata", "labels", object.ReleaseLabel)
+	}
+	entries := object.Maps(send.Object, "webhooks")
+	for i, entry := range entries {
+		name := object.String(entry, "name")
+		current, exists := gate.Find(live, name)
+		field := part{owners: owners{live: live, manager: p.Manager, adopting: t.Adopting}, path: webhookPath(name), send: entry}
+		expression := gate.DormantExpression
+		if exists {
+			field.live, expression = object.Named(live.Object, name, "webhooks"), current.Expression()
+		}
+		if exists && hold && current.State() != gate.Dormant {
+			entries[i] = field.live
+			continue
+		}
+		composeWebhook(field)
+		gate.SetCondition(entry, gate.Name, expression)
+	}
+	if len(entries) > 0 {
+		object.SetMaps(send.Object, entries, "webhooks")
+	}
+	return send
+}
+
+func composeWebhook(entry part) {
+	entry.cedeCA("clientConfig", "caBundle")
+	entry.cedeToController("clientConfig", "service", "path")
+	entry.cedeToController("rules")
+	entry.cedeToController("namespaceSelector")
+	entry.cedeToController("objectSelector")
+	tightened := object.String(entry.live, "failurePolicy") == "Fail" && object.String(entry.send, "failurePolicy") == "Ignore"
+	if tightened && len(entry.owners.foreign(entry.path.Field("failurePolicy"))) > 0 {
+		delete(entry.send, "failurePolicy")
+	}
+}
+
+func withoutGates(configuration *object.Object) *object.Object {
+	configuration = configuration.DeepCopy()
+	for _, entry := range object.Maps(configuration.Object, "webhooks") {
+		gate.SetCondition(entry, gate.Name, "")
+	}
+	return configuration
+}
+
+// planWebhookWrites registers new webhooks early, and changes those in service only once new pods answer.
+func (p *Plan) planWebhookWrites(t *Target) {
+	step := Step{Action: t.Action, Object: t.Ref, Reason: t.Reason, Target: t}
+	if t.Live == nil {
+		step.Reason += "; dormant until it answers"
+		p.add(Config, step)
+		return
+	}
+	inService, waiting := 0, 0
+	for _, shipped := range gate.Webhooks(t.Object) {
+		if live, exists := gate.Find(t.Live, shipped.Name); exists && live.State() != gate.Dormant {
+			inService++
+		} else {
+			waiting++
+		}
+	}
+	if inService == 0 {
+		p.add(Config, step)
+		return
+	}
+	if waiting > 0 {
+		p.add(Config, Step{Action: Register, Object: t.Ref, Target: t, Reason: "new webhooks, dormant until they answer"})
+	}
+	p.add(Webhooks, step)
+}

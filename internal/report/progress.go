@@ -1,0 +1,165 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/staged-installer/installer/internal/apply"
+)
+
+const (
+	refresh = 200 * time.Millisecond
+	// shortWait is how long a wait may last without being worth a line in a log.
+	shortWait = time.Second
+	// reminder is how often a log repeats a wait that does not change.
+	reminder = 30 * time.Second
+	// liveLines bounds the part of the terminal that is redrawn.
+	liveLines = 8
+)
+
+// Progress shows events as they come: on a terminal with the open waits kept below, elsewhere as plain lines.
+type Progress struct {
+	printer *Printer
+	// Named puts the release's name before each line. Set it before the first event.
+	Named bool
+
+	mu      sync.Mutex
+	done    []apply.Event
+	waits   []*openWait
+	drawn   int
+	stop    chan struct{}
+	stopped chan struct{}
+}
+
+type openWait struct {
+	apply.Event
+	since    time.Time
+	logged   string
+	loggedAt time.Time
+}
+
+// NewProgress starts showing progress. Call Close before anything else is printed.
+func NewProgress(printer *Printer) *Progress {
+	p := &Progress{printer: printer, stop: make(chan struct{}), stopped: make(chan struct{})}
+	go func() {
+		defer close(p.stopped)
+		ticker := time.NewTicker(refresh)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-p.stop:
+				return
+			case now := <-ticker.C:
+				p.mu.Lock()
+				p.render(now)
+				p.mu.Unlock()
+			}
+		}
+	}()
+	return p
+}
+
+// Report takes one event.
+func (p *Progress) Report(event apply.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := slices.IndexFunc(p.waits, func(w *openWait) bool { return w.Release == event.Release && w.Subject == event.Subject })
+	switch {
+	case event.Kind == apply.Done, event.Kind == apply.Notice:
+		p.done = append(p.done, event)
+	case event.Kind == apply.Waiting && at < 0:
+		p.waits = append(p.waits, &openWait{Event: event, since: time.Now()})
+	case event.Kind == apply.Waiting:
+		p.waits[at].Event = event
+	case at >= 0:
+		p.waits = slices.Delete(p.waits, at, at+1)
+	}
+}
+
+// Close prints what is left, and clears the live part. It may be called again.
+func (p *Progress) Close() {
+	select {
+	case <-p.stop:
+	default:
+		close(p.stop)
+	}
+	<-p.stopped
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waits = nil
+	p.render(time.Now())
+}
+
+func (p *Progress) render(now time.Time) {
+	var out strings.Builder
+	if p.drawn > 0 {
+		fmt.Fprintf(&out, "\x1b[%dA\x1b[J", p.drawn)
+	}
+	p.renderDone(&out)
+	p.drawn = 0
+	for _, w := range p.waits {
+		waited := now.Sub(w.since)
+		text := oneLine(p.printer.prose(fmt.Sprintf("%s (%s): %s", w.Subject, waited.Truncate(time.Second), w.Text)))
+		switch {
+		case p.printer.terminal != nil && p.drawn < liveLines && waited >= refresh:
+			out.WriteString(p.line(w.Event, cell{cyan, "waiting"}, p.fit(w.Event, text)))
+			p.drawn++
+		case p.printer.terminal == nil && waited >= shortWait && (w.logged != w.Text || now.Sub(w.loggedAt) > reminder):
+			out.WriteString(p.line(w.Event, cell{cyan, "waiting"}, text))
+			w.logged, w.loggedAt = w.Text, now
+		}
+	}
+	if out.Len() > 0 {
+		p.printer.write(out.String())
+	}
+}
+
+func (p *Progress) renderDone(out *strings.Builder) {
+	for len(p.done) > 0 {
+		first := p.done[0]
+		var changes []apply.Change
+		for len(p.done) > 0 && p.done[0].Kind == apply.Done && p.done[0].Release == first.Release {
+			changes = append(changes, apply.Change{Stage: p.done[0].Stage, Action: p.done[0].Action, Object: p.done[0].Subject, Reason: p.done[0].Text})
+			p.done = p.done[1:]
+		}
+		for _, change := range fold(changes) {
+			text := Printable(change.Object) + "  " + p.printer.paint(faint, Printable(change.Reason))
+			out.WriteString(p.line(apply.Event{Release: first.Release, Stage: change.Stage}, cell{styleOf(change.Action), string(change.Action)}, text))
+		}
+		if first.Kind == apply.Notice {
+			out.WriteString(p.line(first, cell{yellow, "note"}, indented(p.printer.prose(first.Text), "    ")))
+			p.done = p.done[1:]
+		}
+	}
+}
+
+const stageWidth, verbWidth = 12, 8
+
+func (p *Progress) line(event apply.Event, verb cell, text string) string {
+	return fmt.Sprintf("%s%-*s %s %s\n", p.prefix(event), stageWidth, event.Stage, p.printer.paint(verb.style, fmt.Sprintf("%-*s", verbWidth, verb.text)), text)
+}
+
+func (p *Progress) prefix(event apply.Event) string {
+	if !p.Named || event.Release == "" {
+		return ""
+	}
+	return "[" + event.Release + "] "
+}
+
+// fit cuts a live line to the terminal, since one that wraps could not be erased.
+func (p *Progress) fit(event apply.Event, text string) string {
+	width, _, err := term.GetSize(int(p.printer.terminal.Fd()))
+	if err != nil || width == 0 {
+		width = 80
+	}
+	room, runes := max(width-len(p.prefix(event))-stageWidth-verbWidth-3, 1), []rune(text)
+	if len(runes) <= room {
+		return text
+	}
+	return string(runes[:room-1]) + "…"
+}

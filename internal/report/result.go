@@ -1,0 +1,154 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+type keptEdit struct {
+	Object string `json:"object"`
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+}
+
+func (p *Printer) keptEdits(edits []plan.Edit) []keptEdit {
+	kept := []keptEdit{}
+	for _, edit := range edits {
+		value := p.redactor.Redact(edit.Value)
+		if edit.Object.Is(object.Secret) {
+			value = object.Redacted
+		}
+		kept = append(kept, keptEdit{Object: edit.Object.String(), Key: edit.Key, Value: value})
+	}
+	return kept
+}
+
+func (p *Printer) printEdits(edits []keptEdit) {
+	if len(edits) == 0 {
+		return
+	}
+	var rows [][]cell
+	for _, edit := range edits {
+		rows = append(rows, []cell{{plain, edit.Object}, {plain, fmt.Sprintf("%s: %.60q", edit.Key, edit.Value)}})
+	}
+	p.Line("\nHand edits kept:")
+	p.table("  ", rows)
+}
+
+type resultDocument struct {
+	Name       string                `json:"name"`
+	Succeeded  bool                  `json:"succeeded"`
+	Error      string                `json:"error,omitempty"`
+	Revision   int                   `json:"revision"`
+	Seconds    float64               `json:"seconds"`
+	Changes    []apply.Change        `json:"changes"`
+	Unchanged  int                   `json:"unchanged"`
+	Webhooks   []apply.WebhookStatus `json:"webhooks"`
+	Edits      []keptEdit            `json:"edits"`
+	Findings   check.Findings        `json:"findings"`
+	RolledBack *resultDocument       `json:"rolledBack,omitempty"`
+}
+
+func (p *Printer) resultDocument(result *apply.Result) *resultDocument {
+	if result == nil {
+		return nil
+	}
+	return &resultDocument{
+		Name: result.Release, Succeeded: result.Err == nil, Error: p.errorText(result.Err), Revision: result.Revision,
+		Seconds: result.Duration.Round(time.Millisecond).Seconds(), Changes: orEmpty(result.Changes), Unchanged: result.Unchanged,
+		Webhooks: orEmpty(result.Webhooks), Edits: p.keptEdits(result.Edits), Findings: p.redacted(result.Findings),
+		RolledBack: p.resultDocument(result.RolledBack),
+	}
+}
+
+// ResultsJSON prints what passes did as one document.
+func (p *Printer) ResultsJSON(results []*apply.Result) {
+	documents := []*resultDocument{}
+	for _, result := range results {
+		documents = append(documents, p.resultDocument(result))
+	}
+	printJSON(p, map[string][]*resultDocument{"releases": documents})
+}
+
+// Result sums up a pass. Outcome says what its success means, such as "installed".
+func (p *Printer) Result(result *apply.Result, outcome string) {
+	left := slices.DeleteFunc(slices.Clone(result.Changes), func(change apply.Change) bool { return change.Action != plan.Leave })
+	took := result.Duration.Round(100 * time.Millisecond)
+	switch changes := len(result.Changes) - len(left); {
+	case result.Err != nil:
+		p.heading("%s: failed after %s and %s", result.Release, took, count(changes, "change"))
+	case changes == 0 && result.Unchanged > 0:
+		p.heading("%s: nothing to do, %s unchanged%s", result.Release, count(result.Unchanged, "object"), revisionText(result))
+	case changes == 0 && len(left) == 0:
+		p.heading("%s: nothing to do", result.Release)
+	default:
+		p.heading("%s: %s in %s, %s%s", result.Release, outcome, took, count(changes, "change"), revisionText(result))
+	}
+	p.printWebhooks(result.Webhooks)
+	p.printEdits(p.keptEdits(result.Edits))
+	if len(left) > 0 {
+		var rows [][]cell
+		for _, change := range left {
+			rows = append(rows, []cell{{plain, change.Object}, {plain, change.Reason}})
+		}
+		p.Line("\nLeft in the cluster:")
+		p.table("  ", rows)
+	}
+	p.Findings(slices.DeleteFunc(slices.Clone(result.Findings), func(finding check.Finding) bool {
+		return finding.Severity == check.Note || (result.Err == nil && slices.Contains(curedBySuccess, finding.Code))
+	}))
+	if result.RolledBack != nil {
+		p.write("\n")
+		p.Result(result.RolledBack, "rolled back")
+	}
+}
+
+// curedBySuccess are warnings about a state that a successful pass has ended.
+var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable}
+
+func revisionText(result *apply.Result) string {
+	if result.Revision == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", revision %d", result.Revision)
+}
+
+func (p *Printer) printWebhooks(webhooks []apply.WebhookStatus) {
+	var rows [][]cell
+	for _, webhook := range webhooks {
+		word, detail := cell{yellow, string(webhook.Proof)}, p.redactor.Redact(webhook.Detail)
+		switch {
+		case webhook.State == gate.Dormant:
+			word, detail = cell{yellow, string(webhook.State)}, "it blocks nobody; a later apply arms it once it answers"
+		case webhook.State != gate.Armed:
+			word = cell{yellow, string(webhook.State)}
+		case webhook.Proof == gate.Proven:
+			word.style = green
+		case webhook.Proof == gate.Down:
+			word.style = red
+		}
+		rows = append(rows, []cell{word, {plain, "webhook " + webhook.Name}, {plain, detail}})
+	}
+	p.table("  ", rows)
+}
+
+// Losses prints what a purge would delete.
+func (p *Printer) Losses(release string, losses []apply.Loss) {
+	if len(losses) == 0 {
+		p.Line("Purging %s deletes no data besides what it shipped.", release)
+		return
+	}
+	p.heading("Purging %s deletes for good:", release)
+	var rows [][]cell
+	for _, loss := range losses {
+		rows = append(rows, []cell{{red, fmt.Sprint(loss.Count)}, {plain, loss.What}})
+	}
+	p.table("  ", rows)
+}

@@ -1,0 +1,207 @@
+package source
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// Decoded is what one or more files hold.
+type Decoded struct {
+	Documents []object.Document
+	// Notices tell of what was accepted but may surprise: a repeated key, a skipped hook.
+	Notices []string
+}
+
+func (d *Decoded) add(other Decoded) {
+	d.Documents = append(d.Documents, other.Documents...)
+	d.Notices = append(d.Notices, other.Notices...)
+}
+
+// chunk is the text of one document.
+type chunk struct {
+	file   string
+	line   int
+	text   []byte
+	isJSON bool
+}
+
+func (c chunk) place(line int) string { return fmt.Sprintf("%s:%d", c.file, c.line+max(line, 1)-1) }
+
+// Decode reads every object in a YAML or JSON file. It reports all bad documents at once.
+func Decode(file string, content []byte) (Decoded, error) {
+	text, err := PlainText(file, content)
+	if err != nil {
+		return Decoded{}, err
+	}
+	chunks := splitJSON(file, text)
+	if chunks == nil {
+		chunks = splitYAML(file, text)
+	}
+	if len(chunks) > maxDocuments {
+		return Decoded{}, tooManyObjects(file)
+	}
+	results, errs := make([]Decoded, len(chunks)), make([]error, len(chunks))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range chunks {
+		group.Go(func() error {
+			results[i], errs[i] = c.decode()
+			return nil
+		})
+	}
+	_ = group.Wait()
+	var all Decoded
+	for _, result := range results {
+		all.add(result)
+	}
+	return all, joinSome(errs)
+}
+
+// PlainText returns content as UTF-8 with Unix line ends, or says what else it is.
+func PlainText(file string, content []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	// Files joined with cat keep their byte order marks.
+	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
+	start := bytes.ToLower(bytes.TrimSpace(text[:min(len(text), 512)]))
+	switch {
+	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
+		return nil, fmt.Errorf("%s:1: this is a Git LFS pointer, not the file itself; run git lfs pull", file)
+	case bytes.HasPrefix(start, []byte("<")) && !bytes.HasPrefix(start, []byte("<<")):
+		return nil, fmt.Errorf("%s:1: this is an HTML or XML page, not a manifest; use the address of the raw file", file)
+	case bytes.IndexByte(text, 0) >= 0:
+		return nil, fmt.Errorf("%s: this is binary, or UTF-16 without a byte order mark; save it as UTF-8", file)
+	case !utf8.Valid(text):
+		return nil, fmt.Errorf("%s:%d: this line is not UTF-8; save the file as UTF-8", file, firstInvalidLine(text))
+	}
+	return text, nil
+}
+
+func firstInvalidLine(text []byte) int {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) {
+			break
+		}
+	}
+	return number
+}
+
+// splitYAML cuts at document markers, which YAML forbids anywhere else at the start of a line.
+func splitYAML(file string, text []byte) []chunk {
+	var chunks []chunk
+	start, startLine, offset, number := 0, 1, 0, 0
+	hasContent := false
+	cut := func(end, next, nextLine int) {
+		if hasContent {
+			chunks = append(chunks, chunk{file: file, line: startLine, text: text[start:end]})
+		}
+		start, startLine, hasContent = next, nextLine, false
+	}
+	for line := range bytes.Lines(text) {
+		number++
+		switch {
+		case isMarker(line, "..."), !hasContent && line[0] == '%':
+			cut(offset, offset+len(line), number+1)
+		case isMarker(line, "---"):
+			cut(offset, offset, number)
+			hasContent = isContent(line[3:])
+		default:
+			hasContent = hasContent || isContent(line)
+		}
+		if offset += len(line); len(chunks) > maxDocuments {
+			return chunks
+		}
+	}
+	cut(len(text), 0, 0)
+	return chunks
+}
+
+func isMarker(line []byte, marker string) bool {
+	rest, found := bytes.CutPrefix(line, []byte(marker))
+	return found && (len(rest) == 0 || rest[0] == '\n' || rest[0] == ' ' || rest[0] == '\t')
+}
+
+func isContent(line []byte) bool {
+	trimmed := bytes.TrimSpace(line)
+	return len(trimmed) > 0 && trimmed[0] != '#'
+}
+
+// splitJSON cuts a series of JSON values. For anything else it returns nil, and YAML gets its turn.
+func splitJSON(file string, text []byte) []chunk {
+	if trimmed := bytes.TrimSpace(text); len(trimmed) == 0 || (trimmed[0] != '{' && trimmed[0] != '[') {
+		return nil
+	}
+	var chunks []chunk
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for line, counted := 1, 0; len(chunks) <= maxDocuments; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil
+		}
+		start := int(decoder.InputOffset()) - len(value)
+		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
+		chunks = append(chunks, chunk{file: file, line: line, text: value, isJSON: true})
+	}
+	return chunks
+}
+
+func (c chunk) decode() (Decoded, error) {
+	if !c.isJSON {
+		return c.decodeYAML()
+	}
+	var value any
+	if err := kjson.Unmarshal(c.text, &value); err != nil {
+		return Decoded{}, fmt.Errorf("%s: %w", c.place(1), err)
+	}
+	// JSON is YAML too, and only the YAML parser keeps lines. It runs only for lists and errors.
+	tree := sync.OnceValue(func() *yaml.Node {
+		var root yaml.Node
+		_ = yaml.Unmarshal(c.text, &root)
+		return &root
+	})
+	return objectsIn(value, func(path ...string) string {
+		if len(path) == 0 {
+			return c.place(1)
+		}
+		return c.place(lineOf(tree(), path))
+	})
+}
+
+// joinSome keeps a file that is wrong throughout from filling the screen.
+func joinSome(errs []error) error {
+	const most = 10
+	var shown []error
+	hidden := 0
+	for _, err := range errs {
+		if err != nil && len(shown) < most {
+			shown = append(shown, err)
+		} else if err != nil {
+			hidden++
+		}
+	}
+	if hidden > 0 {
+		shown = append(shown, fmt.Errorf("and %d more errors", hidden))
+	}
+	return errors.Join(shown...)
+}

@@ -1,0 +1,211 @@
+package source
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// locator returns file:line of a field in a document.
+type locator func(path ...string) string
+
+func (at locator) below(prefix ...string) locator {
+	return func(path ...string) string { return at(slices.Concat(prefix, path)...) }
+}
+
+// objectsIn returns the objects in one decoded document, which may be a list.
+func objectsIn(value any, at locator) (Decoded, error) {
+	if value == nil {
+		return Decoded{}, nil
+	}
+	if list, isList := value.([]any); isList {
+		return objectsInList(list, at)
+	}
+	fields, isMap := value.(map[string]any)
+	if !isMap {
+		return Decoded{}, fmt.Errorf("%s: this is plain text, not a Kubernetes object; remove it or make it a comment", at())
+	}
+	if items, hasItems := fields["items"]; hasItems && strings.HasSuffix(object.String(fields, "kind"), "List") &&
+		object.String(fields, "metadata", "name") == "" {
+		return objectsIn(items, at.below("items"))
+	}
+	o := &object.Object{Object: fields}
+	if err := cmp.Or(checkIdentity(o, at), checkTexts(o, at), checkPorts(o, at)); err != nil {
+		return Decoded{}, err
+	}
+	if hook := o.GetAnnotations()["helm.sh/hook"]; hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade") {
+		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
+	}
+	tidy(o)
+	return Decoded{Documents: []object.Document{{Object: o, Origin: at()}}}, nil
+}
+
+func objectsInList(list []any, at locator) (Decoded, error) {
+	var all Decoded
+	errs := make([]error, len(list))
+	for i, item := range list {
+		var decoded Decoded
+		decoded, errs[i] = objectsIn(item, at.below(strconv.Itoa(i)))
+		all.add(decoded)
+	}
+	return all, joinSome(errs)
+}
+
+func checkIdentity(o *object.Object, at locator) error {
+	if object.Value(o.Object, "sops", "mac") != nil {
+		return fmt.Errorf("%s: this document is encrypted with SOPS; pipe it through sops --decrypt", at("sops"))
+	}
+	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "generateName"}, {"metadata", "namespace"}} {
+		if err := checkText(o.Object, at, path...); err != nil {
+			return err
+		}
+	}
+	_, versionErr := schema.ParseGroupVersion(o.GetAPIVersion())
+	switch {
+	case o.GetKind() == "":
+		return fmt.Errorf("%s: the document has no kind; add one or remove the document", at())
+	case o.GetAPIVersion() == "":
+		return fmt.Errorf("%s: the %s has no apiVersion; add one", at(), o.GetKind())
+	case versionErr != nil:
+		return fmt.Errorf("%s: apiVersion %q must be VERSION or GROUP/VERSION", at("apiVersion"), o.GetAPIVersion())
+	case o.GetName() == "" && o.GetGenerateName() == "":
+		return fmt.Errorf("%s: the %s has no name; add metadata.name", at(), o.GetKind())
+	case strings.ContainsAny(o.GetName()+o.GetGenerateName()+o.GetNamespace(), "/%") || o.GetName() == "." || o.GetName() == "..":
+		return fmt.Errorf("%s: a name or namespace cannot hold / or %%, or be . or ..; rename the %s", at("metadata"), o.GetKind())
+	}
+	return nil
+}
+
+// checkTexts finds values that must be text. It never quotes one, since it may be a Secret's.
+func checkTexts(o *object.Object, at locator) error {
+	paths := [][]string{{"metadata", "labels"}, {"metadata", "annotations"}}
+	if ref := object.RefOf(o); ref.Is(object.ConfigMap, object.Secret) {
+		paths = append(paths, []string{"data"}, []string{"stringData"}, []string{"binaryData"})
+	} else if ref.IsWorkload() {
+		paths = append(paths, []string{"spec", "template", "metadata", "labels"},
+			[]string{"spec", "template", "metadata", "annotations"}, []string{"spec", "selector", "matchLabels"})
+	}
+	for _, path := range paths {
+		texts := object.Map(o.Object, path...)
+		if texts == nil && object.Value(o.Object, path...) != nil {
+			return fmt.Errorf("%s: %s must be a map of keys to text", at(path...), strings.Join(path, "."))
+		}
+		for _, key := range slices.Sorted(maps.Keys(texts)) {
+			if err := checkText(o.Object, at, append(path, key)...); err != nil {
+				return err
+			}
+			if texts[key] == nil {
+				texts[key] = ""
+			}
+		}
+	}
+	return checkBase64(o, at)
+}
+
+func checkText(fields map[string]any, at locator, path ...string) error {
+	switch object.Value(fields, path...).(type) {
+	case string, nil:
+		return nil
+	}
+	return fmt.Errorf("%s: %s must be text; put the value in quotes", at(path...), strings.Join(path, "."))
+}
+
+func checkBase64(o *object.Object, at locator) error {
+	field := map[schema.GroupKind]string{object.Secret: "data", object.ConfigMap: "binaryData"}[object.KindOf(o)]
+	values := object.StringMap(o.Object, field)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		plain, err := base64.StdEncoding.DecodeString(values[key])
+		if err != nil {
+			return fmt.Errorf("%s: %s.%s is not base64; encode it", at(field, key), field, key)
+		}
+		// The server drops line breaks, and values are compared with what it returns.
+		object.Set(o.Object, base64.StdEncoding.EncodeToString(plain), field, key)
+	}
+	return nil
+}
+
+// checkPorts finds repeats that kubectl create accepts and server-side apply refuses.
+func checkPorts(o *object.Object, at locator) error {
+	if object.KindOf(o) == object.Service {
+		return checkPortList(object.Maps(o.Object, "spec", "ports"), "port", at.below("spec", "ports"))
+	}
+	if !object.RefOf(o).IsWorkload() {
+		return nil
+	}
+	for i, container := range object.Maps(object.PodTemplate(o), "spec", "containers") {
+		ports := at.below("spec", "template", "spec", "containers", strconv.Itoa(i), "ports")
+		if err := checkPortList(object.Maps(container, "ports"), "containerPort", ports); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkPortList(ports []map[string]any, field string, at locator) error {
+	seen := map[string]bool{}
+	for i, port := range ports {
+		key := fmt.Sprintf("%v/%s", port[field], cmp.Or(object.String(port, "protocol"), "TCP"))
+		if seen[key] && port[field] != nil {
+			return fmt.Errorf("%s: duplicate port %s, which server-side apply refuses; remove one", at(strconv.Itoa(i)), key)
+		}
+		seen[key] = true
+	}
+	return nil
+}
+
+// tidy brings an object to the one form in which it is stored, compared and sent.
+func tidy(o *object.Object) {
+	if o.GetUID() != "" {
+		stripExport(o)
+	}
+	object.StripServerFields(o)
+	object.Remove(o.Object, "metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
+	object.Remove(o.Object, "metadata", "labels", object.ReleaseLabel)
+	for _, field := range []string{"labels", "annotations"} {
+		if len(object.Map(o.Object, "metadata", field)) == 0 {
+			object.Remove(o.Object, "metadata", field)
+		}
+	}
+	// The server tracks no ownership through stringData.
+	if object.KindOf(o) == object.Secret {
+		for key, value := range object.StringMap(o.Object, "stringData") {
+			object.Set(o.Object, base64.StdEncoding.EncodeToString([]byte(value)), "data", key)
+		}
+		delete(o.Object, "stringData")
+	}
+	// A name made from the content lets a later run find what a killed run created.
+	if prefix := o.GetGenerateName(); o.GetName() == "" {
+		const longestPrefix, suffix = 55, 8
+		o.SetName(prefix[:min(len(prefix), longestPrefix)] + object.Digest(o)[:suffix])
+	}
+	o.SetGenerateName("")
+}
+
+// stripExport removes what ties the output of kubectl get to the cluster that it came from.
+func stripExport(o *object.Object) {
+	object.Remove(o.Object, "metadata", "ownerReferences")
+	object.Remove(o.Object, "metadata", "annotations", "deployment.kubernetes.io/revision")
+	switch object.KindOf(o) {
+	case object.Service:
+		if object.String(o.Object, "spec", "clusterIP") != "None" {
+			object.Remove(o.Object, "spec", "clusterIP")
+			object.Remove(o.Object, "spec", "clusterIPs")
+		}
+	case object.Job:
+		if !object.Bool(o.Object, "spec", "manualSelector") {
+			object.Remove(o.Object, "spec", "selector")
+			for _, label := range []string{"controller-uid", "batch.kubernetes.io/controller-uid"} {
+				object.Remove(o.Object, "metadata", "labels", label)
+				object.Remove(o.Object, "spec", "template", "metadata", "labels", label)
+			}
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package source
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var errTooLarge = fmt.Errorf("larger than %d MiB; split it into several sources", maxBytes>>20)
+
+func readLimited(name string, reader io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(reader, maxBytes+1))
+	if len(content) > maxBytes {
+		err = errTooLarge
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return content, nil
+}
+
+func gunzip(f file) (file, error) {
+	if !bytes.HasPrefix(f.content, []byte{0x1f, 0x8b}) {
+		return f, nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(f.content))
+	if err != nil {
+		return f, fmt.Errorf("%s: %w", f.name, err)
+	}
+	f.content, err = readLimited(f.name, reader)
+	return f, err
+}
+
+// readPath reads a file, or every manifest in and below a folder.
+func readPath(path string) ([]file, error) {
+	names, err := manifestsAt(path, nil)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; check the path", err)
+	} else if err != nil {
+		return nil, err
+	}
+	var files []file
+	total := 0
+	for _, name := range names {
+		content, err := readFile(name)
+		if err != nil {
+			return nil, err
+		}
+		if total += len(content); total > maxBytes {
+			return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+		}
+		files = append(files, file{name, content})
+	}
+	return files, nil
+}
+
+func readFile(name string) ([]byte, error) {
+	opened, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = opened.Close() }()
+	return readLimited(name, opened)
+}
+
+// manifestsAt follows links, as a mounted ConfigMap is made of them. Parents guards against loops.
+func manifestsAt(path string, parents []fs.FileInfo) ([]string, error) {
+	named := len(parents) == 0
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && (named || isManifestName(path)):
+		return nil, err
+	case err != nil, slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+		return nil, nil
+	case !info.IsDir() && (named || isManifestName(path)):
+		return []string{path}, nil
+	case !info.IsDir():
+		return nil, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		// Hidden entries are .git, editors' files and a mounted ConfigMap's ..data.
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		below, err := manifestsAt(filepath.Join(path, entry.Name()), append(parents, info))
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, below...)
+	}
+	return names, nil
+}
+
+func isManifestName(name string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+}

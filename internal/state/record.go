@@ -1,0 +1,158 @@
+// Package state keeps a release's lock, record and revisions in the cluster.
+// docs/state.md describes the format.
+package state
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Format is the version of the stored format that this binary writes, and the newest that it reads.
+const Format = 1
+
+const (
+	keptRevisions = 5
+	// maxMessage keeps a record small enough to store, whatever a failure says.
+	maxMessage = 8 << 10
+)
+
+// Status is how a pass or a revision stands.
+type Status string
+
+// The statuses.
+const (
+	Running      Status = "running" // also what a killed run leaves
+	Succeeded    Status = "succeeded"
+	Failed       Status = "failed"
+	Uninstalling Status = "uninstalling"
+)
+
+// Outcome is how a pass ended.
+type Outcome struct {
+	Status  Status    `json:"status"`
+	Time    time.Time `json:"time"`
+	Message string    `json:"message,omitempty"`
+}
+
+// NewOutcome returns an outcome as of now, with a message of bounded length.
+func NewOutcome(status Status, message string) Outcome {
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + " [cut]"
+	}
+	return Outcome{Status: status, Time: time.Now().UTC().Truncate(time.Second), Message: message}
+}
+
+// Revision is one content of a release.
+type Revision struct {
+	Number  int      `json:"number"`
+	Digest  string   `json:"digest"`
+	Sources []string `json:"sources,omitempty"`
+	Objects int      `json:"objects"`
+	// RollbackOf is the number of the revision that this one restored, or 0.
+	RollbackOf int     `json:"rollbackOf,omitempty"`
+	Outcome    Outcome `json:"outcome"`
+	Content    Blob    `json:"content"`
+}
+
+// Record is what is known of one release.
+type Record struct {
+	Format int    `json:"format"`
+	Name   string `json:"name"`
+	// Revisions are the last five, oldest first.
+	Revisions []Revision `json:"revisions,omitempty"`
+	// Current is the number of the last revision that succeeded, or 0.
+	Current     int      `json:"current,omitempty"`
+	Outcome     Outcome  `json:"outcome"`
+	LastFailure *Outcome `json:"lastFailure,omitempty"`
+	// TornDown is plan.History's field of that name.
+	TornDown string `json:"tornDown,omitempty"`
+	// Journal is where the Journal is stored, if anything is in it.
+	Journal *Blob `json:"journal,omitempty"`
+
+	Inventory map[object.Ref]plan.Entry `json:"-"`
+
+	// stored is the Secret as last read or written; nil for a new record.
+	stored *corev1.Secret
+	// unconfirmed is the data of a save that failed, and may have taken effect all the same.
+	unconfirmed map[string][]byte
+}
+
+// Version changes whenever the stored record does. It is "" for a record that is not stored.
+func (r *Record) Version() string {
+	if r == nil || r.stored == nil {
+		return ""
+	}
+	return r.stored.ResourceVersion
+}
+
+// Journal holds what a later run needs to finish or undo the work of a killed one.
+type Journal struct {
+	Owed    []Owed      `json:"owed,omitempty"`
+	Carried []plan.Edit `json:"carried,omitempty"`
+}
+
+// Owed is a write that passed under an exemption.
+type Owed struct {
+	Ref object.Ref `json:"ref"`
+	// Previous is nil if the object did not exist.
+	Previous *object.Object `json:"previous,omitempty"`
+}
+
+// NewRecord returns the record of a release that has never been applied.
+func NewRecord(name string) *Record {
+	return &Record{Format: Format, Name: name, Inventory: map[object.Ref]plan.Entry{}}
+}
+
+// Revision returns the revision with that number, or nil.
+func (r *Record) Revision(number int) *Revision {
+	if at := slices.IndexFunc(r.Revisions, func(revision Revision) bool { return revision.Number == number }); at >= 0 {
+		return &r.Revisions[at]
+	}
+	return nil
+}
+
+// Latest returns the newest revision, or nil.
+func (r *Record) Latest() *Revision {
+	if len(r.Revisions) == 0 {
+		return nil
+	}
+	return &r.Revisions[len(r.Revisions)-1]
+}
+
+// Effective returns the current revision or, if none has succeeded, the latest. It may be nil.
+func (r *Record) Effective() *Revision {
+	if current := r.Revision(r.Current); current != nil {
+		return current
+	}
+	return r.Latest()
+}
+
+// Add appends a revision, and forgets the oldest ones except the current one.
+func (r *Record) Add(revision Revision) {
+	revision.Number = 1
+	if latest := r.Latest(); latest != nil {
+		revision.Number = latest.Number + 1
+	}
+	r.Revisions = append(r.Revisions, revision)
+	for len(r.Revisions) > keptRevisions {
+		oldest := slices.IndexFunc(r.Revisions, func(old Revision) bool { return old.Number != r.Current })
+		r.Revisions = slices.Delete(r.Revisions, oldest, oldest+1)
+	}
+}
+
+func (r *Record) blobs() []Blob {
+	var blobs []Blob
+	for _, revision := range r.Revisions {
+		blobs = append(blobs, revision.Content)
+	}
+	if r.Journal != nil {
+		blobs = append(blobs, *r.Journal)
+	}
+	return blobs
+}

@@ -1,0 +1,233 @@
+package state
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// State objects have labels of their own: a webhook may select the release's labels in every namespace.
+const (
+	recordLabel = "staged-installer/record"
+	blobLabel   = "staged-installer/blob"
+
+	recordKey    = "record.json"
+	inventoryKey = "inventory.json.gz"
+	// maxInventory leaves room for the rest of a record in one Secret.
+	maxInventory = 960 << 10
+)
+
+// ErrNewerFormat means that a newer installer wrote the record.
+var ErrNewerFormat = errors.New("the record has a newer format")
+
+// ErrChanged means that someone else wrote the record since it was read.
+var ErrChanged = errors.New("the record was changed by another run")
+
+// Store reads and writes the state in one namespace.
+type Store struct {
+	Client    *cluster.Client
+	Namespace string
+	// Manager is the field manager of writes, so that an exemption covers them.
+	Manager string
+	// Write runs each write, with retries.
+	Write func(context.Context, func() error) error
+}
+
+// NewStore returns a store whose writes are simply retried.
+func NewStore(client *cluster.Client, namespace, manager string) *Store {
+	return &Store{Client: client, Namespace: namespace, Manager: manager, Write: client.Retry}
+}
+
+// ObjectName returns the name of a release's record and of its Lease.
+func ObjectName(release string) string { return "staged-installer." + release }
+
+func (s *Store) secrets() corev1client.SecretInterface {
+	return s.Client.Typed.CoreV1().Secrets(s.Namespace)
+}
+
+// Records returns the records of all releases.
+func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
+	list, err := cluster.Fetch(ctx, s.Client, func() (*corev1.SecretList, error) {
+		return s.secrets().List(ctx, metav1.ListOptions{LabelSelector: recordLabel})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the records in namespace %s: %w", s.Namespace, err)
+	}
+	records := map[string]*Record{}
+	for i := range list.Items {
+		record, err := decodeRecord(&list.Items[i])
+		if err != nil {
+			return nil, fmt.Errorf("Secret/%s/%s: %w", s.Namespace, list.Items[i].Name, err)
+		}
+		records[record.Name] = record
+	}
+	return records, nil
+}
+
+func decodeRecord(secret *corev1.Secret) (*Record, error) {
+	var header struct {
+		Format int `json:"format"`
+	}
+	// The format comes first, since a newer one may not fit the types below.
+	if err := json.Unmarshal(secret.Data[recordKey], &header); err == nil && header.Format > Format {
+		return nil, fmt.Errorf("%w, %d, and this installer reads up to %d; use a newer installer", ErrNewerFormat, header.Format, Format)
+	}
+	record := NewRecord("")
+	var entries []plan.Entry
+	if err := errors.Join(json.Unmarshal(secret.Data[recordKey], record), unpack(secret.Data[inventoryKey], &entries)); err != nil {
+		return nil, fmt.Errorf("the record is damaged; restore it, or delete it and apply again: %w", err)
+	}
+	for _, entry := range entries {
+		record.Inventory[entry.Ref] = entry
+	}
+	record.stored = secret
+	return record, nil
+}
+
+func encodeRecord(record *Record) (map[string][]byte, error) {
+	entries := make([]plan.Entry, 0, len(record.Inventory))
+	for _, ref := range object.SortedRefs(record.Inventory) {
+		entries = append(entries, record.Inventory[ref])
+	}
+	inventory, err := pack(entries)
+	if err != nil {
+		return nil, err
+	}
+	if len(inventory) > maxInventory {
+		return nil, fmt.Errorf("the names of %d objects do not fit one record; split the release", len(entries))
+	}
+	encoded, err := json.Marshal(record)
+	return map[string][]byte{recordKey: encoded, inventoryKey: inventory}, err
+}
+
+// Save stores a record, unless another run has changed it since it was read.
+func (s *Store) Save(ctx context.Context, record *Record) error {
+	data, err := encodeRecord(record)
+	if err != nil {
+		return err
+	}
+	err = s.Write(ctx, func() error {
+		saved, err := s.put(ctx, record, data)
+		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+			saved, err = s.putAfterConflict(ctx, record, data)
+		}
+		if err == nil {
+			record.stored = saved
+		}
+		return err
+	})
+	if err != nil {
+		record.unconfirmed = data
+		return fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, ObjectName(record.Name), err)
+	}
+	return nil
+}
+
+func (s *Store) put(ctx context.Context, record *Record, data map[string][]byte) (*corev1.Secret, error) {
+	if record.stored == nil {
+		secret := newSecret(ObjectName(record.Name), recordLabel, record.Name)
+		secret.Data = data
+		return s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: s.Manager})
+	}
+	secret := record.stored.DeepCopy()
+	secret.Data = data
+	return s.secrets().Update(ctx, secret, metav1.UpdateOptions{FieldManager: s.Manager})
+}
+
+// putAfterConflict goes on if the change was an annotation, or a write of ours whose reply was lost.
+func (s *Store) putAfterConflict(ctx context.Context, record *Record, data map[string][]byte) (*corev1.Secret, error) {
+	live, err := s.secrets().Get(ctx, ObjectName(record.Name), metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	holds := func(data map[string][]byte) bool {
+		return bytes.Equal(live.Data[recordKey], data[recordKey]) && bytes.Equal(live.Data[inventoryKey], data[inventoryKey])
+	}
+	switch {
+	case holds(data):
+		return live, nil
+	case holds(record.unconfirmed), record.stored != nil && holds(record.stored.Data):
+		record.stored = live
+		return nil, cluster.TryAgain(errors.New("the record is written again over a harmless change"))
+	}
+	return nil, cluster.NoRetry(ErrChanged)
+}
+
+func newSecret(name, label, release string) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{label: release}},
+		Type:       corev1.SecretType(label),
+	}
+}
+
+// Sweep deletes the release's blobs that its record does not name.
+func (s *Store) Sweep(ctx context.Context, record *Record) error {
+	stored, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, labels.Set{blobLabel: record.Name}.String())
+	if err != nil {
+		return err
+	}
+	used := map[string]bool{}
+	for _, blob := range record.blobs() {
+		for part := range blob.Parts {
+			used[blob.partName(record.Name, part)] = true
+		}
+	}
+	for _, secret := range stored {
+		if !used[secret.GetName()] {
+			err = errors.Join(err, s.deleteSecret(ctx, secret.GetName()))
+		}
+	}
+	return err
+}
+
+// Delete removes all state of a release but its Lease. The record goes last, so that a killed run can be repeated.
+func (s *Store) Delete(ctx context.Context, record *Record) error {
+	record.Revisions, record.Current, record.Journal = nil, 0, nil
+	if record.stored == nil {
+		return s.Sweep(ctx, record)
+	}
+	if err := s.Save(ctx, record); err != nil {
+		return err
+	}
+	if err := s.Sweep(ctx, record); err != nil {
+		return err
+	}
+	if err := s.deleteSecret(ctx, ObjectName(record.Name)); err != nil {
+		return err
+	}
+	record.stored = nil
+	return nil
+}
+
+func (s *Store) deleteSecret(ctx context.Context, name string) error {
+	err := s.Write(ctx, func() error { return s.secrets().Delete(ctx, name, metav1.DeleteOptions{}) })
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("deleting Secret/%s/%s: %w", s.Namespace, name, err)
+	}
+	return nil
+}
+
+// CreateNamespace makes the state namespace.
+func (s *Store) CreateNamespace(ctx context.Context) error {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}
+	err := s.Write(ctx, func() error {
+		_, err := s.Client.Typed.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{FieldManager: s.Manager})
+		return err
+	})
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("creating Namespace/%s for the installer's state: %w", s.Namespace, err)
+	}
+	return nil
+}

@@ -1,0 +1,9 @@
+// Package manifests holds the data that is embedded in programs.
+package manifests
+
+import _ "embed"
+
+// Sample is a small release with Tekton's shape. Its program is in sample-webhook.
+//
+//go:embed sample.yaml
+var Sample string

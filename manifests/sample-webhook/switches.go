@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"time"
+)
+
+// switches give the program the shapes of other webhooks. Each is an environment variable.
+type switches struct {
+	// RELEASE is the namespace, and the stem of all other names.
+	release string
+	// COLOURS lists the values of the colour setting that this version knows.
+	colours []string
+	// NEEDS_COLOUR makes the program exit unless that colour is set.
+	needsColour string
+	// NEEDS_CONFIGURATION makes it exit unless its webhook configuration exists.
+	needsConfiguration bool
+	// SHIPPED_RULES leaves the rules to the manifest.
+	shippedRules bool
+	// CERT_DIR takes the certificate from files, and leaves the CA to someone else.
+	certDir string
+	// LISTEN_AFTER is how long the pod is Ready before the webhook listens.
+	listenAfter time.Duration
+	// ALLOW_FOR is how long the webhook allows everything.
+	allowFor time.Duration
+	// HANG is "always", or "without-settings" to hang for good once the ConfigMap has been missing.
+	hang string
+	// DRAIN is how long the program keeps answering after SIGTERM.
+	drain time.Duration
+	// DEFINES_GADGETS makes it create a CRD of its own.
+	definesGadgets bool
+	// REGISTERS makes it keep a webhook configuration that the release does not ship.
+	registers bool
+}
+
+func readSwitches() switches {
+	duration := func(name string) time.Duration {
+		value, _ := time.ParseDuration(os.Getenv(name))
+		return value
+	}
+	return switches{
+		release:            os.Getenv("RELEASE"),
+		colours:            strings.Split(cmp.Or(os.Getenv("COLOURS"), "red,green,blue"), ","),
+		needsColour:        os.Getenv("NEEDS_COLOUR"),
+		needsConfiguration: os.Getenv("NEEDS_CONFIGURATION") != "",
+		shippedRules:       os.Getenv("SHIPPED_RULES") != "",
+		certDir:            os.Getenv("CERT_DIR"),
+		listenAfter:        duration("LISTEN_AFTER"),
+		allowFor:           duration("ALLOW_FOR"),
+		hang:               os.Getenv("HANG"),
+		drain:              duration("DRAIN"),
+		definesGadgets:     os.Getenv("DEFINES_GADGETS") != "",
+		registers:          os.Getenv("REGISTERS") != "",
+	}
+}
+
+func (s switches) group() string { return s.release + ".test" }
