@@ -103,7 +103,7 @@ func (e *Env) Expand(text string) string { return strings.ReplaceAll(text, "samp
 // Eventually waits for a condition.
 func (e *Env) Eventually(what string, holds func() bool) {
 	e.Helper()
-	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 90*time.Second, true, func(context.Context) (bool, error) {
 		return holds(), nil
 	})
 	if err != nil {

@@ -65,7 +65,7 @@ func (e *Env) Launch(command *exec.Cmd) *Run {
 	e.Cleanup(func() {
 		r.Signal(syscall.SIGKILL)
 		<-r.ended
-		e.Logf("$ %s\n%.20000s", strings.Join(command.Args, " "), r.Output())
+		e.Logf("$ %s\n%.6000s", strings.Join(command.Args, " "), r.Output())
 	})
 	return r
 }

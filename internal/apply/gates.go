@@ -82,13 +82,12 @@ func (p *pass) exempt(ctx context.Context, webhook gate.Webhook, wanted gate.Exe
 	if wanted.Expression() == current.Expression() {
 		return nil
 	}
-	if wanted.User == "" {
-		user, err := p.Client.User(ctx)
-		if err != nil {
+	if p.user == "" {
+		if err := p.learnUser(ctx); err != nil {
 			return err
 		}
-		wanted.User = user.Username
 	}
+	wanted.User = p.user
 	// Noted first, so that it is lifted even if the reply gets lost.
 	p.noteExemption(exemption{webhook: webhook, widening: current})
 	if err := p.setGate(ctx, webhook.ID, wanted.Expression(), gate.Armed, gate.Exempt); err != nil {
@@ -97,6 +96,26 @@ func (p *pass) exempt(ctx context.Context, webhook gate.Webhook, wanted gate.Exe
 	p.noteExemption(exemption{webhook: webhook, widening: wanted})
 	p.did(plan.Exempt, webhook.Configuration, reason)
 	return nil
+}
+
+// learnUser asks who the installer is, past any silent webhook of the release that covers that question too.
+func (p *pass) learnUser(ctx context.Context) error {
+	return p.Client.Retry(ctx, func() error {
+		user, err := p.Client.User(ctx)
+		silent := gate.Unanswered(err)
+		if p.user = user.Username; silent == "" {
+			return cluster.NoRetry(err)
+		}
+		for _, webhook := range p.Plan.Webhooks {
+			if webhook.Name == silent {
+				p.noteExemption(exemption{webhook: webhook})
+				if err := p.setGate(ctx, webhook.ID, gate.WhoAmIExpression, gate.Armed, gate.Exempt); err != nil {
+					return cluster.NoRetry(err)
+				}
+			}
+		}
+		return cluster.TryAgain(err)
+	})
 }
 
 func (p *pass) noteExemption(e exemption) {

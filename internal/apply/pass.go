@@ -41,14 +41,15 @@ type pass struct {
 
 	// saving guards the record and the journal, and is held while they are stored.
 	saving sync.Mutex
-	// gating guards exemptions, and is held while a gate is written.
-	gating     sync.Mutex
-	exemptions map[gate.ID]exemption
+	// gating guards user, and is held while a gate is written.
+	gating sync.Mutex
+	user   string
 
-	mu     sync.Mutex
-	result Result
-	stage  plan.StageName
-	round  round
+	mu         sync.Mutex
+	exemptions map[gate.ID]exemption
+	result     Result
+	stage      plan.StageName
+	round      round
 }
 
 func (i *Installer) newPass(request Request) *pass {

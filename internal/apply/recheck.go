@@ -116,7 +116,7 @@ func (p *pass) resend(ctx context.Context, ref object.Ref, webhooks []gate.Webho
 		err := p.Client.Retry(ctx, func() error {
 			err := p.Client.Send(ctx, probe, object.ProbeManager)
 			if gate.Unanswered(err) != "" {
-				return cluster.TryAgain(errors.New(err.Error()))
+				return cluster.TryAgain(err)
 			}
 			return err
 		})

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -53,7 +54,8 @@ func (p *pass) tendPods(ctx context.Context, workload *object.Object) ([]corev1.
 			}
 		}
 	}
-	if len(pods) == 0 || object.Condition(workload, "ReplicaFailure") != nil {
+	starting := slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+	if !starting || object.Condition(workload, "ReplicaFailure") != nil {
 		err = p.nudge(ctx, workload)
 	}
 	return pods, err
@@ -85,31 +87,25 @@ func (p *pass) restart(ctx context.Context, pod *corev1.Pod, reason string) erro
 // Any change to its object does that, so an annotation is set and removed.
 func (p *pass) nudge(ctx context.Context, workload *object.Object) error {
 	ref := object.RefOf(workload)
-	t := p.Plan.Target(ref)
-	if t == nil || t.Live == nil || t.Action == plan.Create || !p.nudgeIsDue(ref, object.Condition(workload, "ReplicaFailure") != nil) {
+	t, failed := p.Plan.Target(ref), object.Condition(workload, "ReplicaFailure") != nil
+	if t == nil || t.Live == nil || t.Action == plan.Create || !p.nudgeIsDue(ref, failed) {
 		return nil
 	}
-	resource, refs := t.Resource, []object.Ref{ref}
-	if ref.Is(object.Deployment) {
-		sets, err := p.Client.ListMetadata(ctx, cluster.ReplicaSets, ref.Namespace, cluster.PodSelector(workload))
-		if err != nil {
-			return err
-		}
-		if sets = slices.DeleteFunc(sets, func(set *object.Object) bool { return !metav1.IsControlledBy(set, workload) }); len(sets) > 0 {
-			resource, refs = cluster.ReplicaSets, nil
-		}
-		for _, set := range sets {
-			refs = append(refs, object.RefOf(set))
-		}
-	}
-	return all(refs, func(ref object.Ref) error {
+	touch := func(resource plan.Resource, ref object.Ref) error {
 		return ignoreNotFound(p.write(ctx, write{mends: true}, func() error {
 			if err := p.patch(ctx, resource, ref, metadataPatch("annotations", nudgeAnnotation, new("now"))); err != nil {
 				return err
 			}
 			return p.patch(ctx, resource, ref, metadataPatch("annotations", nudgeAnnotation, nil))
 		}))
-	})
+	}
+	if !ref.Is(object.Deployment) || !failed {
+		return touch(t.Resource, ref)
+	}
+	// The pods were refused, and those are the ReplicaSets' work.
+	sets, err := p.Client.ListMetadata(ctx, cluster.ReplicaSets, ref.Namespace, cluster.PodSelector(workload))
+	sets = slices.DeleteFunc(sets, func(set *object.Object) bool { return !metav1.IsControlledBy(set, workload) })
+	return errors.Join(err, all(sets, func(set *object.Object) error { return touch(cluster.ReplicaSets, object.RefOf(set)) }))
 }
 
 // nudgeIsDue gives a controller a moment of its own, unless it is known to have failed.

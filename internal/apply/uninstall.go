@@ -83,6 +83,7 @@ func (p *pass) uninstall(ctx context.Context) error {
 		return err
 	}
 	p.adopt(survey)
+	p.result.Revision = 0
 	if p.record.Version() == "" {
 		p.notice("namespace %s has no release %s", p.store.Namespace, p.result.Release)
 		return p.store.DeleteLease(ctx, p.result.Release)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -154,10 +155,14 @@ func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *o
 	return o
 }
 
-// User returns who the API server takes the installer for.
+// User returns who the API server takes the installer for. It does not wait for a silent webhook.
 func (c *Client) User(ctx context.Context) (authenticationv1.UserInfo, error) {
 	review, err := Fetch(ctx, c, func() (*authenticationv1.SelfSubjectReview, error) {
-		return c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+		review, err := c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+		if gate.Unanswered(err) != "" {
+			return nil, NoRetry(err)
+		}
+		return review, err
 	})
 	if err != nil {
 		return authenticationv1.UserInfo{}, fmt.Errorf("asking who the installer is: %w", err)

@@ -48,7 +48,7 @@ func (c *Client) Retry(ctx context.Context, try func() error) error {
 	}()
 	for {
 		err := try()
-		if _, final := errors.AsType[Final](err); err == nil || final || (ctx.Err() == nil && !mayHeal(err)) {
+		if err == nil || isFinal(err) || (ctx.Err() == nil && !mayHeal(err)) {
 			return err
 		}
 		if ctx.Err() == nil {
@@ -74,6 +74,19 @@ func Fetch[T any](ctx context.Context, c *Client, try func() (T, error)) (T, err
 		return err
 	})
 	return result, err
+}
+
+// isFinal goes by the outermost mark, so that a caller can retry what a callee gave up on.
+func isFinal(err error) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		switch err.(type) { //nolint:errorlint // The loop does the unwrapping.
+		case Final:
+			return true
+		case Again:
+			return false
+		}
+	}
+	return false
 }
 
 func mayHeal(err error) bool {

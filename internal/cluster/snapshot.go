@@ -125,6 +125,9 @@ func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
 	if r.MayDelete {
 		group.Go(func() error {
 			user, err := r.User(ctx)
+			if gate.Unanswered(err) != "" {
+				return nil
+			}
 			r.update(func(s *plan.Snapshot) { s.User = user })
 			return err
 		})

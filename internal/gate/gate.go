@@ -29,6 +29,10 @@ const managerOfRequest = "request.?options.?fieldManager.orValue('')"
 // DormantExpression lets only probes through to a webhook.
 const DormantExpression = managerOfRequest + " == '" + object.ProbeManager + "'"
 
+// WhoAmIExpression exempts only the question that must be answered before an exemption can name a user.
+// It stores nothing, and a webhook that covers every resource would stop it.
+const WhoAmIExpression = "!(request.resource.group == 'authentication.k8s.io' && request.resource.resource == 'selfsubjectreviews')"
+
 // Expression returns the webhook's gate, or "".
 func (w Webhook) Expression() string {
 	for _, condition := range w.Spec.MatchConditions {

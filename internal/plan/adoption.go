@@ -50,8 +50,11 @@ func (p *Plan) needsAdoption(t *Target) bool {
 	if object.ReleaseOf(t.Live) == p.Release.Name {
 		return false
 	}
-	entry := p.History.Inventory[t.Ref]
-	return entry.Digest == "" || slices.ContainsFunc(object.Owners(t.Live, nil), func(manager string) bool {
+	return p.History.Inventory[t.Ref].Digest == "" || p.writtenByAnotherRelease(t.Live)
+}
+
+func (p *Plan) writtenByAnotherRelease(live *object.Object) bool {
+	return slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
 		return manager != p.Manager && strings.HasPrefix(manager, object.ManagerPrefix)
 	})
 }

@@ -82,6 +82,8 @@ type Snapshot struct {
 	Answers     map[gate.ID]gate.Answer
 
 	// The rest is read only for a pass that may delete.
+
+	// User is also empty if a silent webhook stopped the question.
 	User authenticationv1.UserInfo
 	// Dependents are the claims and other user data that name an owner.
 	Dependents []*object.Object

@@ -19,8 +19,7 @@ func (p *Plan) planPrune() {
 			continue
 		}
 		live := p.Snapshot.Live[ref]
-		// Without the label it is another's, or a killed run listed it and never wrote it.
-		if live == nil || object.ReleaseOf(live) != p.Release.Name {
+		if !p.holds(live) {
 			p.Forgotten = append(p.Forgotten, ref)
 			continue
 		}
@@ -30,6 +29,18 @@ func (p *Plan) planPrune() {
 		}
 		p.add(p.pruneStage(live), Step{Action: Delete, Object: ref, Live: live, Reason: "no longer in the release"})
 	}
+}
+
+// holds reports whether a listed object, which may be nil, is the release's to delete.
+// One without a label is not, unless the release shared it and its owner has given it up.
+func (p *Plan) holds(live *object.Object) bool {
+	if live == nil {
+		return false
+	}
+	if owner := object.ReleaseOf(live); owner != "" {
+		return owner == p.Release.Name
+	}
+	return p.History.Inventory[object.RefOf(live)].Digest != "" && p.writtenByAnotherRelease(live)
 }
 
 func (p *Plan) pruneStage(live *object.Object) StageName {

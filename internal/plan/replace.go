@@ -88,6 +88,9 @@ func (p *Plan) ownAccess() map[object.Ref]bool {
 		access[object.NewRef(object.ServiceAccount, namespace, name)] = true
 	}
 	for ref, live := range p.Snapshot.Live {
+		if p.Snapshot.User.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
+			access[ref] = true // Any of these could be the installer's.
+		}
 		if !ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
 			continue
 		}

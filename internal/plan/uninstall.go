@@ -20,7 +20,7 @@ func BuildUninstall(input Input) *Plan {
 		live := p.Snapshot.Live[ref]
 		if reason, unreadable := p.Snapshot.Unreadable[ref]; unreadable {
 			p.add(Prune, Step{Action: Leave, Object: ref, Reason: reason})
-		} else if live != nil && object.ReleaseOf(live) == p.Release.Name {
+		} else if p.holds(live) {
 			p.planRemoval(live)
 		}
 	}
@@ -128,5 +128,5 @@ func (p *Plan) CallerRemovals(candidates map[object.Ref]*object.Object) []Step {
 func (p *Plan) removesService(service object.Ref) bool {
 	_, listed := p.History.Inventory[service]
 	live := p.Snapshot.Live[service]
-	return listed && p.History.UsedElsewhere[service] == "" && (live == nil || object.ReleaseOf(live) == p.Release.Name)
+	return listed && p.History.UsedElsewhere[service] == "" && (live == nil || p.holds(live))
 }

@@ -26,7 +26,7 @@ const (
 	recordKey    = "record.json"
 	inventoryKey = "inventory.json.gz"
 	// maxInventory leaves room for the rest of a record in one Secret.
-	maxInventory = 960 << 10
+	maxInventory = 900 << 10
 )
 
 // ErrNewerFormat means that a newer installer wrote the record.

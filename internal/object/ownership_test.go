@@ -1,0 +1,66 @@
+package object
+
+import (
+	"fmt"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/yaml"
+)
+
+func parse(t *testing.T, text string) map[string]any {
+	t.Helper()
+	var fields map[string]any
+	if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
+		t.Fatal(err)
+	}
+	return fields
+}
+
+func TestDrift(t *testing.T) {
+	const tcp, udp = `'k:{"port":53,"protocol":"TCP"}'`, `'k:{"port":53,"protocol":"UDP"}'`
+	for name, test := range map[string]struct{ sent, live, ours, theirs, want string }{
+		"owned, and rewritten by the server": {"{cpu: 0.5}", "{cpu: 500m}", "{f:cpu: {}}", "{}", "[]"},
+		"taken":                              {"{a: 1, b: 2}", "{a: 1, b: 3}", "{f:a: {}}", "{f:b: {}}", "[spec.b]"},
+		"removed":                            {"{a: 1, m: {b: 2}}", "{a: 1}", "{f:a: {}}", "{}", "[spec.m]"},
+		"added by another":                   {"{a: 1}", "{a: 1, b: 2}", "{f:a: {}}", "{f:b: {}}", "[]"},
+		"atomic map widened":                 {"{a: 1, m: {x: p}}", "{a: 1, m: {x: p, z: q}}", "{f:a: {}}", "{f:m: {}}", "[spec.m]"},
+		"every field of a map taken":         {"{m: {x: 1}}", "{m: {x: 2}}", "{f:m: {}}", "{f:m: {f:x: {}}}", "[spec.m]"},
+		"empty list filled":                  {"{a: 1, l: []}", "{a: 1, l: [x]}", "{f:a: {}}", "{f:l: {}}", "[spec.l]"},
+		"empty and null":                     {"{a: 1, l: [], z: null}", "{a: 1}", "{f:a: {}}", "{}", "[]"},
+		"set":                                {"{l: [a, b]}", "{l: [a]}", `{f:l: {'v:"a"': {}}}`, "{}", "[spec.l]"},
+		"defaulted key": {"{l: [{port: 53}, {port: 53, protocol: UDP, name: u}]}", "{l: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP, name: u}]}",
+			"{f:l: {" + tcp + ": {f:port: {}}, " + udp + ": {f:port: {}, f:protocol: {}, f:name: {}}}}", "{}", "[]"},
+		"field of an item": {"{l: [{name: c, image: a}]}", "{l: [{name: c, image: b}]}", `{f:l: {'k:{"name":"c"}': {f:name: {}}}}`, "{}", "[spec.l[c].image]"},
+	} {
+		sent := &Object{Object: parse(t, "{kind: K, metadata: {name: x}, spec: "+test.sent+"}")}
+		live := &Object{Object: parse(t, fmt.Sprintf(`{spec: %s, metadata: {managedFields: [
+			{manager: us, operation: Apply, fieldsV1: {f:spec: %s}}, {manager: them, operation: Update, fieldsV1: {f:spec: %s}}]}}`, test.live, test.ours, test.theirs))}
+		if got := fmt.Sprint(Drift(sent, live, "us")); got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestCompare(t *testing.T) {
+	for _, test := range []struct{ want, have, changes string }{
+		{"{a: 1, off: false, l: []}", "{a: 1, defaulted: 2}", "[]"},
+		{"{limits: {cpu: 0.5}}", "{limits: {cpu: 500m}}", "[]"},
+		{"{version: '1.10'}", "{version: '1.1'}", "[{version 1.1 1.10}]"},
+		{"{l: [{name: b, v: 1}, {name: c}]}", "{l: [{name: a}, {name: b, v: 2}]}", "[{l[b].v 2 1} {l[c] <nil> map[name:c]}]"},
+		{"{args: [a]}", "{args: [a, b]}", "[{args [a b] [a]}]"},
+	} {
+		if got := fmt.Sprint(Compare(parse(t, test.want), parse(t, test.have))); got != test.changes {
+			t.Errorf("%s against %s: got %s, want %s", test.want, test.have, got, test.changes)
+		}
+	}
+}
+
+func TestRedactor(t *testing.T) {
+	var redactor Redactor
+	// "hunter2\nsecond \"line\"" and "true"
+	redactor.Learn(&Object{Object: parse(t, `{apiVersion: v1, kind: Secret, data: {a: aHVudGVyMgpzZWNvbmQgImxpbmUi, b: dHJ1ZQ==}}`)})
+	got := redactor.Redact(`true: hunter2, second "line", "hunter2\nsecond \"line\"", aHVudGVyMgpzZWNvbmQgImxpbmUi`)
+	if want := `true: ***, ***, "***", ***`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,153 @@
+package plan_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/source"
+	"github.com/staged-installer/installer/manifests"
+)
+
+func ref(kind schema.GroupKind, name string) object.Ref { return object.NewRef(kind, "sample", name) }
+
+var (
+	settings   = ref(object.ConfigMap, "settings")
+	deployment = ref(object.Deployment, "webhook")
+	service    = ref(object.Service, "webhook")
+	configHook = object.NewRef(object.ValidatingWebhooks, "", "config.sample.test")
+)
+
+// fresh returns the input for a manifest on an empty cluster.
+func fresh(t testing.TB, manifest string) plan.Input {
+	t.Helper()
+	decoded, err := source.Decode("sample.yaml", []byte(manifest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	input := plan.Input{
+		Release: plan.Release{Name: "sample", Namespace: "sample", Documents: decoded.Documents},
+		Options: plan.Options{Strategy: plan.InPlace, StateNamespace: "installer-system"},
+		History: plan.History{Inventory: map[object.Ref]plan.Entry{}, Previous: map[object.Ref]*object.Object{}},
+		Snapshot: plan.Snapshot{
+			APIs: plan.APIs{Kinds: map[schema.GroupKind][]plan.Resource{}}, Live: map[object.Ref]*object.Object{},
+			Namespaces: map[string]labels.Set{"default": nil}, Endpoints: map[object.Ref]plan.Endpoints{service: nil},
+		},
+	}
+	input.Snapshot.User.Username = "admin"
+	for _, kind := range []schema.GroupKind{
+		object.Namespace, object.CRD, object.ServiceAccount, object.Role, object.RoleBinding, object.ClusterRole, object.ClusterRoleBinding,
+		object.Secret, object.ConfigMap, object.Service, object.Deployment, object.ReplicaSet, object.StatefulSet, object.Pod, object.Job,
+		object.Lease, object.VolumeClaim, object.ValidatingWebhooks, object.MutatingWebhooks,
+	} {
+		resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion("v1"))
+		input.Snapshot.APIs.Kinds[kind] = []plan.Resource{{GroupVersionResource: resource, Kind: kind.Kind, Namespaced: !object.NewRef(kind, "", "").IsBuiltInClusterScoped()}}
+	}
+	input.Desired, _ = plan.Resolve(input.Release, input.Snapshot.APIs)
+	return input
+}
+
+// upgrade returns the input for a manifest on a cluster where another is installed and healthy.
+func upgrade(t testing.TB, from, to string) plan.Input {
+	t.Helper()
+	input, old := fresh(t, to), fresh(t, from).Desired
+	input.History.Installed = plan.Digest(old)
+	for _, d := range old {
+		live := d.Object.DeepCopy()
+		own(live, "staged-installer:sample", "Apply", fieldsOf(live.Object))
+		live.SetUID(types.UID(d.Ref.String()))
+		input.Snapshot.Live[d.Ref], input.History.Previous[d.Ref] = live, d.Object
+		input.History.Inventory[d.Ref] = plan.Entry{Ref: d.Ref, Digest: d.Digest}
+	}
+	hook := object.Maps(input.Snapshot.Live[configHook].Object, "webhooks")[0]
+	hook["rules"] = parse(t, `l: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: ["configmaps/*"]}]`)["l"]
+	input.Snapshot.Namespaces["sample"] = labels.Set{corev1.LabelMetadataName: "sample"}
+	input.Snapshot.Endpoints[service] = plan.Endpoints{{Ports: []discoveryv1.EndpointPort{{}}, Endpoints: []discoveryv1.Endpoint{{}}}}
+	return input
+}
+
+func installed(t testing.TB) plan.Input { return upgrade(t, manifests.Sample, manifests.Sample) }
+
+func parse(t testing.TB, text string) map[string]any {
+	t.Helper()
+	var fields map[string]any
+	if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
+		t.Fatal(err)
+	}
+	return fields
+}
+
+// fieldsOf returns the managedFields of an applied value. Lists of named items merge by name; others are atomic.
+func fieldsOf(value any) map[string]any {
+	fields := map[string]any{}
+	switch typed := value.(type) {
+	case map[string]any:
+		for key, item := range typed {
+			fields["f:"+key] = fieldsOf(item)
+		}
+	case []any:
+		for _, item := range typed {
+			if named, _ := item.(map[string]any); named["name"] != nil {
+				fields[fmt.Sprintf(`k:{"name":%q}`, named["name"])] = fieldsOf(item)
+			}
+		}
+	}
+	return fields
+}
+
+func own(live *object.Object, manager, operation string, fields map[string]any) {
+	entry := map[string]any{"manager": manager, "operation": operation, "fieldsV1": fields}
+	object.SetMaps(live.Object, append(object.Maps(live.Object, "metadata", "managedFields"), entry), "metadata", "managedFields")
+}
+
+// edit changes a field as an update does: it takes the field from its other owners.
+func edit(live *object.Object, manager string, value any, path ...string) {
+	object.Set(live.Object, value, path...)
+	for _, entry := range object.Maps(live.Object, "metadata", "managedFields") {
+		object.Remove(object.Map(entry, "fieldsV1"), object.FieldPath{}.Field(path...)...)
+	}
+	fields := map[string]any{}
+	object.Set(fields, map[string]any{}, object.FieldPath{}.Field(path...)...)
+	own(live, manager, "Update", fields)
+}
+
+func build(input plan.Input) *plan.Plan {
+	input.Snapshot.Webhooks = nil
+	for _, name := range object.SortedRefs(input.Snapshot.Live) {
+		if name.IsWebhookConfiguration() {
+			input.Snapshot.Webhooks = append(input.Snapshot.Webhooks, gate.Webhooks(input.Snapshot.Live[name])...)
+		}
+	}
+	return plan.Build(input)
+}
+
+func steps(p *plan.Plan) []string {
+	var lines []string
+	for _, stage := range plan.StageOrder {
+		for _, step := range p.Steps[stage] {
+			lines = append(lines, fmt.Sprintf("%s %s %s", stage, step.Action, step.Object))
+		}
+	}
+	return lines
+}
+
+func wantSteps(t *testing.T, input plan.Input, want ...string) *plan.Plan {
+	t.Helper()
+	p := build(input)
+	if got := steps(p); !slices.Equal(got, want) {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+	return p
+}
