@@ -273,3 +273,50 @@ func TestOddUserNameStaysTextInTheGate(t *testing.T) {
 	stop()
 	usable(e)
 }
+
+func TestPutBackSparesAnEditMadeSince(t *testing.T) {
+	e, sample := begin(t)
+	sample.Apply()
+	stopWebhook(e)
+	bad := sample.Setting("colour", "red")
+	e.KillAfter(e.Is(http.MethodPatch, "/deployments/webhook"), func(flags ...string) *kit.Run { return bad.Run("apply", flags...) })
+	awaitWebhook(e)
+	e.Patch(settings, "data: {greeting: edited}")
+	bad.With("{apiVersion: v1, kind: Service, metadata: {name: typo, namespace: sample}}").Run("apply").Exits(1, "put back")
+	kit.Equal(e, "settings", e.Field(settings, "data"), "map[colour:blue greeting:edited]")
+	sample.Apply(`greeting: "edited"`)
+}
+
+func TestAdoptionThatWasPutBackStartsAnew(t *testing.T) {
+	e, sample := begin(t)
+	kubectlInstall(e, sample)
+	stopWebhook(e)
+	next := sample.Setting("greeting", "newer")
+	next.Switch("LISTEN_AFTER", "1h").Run("apply", "--adopt", "--timeout", "8s").Exits(1, "put back")
+	next.Run("apply", "--adopt").Exits(0)
+	kit.Equal(e, "greeting", e.Field(settings, "data", "greeting"), "newer")
+	settled(e, next)
+}
+
+func TestResourceThatIsStuckInDeletionDoesNotHoldUpTheRepair(t *testing.T) {
+	e, sample := begin(t)
+	release := sample.With(withFinalizer(widget("shipped"), "sample.test/cleanup"))
+	release.Apply()
+	deadlock(e)
+	e.Delete("Widget/default/shipped")
+	release.Apply()
+	kit.Equal(e, "deletion", e.Field("Widget/default/shipped", "metadata", "deletionTimestamp"), "")
+	settled(e, release)
+}
+
+func TestKilledRepairIsFinishedByTheSameCommand(t *testing.T) {
+	e, sample := begin(t)
+	release := sample.Patch("Deployment/webhook", "spec: {replicas: 1}")
+	release.Apply()
+	stopWebhook(e)
+	e.KillAfter(e.Is(http.MethodPatch, "/deployments/webhook"), func(flags ...string) *kit.Run { return release.Run("repair", flags...) })
+	awaitWebhook(e)
+	e.Installer("status", e.Name).Exits(3, "was killed")
+	release.Run("repair").Exits(0)
+	settled(e, release)
+}

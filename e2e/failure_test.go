@@ -129,9 +129,10 @@ func TestSecretValuesStayOutOfAllOutput(t *testing.T) {
 	kubectlInstall(e, withSecret(old))
 	leaky := withSecret(sentinel).With(job("name: leak", "", "echo $0 the password is "+sentinel+"; exit 1"))
 	for _, run := range []*kit.Run{
-		leaky.Run("plan", "--diff").Exits(0, "data.password", "***"),
-		leaky.Run("plan", "--diff", "-o", "json").Exits(0, "data.password"),
-		leaky.Run("apply").Exits(1, "the password is ***"),
+		leaky.Run("apply").Exits(2, "adoption would change password", "paths: [/data]"),
+		leaky.Run("plan", "--diff", "--adopt").Exits(0, "data.password", "***"),
+		leaky.Run("plan", "--diff", "--adopt", "-o", "json").Exits(0, "data.password"),
+		leaky.Run("apply", "--adopt").Exits(1, "the password is ***"),
 		leaky.Run("apply", "-o", "json").Exits(1, "the password is ***"),
 		e.Installer("status", e.Name).Exits(3, "the password is ***"),
 		e.Installer("history", e.Name, "-o", "json").Exits(0),

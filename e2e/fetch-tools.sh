@@ -5,7 +5,7 @@ set -euo pipefail
 
 kubernetes=${E2E_KUBERNETES:-1.34.3}
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes
-debs=(busybox-static conntrack containerd containernetworking-plugins etcd-server iproute2 iptables runc tini
+debs=(busybox-static conntrack containerd containernetworking-plugins docker-registry etcd-server iproute2 iptables runc tini
   libbpf1 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
 programs=(kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl)
 
@@ -20,7 +20,7 @@ fetch_debs() {
   for name in iptables{,-save,-restore} ip6tables{,-save,-restore}; do
     ln -sf ../root/usr/sbin/xtables-nft-multi "$tools/bin/$name"
   done
-  for name in busybox conntrack containerd containerd-shim-runc-v2 ctr etcd ip runc tini-static; do
+  for name in busybox conntrack containerd containerd-shim-runc-v2 ctr docker-registry etcd ip runc tini-static; do
     ln -sfr "$(find "$tools/root" -type f -path "*bin/$name" | head -n 1)" "$tools/bin/$name"
   done
 }

@@ -40,6 +40,11 @@ func TestHistoryAndRollback(t *testing.T) {
 	kit.Equal(e, "history", history(e), "[{4 2 succeeded true} {6 0 failed false} {7 0 failed false} {8 0 failed false} {9 0 failed false}]")
 	kit.Equal(e, "the record and five revisions", countState(e), 6)
 	e.Installer("history", e.Name).Exits(0, "current", "rollback to 2", "failed")
+
+	// This rollback pushes its own source out of the history, and must still be repeatable.
+	for range 2 {
+		e.Installer("rollback", e.Name, "6").Exits(1, "wrong1")
+	}
 }
 
 func TestRollbackOnFailure(t *testing.T) {

@@ -129,6 +129,14 @@ func TestObjectsOfAnOperatorAreRefused(t *testing.T) {
 	})
 }
 
+func TestPurgeKeepsACRDWhoseKindAnotherReleaseShips(t *testing.T) {
+	e, sample := begin(t)
+	sample.Apply()
+	e.Empty().With(widget("theirs")).Run("apply", "--name", e.Name+"-b").Exits(0)
+	e.Installer("uninstall", e.Name, "--purge", "--yes").Exits(0, "release sample-b uses it")
+	e.Get("Widget/default/theirs")
+}
+
 func TestSharedObjects(t *testing.T) {
 	e, sample := begin(t)
 	other := []string{"--name", e.Name + "-b"}

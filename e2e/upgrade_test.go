@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -117,8 +119,15 @@ func TestWebhooksAreAddedChangedAndDroppedInOrder(t *testing.T) {
 func TestChangedWebhookThatDoesNotAnswerIsTakenBack(t *testing.T) {
 	e, sample := begin(t)
 	sample.Apply()
-	sample.Patch(configHook, "webhooks: [{name: config.sample.test, clientConfig: {service: {path: /typo}}}]").
-		Run("apply", "--timeout", "8s").Exits(1, "check the webhook's path", "put back")
+	typo := sample.Patch(configHook, "webhooks: [{name: config.sample.test, clientConfig: {service: {path: /typo}}}]")
+	typo.Run("apply", "--timeout", "8s").Exits(1, "check the webhook's path", "put back")
+	awaitWebhook(e)
+
+	// What a killed run changed, the next one takes back, even if that is interrupted.
+	e.KillAfter(e.Is(http.MethodPatch, "/config.sample.test"), func(flags ...string) *kit.Run { return typo.Run("apply", flags...) })
+	run := typo.Run("apply").Prints("no answer")
+	run.Signal(syscall.SIGINT)
+	run.Exits(1, "put back")
 	awaitWebhook(e)
 	sample.Apply()
 	settled(e, sample)
@@ -275,4 +284,34 @@ func TestJobs(t *testing.T) {
 	for range 2 {
 		kit.Equal(e, "a failed Job", jobsRun(failing, 1, "Job/sample/failing", "exited with 7", "no such table"), 1)
 	}
+}
+
+func TestReplaceKeepsWhatWouldTakeOtherThingsAlong(t *testing.T) {
+	e, sample := begin(t)
+	sample = sample.Switch("DRAIN", "5s").With(configMap("unguarded", "a: b")).With(`{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token,
+		metadata: {name: token, namespace: sample, annotations: {kubernetes.io/service-account.name: webhook}}}`)
+	sample.Apply()
+	ownedBy := func(apiVersion, kind, name, ref string) string {
+		return fmt.Sprintf("metadata: {ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %s}]}", apiVersion, kind, name, e.UIDs(ref)[0])
+	}
+	e.Patch(widgetHook, ownedBy("rbac.authorization.k8s.io/v1", "ClusterRole", "sample-webhook", "ClusterRole/sample-webhook"))
+	e.Create(strings.Replace(widget("mine"), "default", "sample", 1))
+	e.Patch("Widget/sample/mine", ownedBy("v1", "ConfigMap", "logging", logging))
+	kept := []string{widgetHook, "ClusterRole/sample-webhook", "Widget/sample/mine", logging, "Secret/sample/token", "ServiceAccount/sample/webhook"}
+	uids := e.UIDs(kept...)
+
+	// An edit can come after the plan was made, while the old pod drains.
+	run := version2(sample).Run("apply", replace...)
+	e.Eventually("the Deployment is deleted", func() bool { return e.Find(deployment) == nil })
+	e.Patch("ConfigMap/sample/unguarded", "data: {a: late}")
+	run.Exits(0)
+	kit.Equal(e, "UIDs", e.UIDs(kept...), uids)
+	kit.Equal(e, "the late edit", e.Field("ConfigMap/sample/unguarded", "data", "a"), "late")
+}
+
+func TestRollbackDoesNotRunAFinishedJobAgain(t *testing.T) {
+	e, sample := begin(t)
+	sample.With(job("name: once", "ttlSecondsAfterFinished: 0", "true")).Apply()
+	sample.With(job("name: once", "ttlSecondsAfterFinished: 0", "echo two")).Setting("colour", "plaid").Run("apply").Exits(1, "denied")
+	e.Lacks(e.Installer("rollback", e.Name).Exits(0).Output(), "Job/")
 }

@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed sample.yaml
 var Sample string
+
+// Catalogue describes the releases that can be named as NAME@VERSION.
+//
+//go:embed catalogue.yaml
+var Catalogue []byte

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -11,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/report"
 )
@@ -28,6 +29,7 @@ type app struct {
 	progress *report.Progress
 
 	connection *genericclioptions.ConfigFlags
+	flags      *pflag.FlagSet
 	output     string
 	// request holds the flags that steer a pass.
 	request apply.Request
@@ -66,7 +68,8 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 	flags.DurationVar(&a.request.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
 	a.addConnectionFlags(flags)
 	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
-		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(), a.versionCommand())
+		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(),
+		a.renderCommand(), a.imagesCommand(), a.mirrorCommand(), a.versionCommand())
 	root.SetOut(a.stdout)
 	return root
 }
@@ -91,6 +94,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 
 // settle fills the flags that were not given from the environment, and checks them.
 func (a *app) settle(command *cobra.Command) error {
+	a.flags = command.Flags()
 	settings := viper.New()
 	settings.SetEnvPrefix("INSTALLER")
 	settings.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
@@ -98,7 +102,7 @@ func (a *app) settle(command *cobra.Command) error {
 	var errs []error
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		// Going through the flag keeps a value that does not parse from silently becoming zero.
-		if !flag.Changed && settings.IsSet(flag.Name) && command.Flags().Set(flag.Name, settings.GetString(flag.Name)) != nil {
+		if !flag.Changed && settings.IsSet(flag.Name) && !a.isOverruled(flag.Name) && command.Flags().Set(flag.Name, settings.GetString(flag.Name)) != nil {
 			variable := "INSTALLER_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 			errs = append(errs, errors.New(variable+" is not a valid "+flag.Value.Type()))
 		}
@@ -109,12 +113,17 @@ func (a *app) settle(command *cobra.Command) error {
 	if a.request.Timeout < 0 || (a.request.Timeout > 0 && a.request.Timeout < time.Millisecond) {
 		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))
 	}
-	if len(validation.IsDNS1123Label(a.request.Options.StateNamespace)) > 0 {
+	if !config.IsName(a.request.Options.StateNamespace) {
 		errs = append(errs, errors.New("--state-namespace must be the name of a namespace"))
 	}
 	err := errors.Join(errs...)
 	a.started = err == nil
 	return err
+}
+
+// isOverruled reports whether a variable for -f or -c gives way to the other one on the command line.
+func (a *app) isOverruled(flag string) bool {
+	return (flag == "config" && len(a.input.sources) > 0) || (flag == "filename" && a.input.config != "")
 }
 
 func (a *app) wantsJSON() bool { return a.output == "json" }
@@ -133,13 +142,20 @@ func (a *app) notice(text string) { a.progress.Report(apply.Event{Kind: apply.No
 
 // conclude prints what passes did. Outcome says what their success means.
 func (a *app) conclude(outcome string, results ...*apply.Result) error {
-	a.answer(func() { a.out.ResultsJSON(results) }, func() {
-		for _, result := range results {
-			// A pass that never got to a plan has only its error to show.
-			if result.Err == nil || len(result.Changes)+len(result.Findings)+len(result.Webhooks) > 0 {
-				a.out.Result(result, outcome)
-			}
-		}
+	// A pass that never got to a plan has only its error to show.
+	shown := slices.DeleteFunc(slices.Clone(results), func(result *apply.Result) bool {
+		return result.Err != nil && len(result.Changes)+len(result.Findings)+len(result.Webhooks) == 0
 	})
+	a.answer(func() { a.out.ResultsJSON(results) }, func() { paragraphs(a.out, shown, func(result *apply.Result) { a.out.Result(result, outcome) }) })
 	return resultsError(results)
+}
+
+// paragraphs prints items with an empty line between them.
+func paragraphs[T any](out *report.Printer, items []T, show func(T)) {
+	for i, item := range items {
+		if i > 0 {
+			out.Line("")
+		}
+		show(item)
+	}
 }

@@ -10,7 +10,7 @@ func (a *app) applyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "apply",
 		Short:   "Install or upgrade a release, and prove that it works",
-		Example: "  installer apply -f release.yaml --name pipelines",
+		Example: "  installer apply -f release.yaml --name pipelines\n  installer apply -c installer.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context()) },
 	}
@@ -21,13 +21,11 @@ func (a *app) applyCommand() *cobra.Command {
 }
 
 func (a *app) apply(ctx context.Context) error {
-	request, err := a.load(ctx, true)
+	installer, requests, err := a.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	installer, err := a.connect()
-	if err != nil {
-		return err
-	}
-	return a.conclude("applied", installer.Apply(ctx, request))
+	results := installer.ApplyAll(ctx, requests)
+	a.reportUnlisted(ctx, installer, requests)
+	return a.conclude("applied", results...)
 }

@@ -51,7 +51,7 @@ func resultsError(results []*apply.Result) error {
 		if result.Err == nil {
 			continue
 		}
-		if code != exitFailed {
+		if code != exitFailed && !errors.Is(result.Err, apply.ErrHeldBack) {
 			code = exitCode(result.Err)
 		}
 		if len(results) > 1 {

@@ -5,55 +5,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/source"
 )
 
-// inputFlags say where a release comes from.
+// inputFlags say where releases come from.
 type inputFlags struct {
 	sources []string
+	config  string
 	name    string
+	mirror  string
 }
 
 func (a *app) addInputFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil, "file, folder, URL, or - for stdin; repeatable")
-	flags.StringVar(&a.input.name, "name", "", "name of the release")
-}
-
-// addPassFlags adds the flags that change what a pass does, and so also what plan shows.
-func (a *app) addPassFlags(command *cobra.Command) {
-	flags, options := command.Flags(), &a.request.Options
-	options.Strategy = plan.InPlace
-	flags.Var((*strategyFlag)(&options.Strategy), "strategy", "how to upgrade: in-place or replace")
-	flags.BoolVar(&options.Force, "force", false, "with --strategy replace, replace an unchanged revision too")
-	flags.BoolVar(&options.Adopt, "adopt", false, "take over another tool's install even if that changes its settings")
-	flags.BoolVar(&options.CreateNamespace, "create-namespace", false, "create namespaces that the release uses and does not ship")
-	flags.BoolVar(&options.AllowMassPrune, "allow-mass-prune", false, "allow a prune of more than half of the release")
-	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false, "rewrite objects that are stored in a CRD version which the release drops")
-}
-
-type strategyFlag plan.Strategy
-
-func (s *strategyFlag) String() string { return string(*s) }
-func (s *strategyFlag) Type() string   { return "strategy" }
-
-func (s *strategyFlag) Set(value string) error {
-	if strategy := plan.Strategy(value); strategy != plan.InPlace && strategy != plan.Replacing {
-		return errors.New("use in-place or replace")
-	}
-	*s = strategyFlag(value)
-	return nil
+	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil, "source: file, folder, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
+	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
+	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
+	flags.StringVar(&a.input.mirror, "mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
 }
 
 func checkName(name string) error {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return badInput("release name %q must be up to 63 lower-case letters, digits and dashes", name)
+	if !config.IsName(name) {
+		return badInput("release name %q must be %s", name, config.NameRule)
 	}
 	return nil
 }
@@ -72,37 +55,134 @@ func (a *app) withRelease(name string, run func(*apply.Installer, apply.Request)
 	return run(installer, request)
 }
 
-// load reads the release that the flags describe.
-func (a *app) load(ctx context.Context, needsName bool) (apply.Request, error) {
-	request := a.request
-	switch {
-	case len(a.input.sources) == 0:
-		return request, badInput("give the release's source with -f")
-	case a.input.name == "" && needsName:
-		return request, badInput("give the release a name with --name, so that two releases never prune each other")
-	case request.Options.Force && request.Options.Strategy != plan.Replacing:
-		return request, badInput("--force only has a meaning with --strategy replace")
-	case a.input.name != "":
-		if err := checkName(a.input.name); err != nil {
-			return request, err
-		}
-	}
-	timeout := cmp.Or(request.Timeout, apply.DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no complete answer within %s", timeout))
-	defer cancel()
-	decoded, err := (&source.Loader{Stdin: a.stdin}).Load(ctx, a.input.sources)
-	if errors.Is(err, source.ErrUnavailable) {
-		return request, err
-	} else if err != nil {
-		return request, exitError{exitBadInput, err}
-	}
-	for _, notice := range decoded.Notices {
-		a.notice(notice)
+// installation returns the config file's content, or the same for -f.
+func (a *app) installation() (*config.Installation, error) {
+	switch in := a.input; {
+	case in.config != "" && len(in.sources) > 0:
+		return nil, badInput("give -f or -c, not both")
+	case in.config != "":
+		return a.readConfig()
+	case len(in.sources) == 0:
+		return nil, badInput("give the release's source with -f, or a config file with -c")
 	}
 	namespace, _, _ := a.connection.ToRawKubeConfigLoader().Namespace()
-	request.Release = plan.Release{Name: a.input.name, Namespace: cmp.Or(*a.connection.Namespace, namespace, "default"), Documents: decoded.Documents}
+	release := config.Release{Name: cmp.Or(a.input.name, source.CatalogueName(a.input.sources[0])), Namespace: namespace}
 	for _, ref := range a.input.sources {
-		request.Release.Sources = append(request.Release.Sources, source.Name(ref))
+		release.Sources = append(release.Sources, config.Source{Ref: ref})
 	}
-	return request, nil
+	installation := &config.Installation{Releases: []config.Release{release}}
+	if release.Name == "" {
+		return installation, nil
+	}
+	return installation, checkName(release.Name)
+}
+
+func (a *app) readConfig() (*config.Installation, error) {
+	installation, err := source.ReadConfig(a.input.config, a.stdin)
+	if err != nil {
+		return nil, exitError{exitBadInput, err}
+	}
+	if a.input.name == "" {
+		return installation, nil
+	}
+	var names []string
+	for _, release := range installation.Releases {
+		names = append(names, release.Name)
+	}
+	at := slices.Index(names, a.input.name)
+	if at < 0 {
+		return nil, badInput("%s has no release %s; the nearest name is %q", a.input.config, a.input.name, config.Nearest(a.input.name, names))
+	}
+	installation.Releases = installation.Releases[at : at+1]
+	return installation, nil
+}
+
+func (a *app) loader(installation *config.Installation) *source.Loader {
+	loader := &source.Loader{Stdin: a.stdin, Mirror: cmp.Or(a.input.mirror, installation.Mirror)}
+	if cache, err := os.UserCacheDir(); err == nil {
+		loader.CacheDir = filepath.Join(cache, "staged-installer", "sources")
+	}
+	return loader
+}
+
+// load reads every release that the flags describe, in the order of their dependencies.
+func (a *app) load(ctx context.Context) ([]apply.Request, error) {
+	installation, err := a.installation()
+	if err != nil {
+		return nil, err
+	}
+	var requests []apply.Request
+	for _, release := range installation.Releases {
+		request := a.requestFor(installation, release)
+		if request.Options.Force && request.Options.Strategy != plan.Replacing && a.request.Options.Mode == plan.Install {
+			return nil, badInput("--force only has a meaning with --strategy replace")
+		}
+		if request.Release, err = a.loadRelease(ctx, a.loader(installation), release, request); err != nil {
+			return nil, err
+		}
+		requests = append(requests, request)
+	}
+	return requests, apply.Collisions(requests)
+}
+
+func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request apply.Request) (plan.Release, error) {
+	ctx, cancel := withDownloadTimeout(ctx, request)
+	defer cancel()
+	release.Namespace = cmp.Or(*a.connection.Namespace, release.Namespace, "default")
+	loaded, err := loader.Load(ctx, release)
+	if err != nil {
+		return plan.Release{}, sourceError(err)
+	}
+	result := plan.Release{
+		Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn,
+		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes,
+	}
+	for _, digest := range loaded.Digests {
+		result.Sources = append(result.Sources, digest.Source)
+		a.progress.Report(apply.Event{Kind: apply.Done, Release: release.Name, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256})
+	}
+	for _, notice := range loaded.Notices {
+		a.notice(notice)
+	}
+	return result, nil
+}
+
+func withDownloadTimeout(ctx context.Context, request apply.Request) (context.Context, context.CancelFunc) {
+	timeout := cmp.Or(request.Timeout, apply.DefaultTimeout)
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no complete answer within %s", timeout))
+}
+
+func sourceError(err error) error {
+	if errors.Is(err, source.ErrUnavailable) {
+		return err
+	}
+	return exitError{exitBadInput, err}
+}
+
+// prepare loads releases that must have names, and connects to their cluster.
+func (a *app) prepare(ctx context.Context) (*apply.Installer, []apply.Request, error) {
+	if in := a.input; len(in.sources) > 0 && in.name == "" && source.CatalogueName(in.sources[0]) == "" {
+		return nil, nil, badInput("give the release a name with --name, so that two releases never prune each other")
+	}
+	requests, err := a.load(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.progress.NameReleases(len(requests) > 1)
+	installer, err := a.connect()
+	return installer, requests, err
+}
+
+// reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
+func (a *app) reportUnlisted(ctx context.Context, installer *apply.Installer, requests []apply.Request) {
+	if a.input.config == "" || a.input.name != "" {
+		return
+	}
+	// If the cluster cannot be read, the passes have said so.
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	names, _ := installer.Unlisted(ctx, requests)
+	for _, name := range names {
+		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, source.Name(a.input.config)))
+	}
 }

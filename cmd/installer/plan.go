@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,23 +28,20 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func (a *app) plan(ctx context.Context, diff, exitOnChanges bool) error {
-	request, err := a.load(ctx, true)
+	installer, requests, err := a.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	installer, err := a.connect()
+	surveys, err := installer.SurveyAll(ctx, requests)
 	if err != nil {
 		return err
 	}
-	survey, err := installer.Survey(ctx, request)
-	if err != nil {
-		return err
-	}
-	a.answer(func() { a.out.PlansJSON([]*apply.Survey{survey}, diff) }, func() { a.out.Plan(survey, diff) })
+	a.reportUnlisted(ctx, installer, requests)
+	a.answer(func() { a.out.PlansJSON(surveys, diff) }, func() { paragraphs(a.out, surveys, func(survey *apply.Survey) { a.out.Plan(survey, diff) }) })
 	switch {
-	case survey.Findings.Has(check.Error):
+	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Findings.Has(check.Error) }):
 		return exitError{exitBadInput, errors.New("preflight found errors")}
-	case exitOnChanges && survey.Plan.HasChanges():
+	case exitOnChanges && slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Plan.HasChanges() }):
 		return exitError{code: exitProblem}
 	}
 	return nil

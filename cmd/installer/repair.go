@@ -31,10 +31,10 @@ version that is installed. With just a name, it uses that release's stored revis
 
 func (a *app) repair(ctx context.Context) error {
 	a.request.Options.Mode = plan.Repair
-	if len(a.input.sources) == 0 && a.input.name != "" {
+	if len(a.input.sources) == 0 && a.input.config == "" && a.input.name != "" {
 		return a.repairStored(ctx)
 	}
-	request, err := a.load(ctx, false)
+	requests, err := a.load(ctx)
 	if err != nil {
 		return err
 	}
@@ -42,12 +42,13 @@ func (a *app) repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if request.Release.Name == "" {
-		if request.Release.Name, err = installer.NameForRepair(ctx, request); err != nil {
+	if a.input.name == "" && a.input.config == "" {
+		if requests[0].Release.Name, err = installer.NameForRepair(ctx, requests[0]); err != nil {
 			return err
 		}
 	}
-	return a.conclude("repaired", installer.Apply(ctx, request))
+	a.progress.NameReleases(len(requests) > 1)
+	return a.conclude("repaired", installer.ApplyAll(ctx, requests)...)
 }
 
 func (a *app) repairStored(ctx context.Context) error {

@@ -35,12 +35,7 @@ func (a *app) status(ctx context.Context, names []string) error {
 		}
 	}
 	a.answer(func() { a.out.StatusesJSON(statuses) }, func() {
-		for i, status := range statuses {
-			if i > 0 {
-				a.out.Line("")
-			}
-			a.out.Status(status)
-		}
+		paragraphs(a.out, statuses, a.out.Status)
 		if len(statuses) == 0 {
 			a.out.Line("Namespace %s holds no releases.", a.request.Options.StateNamespace)
 		}

@@ -144,3 +144,34 @@ func (r Release) Apply(texts ...string) *Run {
 	r.e.Helper()
 	return r.Run("apply").Exits(0, texts...)
 }
+
+// Only keeps the objects given as Kind/name.
+func (r Release) Only(kindsAndNames ...string) Release {
+	kept := Release{e: r.e}
+	for _, name := range kindsAndNames {
+		kept.objects = append(kept.objects, r.objects[r.index(name)])
+	}
+	return kept
+}
+
+// Config is an installer.yaml on disk.
+type Config struct {
+	e    *Env
+	Path string
+}
+
+// ConfigText returns an installer.yaml with the given entries of releases.
+func (e *Env) ConfigText(releases string) string {
+	return "apiVersion: staged-installer/v1\nkind: Installation\nreleases:\n" + strings.ReplaceAll(e.Expand(releases), "\t", "  ")
+}
+
+// Config writes an installer.yaml with the given entries of releases.
+func (e *Env) Config(releases string) Config {
+	return Config{e, e.File("installer.yaml", e.ConfigText(releases))}
+}
+
+// Run starts an installer command on the config.
+func (c Config) Run(command string, args ...string) *Run {
+	c.e.Helper()
+	return c.e.Installer(append([]string{command, "-c", c.Path}, args...)...)
+}

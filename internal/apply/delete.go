@@ -131,6 +131,9 @@ func (p *pass) tearDown(ctx context.Context, steps []plan.Step) error {
 	if err := p.awaitDrained(ctx); err != nil {
 		return err
 	}
+	if err := each(ctx, cluster.Parallelism, rest, p.checkUnedited); err != nil {
+		return err
+	}
 	return p.deleteAll(ctx, rest)
 }
 

@@ -136,8 +136,5 @@ func (p *pass) isLeaving(pod *corev1.Pod, server plan.Server) bool {
 }
 
 func mayStillAnswer(pod *corev1.Pod) bool {
-	if pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > overdue {
-		return false
-	}
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return status.State.Running != nil })
+	return object.PodRuns(pod) && (pod.DeletionTimestamp == nil || time.Since(pod.DeletionTimestamp.Time) < overdue)
 }

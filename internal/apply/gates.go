@@ -80,7 +80,8 @@ func (p *pass) exempt(ctx context.Context, webhook gate.Webhook, wanted gate.Exe
 		wanted.Pods = current.Pods
 	}
 	if wanted.Expression() == current.Expression() {
-		return nil
+		// An operator may have rewritten its webhooks since. If the gate is there, this writes nothing.
+		return p.setGate(ctx, webhook.ID, wanted.Expression(), gate.Armed, gate.Exempt)
 	}
 	if p.user == "" {
 		if err := p.learnUser(ctx); err != nil {
@@ -191,62 +192,4 @@ func (p *pass) reportGates(ctx context.Context) {
 			p.setStatus(statusOf(webhook, gate.Answer{}))
 		}
 	}
-}
-
-// writeWebhooks applies a configuration. It is composed from a fresh read, since the gates must stay as they are.
-func (p *pass) writeWebhooks(ctx context.Context, t *plan.Target, hold bool) error {
-	return p.write(ctx, write{target: t}, func() error {
-		live, err := p.takeOver(ctx, t)
-		if err != nil {
-			return err
-		}
-		send := p.Plan.ComposeWebhooks(t, live, hold)
-		if live != nil {
-			send.SetResourceVersion(live.GetResourceVersion())
-		}
-		if live != nil && p.currentStage() == plan.Webhooks {
-			p.mu.Lock()
-			if p.round.unproven[t.Ref] == nil {
-				p.round.unproven[t.Ref] = live
-			}
-			p.mu.Unlock()
-		}
-		return p.serverSideApply(ctx, t.Resource, send, p.Plan.Manager)
-	})
-}
-
-// restoreUnproven takes back changes to webhooks in service that were never seen to work.
-func (p *pass) restoreUnproven(ctx context.Context) error {
-	var errs []error
-	for _, ref := range object.SortedRefs(p.round.unproven) {
-		p.doubt(ref)
-		errs = append(errs, p.editWebhooks(ctx, ref, p.Plan.Manager, func(entries []map[string]any) []map[string]any {
-			for i, entry := range entries {
-				before := object.Named(p.round.unproven[ref].Object, object.String(entry, "name"), "webhooks")
-				if before != nil && gate.StateOf(before) != gate.Dormant {
-					gate.SetCondition(before, gate.Name, object.String(object.Named(entry, gate.Name, "matchConditions"), "expression"))
-					entries[i] = before
-				}
-			}
-			return entries
-		}))
-		p.did(putBack, ref, "its changed webhooks did not answer")
-	}
-	return errors.Join(errs...)
-}
-
-// removeCallers deletes webhooks and APIServices.
-func (p *pass) removeCallers(ctx context.Context, steps []plan.Step) error {
-	return each(ctx, cluster.Parallelism, steps, func(ctx context.Context, step plan.Step) error {
-		if step.Action == plan.Delete {
-			return p.deleteForGood(ctx, step)
-		}
-		err := p.editWebhooks(ctx, step.Object, object.GateManager, func(entries []map[string]any) []map[string]any {
-			return slices.DeleteFunc(entries, func(entry map[string]any) bool { return object.String(entry, "name") == step.Webhook })
-		})
-		if err == nil {
-			p.did(plan.Remove, step.Object, step.Reason)
-		}
-		return err
-	})
 }

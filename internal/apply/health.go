@@ -19,6 +19,9 @@ func Problems(p *plan.Plan) []string {
 		if why := cluster.NotReady(t.Live); checked && why != "" {
 			problems = append(problems, fmt.Sprintf("%s: %s", t.Ref, why))
 		}
+		if why := unfilled(t, t.Live); why != "" && p.Options.Mode == plan.Install {
+			problems = append(problems, fmt.Sprintf("%s: %s", t.Ref, why))
+		}
 		if t.Live != nil && lacksConversionCA(t.Live) {
 			problems = append(problems, fmt.Sprintf("%s: its conversion webhook has no CA", t.Ref))
 		}
@@ -64,6 +67,9 @@ func WebhookStatuses(p *plan.Plan) []WebhookStatus {
 }
 
 func statusOf(webhook gate.Webhook, answer gate.Answer) WebhookStatus {
+	if webhook.Disabled() {
+		answer = gate.Answer{Proof: gate.Disabled, Detail: "the config switches it off"}
+	}
 	return WebhookStatus{Name: webhook.Name, Object: webhook.Configuration.String(), State: webhook.State(), Proof: answer.Proof, Detail: answer.Detail}
 }
 

@@ -37,6 +37,8 @@ type Request struct {
 	RollbackOnFailure bool
 
 	rollbackOf int
+	// assumed are dependencies that a survey takes as installed.
+	assumed []plan.Release
 }
 
 // EventKind says what an event tells of.

@@ -190,20 +190,38 @@ func (p *pass) patch(ctx context.Context, resource plan.Resource, ref object.Ref
 
 // handOverEdits gives carried keys an owner besides the release, so that they stay hand edits.
 func (p *pass) handOverEdits(ctx context.Context, t *plan.Target) error {
-	edits := &object.Object{}
-	edits.SetGroupVersionKind(t.Object.GroupVersionKind())
-	edits.SetNamespace(t.Ref.Namespace)
-	edits.SetName(t.Ref.Name)
-	for _, edit := range t.Edits {
-		object.Set(edits.Object, edit.Value, edit.Field, edit.Key)
-	}
 	err := p.write(ctx, write{target: t}, func() error {
-		return p.serverSideApply(ctx, t.Resource, edits, object.EditsManager(p.result.Release))
+		return p.serverSideApply(ctx, t.Resource, withEdits(t.Object, t.Edits...), object.EditsManager(p.result.Release))
 	})
 	if err == nil {
 		p.note(func(*state.Record) {
 			p.journal.Carried = slices.DeleteFunc(slices.Clone(p.journal.Carried), func(edit plan.Edit) bool { return edit.Object == t.Ref })
 		})
+	}
+	return err
+}
+
+// withEdits returns an object of the same name that holds nothing but the edits.
+func withEdits(like *object.Object, edits ...plan.Edit) *object.Object {
+	o := &object.Object{}
+	o.SetGroupVersionKind(like.GroupVersionKind())
+	o.SetNamespace(like.GetNamespace())
+	o.SetName(like.GetName())
+	for _, edit := range edits {
+		object.Set(o.Object, edit.Value, edit.Field, edit.Key)
+	}
+	return o
+}
+
+// checkUnedited asks for a new plan if someone has edited a ConfigMap or Secret while the pass was waiting.
+func (p *pass) checkUnedited(ctx context.Context, step plan.Step) error {
+	t := step.Target
+	if t == nil || t.Live == nil || !t.Ref.Is(object.ConfigMap, object.Secret) {
+		return nil
+	}
+	live, err := p.Client.Get(ctx, t.Resource, t.Ref)
+	if err == nil && live != nil && !slices.Equal(p.Plan.ForeignKeys(live), p.Plan.ForeignKeys(t.Live)) {
+		return fmt.Errorf("%w: %s was edited", errReplan, t.Ref)
 	}
 	return err
 }

@@ -20,7 +20,7 @@ const (
 	// maxRounds bounds how often one pass plans anew.
 	maxRounds = 6
 	// cleanupPatience fits within a pod's default grace period.
-	cleanupPatience = 20 * time.Second
+	cleanupPatience = 24 * time.Second
 )
 
 // errReplan ends a round whose plan no longer fits the cluster.
@@ -130,13 +130,7 @@ func (p *pass) acquire(ctx context.Context) error {
 		return nil
 	}
 	p.enter(plan.Preflight)
-	for _, step := range p.Plan.StepsOf(plan.Unblock, plan.Exempt) {
-		if webhook, _ := gate.Find(p.Plan.Snapshot.Live[step.Object], step.Webhook); p.Plan.GuardsState(webhook) {
-			if err := p.exempt(ctx, webhook, step.Widening, step.Reason); err != nil {
-				return err
-			}
-		}
-	}
+	// No gate is set ahead of the lock, which would disturb its holder. A Lease that is free and refused brings one.
 	if _, exists := p.Plan.Snapshot.Namespaces[p.store.Namespace]; !exists {
 		if err := p.store.CreateNamespace(ctx); err != nil {
 			return err
@@ -180,9 +174,12 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 	errs := []error{cause}
 	// Each part gets its own share of the time, so that the exemptions are lifted whatever else hangs.
 	part := func(work func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(ctx, cleanupPatience/3)
+		ctx, cancel := context.WithTimeout(ctx, cleanupPatience/4)
 		defer cancel()
 		errs = append(errs, work(ctx))
+	}
+	if cause != nil && p.begun {
+		part(p.restoreUnproven)
 	}
 	if cause != nil && p.begun && !stopped {
 		part(p.undo)

@@ -10,6 +10,7 @@ import (
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
 )
 
 const (
@@ -33,7 +34,11 @@ func (p *pass) webhooks(ctx context.Context) error {
 	if err := each(ctx, -1, webhooks, func(ctx context.Context, w gate.Webhook) error { return p.proveAndArm(ctx, w, webhooks) }); err != nil {
 		return err
 	}
-	clear(p.round.unproven)
+	p.note(func(*state.Record) { p.journal.Unproven = nil })
+	// A half-started webhook would also allow the writes that come next.
+	if err := p.runChecks(ctx, p.denialsOfServedKinds()); err != nil {
+		return err
+	}
 	if missed := slices.Clone(p.journal.Owed); len(missed) > 0 || len(p.exemptionsNow()) > 0 {
 		// The pods have filled in their rules by now.
 		if webhooks, err = p.liveWebhooks(ctx); err != nil {
@@ -123,6 +128,8 @@ func (p *pass) tryProof(ctx context.Context, pr *proof) (string, error) {
 	}
 	pr.webhook = webhook
 	switch {
+	case webhook.Disabled():
+		return "", nil
 	case webhook.LacksCA():
 		return "its caBundle is not filled in yet", p.restartIfHung(ctx, pr)
 	case len(webhook.Spec.Rules) == 0 && webhook.State() == gate.Dormant && time.Since(pr.started) < rulesPatience:

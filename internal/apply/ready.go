@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,9 @@ func (p *pass) awaitKind(ctx context.Context, pending []*plan.Target) error {
 			var first string
 			for _, t := range pending {
 				why, _, err := p.whyNotReady(ctx, found[t.Ref])
+				if why == "" && !p.currentStage().Before(plan.Ready) {
+					why = unfilled(t, found[t.Ref])
+				}
 				if err != nil {
 					return "", err
 				} else if why == "" {
@@ -181,7 +185,13 @@ func (p *pass) awaitKinds(ctx context.Context, postponed []plan.Step) error {
 		}
 		return "", nil
 	}})
-	if err != nil {
+	var terminating []*object.Object
+	for _, step := range postponed {
+		if live := step.Target.Live; live != nil && live.GetDeletionTimestamp() != nil {
+			terminating = append(terminating, live)
+		}
+	}
+	if err := cmp.Or(err, p.awaitGone(ctx, terminating)); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w: %s: %s", errReplan, postponed[0].Object, postponed[0].Reason)

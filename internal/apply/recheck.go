@@ -2,12 +2,10 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
@@ -15,9 +13,6 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 )
-
-// putBack is the action of restoring what a failed pass changed. No plan holds it.
-const putBack plan.Action = "put back"
 
 // journalIfExempt makes sure that a write which may pass a webhook unseen is recorded first.
 // Stopped means that a webhook has failed it, whatever the rules seem to say.
@@ -148,83 +143,4 @@ func (p *pass) resourceOf(ref object.Ref) (plan.Resource, bool) {
 		return t.Resource, true
 	}
 	return p.Plan.APIs.Preferred(ref.GroupKind())
-}
-
-// undo takes back what a failed pass changed and no webhook has accepted.
-func (p *pass) undo(ctx context.Context) error {
-	errs := []error{p.restoreUnproven(ctx)}
-	owed := slices.Clone(p.journal.Owed)
-	err := all(owed, func(entry state.Owed) error {
-		if err := p.putBack(ctx, entry); err != nil {
-			return fmt.Errorf("%s could not be put back; the next run tries again: %w", entry.Ref, err)
-		}
-		p.settle(entry.Ref)
-		return nil
-	})
-	if len(owed) > 0 {
-		p.restartCrashed(ctx)
-	}
-	return errors.Join(append(errs, err)...)
-}
-
-func (p *pass) putBack(ctx context.Context, owed state.Owed) error {
-	resource, served := p.resourceOf(owed.Ref)
-	if owed.Previous != nil {
-		resource, served = p.Plan.APIs.Find(owed.Previous.GroupVersionKind())
-	}
-	if !served {
-		return nil
-	}
-	live, err := p.Client.Get(ctx, resource, owed.Ref)
-	if err != nil {
-		return err
-	}
-	// For an object that was missing, the last revision has a value that once passed the webhook.
-	accepted := p.Plan.History.Previous[owed.Ref]
-	switch {
-	case owed.Previous != nil && live != nil && live.GetResourceVersion() == owed.Previous.GetResourceVersion():
-		return nil
-	case owed.Previous != nil:
-		err = p.restore(ctx, resource, owed.Previous)
-	case live == nil, owed.Ref.HoldsUserData():
-		return nil
-	case accepted != nil && p.Plan.History.Installed != "":
-		if t := p.Plan.Target(owed.Ref); t != nil && t.Digest == object.Digest(accepted) {
-			return nil
-		}
-		err = p.write(ctx, write{}, func() error { return p.serverSideApply(ctx, resource, accepted, p.Plan.Manager) })
-	default:
-		err = p.delete(ctx, live, metav1.DeletePropagationBackground)
-	}
-	if err == nil {
-		p.doubt(owed.Ref)
-		p.did(putBack, owed.Ref, "no webhook accepted the new value")
-	}
-	return err
-}
-
-// restore brings back an object's content and then who owned what, so that hand edits stay hand edits.
-func (p *pass) restore(ctx context.Context, resource plan.Resource, previous *object.Object) error {
-	return p.write(ctx, write{}, func() error {
-		ref, objects := object.RefOf(previous), p.Client.In(resource, previous.GetNamespace())
-		live, err := p.Client.Get(ctx, resource, ref)
-		if err != nil {
-			return err
-		}
-		old := previous.DeepCopy()
-		object.StripServerFields(old)
-		if live == nil {
-			live, err = objects.Create(ctx, old, metav1.CreateOptions{FieldManager: p.Plan.Manager})
-		} else {
-			old.SetResourceVersion(live.GetResourceVersion())
-			live, err = objects.Update(ctx, old, metav1.UpdateOptions{FieldManager: p.Plan.Manager})
-		}
-		if err == nil {
-			_, err = p.setManagedFields(ctx, resource, live, previous.GetManagedFields())
-		}
-		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-			return cluster.TryAgain(err)
-		}
-		return err
-	})
 }

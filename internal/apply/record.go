@@ -37,12 +37,14 @@ func (p *pass) begin(ctx context.Context) error {
 }
 
 func (p *pass) beginRevision(ctx context.Context) error {
-	if latest := p.record.Latest(); latest != nil && latest.Digest == p.Plan.Digest {
+	rules := plan.RulesDigest(p.request.Release)
+	p.record.DependsOn = p.request.Release.DependsOn
+	if latest := p.record.Latest(); latest != nil && latest.Digest == p.Plan.Digest && latest.Rules == rules {
 		p.revision = latest.Number
 		return nil
 	}
 	revision := state.Revision{
-		Digest: p.Plan.Digest, Sources: p.request.Release.Sources, Objects: len(p.Plan.Desired),
+		Digest: p.Plan.Digest, Rules: rules, Sources: p.request.Release.Sources, Objects: len(p.Plan.Desired),
 		RollbackOf: p.request.rollbackOf, Outcome: state.NewOutcome(state.Running, ""),
 	}
 	var err error
@@ -70,6 +72,8 @@ func (p *pass) widenInventory() {
 		entry, listed := p.record.Inventory[t.Ref]
 		switch {
 		case t.Implied, !t.Served(), p.Plan.RepairsForeignInstall():
+		case t.Ref.Is(object.Job) && entry.Digest != "" && entry.Digest != t.Digest:
+			// The old content's success stands until the new Job has started.
 		case t.Shared:
 			p.record.Inventory[t.Ref] = plan.Entry{Ref: t.Ref, Digest: t.Digest}
 		case t.Action.Writes() && (!t.Ref.Is(object.Job) || t.AwaitJob), !listed && p.Plan.Options.Mode == plan.Install:
@@ -119,7 +123,7 @@ func (p *pass) save(ctx context.Context) error {
 
 // storeJournal points the record at the journal. The caller saves the record.
 func (p *pass) storeJournal(ctx context.Context) error {
-	if len(p.journal.Owed) == 0 && len(p.journal.Carried) == 0 {
+	if len(p.journal.Owed)+len(p.journal.Carried)+len(p.journal.Unproven) == 0 {
 		p.record.Journal = nil
 		return nil
 	}

@@ -26,9 +26,7 @@ type round struct {
 	oldPods map[types.UID]bool
 	nudged  map[object.Ref]time.Time
 	// restarted holds, for each Service, the one restart of its hung pods.
-	restarted map[object.Ref]func() error
-	// unproven holds configurations as they were before a change that has not yet been seen to work.
-	unproven   map[object.Ref]*object.Object
+	restarted  map[object.Ref]func() error
 	cleaningUp bool
 	applier    func() (*ssa.ResourceManager, error)
 }
@@ -42,7 +40,7 @@ type deferral struct {
 func newRound() round {
 	return round{
 		written: map[object.Ref]bool{}, oldPods: map[types.UID]bool{}, nudged: map[object.Ref]time.Time{},
-		restarted: map[object.Ref]func() error{}, unproven: map[object.Ref]*object.Object{},
+		restarted: map[object.Ref]func() error{},
 	}
 }
 
@@ -89,7 +87,7 @@ func (p *pass) verify(ctx context.Context) error {
 		return p.inOrder(ctx, stage{plan.EndpointsUp, p.endpoints}, stage{plan.Webhooks, p.webhooks}, stage{plan.Ready, p.ready})
 	}
 	p.result.Webhooks = WebhookStatuses(p.Plan)
-	return nil
+	return p.runChecks(ctx, p.Plan.Release.Checks)
 }
 
 func (p *pass) unblock(ctx context.Context) error {
@@ -106,7 +104,12 @@ func (p *pass) unblock(ctx context.Context) error {
 	if err := errors.Join(p.journalGuardedWrites(ctx, nil), p.validateTheRest(ctx)); err != nil {
 		return err
 	}
-	return p.removeCallers(ctx, p.Plan.StepsOf(plan.Unblock, plan.Delete, plan.Remove))
+	removals, disablings := p.Plan.StepsOf(plan.Unblock, plan.Delete, plan.Remove), p.Plan.StepsOf(plan.Unblock, writingActions...)
+	if err := p.removeCallers(ctx, removals); err != nil || len(removals)+len(disablings) == 0 {
+		return err
+	}
+	defer time.Sleep(propagation) // A denial by a webhook that is gone would still fail the pass.
+	return p.writeSteps(ctx, disablings)
 }
 
 func (p *pass) teardown(ctx context.Context) error {
@@ -155,6 +158,9 @@ func (p *pass) resources(ctx context.Context) error {
 		deferred = append(deferred, d.step)
 	}
 	p.round.deferred = nil
+	if err := each(ctx, cluster.Parallelism, deferred, p.checkUnedited); err != nil {
+		return err
+	}
 	if err := errors.Join(p.writeSteps(ctx, deferred), p.writeStage(ctx, plan.Resources)); err != nil {
 		return err
 	}
@@ -168,9 +174,13 @@ func (p *pass) ready(ctx context.Context) error {
 	if err := p.awaitJobs(ctx, plan.Config, plan.Resources); err != nil {
 		return err
 	}
-	return p.awaitReady(ctx, p.targets(func(t *plan.Target) bool {
+	err := p.awaitReady(ctx, p.targets(func(t *plan.Target) bool {
 		return p.mustBeReady(t) && (t.Stage != plan.PostInstall || t.Action == "")
 	}))
+	if err != nil {
+		return err
+	}
+	return p.runChecks(ctx, p.Plan.Release.Checks)
 }
 
 func (p *pass) postInstall(ctx context.Context) error {
@@ -185,7 +195,7 @@ func (p *pass) postInstall(ctx context.Context) error {
 
 // mustBeReady leaves out Jobs and CRDs, which have their own waits, and for a repair what it did not touch.
 func (p *pass) mustBeReady(t *plan.Target) bool {
-	if !cluster.HasReadiness(t.Ref) || t.Ref.Is(object.Job, object.CRD) {
+	if t.Ref.Is(object.Job) || (len(t.Rules.Filled) == 0 && (!cluster.HasReadiness(t.Ref) || t.Ref.Is(object.CRD))) {
 		return false
 	}
 	restarted := slices.ContainsFunc(p.Plan.StepsOf(plan.Workloads, plan.Restart), func(step plan.Step) bool { return step.Target == t })

@@ -81,7 +81,7 @@ func rollbackTarget(record *state.Record, number int) (*state.Revision, error) {
 	switch {
 	case number != 0 && record.Revision(number) != nil:
 		return record.Revision(number), nil
-	case number != 0:
+	case number != 0 && (latest == nil || latest.RollbackOf != number):
 		return nil, refuse("release %s has no revision %d; see installer history %[1]s", record.Name, number)
 	case latest != nil && latest.RollbackOf != 0:
 		// The same command must finish a killed rollback, not undo it.

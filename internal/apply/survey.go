@@ -70,8 +70,16 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 		s.records, err = i.store(request).Records(groupCtx)
 		return err
 	})
+	var version string
+	group.Go(func() (err error) {
+		version, err = i.Client.Version(groupCtx)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return nil, input, err
+	}
+	for _, dependency := range request.assumed {
+		apis = apis.WithCRDs(dependency.CRDs())
 	}
 	if s.record = s.records[request.Release.Name]; s.record == nil {
 		s.record = state.NewRecord(request.Release.Name)
@@ -89,18 +97,31 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 	}
 	input.Snapshot, err = i.Client.Snapshot(ctx, cluster.Query{
 		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
-		Inventory: object.SortedRefs(s.record.Inventory), MayDelete: mayDelete(input),
+		Inventory: object.SortedRefs(s.record.Inventory), MayDelete: mayDelete(input), WillDelete: willDelete(input),
 	})
+	if err != nil {
+		return nil, input, err
+	}
+	input.Snapshot.Version = version
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}
-	return s, input, err
+	assumeNamespaces(input.Snapshot, request.assumed)
+	return s, input, nil
 }
 
 func mayDelete(input plan.Input) bool {
 	history := input.History
 	settled := history.Installed == plan.Digest(input.Desired) && !history.Unsettled && !input.Options.Force
 	return !settled && input.Options.Mode != plan.Repair && (len(history.Inventory) > 0 || input.Options.Strategy == plan.Replacing)
+}
+
+func willDelete(input plan.Input) bool {
+	dropped := maps.Clone(input.History.Inventory)
+	for _, d := range input.Desired {
+		delete(dropped, d.Ref)
+	}
+	return len(dropped) > 0 || input.Options.Strategy == plan.Replacing
 }
 
 func (i *Installer) store(request Request) *state.Store {
@@ -112,10 +133,11 @@ func (i *Installer) history(ctx context.Context, request Request, s *Survey, des
 	history := plan.History{
 		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, UsedElsewhere: usedElsewhere(s.records, name),
 		Unsettled: record.Version() != "" && record.Outcome.Status != state.Succeeded,
+		Killed:    record.Outcome.Status == state.Running,
 		Previous:  map[object.Ref]*object.Object{},
 	}
 	if current := record.Revision(record.Current); current != nil {
-		history.Installed = current.Digest
+		history.Installed, history.InstalledRules = current.Digest, current.Rules
 	}
 	if record.Journal != nil {
 		var err error
@@ -149,7 +171,7 @@ func (i *Installer) history(ctx context.Context, request Request, s *Survey, des
 	return history, nil
 }
 
-// usedElsewhere maps what other releases use, the namespaces of their objects included, to a user's name.
+// usedElsewhere maps what other releases use, the namespaces and kinds of their objects included, to a user's name.
 func usedElsewhere(records map[string]*state.Record, release string) map[object.Ref]string {
 	used := map[object.Ref]string{}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(records))) {
@@ -157,7 +179,7 @@ func usedElsewhere(records map[string]*state.Record, release string) map[object.
 			continue
 		}
 		for ref := range records[name].Inventory {
-			used[ref], used[object.NewRef(object.Namespace, "", ref.Namespace)] = name, name
+			used[ref], used[object.NewRef(object.Namespace, "", ref.Namespace)], used[object.NewRef(ref.GroupKind(), "", "")] = name, name, name
 		}
 	}
 	return used
@@ -169,7 +191,7 @@ func (i *Installer) sound(ctx context.Context, p *plan.Plan) (troubled bool, err
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	for _, webhook := range p.RemainingWebhooks() {
-		if webhook.State() == gate.Dormant || p.Outage(webhook) != "" {
+		if !webhook.InService() || p.Outage(webhook) != "" {
 			continue
 		}
 		group.Go(func() error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/cluster"
@@ -68,6 +69,11 @@ func (i *Installer) surveyUninstall(ctx context.Context, request Request) (*Surv
 	s, input, err := i.read(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.records)) {
+		if slices.Contains(s.records[name].DependsOn, request.Release.Name) && s.record.Version() != "" {
+			return nil, refuse("release %s depends on %s; uninstall it first", name, request.Release.Name)
+		}
 	}
 	apiServices, err := i.Client.List(ctx, cluster.APIServices, "", "")
 	for _, live := range apiServices {

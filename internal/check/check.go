@@ -29,6 +29,7 @@ type Code string
 const (
 	AdoptionChangesSettings Code = "adoption-changes-settings"
 	APINotServed            Code = "api-not-served"
+	ClusterTooOld           Code = "cluster-too-old"
 	CRDScopeChanged         Code = "crd-scope-changed"
 	GateLeft                Code = "gate-left"
 	InvalidObject           Code = "invalid-object"
@@ -72,7 +73,7 @@ func (f Findings) Sort() {
 func Plan(p *plan.Plan) Findings {
 	var findings Findings
 	for _, check := range []func(*plan.Plan) Findings{
-		stages, kinds, namespaces, terminating, repairable, crds,
+		clusterVersion, stages, kinds, namespaces, terminating, repairable, crds,
 		owners, adoption, stillManaged, prune, cycles, gates, foreignWebhooks,
 	} {
 		findings = append(findings, check(p)...)

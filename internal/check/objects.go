@@ -5,9 +5,26 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
+
+// leastKubernetes is the first version in which match conditions are stable.
+var leastKubernetes = version.MajorMinor(1, 30)
+
+func clusterVersion(p *plan.Plan) Findings {
+	least, who := leastKubernetes, "the installer"
+	if needed, err := version.ParseGeneric(p.Release.LeastKubernetes); err == nil && needed.AtLeast(least) {
+		least, who = needed, "this release"
+	}
+	if have, err := version.ParseGeneric(p.Snapshot.Version); err == nil && !have.AtLeast(least) {
+		return Findings{{ClusterTooOld, Error, "", fmt.Sprintf("the cluster runs Kubernetes %s, and %s needs %d.%d", have, who, least.Major(), least.Minor()),
+			"upgrade the cluster first"}}
+	}
+	return nil
+}
 
 func stages(p *plan.Plan) (findings Findings) {
 	for _, t := range p.Targets {

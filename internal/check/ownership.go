@@ -62,7 +62,9 @@ func adoption(p *plan.Plan) (findings Findings) {
 				lines = append(lines, fmt.Sprintf("    %s: %s", strconv.Quote(setting.Key), strconv.Quote(setting.Live)))
 			}
 		}
-		if t.Ref.Is(object.ConfigMap) {
+		if t.Ref.Is(object.Secret) {
+			lines = []string{fmt.Sprintf("ignore: [{target: {kind: Secret, name: %s}, paths: [/data]}]", t.Ref.Name)}
+		} else if t.Ref.Is(object.ConfigMap) {
 			lines = slices.Insert(lines, 0, "configMaps:", "  "+t.Ref.Namespace+"/"+t.Ref.Name+":")
 		}
 		findings = append(findings, Finding{AdoptionChangesSettings, Error, t.Ref.String(),

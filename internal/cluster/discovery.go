@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
 	"github.com/staged-installer/installer/internal/plan"
@@ -31,6 +32,15 @@ func (c *Client) Discover(ctx context.Context) (plan.APIs, error) {
 		return apis, fmt.Errorf("cannot use the cluster at %s: %w", c.Config.Host, err)
 	}
 	return apis, nil
+}
+
+// Version returns the API server's version.
+func (c *Client) Version(ctx context.Context) (string, error) {
+	info, err := Fetch(ctx, c, func() (*version.Info, error) { return c.Typed.ServerVersionWithContext(ctx) })
+	if err != nil {
+		return "", fmt.Errorf("cannot use the cluster at %s: %w", c.Config.Host, err)
+	}
+	return info.GitVersion, nil
 }
 
 func (c *Client) discoverOnce(ctx context.Context) (plan.APIs, error) {

@@ -30,6 +30,10 @@ func NotReady(o *object.Object) string {
 	case object.APIService:
 		return lacksCondition(o, "Available")
 	case object.CRD:
+		// A CRD that is served may still have a short name that was refused, as Tekton v1.9's do.
+		if object.Condition(o, "Established") != nil {
+			return ""
+		}
 		return cmp.Or(lacksCondition(o, "NamesAccepted"), lacksCondition(o, "Established"))
 	}
 	result, err := status.Compute(o)

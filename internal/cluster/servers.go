@@ -11,6 +11,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
@@ -134,26 +135,45 @@ func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 	return secrets
 }
 
-// readDependents finds user data that the garbage collector would delete with its owner.
+// readDependents finds what the garbage collector would delete along with an object of the release.
 func (r *reader) readDependents(ctx context.Context, group *errgroup.Group, live map[object.Ref]*object.Object) {
-	keepOwned := func(objects []*object.Object) {
-		objects = slices.DeleteFunc(objects, func(o *object.Object) bool { return len(o.GetOwnerReferences()) == 0 })
+	owners := map[types.UID]object.Ref{}
+	for ref, o := range live {
+		owners[o.GetUID()] = ref
+	}
+	keepOwned := func(objects ...*object.Object) {
+		objects = slices.DeleteFunc(objects, func(o *object.Object) bool {
+			return !slices.ContainsFunc(o.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
+				// What a custom resource owns, its controller made, and only volumes cannot be made again.
+				owner, known := owners[reference.UID]
+				return known && (owner.IsBuiltIn() || object.RefOf(o).HoldsUserData())
+			})
+		})
 		r.update(func(s *plan.Snapshot) { s.Dependents = append(s.Dependents, objects...) })
 	}
 	namespaces := map[string]bool{}
 	for ref, o := range live {
-		if ref.Is(object.CRD, object.Namespace, object.Volume) {
-			keepOwned([]*object.Object{o})
-		} else if ref.Namespace != "" {
-			namespaces[ref.Namespace] = true
+		if ref.HoldsUserData() || ref.IsWebhookConfiguration() || ref.Is(object.Secret, object.APIService) || !ref.IsBuiltIn() {
+			keepOwned(o)
 		}
-	}
-	for namespace := range namespaces {
-		group.Go(func() error {
-			claims, err := r.ListMetadata(ctx, VolumeClaims, namespace, "")
-			keepOwned(claims)
-			return err
-		})
+		if ref.Namespace != "" && !namespaces[ref.Namespace] {
+			namespaces[ref.Namespace] = true
+			group.Go(func() error {
+				claims, err := r.ListMetadata(ctx, VolumeClaims, ref.Namespace, "")
+				keepOwned(claims...)
+				return err
+			})
+		}
+		if resources := plan.DefinedResources(o); r.WillDelete && ref.Is(object.CRD) && len(resources) > 0 {
+			group.Go(func() error {
+				patient, cancel := context.WithTimeout(ctx, customKindPatience)
+				defer cancel()
+				// Unreadable resources must not keep a release from being replaced or removed.
+				custom, _ := r.ListMetadata(patient, resources[0], "", "")
+				keepOwned(custom...)
+				return nil
+			})
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ type Query struct {
 	Inventory []object.Ref
 	// MayDelete also reads what decides whether a delete is safe.
 	MayDelete bool
+	// WillDelete extends that to users' custom resources, of which there can be very many.
+	WillDelete bool
 }
 
 // Snapshot reads what a plan needs, with about one request for each kind.
@@ -50,6 +52,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		}
 	}
 	slices.SortFunc(r.snapshot.Webhooks, func(a, b gate.Webhook) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(r.snapshot.Dependents, func(a, b *object.Object) int { return object.RefOf(a).Compare(object.RefOf(b)) })
 	return r.snapshot, nil
 }
 

@@ -7,11 +7,24 @@ import (
 	"strconv"
 	"strings"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/staged-installer/installer/internal/object"
 )
 
 // Name is the name of the gate's entry in matchConditions.
 const Name = "staged-installer/gate"
+
+// DisabledName is the name of the entry that switches a webhook off, as the config's disableWebhooks asks.
+const DisabledName = "staged-installer/disabled"
+
+// Disabled reports whether the webhook is switched off.
+func (w Webhook) Disabled() bool {
+	return slices.ContainsFunc(w.Spec.MatchConditions, func(c admissionv1.MatchCondition) bool { return c.Name == DisabledName })
+}
+
+// InService reports whether the webhook is called for other users.
+func (w Webhook) InService() bool { return w.State() != Dormant && !w.Disabled() }
 
 // State says whom a webhook is called for.
 type State string

@@ -35,8 +35,9 @@ type Request struct {
 
 // Guards reports whether the webhook's rules and selectors cover the request. Match conditions are left out.
 func (w Webhook) Guards(request Request) bool {
-	if request.Resource.Group == admissionv1.GroupName {
-		return false // The API server shields these, so that a broken webhook can always be mended.
+	// The API server shields its admission settings, so that a broken webhook can always be mended.
+	if w.Disabled() || request.Resource.Group == admissionv1.GroupName {
+		return false
 	}
 	selected := slices.ContainsFunc(request.Labels, func(set labels.Set) bool { return selects(w.Spec.ObjectSelector, set) })
 	return selected && w.coversNamespace(request) && w.HasRuleFor(request)

@@ -77,6 +77,7 @@ const (
 	Reachable  Proof = "reachable"  // no probe can tell; it has endpoints and a CA, and takes connections
 	Unverified Proof = "unverified" // not even the connection could be checked
 	Down       Proof = "down"
+	Disabled   Proof = "disabled" // the config switches it off
 )
 
 // Answer is the result of probing a webhook.

@@ -64,6 +64,8 @@ func Drift(sent, live *Object, manager string) []string {
 	for _, entry := range Maps(live.Object, "metadata", "managedFields") {
 		if String(entry, "manager") == manager && String(entry, "operation") == "Apply" {
 			owned = Map(entry, "fieldsV1")
+		} else if String(entry, "manager") == manager {
+			walk.patched = Map(entry, "fieldsV1")
 		} else {
 			walk.others = append(walk.others, Map(entry, "fieldsV1"))
 		}
@@ -81,6 +83,8 @@ func Drift(sent, live *Object, manager string) []string {
 }
 
 type driftWalk struct {
+	// patched holds what the manager itself set by a patch, such as a scale-up.
+	patched map[string]any
 	others  []map[string]any
 	drifted []string
 }
@@ -89,7 +93,7 @@ func (w *driftWalk) value(path FieldPath, want, have any, owned map[string]any) 
 	wantMap, isMap := want.(map[string]any)
 	wantList, isList := want.([]any)
 	switch {
-	case want == nil:
+	case want == nil, !isMap && !isList && Map(w.patched, path...) != nil && Matches(want, have):
 	case isMap && len(wantMap) == 0, isList && len(wantList) == 0:
 		if owned == nil && w.replacedWhole(path) {
 			w.found(path)

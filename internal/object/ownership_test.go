@@ -64,3 +64,21 @@ func TestRedactor(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestPointers(t *testing.T) {
+	const shipped, live = "{a/b: 1, l: [{name: x, v: 1}, {name: new, v: 1}], s: [p, q]}", "{a/b: 2, l: [{name: added}, {name: x, v: 2}], s: [p]}"
+	for pointer, want := range map[Pointer][2]string{
+		"/a~1b":  {"{a/b: 2, l: [{name: x, v: 1}, {name: new, v: 1}], s: [p, q]}", "{l: [{name: x, v: 1}, {name: new, v: 1}], s: [p, q]}"},
+		"/l/0/v": {"{a/b: 1, l: [{name: x, v: 2}, {name: new, v: 1}], s: [p, q]}", "{a/b: 1, l: [{name: x}, {name: new, v: 1}], s: [p, q]}"},
+		"/l/1/v": {shipped, "{a/b: 1, l: [{name: x, v: 1}, {name: new}], s: [p, q]}"},
+		"/s/1":   {"{a/b: 1, l: [{name: x, v: 1}, {name: new, v: 1}], s: [p]}", "{a/b: 1, l: [{name: x, v: 1}, {name: new, v: 1}], s: [p]}"},
+		"/no/9":  {shipped, shipped},
+	} {
+		copied, removed := parse(t, shipped), parse(t, shipped)
+		pointer.CopyField(copied, parse(t, live))
+		pointer.Remove(removed)
+		if got := fmt.Sprint(copied, removed); got != fmt.Sprint(parse(t, want[0]), parse(t, want[1])) {
+			t.Errorf("%s: got %s", pointer, got)
+		}
+	}
+}

@@ -82,6 +82,7 @@ func As[T any](fields map[string]any) (T, error) {
 type Document struct {
 	Object *Object `json:"object"`
 	Origin string  `json:"origin,omitempty"`
+	Rules  Rules   `json:"rules,omitzero"`
 }
 
 // Distinct drops identical repeats, and returns an error for each object that is given in two forms.

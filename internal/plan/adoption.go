@@ -74,6 +74,13 @@ func (o owners) isUs(manager string) bool {
 	return manager == o.manager || (o.adopting && IsInstallTool(manager))
 }
 
+func (o owners) fields() map[string]any {
+	if o.live == nil {
+		return nil
+	}
+	return o.live.Object
+}
+
 func (o owners) all(path object.FieldPath) []string {
 	if o.live == nil {
 		return nil

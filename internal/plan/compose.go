@@ -10,7 +10,7 @@ import (
 
 // compose sets what is sent for a target: the shipped object, less what others rightly own.
 func (p *Plan) compose(t *Target) {
-	if t.Ref.Is(object.CRD) {
+	if t.Ref.Is(object.CRD) && len(t.Rules.Ignored) == 0 {
 		t.Send = copyExceptVersions(t.Object)
 	} else {
 		t.Send = t.Object.DeepCopy()
@@ -18,10 +18,7 @@ func (p *Plan) compose(t *Target) {
 	if p.RepairsForeignInstall() {
 		object.Remove(t.Send.Object, "metadata", "labels", object.ReleaseLabel)
 	}
-	whole := part{owners: p.ownersOf(t), send: t.Send.Object}
-	if t.Live != nil {
-		whole.live = t.Live.Object
-	}
+	whole := part{owners: p.ownersOf(t), send: t.Send.Object, live: p.ownersOf(t).fields()}
 	switch t.Ref.GroupKind() {
 	case object.ConfigMap, object.Secret:
 		p.composeData(t)
@@ -42,6 +39,18 @@ func (p *Plan) compose(t *Target) {
 	}
 	if t.Ref.IsWorkload() && t.Live != nil {
 		p.composeWorkload(t, whole)
+	}
+	if !t.Ref.IsWebhookConfiguration() {
+		t.keepIgnored(t.Send, t.Live)
+	}
+}
+
+// keepIgnored gives the ignored fields their live values, if there is a live object.
+func (t *Target) keepIgnored(send, live *object.Object) {
+	for _, pointer := range t.Rules.Ignored {
+		if live != nil {
+			pointer.CopyField(send.Object, live.DeepCopy().Object)
+		}
 	}
 }
 

@@ -14,23 +14,40 @@ var dataFields = []string{"data", "binaryData"}
 func (p *Plan) composeData(t *Target) {
 	var carried []Edit
 	if t.Live != nil {
-		for _, field := range dataFields {
-			live := object.StringMap(t.Live.Object, field)
-			for _, key := range slices.Sorted(maps.Keys(live)) {
-				edit := Edit{Object: t.Ref, Field: field, Key: key, Value: live[key]}
-				if p.composeKey(t, edit) {
-					carried = append(carried, edit)
-				}
+		for _, key := range keysOf(t.Live) {
+			if p.composeKey(t, key) {
+				carried = append(carried, key)
 			}
 		}
 	}
 	for _, edit := range p.History.Carried {
 		// A key that has an owner again was restored before, or has been edited since.
-		if edit.Object == t.Ref && len(p.ownersOf(t).foreign(edit.path())) == 0 {
+		if edit.Object == t.Ref && !t.pins(edit) && !t.Rules.RevertEdits && len(p.ownersOf(t).foreign(edit.path())) == 0 {
 			carried = append(carried, edit)
 		}
 	}
 	t.carry(carried)
+}
+
+// ForeignKeys returns the keys that others own in a live ConfigMap or Secret. Any other object, or nil, has none.
+func (p *Plan) ForeignKeys(live *object.Object) []Edit {
+	if live == nil || !object.RefOf(live).Is(object.ConfigMap, object.Secret) {
+		return nil
+	}
+	return slices.DeleteFunc(keysOf(live), func(key Edit) bool {
+		return len(owners{live: live, manager: p.Manager}.foreign(key.path())) == 0
+	})
+}
+
+func keysOf(live *object.Object) []Edit {
+	var keys []Edit
+	for _, field := range dataFields {
+		values := object.StringMap(live.Object, field)
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			keys = append(keys, Edit{Object: object.RefOf(live), Field: field, Key: key, Value: values[key]})
+		}
+	}
+	return keys
 }
 
 func (e Edit) path() object.FieldPath { return object.FieldPath{}.Field(e.Field, e.Key) }
@@ -38,14 +55,14 @@ func (e Edit) path() object.FieldPath { return object.FieldPath{}.Field(e.Field,
 // composeKey decides on one live key. It reports whether the key must move to the edits' manager to stay.
 func (p *Plan) composeKey(t *Target, live Edit) (carry bool) {
 	shipped, ships := object.Value(t.Object.Object, live.Field, live.Key).(string)
-	if ships && shipped == live.Value {
+	if (ships && shipped == live.Value) || t.ignores(live) {
 		return false
 	}
 	owners := p.ownersOf(t)
 	if len(owners.foreign(live.path())) == 0 {
-		return t.Adopting && p.adoptKey(t, live, shipped, ships)
+		return t.Adopting && !t.pins(live) && p.adoptKey(t, live, shipped, ships)
 	}
-	if p.isHandEdit(t, live) {
+	if !t.pins(live) && !t.Rules.RevertEdits && p.isHandEdit(t, live) {
 		object.Remove(t.Send.Object, live.Field, live.Key)
 		t.Edits = append(t.Edits, live)
 	} else if !ships {
@@ -56,6 +73,15 @@ func (p *Plan) composeKey(t *Target, live Edit) (carry bool) {
 		object.Set(t.Before, nil, live.Field, live.Key)
 	}
 	return false
+}
+
+func (t *Target) pins(key Edit) bool { return slices.Contains(t.Rules.Pinned, key.Key) }
+
+func (t *Target) ignores(key Edit) bool {
+	return slices.ContainsFunc(t.Rules.Ignored, func(pointer object.Pointer) bool {
+		path := pointer.Path()
+		return path[0] == key.Field && (len(path) == 1 || path[1] == key.Key)
+	})
 }
 
 func (p *Plan) isHandEdit(t *Target, live Edit) bool {
@@ -73,6 +99,9 @@ func (p *Plan) adoptKey(t *Target, live Edit, shipped string, ships bool) (carry
 		return false
 	}
 	if t.Ref.Is(object.Secret) {
+		if shipped != "" {
+			t.Overwrites = append(t.Overwrites, Setting{Key: live.Key})
+		}
 		return shipped == ""
 	}
 	// By convention, a key that starts with _ holds examples that nothing reads.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/gate"
@@ -21,8 +22,10 @@ func (p *Plan) planGates() {
 			}
 			continue
 		}
-		switch exempted := p.planExemption(webhook); {
-		case webhook.State() == gate.Dormant:
+		switch exempted := !p.disables(webhook) && p.planExemption(webhook); {
+		case p.disables(webhook) && webhook.State() != gate.Exempt:
+			continue
+		case !webhook.InService() && webhook.State() != gate.Exempt:
 			step.Action, step.Reason = Arm, "once "+webhook.Name+" has answered a probe"
 		case exempted || webhook.State() == gate.Exempt:
 			step.Action, step.Reason = Lift, "once "+webhook.Name+" has answered and accepted what it missed"
@@ -51,7 +54,7 @@ func (p *Plan) Outage(webhook gate.Webhook) string {
 }
 
 func (p *Plan) blocks(webhook gate.Webhook) bool {
-	return webhook.State() != gate.Dormant && webhook.FailsClosed()
+	return webhook.InService() && webhook.FailsClosed()
 }
 
 func (p *Plan) planExemption(webhook gate.Webhook) bool {
@@ -96,7 +99,7 @@ func (p *Plan) inTheWay(webhook gate.Webhook) (widening gate.Exemption, guarded 
 			guarded = append(guarded, "the deletes that empty "+object.RefOf(live).String())
 		}
 	}
-	if p.Heals() && p.GuardsState(webhook) {
+	if p.Heals() && p.guardsState(webhook) {
 		guarded = append(guarded, "the installer's lock and record")
 	}
 	return widening, guarded
@@ -155,6 +158,8 @@ func (p *Plan) BlockedPods(webhook gate.Webhook) []gate.Pods {
 		pods := gate.Pods{Workload: t.Ref, ServiceAccount: object.ServiceAccountOf(workload), Labels: object.PodLabels(workload)}
 		if selector := object.StringMap(workload.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
 			pods.Labels = selector // Old and new pods have these in common.
+		} else if t.Ref.Is(object.Job) {
+			pods.Labels[batchv1.JobNameLabel] = t.Ref.Name
 		}
 		if p.guardsPods(webhook, workload) || p.guardsStartUp(webhook, t.Ref.Namespace) {
 			blocked = append(blocked, pods)
@@ -177,8 +182,7 @@ func (p *Plan) guardsStartUp(webhook gate.Webhook, namespace string) bool {
 	})
 }
 
-// GuardsState reports whether a webhook guards the installer's lock or record.
-func (p *Plan) GuardsState(webhook gate.Webhook) bool {
+func (p *Plan) guardsState(webhook gate.Webhook) bool {
 	return p.guardsAny(webhook, p.Options.StateNamespace, object.Lease, object.Secret)
 }
 

@@ -3,7 +3,9 @@ package plan
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"slices"
+	"strconv"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +33,10 @@ type Release struct {
 	Namespace string            `json:"namespace"`
 	Sources   []string          `json:"sources,omitempty"`
 	Documents []object.Document `json:"documents"`
+	Checks    []object.Check    `json:"checks,omitempty"`
+	DependsOn []string          `json:"dependsOn,omitempty"`
+	// LeastKubernetes is the oldest cluster version that the release runs on, or "".
+	LeastKubernetes string `json:"leastKubernetes,omitempty"`
 }
 
 // Strategy is a way to upgrade.
@@ -67,7 +73,8 @@ type Options struct {
 
 // Snapshot is what was read from the cluster.
 type Snapshot struct {
-	APIs APIs
+	Version string
+	APIs    APIs
 	// Live holds the release's objects that exist, and the few others that the plan looks at.
 	Live map[object.Ref]*object.Object
 	// Unreadable holds objects whose existence is unknown, with the reason.
@@ -128,17 +135,21 @@ type History struct {
 	Inventory map[object.Ref]Entry
 	// Installed is the digest of the last revision that succeeded, or "".
 	Installed string
+	// InstalledRules is that revision's RulesDigest.
+	InstalledRules string
 	// Previous holds that revision's objects.
 	Previous map[object.Ref]*object.Object
 	// Unsettled means that the last pass failed or was killed.
 	Unsettled bool
+	// Killed means that it never recorded its end.
+	Killed bool
 	// TornDown is the digest of the revision for which a teardown has finished.
 	TornDown string
 	// Carried holds hand edits that were saved before their objects were deleted.
 	Carried []Edit
 	// Owed lists writes that passed under an exemption, and that no webhook has judged.
 	Owed []object.Ref
-	// UsedElsewhere names another release that uses an object.
+	// UsedElsewhere names another release that uses an object, or with an empty name a kind.
 	UsedElsewhere map[object.Ref]string
 }
 
@@ -150,10 +161,32 @@ func Digest(desired []Desired) string {
 			parts = append(parts, d.shippedDigest)
 		}
 	}
+	return digestOf(parts)
+}
+
+func digestOf(parts []string) string {
 	slices.Sort(parts)
 	hash := sha256.New()
 	for _, part := range parts {
-		hash.Write([]byte(part))
+		hash.Write([]byte(part + "\n"))
 	}
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// RulesDigest identifies what a release says beyond its objects, or is "" if that is nothing.
+// A change makes a new revision, but is no reason to replace anything.
+func RulesDigest(release Release) string {
+	var parts []string
+	for _, document := range release.Documents {
+		if rules, _ := json.Marshal(document.Rules); string(rules) != "{}" {
+			parts = append(parts, object.RefOf(document.Object).String()+string(rules))
+		}
+	}
+	for _, check := range release.Checks {
+		parts = append(parts, object.Digest(check.Object)+strconv.FormatBool(check.Denied))
+	}
+	if parts = append(parts, release.DependsOn...); len(parts) == 0 {
+		return ""
+	}
+	return digestOf(parts)
 }

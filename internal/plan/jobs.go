@@ -53,8 +53,9 @@ func (p *Plan) runJob(t *Target, reason string) {
 
 // lostCertificate says what is missing that a Job may have made, or returns "".
 func (p *Plan) lostCertificate() string {
-	if at := slices.IndexFunc(p.Webhooks, gate.Webhook.LacksCA); at >= 0 {
-		return "webhook " + p.Webhooks[at].Name + " has no CA"
+	webhooks := p.RemainingWebhooks()
+	if at := slices.IndexFunc(webhooks, gate.Webhook.LacksCA); at >= 0 {
+		return "webhook " + webhooks[at].Name + " has no CA"
 	}
 	for _, server := range p.Servers {
 		for _, workload := range server.Workloads {

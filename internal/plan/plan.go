@@ -116,8 +116,9 @@ type Target struct {
 
 // Setting is a value that another tool installed.
 type Setting struct {
-	// Key is a ConfigMap's key, or "" for an image's registry.
-	Key           string
+	// Key is a ConfigMap's or Secret's key, or "" for an image's registry.
+	Key string
+	// Live and Shipped are empty for a Secret.
 	Live, Shipped string
 }
 
@@ -259,9 +260,10 @@ func (p *Plan) Stores() bool {
 		return true
 	}
 	if p.Options.Mode == Repair {
-		return false
+		return p.History.Killed
 	}
-	return p.History.Unsettled || p.History.Installed != p.Digest || len(p.Forgotten) > 0 ||
+	return p.History.Unsettled || p.History.Installed != p.Digest ||
+		p.History.InstalledRules != RulesDigest(p.Release) || len(p.Forgotten) > 0 ||
 		slices.ContainsFunc(p.Targets, func(t *Target) bool { return t.AwaitJob })
 }
 

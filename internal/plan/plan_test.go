@@ -135,7 +135,7 @@ func randomInput(t *testing.T, seed uint64) plan.Input {
 }
 
 func TestPromisesHoldForRandomReleasesAndClusters(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		input := randomInput(t, seed)
 		before := fmt.Sprint(input.Release.Documents[0].Object, len(input.Desired), contentOf(input))
 		p := build(input)

@@ -68,13 +68,28 @@ func (p *Plan) pruneStage(live *object.Object) StageName {
 
 // whyKept says why an object that leaves the release is not deleted, or returns "".
 func (p *Plan) whyKept(live *object.Object) string {
-	if other := p.History.UsedElsewhere[object.RefOf(live)]; other != "" {
+	if other := p.otherUser(live); other != "" {
 		return "release " + other + " uses it"
 	}
 	if isPinned(live) {
 		return "it is annotated " + object.PruneAnnotation + ": disabled"
 	}
 	return p.WhyPrecious(live)
+}
+
+// otherUser names another release that uses an object, or for a CRD its kind.
+func (p *Plan) otherUser(live *object.Object) string {
+	if other := p.History.UsedElsewhere[object.RefOf(live)]; other != "" || object.KindOf(live) != object.CRD {
+		return other
+	}
+	return p.History.UsedElsewhere[object.NewRef(DefinedKind(live), "", "")]
+}
+
+// goesAnyway reports whether the pass itself deletes a dependent.
+func (p *Plan) goesAnyway(dependent object.Ref) bool {
+	_, listed := p.History.Inventory[dependent]
+	calls := dependent.IsWebhookConfiguration() || dependent.Is(object.APIService)
+	return (listed && p.targets[dependent] == nil && !dependent.HoldsUserData()) || (calls && p.Options.Mode == Uninstall)
 }
 
 func isPinned(live *object.Object) bool {
@@ -91,7 +106,8 @@ func (p *Plan) WhyPrecious(live *object.Object) string {
 		return "deleting it would delete its volumes"
 	}
 	for _, dependent := range p.Snapshot.Dependents {
-		if slices.ContainsFunc(dependent.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == live.GetUID() }) {
+		if !p.goesAnyway(object.RefOf(dependent)) &&
+			slices.ContainsFunc(dependent.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == live.GetUID() }) {
 			return "deleting it would delete " + object.RefOf(dependent).String()
 		}
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
@@ -65,10 +66,17 @@ func (p *Plan) replaceable(t *Target) bool {
 		return false // Custom resources are user data, admission stays in force, and Jobs have their own rule.
 	case ref.Is(object.Service):
 		return object.String(t.Live.Object, "spec", "type") != "LoadBalancer" && p.whyKept(t.Live) == ""
-	case ref.Is(object.Secret) && isFilledIn(t):
+	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && p.hasTokenSecret(ref):
 		return false
 	}
 	return p.whyKept(t.Live) == ""
+}
+
+// hasTokenSecret reports whether the release has a Secret that Kubernetes would delete with the account.
+func (p *Plan) hasTokenSecret(account object.Ref) bool {
+	return slices.ContainsFunc(p.Targets, func(t *Target) bool {
+		return t.Ref.Is(object.Secret) && t.Ref.Namespace == account.Namespace && t.Object.GetAnnotations()[corev1.ServiceAccountNameKey] == account.Name
+	})
 }
 
 // isFilledIn reports whether a Secret holds values that the release does not ship.

@@ -15,6 +15,7 @@ type Desired struct {
 	// Object carries the release's label. It shares its content with the release: copy it before a change.
 	Object *object.Object
 	Origin string
+	Rules  object.Rules
 	Digest string
 	// Resource is zero for a kind that neither the cluster nor the release defines.
 	Resource Resource
@@ -46,13 +47,13 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 	documents := make([]object.Document, len(release.Documents))
 	shipped := map[*object.Object]*object.Object{}
 	for i, document := range release.Documents {
-		documents[i] = object.Document{Object: placed(document.Object, release, apis), Origin: document.Origin}
+		documents[i] = object.Document{Object: placed(document.Object, release, apis), Origin: document.Origin, Rules: document.Rules}
 		shipped[documents[i].Object] = document.Object
 	}
 	documents, collisions := object.Distinct(documents)
 	desired := make([]Desired, len(documents))
 	for i, document := range documents {
-		d := Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin}
+		d := Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin, Rules: document.Rules}
 		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
 		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]
 		d.Digest = object.Digest(d.Object)
@@ -64,6 +65,13 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 		desired[i] = d
 	}
 	return desired, collisions
+}
+
+// Place returns a check's object in its namespace.
+func (p *Plan) Place(check object.Check, apis APIs) *object.Object {
+	o := placed(check.Object, p.Release, apis)
+	object.Remove(o.Object, "metadata", "labels", object.ReleaseLabel)
+	return o
 }
 
 // placed copies only the metadata, since a CRD's schema can be large.

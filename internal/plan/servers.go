@@ -116,7 +116,7 @@ func (p *Plan) rollsPods(t *Target) bool {
 		object.Int(status, 0, "observedGeneration") < t.Live.GetGeneration() ||
 		object.Int(status, 0, "updatedReplicas") < object.Int(status, 0, "replicas") ||
 		object.Int(status, 0, "updatedNumberScheduled") < object.Int(status, 0, "desiredNumberScheduled") ||
-		slices.ContainsFunc(p.podsOf(t), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+		slices.ContainsFunc(p.podsOf(t), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil && object.PodRuns(&pod) })
 }
 
 func (p *Plan) graceOf(t *Target) time.Duration {

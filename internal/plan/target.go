@@ -68,6 +68,11 @@ func (p *Plan) decide(t *Target) {
 		t.Action, t.Stage, t.Reason = Postpone, Resources, reason
 		return
 	}
+	if t.Live != nil && t.Live.GetDeletionTimestamp() != nil && !t.Ref.IsBuiltIn() {
+		// Its finalizer may need the very controller or webhook that the pass brings back.
+		t.Action, t.Stage, t.Reason = Postpone, Resources, object.WhyNotGone(t.Live)
+		return
+	}
 	if !t.Served() {
 		t.Action, t.Stage, t.Reason = Postpone, Resources, "the cluster does not serve "+t.Object.GetAPIVersion()+" "+t.Ref.Kind+" yet"
 		return
@@ -145,6 +150,7 @@ func (p *Plan) recreate(t *Target, action Action, reason string) {
 	p.compose(t)
 	t.Live, t.Edits, t.Action, t.Reason = live, nil, action, reason
 	t.carry(edits)
+	t.keepIgnored(t.Send, live)
 	if replicas, kept := p.autoscaledReplicas(t); kept {
 		object.Set(t.Send.Object, replicas, "spec", "replicas")
 	}
@@ -153,6 +159,12 @@ func (p *Plan) recreate(t *Target, action Action, reason string) {
 // drift lists what someone changed. Data is compared by value, since equal edits are no drift.
 func (p *Plan) drift(t *Target) []string {
 	sent := t.Send
+	if len(t.Rules.Ignored) > 0 {
+		sent = sent.DeepCopy()
+		for _, pointer := range slices.Backward(t.Rules.Ignored) {
+			pointer.Remove(sent.Object)
+		}
+	}
 	var drifted []string
 	if t.Ref.Is(object.ConfigMap, object.Secret) {
 		sent = &object.Object{Object: maps.Clone(sent.Object)}
@@ -198,13 +210,19 @@ func changedPaths(changes []object.Change) []string {
 }
 
 func withFields(reason string, fields []string) string {
-	switch len(fields) {
-	case 0:
+	if len(fields) == 0 {
 		return reason
-	case 1:
-		return reason + ": " + fields[0]
 	}
-	return fmt.Sprintf("%s: %s and %d more", reason, fields[0], len(fields)-1)
+	// A path into a CRD's schema can fill several lines.
+	const longest = 80
+	first := []rune(fields[0])
+	if len(first) > longest {
+		first = slices.Concat(first[:longest/2], []rune("…"), first[len(first)-longest/2:])
+	}
+	if len(fields) == 1 {
+		return reason + ": " + string(first)
+	}
+	return fmt.Sprintf("%s: %s and %d more", reason, string(first), len(fields)-1)
 }
 
 // planWrites turns the targets' actions into steps.
@@ -237,7 +255,7 @@ func awaitedIn(t *Target) StageName {
 func (p *Plan) findTerminating() {
 	refs := map[object.Ref]bool{}
 	for _, t := range p.Targets {
-		if !t.Ref.Is(object.Job) || t.Action != "" {
+		if t.Action != Postpone && (!t.Ref.Is(object.Job) || t.Action != "") {
 			refs[t.Ref] = true
 		}
 		refs[object.NewRef(object.Namespace, "", t.Ref.Namespace)] = true

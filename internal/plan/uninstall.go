@@ -68,7 +68,7 @@ func (p *Plan) whyKeptAtUninstall(live *object.Object) string {
 	ref := object.RefOf(live)
 	reserved := []string{p.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
 	switch {
-	case p.History.UsedElsewhere[ref] != "", isPinned(live):
+	case p.otherUser(live) != "", isPinned(live):
 		return p.whyKept(live)
 	case ref.Is(object.Namespace) && slices.Contains(reserved, ref.Name):
 		return "the cluster or the installer needs it"

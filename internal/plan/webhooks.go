@@ -74,9 +74,9 @@ func (p *Plan) isLive(webhook gate.Webhook) bool {
 	return live
 }
 
-// RemainingWebhooks returns the release's webhooks that are not dropped.
+// RemainingWebhooks returns the release's webhooks that are neither dropped nor disabled.
 func (p *Plan) RemainingWebhooks() []gate.Webhook {
-	return slices.DeleteFunc(slices.Clone(p.Webhooks), p.drops)
+	return slices.DeleteFunc(slices.Clone(p.Webhooks), func(webhook gate.Webhook) bool { return p.drops(webhook) || p.disables(webhook) })
 }
 
 // finalWebhooks returns the remaining webhooks, each with the address that it has after the pass.
@@ -99,18 +99,23 @@ func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *objec
 	if p.RepairsForeignInstall() {
 		object.Remove(send.Object, "metadata", "labels", object.ReleaseLabel)
 	}
+	t.keepIgnored(send, live)
 	entries := object.Maps(send.Object, "webhooks")
 	for i, entry := range entries {
 		name := object.String(entry, "name")
 		current, exists := gate.Find(live, name)
 		field := part{owners: owners{live: live, manager: p.Manager, adopting: t.Adopting}, path: webhookPath(name), send: entry}
-		expression := gate.DormantExpression
-		if exists {
-			field.live, expression = object.Named(live.Object, name, "webhooks"), current.Expression()
-		}
-		if exists && hold && current.State() != gate.Dormant {
+		shipped, _ := gate.Find(t.Object, name)
+		field.live = object.Named(field.owners.fields(), name, "webhooks")
+		if exists && hold && current.InService() && !shipped.Disabled() {
 			entries[i] = field.live
 			continue
+		}
+		expression := current.Expression()
+		if shipped.Disabled() {
+			expression = ""
+		} else if !exists || current.Disabled() {
+			expression = gate.DormantExpression
 		}
 		composeWebhook(field)
 		gate.SetCondition(entry, gate.Name, expression)
@@ -149,20 +154,36 @@ func (p *Plan) planWebhookWrites(t *Target) {
 		p.add(Config, step)
 		return
 	}
-	inService, waiting := 0, 0
+	early, inService, waiting := Config, 0, 0
 	for _, shipped := range gate.Webhooks(t.Object) {
-		if live, exists := gate.Find(t.Live, shipped.Name); exists && live.State() != gate.Dormant {
-			inService++
-		} else {
+		live, exists := gate.Find(t.Live, shipped.Name)
+		switch {
+		case !exists, !live.InService():
 			waiting++
+		case shipped.Disabled():
+			// It must be off before the writes that it would refuse.
+			early, step.Reason = Unblock, "the config disables "+shipped.Name
+			waiting++
+		default:
+			inService++
 		}
 	}
 	if inService == 0 {
-		p.add(Config, step)
+		p.add(early, step)
 		return
 	}
 	if waiting > 0 {
-		p.add(Config, Step{Action: Register, Object: t.Ref, Target: t, Reason: "new webhooks, dormant until they answer"})
+		p.add(early, Step{Action: Register, Object: t.Ref, Target: t, Reason: "its webhooks that are new, dormant or disabled"})
 	}
 	p.add(Webhooks, step)
+}
+
+// disables reports whether a webhook is off at the end of the pass.
+func (p *Plan) disables(webhook gate.Webhook) bool {
+	if t := p.targets[webhook.Configuration]; t != nil {
+		if shipped, ships := gate.Find(p.effective(t), webhook.Name); ships {
+			return shipped.Disabled()
+		}
+	}
+	return webhook.Disabled()
 }

@@ -25,10 +25,9 @@ const (
 // Progress shows events as they come: on a terminal with the open waits kept below, elsewhere as plain lines.
 type Progress struct {
 	printer *Printer
-	// Named puts the release's name before each line. Set it before the first event.
-	Named bool
 
 	mu      sync.Mutex
+	named   bool
 	done    []apply.Event
 	waits   []*openWait
 	drawn   int
@@ -62,6 +61,13 @@ func NewProgress(printer *Printer) *Progress {
 		}
 	}()
 	return p
+}
+
+// NameReleases chooses whether each line starts with its release.
+func (p *Progress) NameReleases(named bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.named = named
 }
 
 // Report takes one event.
@@ -145,7 +151,7 @@ func (p *Progress) line(event apply.Event, verb cell, text string) string {
 }
 
 func (p *Progress) prefix(event apply.Event) string {
-	if !p.Named || event.Release == "" {
+	if !p.named || event.Release == "" {
 		return ""
 	}
 	return "[" + event.Release + "] "

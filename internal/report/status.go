@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -66,8 +68,27 @@ func (p *Printer) Status(status *apply.Status) {
 		p.table("  ", rows)
 	}
 	p.printEdits(document.Edits)
+	p.printEditsAsConfig(status.Edits)
 	if failure := document.LastFailure; failure != nil {
 		p.Line("\nLast failure, %s:\n  %s", failure.Time.Format(time.RFC3339), indented(failure.Message, "  "))
+	}
+}
+
+// printEditsAsConfig prints the lines that put hand edits into Git.
+func (p *Printer) printEditsAsConfig(edits []plan.Edit) {
+	var last object.Ref
+	for _, edit := range edits {
+		if !edit.Object.Is(object.ConfigMap) || edit.Field != "data" {
+			continue
+		}
+		if last == (object.Ref{}) {
+			p.Line("\nTo keep them in installer.yaml, add to the release:\n  configMaps:")
+		}
+		if edit.Object != last {
+			p.Line("    %s/%s:", edit.Object.Namespace, edit.Object.Name)
+		}
+		p.Line("      %q: %q", edit.Key, p.redactor.Redact(edit.Value))
+		last = edit.Object
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -70,6 +71,10 @@ func checkIdentity(o *object.Object, at locator) error {
 	}
 	_, versionErr := schema.ParseGroupVersion(o.GetAPIVersion())
 	switch {
+	case o.GetAPIVersion() == config.APIVersion:
+		return fmt.Errorf("%s: this is the installer's own config; give it with -c", at())
+	case strings.HasPrefix(o.GetAPIVersion(), "kustomize.config.k8s.io/"):
+		return fmt.Errorf("%s: a kustomization is built only when the source is its own folder; name that folder", at())
 	case o.GetKind() == "":
 		return fmt.Errorf("%s: the document has no kind; add one or remove the document", at())
 	case o.GetAPIVersion() == "":

@@ -2,80 +2,150 @@ package source
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/staged-installer/installer/internal/config"
 )
 
-var errPlainHTTP = errors.New("anyone on the way could change a plain http:// download; use https://")
+const (
+	maxRedirects = 10
+	// headerPatience ends an attempt on a server that hangs, so that another can be made.
+	headerPatience = 30 * time.Second
+)
 
-func download(ctx context.Context, ref string) ([]byte, error) {
-	name := Name(ref)
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, ref, nil)
+var errPlainHTTP = errors.New("anyone on the way could read or change a plain http:// download; use https://, or pin it with sha256 and send no credentials")
+
+func download(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	name := Name(address)
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || (request.URL.Scheme != "https" && request.URL.Scheme != "http") || request.URL.Host == "" {
-		return nil, fmt.Errorf("%s: not a valid https:// address", name)
+		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", name)
 	}
-	if !isTrusted(request.URL) {
-		return nil, fmt.Errorf("%s: %w", name, errPlainHTTP)
+	if source.TokenEnv != "" {
+		token := strings.TrimSpace(os.Getenv(source.TokenEnv))
+		if token == "" || strings.ContainsAny(token, "\r\n") {
+			return nil, fmt.Errorf("%s: the variable that tokenEnv names must hold a token, on one line", where(source))
+		}
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := newHTTPClient().Do(request)
+	client, err := newHTTPClient(source)
 	if err != nil {
-		return nil, downloadError(name, err)
+		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }()
-	switch status := response.StatusCode; {
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		return nil, fmt.Errorf("%w: %s: the server answered %s", ErrUnavailable, name, response.Status)
-	case status != http.StatusOK:
-		return nil, fmt.Errorf("%s: the server answered %s; check the address and your access to it", name, response.Status)
+	var content []byte
+	// Reading the body here makes a download that is cut short one more attempt.
+	request.SetResponseHandler(func(response *http.Response) (err error) {
+		if response.StatusCode == http.StatusOK {
+			content, err = readLimited("the download was cut short", response.Body)
+		}
+		return err
+	})
+	response, err := client.Do(request)
+	if response != nil {
+		_ = response.Body.Close()
 	}
-	content, err := readLimited(name, response.Body)
-	if err != nil && !errors.Is(err, errTooLarge) {
-		return nil, fmt.Errorf("%w: the download was cut short: %w", ErrUnavailable, err)
+	if err != nil {
+		return nil, downloadError(ctx, name, err)
 	}
-	return content, err
+	return content, statusError(name, response.StatusCode)
 }
 
-func newHTTPClient() *retryablehttp.Client {
+func statusError(name string, status int) error {
+	answer := fmt.Sprintf("%s: the server answered %d %s", name, status, http.StatusText(status))
+	switch {
+	case status == http.StatusOK:
+		return nil
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
+		return fmt.Errorf("%w: %s", ErrUnavailable, answer)
+	}
+	return fmt.Errorf("%s; check the address and your access to it", answer)
+}
+
+func newHTTPClient(source config.Source) (*retryablehttp.Client, error) {
 	client := retryablehttp.NewClient()
 	client.Logger = nil
 	client.RetryWaitMin, client.RetryWaitMax = 250*time.Millisecond, 4*time.Second
 	// The default handler would put the whole URL in its error.
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
-	client.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		if len(via) >= 10 {
-			return errors.New("stopped after 10 redirects")
-		}
-		if !isTrusted(next.URL) {
-			return errPlainHTTP
-		}
-		return nil
-	}
 	client.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
-		if errors.Is(err, errPlainHTTP) {
+		if errors.Is(err, errPlainHTTP) || errors.Is(err, errTooLarge) {
 			return false, err
 		}
 		return retryablehttp.DefaultRetryPolicy(ctx, response, err)
 	}
-	return client
+	client.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if len(via) >= maxRedirects {
+			return fmt.Errorf("stopped after %d redirects", maxRedirects)
+		}
+		// net/http would pass a token on to a subdomain or another port, and a query on in the Referer.
+		next.Header.Del("Referer")
+		if first := via[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
+			next.Header.Del("Authorization")
+		}
+		return nil
+	}
+	var err error
+	client.HTTPClient.Transport, err = newTransport(source)
+	return client, err
 }
 
-func isTrusted(address *url.URL) bool {
-	host := address.Hostname()
-	return address.Scheme == "https" || host == "localhost" || net.ParseIP(host).IsLoopback()
+// guardedTransport refuses plain HTTP on every hop, unless it is harmless.
+type guardedTransport struct {
+	next   http.RoundTripper
+	pinned bool
 }
 
-func downloadError(name string, err error) error {
+func newTransport(source config.Source) (http.RoundTripper, error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: headerPatience, TLSHandshakeTimeout: headerPatience, DisableKeepAlives: true}
+	if source.CAFile != "" {
+		authorities, err := x509.SystemCertPool()
+		if err != nil {
+			authorities = x509.NewCertPool()
+		}
+		if certificates, err := os.ReadFile(source.CAFile); err != nil {
+			return nil, fmt.Errorf("%s: caFile: %w", where(source), err)
+		} else if !authorities.AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("%s: caFile %s holds no PEM certificate", where(source), source.CAFile)
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	}
+	return guardedTransport{next: transport, pinned: source.SHA256 != ""}, nil
+}
+
+func (t guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	host := request.URL.Hostname()
+	local := host == "localhost" || net.ParseIP(host).IsLoopback()
+	if request.URL.Scheme != "https" && !local && (!t.pinned || request.Header.Get("Authorization") != "") {
+		return nil, errPlainHTTP
+	}
+	return t.next.RoundTrip(request)
+}
+
+func downloadError(ctx context.Context, name string, err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	if errors.Is(err, errPlainHTTP) {
-		return fmt.Errorf("%s: redirected: %w", name, err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, errTooLarge):
+		return fmt.Errorf("%s: %w", name, errTooLarge)
+	case errors.Is(err, errPlainHTTP):
+		return fmt.Errorf("%s: %w", name, errPlainHTTP)
+	case untrusted:
+		return fmt.Errorf("%s: %w; for a private CA, set caFile or SSL_CERT_FILE", name, err)
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
 	}
 	return fmt.Errorf("%w: %s: %w", ErrUnavailable, name, err)
 }

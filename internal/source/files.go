@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -11,6 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/staged-installer/installer/internal/config"
 )
 
 var errTooLarge = fmt.Errorf("larger than %d MiB; split it into several sources", maxBytes>>20)
@@ -38,12 +43,18 @@ func gunzip(f file) (file, error) {
 	return f, err
 }
 
-// readPath reads a file, or every manifest in and below a folder.
+// readPath reads a file, builds a kustomization, or reads every manifest in and below a folder.
 func readPath(path string) ([]file, error) {
+	if _, err := os.Stat(path); err == nil && isKustomization(path) {
+		path = filepath.Dir(path)
+	}
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
+			return kustomize(filesys.MakeFsOnDisk(), path, path)
+		}
+	}
 	names, err := manifestsAt(path, nil)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; check the path", err)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	var files []file
@@ -56,9 +67,27 @@ func readPath(path string) ([]file, error) {
 		if total += len(content); total > maxBytes {
 			return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 		}
-		files = append(files, file{name, content})
+		if name == path || !isConfig(content) {
+			files = append(files, file{name, content})
+		}
 	}
 	return files, nil
+}
+
+// isConfig recognises installer.yaml, which often lies in the folder that it names. A ConfigMap that holds one is not.
+func isConfig(content []byte) bool {
+	const largestConfig = 1 << 20
+	if len(content) > largestConfig {
+		return false
+	}
+	text, _ := PlainText("", content)
+	if !bytes.Contains(text, []byte(config.APIVersion)) {
+		return false
+	}
+	var header struct {
+		APIVersion string `yaml:"apiVersion"`
+	}
+	return len(splitYAML("", text)) == 1 && yaml.Unmarshal(text, &header) == nil && header.APIVersion == config.APIVersion
 }
 
 func readFile(name string) ([]byte, error) {

@@ -29,12 +29,16 @@ func (c chunk) decodeYAML() (Decoded, error) {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) {
 		return Decoded{}, c.syntaxError(err)
 	}
+	return c.decodeNode(root.Content[0])
+}
+
+func (c chunk) decodeNode(root *yaml.Node) (Decoded, error) {
 	converter := converter{chunk: c}
-	value, err := converter.value(root.Content[0], 0)
+	value, err := converter.value(root, 0)
 	if err != nil {
 		return Decoded{}, err
 	}
-	decoded, err := objectsIn(value, func(path ...string) string { return c.place(lineOf(&root, path)) })
+	decoded, err := objectsIn(value, func(path ...string) string { return c.place(lineOf(root, path)) })
 	decoded.Notices = append(converter.notices, decoded.Notices...)
 	return decoded, err
 }
@@ -175,7 +179,7 @@ func (c *converter) scalar(node *yaml.Node) (any, error) {
 	if flag, isBoolean := oldBooleans[node.Value]; isBoolean && node.Style == 0 {
 		return flag, nil
 	}
-	if node.Tag != "!!null" && node.Tag != "!!bool" && node.Tag != "!!int" && node.Tag != "!!float" {
+	if tag := node.ShortTag(); tag != "!!null" && tag != "!!bool" && tag != "!!int" && tag != "!!float" {
 		return node.Value, nil
 	}
 	var value any

@@ -50,8 +50,10 @@ func NewOutcome(status Status, message string) Outcome {
 
 // Revision is one content of a release.
 type Revision struct {
-	Number  int      `json:"number"`
-	Digest  string   `json:"digest"`
+	Number int    `json:"number"`
+	Digest string `json:"digest"`
+	// Rules is plan.RulesDigest of the content.
+	Rules   string   `json:"rules,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 	Objects int      `json:"objects"`
 	// RollbackOf is the number of the revision that this one restored, or 0.
@@ -70,6 +72,7 @@ type Record struct {
 	Current     int      `json:"current,omitempty"`
 	Outcome     Outcome  `json:"outcome"`
 	LastFailure *Outcome `json:"lastFailure,omitempty"`
+	DependsOn   []string `json:"dependsOn,omitempty"`
 	// TornDown is plan.History's field of that name.
 	TornDown string `json:"tornDown,omitempty"`
 	// Journal is where the Journal is stored, if anything is in it.
@@ -95,6 +98,8 @@ func (r *Record) Version() string {
 type Journal struct {
 	Owed    []Owed      `json:"owed,omitempty"`
 	Carried []plan.Edit `json:"carried,omitempty"`
+	// Unproven holds webhook configurations as they were before a change that has not been seen to work.
+	Unproven []*object.Object `json:"unproven,omitempty"`
 }
 
 // Owed is a write that passed under an exemption.

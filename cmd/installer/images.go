@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+func (a *app) imagesCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "images",
+		Short: "List the images that the releases name, also in arguments and ConfigMaps. Needs no cluster",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			requests, err := a.load(command.Context())
+			if err != nil {
+				return err
+			}
+			var documents []object.Document
+			for _, request := range requests {
+				documents = append(documents, request.Release.Documents...)
+			}
+			images := source.Images(documents)
+			a.answer(func() { a.out.ImagesJSON(images) }, func() {
+				for _, image := range images {
+					a.out.Line("%s", image)
+				}
+			})
+			return nil
+		},
+	}
+	a.addInputFlags(command)
+	return command
+}

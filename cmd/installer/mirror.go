@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/config"
+)
+
+func (a *app) mirrorCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "mirror DIR",
+		Short:   "Copy every remote source into a folder, for --mirror. Needs no cluster",
+		Example: "  installer mirror -c installer.yaml ./mirror",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			installation, err := a.installation()
+			if err != nil {
+				return err
+			}
+			var sources []config.Source
+			for _, release := range installation.Releases {
+				sources = append(sources, release.Sources...)
+			}
+			// The file's own mirror is most likely the one being filled.
+			installation.Mirror = ""
+			ctx, cancel := withDownloadTimeout(command.Context(), a.request)
+			defer cancel()
+			digests, err := a.loader(installation).Copy(ctx, sources, args[0])
+			if err != nil {
+				return sourceError(err)
+			}
+			a.answer(func() { a.out.DigestsJSON(digests) }, func() { a.out.Digests(digests) })
+			return nil
+		},
+	}
+	a.addInputFlags(command)
+	return command
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+func (a *app) renderCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "render",
+		Short: "Print the final YAML, Secrets included. Needs no cluster",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			requests, err := a.load(command.Context())
+			if err != nil {
+				return err
+			}
+			var objects []*object.Object
+			for _, request := range requests {
+				objects = append(objects, a.rendered(request.Release)...)
+			}
+			a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
+			return err
+		},
+	}
+	a.addInputFlags(command)
+	return command
+}
+
+// rendered fills in namespaces, but never from the kubeconfig: the output must be the same on every machine.
+func (a *app) rendered(release plan.Release) []*object.Object {
+	if a.input.config == "" {
+		release.Namespace = *a.connection.Namespace
+	}
+	desired, _ := plan.Resolve(release, plan.APIs{})
+	objects := make([]*object.Object, len(desired))
+	for i, d := range desired {
+		labels := d.Object.GetLabels()
+		if delete(labels, object.ReleaseLabel); len(labels) == 0 {
+			labels = nil
+		}
+		d.Object.SetLabels(labels)
+		objects[i] = d.Object
+	}
+	return objects
+}

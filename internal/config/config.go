@@ -1,0 +1,105 @@
+// Package config reads installer.yaml. docs/config.md describes each key.
+package config
+
+import (
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The file's own apiVersion and kind.
+const (
+	APIVersion = "staged-installer/v1"
+	Kind       = "Installation"
+)
+
+// Installation is the whole file.
+type Installation struct {
+	APIVersion     string    `yaml:"apiVersion"`
+	Kind           string    `yaml:"kind"`
+	StateNamespace string    `yaml:"stateNamespace"`
+	Mirror         string    `yaml:"mirror"`
+	Releases       []Release `yaml:"releases"`
+}
+
+// At is where a part of the file was written, as file:line.
+type At struct {
+	Place string `yaml:"-"`
+}
+
+// Release is one entry of releases.
+type Release struct {
+	At        `yaml:"-"`
+	Name      string   `yaml:"name"`
+	Sources   []Source `yaml:"sources"`
+	Namespace string   `yaml:"namespace"`
+	DependsOn []string `yaml:"dependsOn"`
+
+	Strategy          string        `yaml:"strategy"`
+	Timeout           time.Duration `yaml:"timeout"`
+	Force             bool          `yaml:"force"`
+	Adopt             bool          `yaml:"adopt"`
+	CreateNamespace   bool          `yaml:"createNamespace"`
+	AllowMassPrune    bool          `yaml:"allowMassPrune"`
+	MigrateStorage    bool          `yaml:"migrateStorage"`
+	RollbackOnFailure bool          `yaml:"rollbackOnFailure"`
+
+	ConfigEdits string `yaml:"configEdits"`
+	// ConfigMaps maps namespace/name to keys. A nil value removes its key.
+	ConfigMaps      map[string]map[string]*string `yaml:"configMaps"`
+	Images          []Image                       `yaml:"images"`
+	Patches         []Patch                       `yaml:"patches"`
+	Ignore          []Ignore                      `yaml:"ignore"`
+	DisableWebhooks []string                      `yaml:"disableWebhooks"`
+	Verify          []Check                       `yaml:"verify"`
+}
+
+// Source is where some of a release's objects come from.
+type Source struct {
+	At       `yaml:"-"`
+	Ref      string `yaml:"ref"`
+	SHA256   string `yaml:"sha256"`
+	TokenEnv string `yaml:"tokenEnv"`
+	CAFile   string `yaml:"caFile"`
+}
+
+// Image replaces the start of image names.
+type Image struct {
+	At   `yaml:"-"`
+	From string `yaml:"from"`
+	To   string `yaml:"to"`
+}
+
+// Target selects objects as kustomize does. The first five fields are anchored regular expressions.
+type Target struct {
+	Group              string `yaml:"group"`
+	Version            string `yaml:"version"`
+	Kind               string `yaml:"kind"`
+	Name               string `yaml:"name"`
+	Namespace          string `yaml:"namespace"`
+	AnnotationSelector string `yaml:"annotationSelector"`
+	LabelSelector      string `yaml:"labelSelector"`
+}
+
+// Patch is a strategic merge patch or a JSON patch.
+type Patch struct {
+	At     `yaml:"-"`
+	Target *Target `yaml:"target"`
+	Patch  string  `yaml:"patch"`
+}
+
+// Ignore names fields that others may change.
+type Ignore struct {
+	At     `yaml:"-"`
+	Target *Target  `yaml:"target"`
+	Paths  []string `yaml:"paths"`
+}
+
+// Check is either an object with the answer that it must get, or a field that must be filled in.
+type Check struct {
+	At     `yaml:"-"`
+	Object yaml.Node `yaml:"object"`
+	Expect string    `yaml:"expect"`
+	Target *Target   `yaml:"target"`
+	Path   string    `yaml:"path"`
+}

@@ -1,0 +1,127 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// problems collects errors, each with its place.
+type problems []error
+
+func (p *problems) unless(holds bool, place, format string, args ...any) {
+	if !holds {
+		*p = append(*p, fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...)))
+	}
+}
+
+// IsName reports whether text can name a release or a namespace.
+func IsName(text string) bool { return len(validation.IsDNS1123Label(text)) == 0 }
+
+// NameRule says in words what IsName demands.
+const NameRule = "up to 63 lower-case letters, digits and dashes"
+
+func (i *Installation) validate(file string) error {
+	var p problems
+	p.unless(i.APIVersion == APIVersion && i.Kind == Kind, file, "the file must start with apiVersion: %s and kind: %s", APIVersion, Kind)
+	p.unless(len(i.Releases) > 0, file, "releases is empty; list at least one")
+	p.unless(i.StateNamespace == "" || IsName(i.StateNamespace), file, "stateNamespace must be %s", NameRule)
+	var names []string
+	for _, release := range i.Releases {
+		p.unless(!slices.Contains(names, release.Name), release.Place, "a second release is named %q; rename one", release.Name)
+		names = append(names, release.Name)
+		release.validate(&p)
+	}
+	for _, release := range i.Releases {
+		for _, dependency := range release.DependsOn {
+			p.unless(slices.Contains(names, dependency), release.Place,
+				"dependsOn names %q, which is not in this file; the nearest name is %q", dependency, Nearest(dependency, names))
+		}
+	}
+	if len(p) > 0 {
+		return errors.Join(p...)
+	}
+	return i.sort()
+}
+
+var checksum = regexp.MustCompile(`^(sha256:)?[0-9a-fA-F]{64}$`)
+
+func (r Release) validate(p *problems) {
+	p.unless(IsName(r.Name), r.Place, "name must be %s", NameRule)
+	p.unless(r.Namespace == "" || IsName(r.Namespace), r.Place, "namespace must be %s", NameRule)
+	p.unless(len(r.Sources) > 0, r.Place, "sources is empty; add one, such as {ref: release.yaml}")
+	p.unless(slices.Contains([]string{"", "in-place", "replace"}, r.Strategy), r.Place, "strategy must be in-place or replace")
+	p.unless(slices.Contains([]string{"", "keep", "revert"}, r.ConfigEdits), r.Place, "configEdits must be keep or revert")
+	p.unless(r.Timeout >= 0, r.Place, "timeout must not be negative")
+	for _, source := range r.Sources {
+		p.unless(source.Ref != "", source.Place, "the source has no ref")
+		p.unless(source.SHA256 == "" || checksum.MatchString(source.SHA256), source.Place, "sha256 must be 64 hexadecimal digits")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.ConfigMaps)) {
+		for _, key := range slices.Sorted(maps.Keys(r.ConfigMaps[name])) {
+			p.unless(len(validation.IsConfigMapKey(key)) == 0, r.Place, "configMaps: %q in %s is not a valid key; use letters, digits, -, _ and .", key, name)
+			p.unless(key != "_example", r.Place, "configMaps: _example in %s is documentation under a checksum; set the key itself", name)
+		}
+	}
+	for _, image := range r.Images {
+		for _, prefix := range []string{image.From, image.To} {
+			p.unless(imagePrefix.MatchString(prefix), image.Place, "from and to must each be a registry or a repository, such as ghcr.io/team, with no scheme or tag")
+		}
+	}
+	for _, patch := range r.Patches {
+		p.unless(strings.TrimSpace(patch.Patch) != "", patch.Place, "the entry has no patch")
+	}
+	for _, ignore := range r.Ignore {
+		p.unless(ignore.Target != nil && len(ignore.Paths) > 0, ignore.Place, "the entry needs a target and paths")
+		for _, path := range ignore.Paths {
+			p.unless(isPointer(path) && !identity.MatchString(path), ignore.Place, "%q must be a JSON pointer to a field, such as /spec/replicas, and not part of the object's name", path)
+		}
+	}
+	for _, check := range r.Verify {
+		byObject := !check.Object.IsZero() && (check.Expect == "allowed" || check.Expect == "denied") && check.Target == nil && check.Path == ""
+		byField := check.Object.IsZero() && check.Expect == "" && check.Target != nil && isPointer(check.Path)
+		p.unless(byObject || byField, check.Place, "a check is either {object, expect: allowed | denied} or {target, path: /a/json/pointer}")
+	}
+}
+
+var (
+	imagePrefix = regexp.MustCompile(`^[\w.-]+(:\d+)?(/[\w.-]+)*/?$`)
+	identity    = regexp.MustCompile(`^/(apiVersion|kind|metadata(/name|/namespace)?)$`)
+)
+
+func isPointer(path string) bool { return len(path) > 1 && path[0] == '/' }
+
+// sort puts each release after those that it depends on, and otherwise keeps the file's order.
+func (i *Installation) sort() error {
+	var sorted []Release
+	var visit func(release Release, chain []string) error
+	visit = func(release Release, chain []string) error {
+		if at := slices.Index(chain, release.Name); at >= 0 {
+			return fmt.Errorf("%s: dependsOn forms a cycle: %s; remove one link", release.Place, strings.Join(append(chain[at:], release.Name), " → "))
+		}
+		if slices.ContainsFunc(sorted, named(release.Name)) {
+			return nil
+		}
+		for _, dependency := range release.DependsOn {
+			if err := visit(i.Releases[slices.IndexFunc(i.Releases, named(dependency))], append(chain, release.Name)); err != nil {
+				return err
+			}
+		}
+		sorted = append(sorted, release)
+		return nil
+	}
+	for _, release := range i.Releases {
+		if err := visit(release, nil); err != nil {
+			return err
+		}
+	}
+	i.Releases = sorted
+	return nil
+}
+
+func named(name string) func(Release) bool { return func(r Release) bool { return r.Name == name } }

@@ -1,0 +1,124 @@
+package object
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Rules are what the config says about one object, beyond its content.
+type Rules struct {
+	// Pinned are ConfigMap keys that the config sets or removes. They win over hand edits.
+	Pinned []string `json:"pinned,omitempty"`
+	// RevertEdits makes all of a ConfigMap's keys win over hand edits.
+	RevertEdits bool `json:"revertEdits,omitempty"`
+	// Ignored are fields that are set at creation, and then left to others.
+	Ignored []Pointer `json:"ignored,omitempty"`
+	// Filled are fields that must have a value before the release is ready.
+	Filled []Pointer `json:"filled,omitempty"`
+}
+
+// Check is an object that must get a certain answer, as a dry-run, before the release is ready.
+type Check struct {
+	Document
+	Denied bool `json:"denied,omitempty"`
+}
+
+// Pointer is a JSON pointer.
+type Pointer string
+
+// Path returns the pointer's keys and indexes.
+func (p Pointer) Path() []string {
+	path := strings.Split(string(p), "/")[1:]
+	for i, key := range path {
+		path[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(key)
+	}
+	return path
+}
+
+// Get returns the value that the pointer names, or nil.
+func (p Pointer) Get(fields map[string]any) any {
+	var value any = fields
+	for _, key := range p.Path() {
+		value = child(value, key)
+	}
+	return value
+}
+
+// IsFilled reports whether the field has a value that is not empty.
+func (p Pointer) IsFilled(fields map[string]any) bool {
+	switch value := p.Get(fields).(type) {
+	case nil:
+		return false
+	case string:
+		return value != ""
+	case map[string]any:
+		return len(value) > 0
+	case []any:
+		return len(value) > 0
+	}
+	return true
+}
+
+func child(parent any, key string) any {
+	if fields, isMap := parent.(map[string]any); isMap {
+		return fields[key]
+	}
+	list, _ := parent.([]any)
+	if index, err := strconv.Atoi(key); err == nil && index >= 0 && index < len(list) {
+		return list[index]
+	}
+	return nil
+}
+
+// CopyField gives the pointer's field in to the value that it has in from, or removes it if it has none there.
+// An index counts in to; a named item is found in from by its name, since others may have added items.
+func (p Pointer) CopyField(to, from map[string]any) { copyField(p.Path(), to, from) }
+
+func copyField(path []string, to, from any) any {
+	own := child(to, path[0])
+	if own == nil {
+		return to
+	}
+	theirs := child(from, path[0])
+	list, isList := to.([]any)
+	if item, _ := own.(map[string]any); isList && String(item, "name") != "" {
+		items, _ := from.([]any)
+		if theirs = byName(items)[String(item, "name")]; theirs == nil && len(path) > 1 {
+			return to // The item is new, and starts as shipped.
+		}
+	}
+	if len(path) > 1 {
+		theirs = copyField(path[1:], own, theirs)
+	}
+	fields, _ := to.(map[string]any)
+	index, _ := strconv.Atoi(path[0])
+	switch {
+	case isList && theirs == nil:
+		return append(list[:index:index], list[index+1:]...)
+	case isList:
+		list[index] = theirs
+	case theirs == nil:
+		delete(fields, path[0])
+	default:
+		fields[path[0]] = theirs
+	}
+	return to
+}
+
+// Remove deletes the pointer's field.
+func (p Pointer) Remove(fields map[string]any) {
+	path := p.Path()
+	var parent any = fields
+	var store func(any)
+	for _, key := range path[:len(path)-1] {
+		if holder, isMap := parent.(map[string]any); isMap {
+			store = func(value any) { holder[key] = value }
+		} else {
+			store = nil
+		}
+		parent = child(parent, key)
+	}
+	if rest := copyField(path[len(path)-1:], parent, nil); store != nil && parent != nil {
+		store(rest)
+	}
+}

@@ -1,0 +1,90 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/config"
+)
+
+// mirrorPath returns where a mirror keeps an address. Each character that a file system may refuse becomes _.
+func mirrorPath(address string) string {
+	scheme, rest, _ := strings.Cut(Name(address), "://")
+	if scheme == "oci" {
+		rest = "oci/" + rest + ".tar.gz"
+	} else if strings.HasSuffix(rest, "/") || !strings.Contains(rest, "/") {
+		rest += "/index"
+	}
+	safe := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`:@%#\*"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, rest)
+	return path.Clean("/" + safe)[1:]
+}
+
+func (l *Loader) readMirror(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	if !isURL(l.Mirror) {
+		content, err := readFile(filepath.Join(l.Mirror, mirrorPath(address)))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("the mirror lacks %s: %w; run installer mirror again", Name(address), err)
+		}
+		return content, err
+	}
+	mirrored, err := url.JoinPath(l.Mirror, mirrorPath(address))
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a valid address for a mirror", Name(l.Mirror))
+	}
+	source.TokenEnv = "" // The token is the origin's.
+	return download(ctx, source, mirrored)
+}
+
+// Copy stores every remote source in a folder that Mirror can name, and returns their digests.
+func (l *Loader) Copy(ctx context.Context, sources []config.Source, dir string) ([]Digest, error) {
+	var digests []Digest
+	stored := map[string]string{}
+	for _, source := range sources {
+		if source.Ref == "-" || IsLocal(source.Ref) {
+			continue
+		}
+		fetched, err := l.fetch(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		for i, f := range fetched.files {
+			// A login page is better found now than behind the air gap.
+			if _, err := decodeFile(f); err != nil {
+				return nil, err
+			}
+			target, digest := filepath.Join(dir, mirrorPath(fetched.addresses[i])), digestOf([]file{f})
+			if other, taken := stored[target]; taken && other != digest {
+				return nil, fmt.Errorf("%s: two sources differ only in their query, and a mirror can hold just one; download one to a file", f.name)
+			}
+			stored[target] = digest
+			if err := writeWhole(target, f.content); err != nil {
+				return nil, err
+			}
+		}
+		digests = append(digests, Digest{Source: Name(source.Ref), SHA256: fetched.digest})
+	}
+	return digests, nil
+}
+
+// writeWhole never leaves a part of a file, which would read as a smaller release.
+func writeWhole(target string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(target+".partial", content, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(target+".partial", target)
+}

@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/ssa/jsondiff"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// customise applies the overrides. Patches come first, so that the others also reach what a patch adds.
+func (l *Loaded) customise(release config.Release) error {
+	var errs []error
+	for _, patch := range release.Patches {
+		errs = append(errs, l.patch(patch, release.Namespace))
+	}
+	errs = append(errs, l.rewriteImages(release.Images), l.setConfigMaps(release), l.disableWebhooks(release))
+	for _, ignore := range release.Ignore {
+		errs = append(errs, l.eachTarget(*ignore.Target, ignore.Place, release.Namespace, func(document *object.Document) error {
+			for _, path := range ignore.Paths {
+				document.Rules.Ignored = append(document.Rules.Ignored, object.Pointer(path))
+			}
+			return nil
+		}))
+	}
+	for _, check := range release.Verify {
+		errs = append(errs, l.addCheck(check, release.Namespace))
+	}
+	return errors.Join(errs...)
+}
+
+// namespaceOf returns the namespace that a document will be in, as far as that is known without a cluster.
+func namespaceOf(o *object.Object, fallback string) string {
+	if object.RefOf(o).IsBuiltInClusterScoped() {
+		return ""
+	}
+	return cmp.Or(o.GetNamespace(), fallback)
+}
+
+// eachTarget visits the documents that a target selects. To select none is an error.
+func (l *Loaded) eachTarget(target config.Target, place, namespace string, visit func(*object.Document) error) error {
+	selector, err := jsondiff.NewSelectorRegex(new(jsondiff.Selector(target)))
+	if err != nil {
+		return fmt.Errorf("%s: target: %w", place, err)
+	}
+	found := false
+	var sameKind []string
+	for i, document := range l.Documents {
+		o, kind := document.Object, document.Object.GroupVersionKind()
+		if !selector.MatchGVK(kind.Group, kind.Version, kind.Kind) {
+			continue
+		}
+		sameKind = append(sameKind, o.GetName())
+		if selector.MatchName(o.GetName()) && selector.MatchNamespace(namespaceOf(o, namespace)) &&
+			selector.MatchLabelSelector(o.GetLabels()) && selector.MatchAnnotationSelector(o.GetAnnotations()) {
+			found = true
+			if err := visit(&l.Documents[i]); err != nil {
+				return fmt.Errorf("%s: %s: %w", place, object.RefOf(o), err)
+			}
+		}
+	}
+	if !found {
+		return fmt.Errorf("%s: the target matches no object of the release%s", place, nearest(target.Name, sameKind))
+	}
+	return nil
+}
+
+func nearest(name string, choices []string) string {
+	if name == "" || len(choices) == 0 || slices.Contains(choices, name) {
+		return "; correct it or remove it"
+	}
+	return fmt.Sprintf("; the nearest name is %q", config.Nearest(name, choices))
+}
+
+func (l *Loaded) setConfigMaps(release config.Release) error {
+	byName := map[string]*object.Document{}
+	for i, document := range l.Documents {
+		if o := document.Object; object.KindOf(o) == object.ConfigMap {
+			byName[namespaceOf(o, release.Namespace)+"/"+o.GetName()] = &l.Documents[i]
+			l.Documents[i].Rules.RevertEdits = release.ConfigEdits == "revert"
+		}
+	}
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(release.ConfigMaps)) {
+		document := cmp.Or(byName[name], byName[release.Namespace+"/"+name])
+		if document == nil {
+			errs = append(errs, fmt.Errorf("%s: configMaps: the release has no ConfigMap %s%s", release.Place, name, nearest(name, slices.Collect(maps.Keys(byName)))))
+			continue
+		}
+		values := release.ConfigMaps[name]
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			document.Rules.Pinned = append(document.Rules.Pinned, key)
+			object.Remove(document.Object.Object, "binaryData", key)
+			if values[key] == nil {
+				object.Remove(document.Object.Object, "data", key)
+			} else {
+				object.Set(document.Object.Object, *values[key], "data", key)
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// disableWebhooks keeps each object, since the pod that looks after it would log errors without it.
+func (l *Loaded) disableWebhooks(release config.Release) error {
+	var shipped []string
+	for _, document := range l.Documents {
+		if !object.RefOf(document.Object).IsWebhookConfiguration() {
+			continue
+		}
+		for _, entry := range object.Maps(document.Object.Object, "webhooks") {
+			name := object.String(entry, "name")
+			// A gate in an export belongs to the cluster that it came from.
+			gate.SetCondition(entry, gate.Name, "")
+			if shipped = append(shipped, name); slices.Contains(release.DisableWebhooks, name) {
+				gate.SetCondition(entry, gate.DisabledName, "false")
+			}
+		}
+	}
+	var errs []error
+	for _, name := range release.DisableWebhooks {
+		if !slices.Contains(shipped, name) {
+			errs = append(errs, fmt.Errorf("%s: disableWebhooks: the release ships no webhook %s%s", release.Place, name, nearest(name, shipped)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (l *Loaded) addCheck(check config.Check, namespace string) error {
+	if check.Target != nil {
+		return l.eachTarget(*check.Target, check.Place, namespace, func(document *object.Document) error {
+			document.Rules.Filled = append(document.Rules.Filled, object.Pointer(check.Path))
+			return nil
+		})
+	}
+	// A check that came in through a merge key has no place.
+	file := check.Place[:max(strings.LastIndex(check.Place, ":"), 0)]
+	decoded, err := chunk{file: file, line: 1}.decodeNode(&check.Object)
+	for _, document := range decoded.Documents {
+		l.Checks = append(l.Checks, object.Check{Document: document, Denied: check.Expect == "denied"})
+	}
+	if err == nil && len(decoded.Documents) == 0 {
+		return fmt.Errorf("%s: the check has no object", check.Place)
+	}
+	return err
+}
