@@ -7,10 +7,32 @@ UNIT = $(shell go list ./... | grep -v '/e2e$$')
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 
-.PHONY: build test test-unit test-e2e test-upstream demo lint e2e-inputs tekton clean
+VERSION ?= $(shell git describe --tags 2>/dev/null || echo dev)
+COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
+BUILD := go build -ldflags '-s -w -X main.buildVersion=$(VERSION) -X main.buildCommit=$(COMMIT)'
+IMAGE ?= registry.example.com/staged-installer:$(VERSION)
+ARCHES ?= amd64 arm64
+SYSTEMS ?= linux darwin windows
+CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
+
+.PHONY: image dist flux build test test-unit test-e2e test-upstream demo lint e2e-inputs tekton clean
 
 build:
-	go build -o bin/installer ./cmd/installer
+	$(BUILD) -o bin/installer ./cmd/installer
+
+# Writes dist/image.tar, or with PUSH=1 pushes to IMAGE.
+image:
+	for arch in $(ARCHES); do GOOS=linux GOARCH=$$arch $(BUILD) -o dist/linux_$$arch/ ./cmd/installer || exit; done
+	go run ./deploy/image -name $(IMAGE) -roots $(CA_ROOTS) $(if $(PUSH),,-archive dist/image.tar) \
+	  $(foreach arch,$(ARCHES),$(arch)=dist/linux_$(arch)/installer)
+
+dist:
+	rm -f dist/installer_*
+	for os in $(SYSTEMS); do for arch in $(ARCHES); do \
+	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$${os}_$$arch/ ./cmd/installer && \
+	  tar -czf dist/installer_$(VERSION)_$${os}_$$arch.tar.gz README.md -C dist/$${os}_$$arch $$(ls dist/$${os}_$$arch) || exit; \
+	done; done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) installer_* >checksums.txt
 
 test: test-unit test-e2e
 
@@ -20,7 +42,7 @@ test-unit:
 test-e2e: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel 6 ./e2e
 
-test-upstream: e2e-inputs tekton
+test-upstream: e2e-inputs tekton flux
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
 
 demo: e2e-inputs
@@ -32,10 +54,14 @@ lint: $(LINTER)
 
 e2e-inputs: build
 	go build -ldflags '-s -w' -o bin/sample-webhook ./manifests/sample-webhook
+	go run ./deploy/image -name images.test/installer:1 -roots $(CA_ROOTS) -archive bin/image.tar $$(go env GOARCH)=bin/installer
 	tools=$$(e2e/fetch-tools.sh) && ln -sfn "$$tools" bin/tools
 
 tekton:
 	go build -C e2e/tekton -ldflags '-s -w' -o ../../bin/tekton/ tool
+
+flux:
+	go build -C e2e/flux -ldflags '-s -w' -o ../../bin/flux/ tool
 
 $(LINTER):
 	if command -v micromamba >/dev/null; then \

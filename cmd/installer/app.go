@@ -15,6 +15,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/report"
@@ -27,6 +28,9 @@ type app struct {
 	out, err *report.Printer
 	redactor *object.Redactor
 	progress *report.Progress
+	// report receives all events: the progress display, or the daemon's log.
+	report func(apply.Event)
+	stderr io.Writer
 
 	connection *genericclioptions.ConfigFlags
 	flags      *pflag.FlagSet
@@ -34,6 +38,10 @@ type app struct {
 	// request holds the flags that steer a pass.
 	request apply.Request
 	input   inputFlags
+
+	terminationLog string
+	// findings are those of the passes, for the termination log.
+	findings check.Findings
 
 	// started means that the command line was understood.
 	started bool
@@ -45,7 +53,7 @@ type app struct {
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	redactor := &object.Redactor{}
 	return &app{
-		stdin: stdin, stdout: stdout, redactor: redactor,
+		stdin: stdin, stdout: stdout, stderr: stderr, redactor: redactor,
 		out: report.NewPrinter(stdout, redactor), err: report.NewPrinter(stderr, redactor),
 		connection: genericclioptions.NewConfigFlags(true),
 	}
@@ -66,10 +74,11 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
 	flags.StringVar(&a.request.Options.StateNamespace, "state-namespace", "installer-system", "namespace of the locks, records and revisions")
 	flags.DurationVar(&a.request.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
+	flags.StringVar(&a.terminationLog, "termination-log", "", "file that gets the cause of a failure, such as /dev/termination-log")
 	a.addConnectionFlags(flags)
 	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
 		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(),
-		a.renderCommand(), a.imagesCommand(), a.mirrorCommand(), a.versionCommand())
+		a.runCommand(), a.rbacCommand(), a.renderCommand(), a.imagesCommand(), a.mirrorCommand(), a.versionCommand())
 	root.SetOut(a.stdout)
 	return root
 }
@@ -78,6 +87,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	a.progress = report.NewProgress(a.err)
+	a.report = func(event apply.Event) { a.progress.Report(event) }
 	command, err := root.ExecuteContextC(ctx)
 	a.progress.Close()
 	if err != nil && !a.started {
@@ -85,6 +95,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	}
 	if exit, ok := errors.AsType[exitError](err); err != nil && (!ok || exit.err != nil) {
 		a.err.Error(err)
+		a.writeTerminationLog(err)
 		if a.wantsJSON() && !a.answered {
 			a.out.ErrorJSON(err)
 		}
@@ -138,10 +149,13 @@ func (a *app) answer(asJSON, asText func()) {
 	}
 }
 
-func (a *app) notice(text string) { a.progress.Report(apply.Event{Kind: apply.Notice, Text: text}) }
+func (a *app) notice(text string) { a.report(apply.Event{Kind: apply.Notice, Text: text}) }
 
 // conclude prints what passes did. Outcome says what their success means.
 func (a *app) conclude(outcome string, results ...*apply.Result) error {
+	for _, result := range results {
+		a.findings = append(a.findings, result.Findings...)
+	}
 	// A pass that never got to a plan has only its error to show.
 	shown := slices.DeleteFunc(slices.Clone(results), func(result *apply.Result) bool {
 		return result.Err != nil && len(result.Changes)+len(result.Findings)+len(result.Webhooks) == 0

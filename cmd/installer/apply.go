@@ -16,7 +16,7 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	a.addInputFlags(command)
 	a.addPassFlags(command)
-	command.Flags().BoolVar(&a.request.RollbackOnFailure, "rollback-on-failure", false, "go back to the last good revision if the upgrade fails")
+	a.addRollbackFlag(command)
 	return command
 }
 

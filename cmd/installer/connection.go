@@ -45,9 +45,9 @@ func (a *app) connect() (*apply.Installer, error) {
 		if err != nil {
 			event.Kind, event.Text = apply.Waiting, err.Error()
 		}
-		a.progress.Report(event)
+		a.report(event)
 	}
-	return &apply.Installer{Client: client, Report: a.progress.Report, Redactor: a.redactor}, nil
+	return &apply.Installer{Client: client, Report: a.report, Redactor: a.redactor}, nil
 }
 
 // HandleWarningHeaderWithContext shows each of the API server's warnings once.

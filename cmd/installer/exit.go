@@ -3,9 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -70,4 +74,21 @@ func resultsError(results []*apply.Result) error {
 		code = exitFailed
 	}
 	return exitError{code, errors.Join(errs...)}
+}
+
+// writeTerminationLog leaves the cause where kubectl describe shows it.
+func (a *app) writeTerminationLog(err error) {
+	if a.terminationLog == "" {
+		return
+	}
+	// The kubelet would keep the end of a longer message, and the cause is at its start.
+	const longest = 4096
+	var text strings.Builder
+	printer := report.NewPrinter(&text, a.redactor)
+	printer.Error(err)
+	printer.Findings(slices.DeleteFunc(a.findings, func(finding check.Finding) bool { return finding.Severity != check.Error }))
+	message := strings.ToValidUTF8(text.String()[:min(text.Len(), longest)], "")
+	if err := os.WriteFile(a.terminationLog, []byte(message), 0o644); err != nil {
+		a.err.Error(err)
+	}
 }

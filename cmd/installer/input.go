@@ -57,24 +57,32 @@ func (a *app) withRelease(name string, run func(*apply.Installer, apply.Request)
 
 // installation returns the config file's content, or the same for -f.
 func (a *app) installation() (*config.Installation, error) {
-	switch in := a.input; {
-	case in.config != "" && len(in.sources) > 0:
-		return nil, badInput("give -f or -c, not both")
-	case in.config != "":
+	if err := a.checkInputFlags(false); err != nil {
+		return nil, err
+	}
+	if a.input.config != "" {
 		return a.readConfig()
-	case len(in.sources) == 0:
-		return nil, badInput("give the release's source with -f, or a config file with -c")
 	}
 	namespace, _, _ := a.connection.ToRawKubeConfigLoader().Namespace()
 	release := config.Release{Name: cmp.Or(a.input.name, source.CatalogueName(a.input.sources[0])), Namespace: namespace}
 	for _, ref := range a.input.sources {
 		release.Sources = append(release.Sources, config.Source{Ref: ref})
 	}
-	installation := &config.Installation{Releases: []config.Release{release}}
-	if release.Name == "" {
-		return installation, nil
+	return &config.Installation{Releases: []config.Release{release}}, nil
+}
+
+func (a *app) checkInputFlags(needsName bool) error {
+	switch in := a.input; {
+	case in.config != "" && len(in.sources) > 0:
+		return badInput("give -f or -c, not both")
+	case in.config == "" && len(in.sources) == 0:
+		return badInput("give the release's source with -f, or a config file with -c")
+	case in.name != "":
+		return checkName(in.name)
+	case needsName && in.config == "" && source.CatalogueName(in.sources[0]) == "":
+		return badInput("give the release a name with --name, so that two releases never prune each other")
 	}
-	return installation, checkName(release.Name)
+	return nil
 }
 
 func (a *app) readConfig() (*config.Installation, error) {
@@ -139,7 +147,7 @@ func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release co
 	}
 	for _, digest := range loaded.Digests {
 		result.Sources = append(result.Sources, digest.Source)
-		a.progress.Report(apply.Event{Kind: apply.Done, Release: release.Name, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256})
+		a.report(apply.Event{Kind: apply.Done, Release: release.Name, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256})
 	}
 	for _, notice := range loaded.Notices {
 		a.notice(notice)
@@ -161,8 +169,8 @@ func sourceError(err error) error {
 
 // prepare loads releases that must have names, and connects to their cluster.
 func (a *app) prepare(ctx context.Context) (*apply.Installer, []apply.Request, error) {
-	if in := a.input; len(in.sources) > 0 && in.name == "" && source.CatalogueName(in.sources[0]) == "" {
-		return nil, nil, badInput("give the release a name with --name, so that two releases never prune each other")
+	if err := a.checkInputFlags(true); err != nil {
+		return nil, nil, err
 	}
 	requests, err := a.load(ctx)
 	if err != nil {

@@ -24,6 +24,10 @@ func (a *app) addPassFlags(command *cobra.Command) {
 	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false, "rewrite objects that are stored in a CRD version which the release drops")
 }
 
+func (a *app) addRollbackFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&a.request.RollbackOnFailure, "rollback-on-failure", false, "go back to the last good revision if the upgrade fails")
+}
+
 type strategyFlag plan.Strategy
 
 func (s *strategyFlag) String() string { return string(*s) }

@@ -42,7 +42,6 @@ func (a *app) confirmPurge(ctx context.Context, installer *apply.Installer, requ
 	}
 	a.progress.Close()
 	a.progress = report.NewProgress(a.err)
-	installer.Report = a.progress.Report
 	name := request.Release.Name
 	a.err.Losses(name, losses)
 	if yes {

@@ -19,7 +19,7 @@ apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived, ResponseStarted]
 rules:
-- {level: Metadata, userGroups: [audited, "system:serviceaccounts:installer-system"]}
+- {level: Metadata, userGroups: [audited, "system:serviceaccounts"]}
 `
 )
 

@@ -58,9 +58,7 @@ var tagBeforeDigest = regexp.MustCompile(`:[^:@/]+@`)
 // LoadArchive imports an image archive on every node, and lets the image called stored answer to the names.
 func (c *Cluster) LoadArchive(ctx context.Context, archive, stored string, names ...string) error {
 	for node := 1; node <= c.Nodes; node++ {
-		ctr := func(args ...string) error {
-			return c.run(ctx, "ctr", append([]string{"--address", c.runtimeSocket(node), "--namespace", "k8s.io"}, args...)...)
-		}
+		ctr := func(args ...string) error { return c.ctr(ctx, node, args...) }
 		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
 			_, missing := os.Stat(c.runtimeSocket(node))
 			return missing == nil, nil

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -112,3 +113,12 @@ failSwapOn: false
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: 0%, nodefs.inodesFree: 0%, imagefs.available: 0%}
 `
+
+func (c *Cluster) ctr(ctx context.Context, node int, args ...string) error {
+	return c.run(ctx, "ctr", append([]string{"--address", c.runtimeSocket(node), "--namespace", "k8s.io"}, args...)...)
+}
+
+// KillContainer sends SIGKILL to a container, by the ID in its pod's status.
+func (c *Cluster) KillContainer(ctx context.Context, node int, id string) error {
+	return c.ctr(ctx, node, "tasks", "kill", "--signal", "SIGKILL", strings.TrimPrefix(id, "containerd://"))
+}

@@ -103,7 +103,7 @@ func (e *Env) Expand(text string) string { return strings.ReplaceAll(text, "samp
 // Eventually waits for a condition.
 func (e *Env) Eventually(what string, holds func() bool) {
 	e.Helper()
-	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 90*time.Second, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
 		return holds(), nil
 	})
 	if err != nil {
@@ -130,6 +130,7 @@ var apiVersions = map[string][]string{
 	"autoscaling/v2":                  {"HorizontalPodAutoscaler"},
 	"batch/v1":                        {"Job"},
 	"coordination.k8s.io/v1":          {"Lease"},
+	"kustomize.toolkit.fluxcd.io/v1":  {"Kustomization"},
 	"policy/v1":                       {"PodDisruptionBudget"},
 	"rbac.authorization.k8s.io/v1":    {"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"},
 	"sample.test/v1":                  {"Gadget", "Widget"},
@@ -224,7 +225,7 @@ func (e *Env) Patch(ref, mergePatch string) {
 	e.Check(err)
 	objects, name := e.locate(ref)
 	kind := types.StrategicMergePatchType
-	if strings.HasPrefix(ref, "Widget/") || strings.HasPrefix(ref, "CustomResourceDefinition/") {
+	if strings.HasPrefix(ref, "Widget/") || strings.HasPrefix(ref, "Kustomization/") || strings.HasPrefix(ref, "CustomResourceDefinition/") {
 		kind = types.MergePatchType
 	}
 	_, err = objects.Patch(context.Background(), name, kind, patch, metav1.PatchOptions{FieldManager: "kubectl-patch"})

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/manifests"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 )
 
 // Release is a manifest that a test can vary. Each change returns a copy.

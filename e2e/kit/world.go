@@ -39,7 +39,7 @@ func Prepare(ctx context.Context, targets ...string) error {
 	return nil
 }
 
-// StartCluster starts a cluster that has the sample's image.
+// StartCluster starts a cluster that has the sample's image and the installer's.
 func StartCluster(ctx context.Context, nodes int) (*cluster.Cluster, error) {
 	tools, err := filepath.EvalSymlinks(Bin("tools"))
 	if err != nil {
@@ -54,7 +54,7 @@ func StartCluster(ctx context.Context, nodes int) (*cluster.Cluster, error) {
 		Files:      map[string]string{"/webhook": Bin("sample-webhook")},
 		Entrypoint: []string{"/webhook"},
 	})
-	if err != nil {
+	if err := errors.Join(err, c.LoadArchive(ctx, Bin("image.tar"), "")); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil

@@ -31,7 +31,7 @@ const tektonReleases = "infra.tekton.dev/tekton-releases/"
 
 func TestTektonFromOneFile(t *testing.T) {
 	manifest := tektonManifest(t, "v1.15.0")
-	e := begin(t, 1)
+	e := begin(t)
 	server := httptest.NewServer(http.FileServer(http.Dir(fillMirror(e, map[string]string{tektonReleases + "pipeline/previous/v1.15.0/release.yaml": manifest}))))
 	defer server.Close()
 	const release = `
@@ -65,6 +65,10 @@ func TestTektonFromOneFile(t *testing.T) {
 	e.Contains(e.Field(webhook, "spec"), "memory:700Mi", "cpu:500m")
 	e.StoresNothing(func() { config.Run("apply", mirror).Exits(0, "nothing to do") })
 
+	log := func() string {
+		return e.Kubectl("logs", "-n", namespace, "-l", webhookPods, "--tail=-1").Exits(0).Stdout()
+	}
+	sinceStart := len(log())
 	disabled := e.Config(release + "  disableWebhooks: [config.webhook.pipeline.tekton.dev]\n")
 	disabled.Run("apply", mirror).Exits(0)
 	e.Refused(badConfigMap, "already exists")
@@ -73,8 +77,8 @@ func TestTektonFromOneFile(t *testing.T) {
 	config.Run("apply", mirror).Exits(0, "arm")
 	usable(e)
 	// A conflict is the pod's own retry, when its write crosses one of the installer's.
-	for line := range strings.Lines(e.Kubectl("logs", "-n", namespace, "-l", webhookPods, "--tail=-1").Exits(0).Stdout()) {
-		if strings.Contains(line, "Reconcile error") && strings.Contains(line, "config.webhook") && !strings.Contains(line, "the object has been modified") {
+	for line := range strings.Lines(log()[sinceStart:]) {
+		if strings.Contains(line, "Reconcile error") && !strings.Contains(line, "the object has been modified") {
 			t.Errorf("the pod logged %s", line)
 		}
 	}
@@ -96,7 +100,7 @@ func TestCatalogueFitsThePublishedFiles(t *testing.T) {
 	for address, name := range files {
 		files[address] = published(t, name)
 	}
-	e := begin(t, 1)
+	e := begin(t)
 	mirror := "--mirror=" + fillMirror(e, files)
 	config := e.Config(`
 - {name: triggers, sources: [{ref: tekton-triggers@v0.37.0}], dependsOn: [pipelines]}

@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	cluster.Init()
-	if err := kit.Prepare(context.Background(), "e2e-inputs", "tekton"); err != nil {
+	if err := kit.Prepare(context.Background(), "e2e-inputs", "tekton", "flux"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -29,7 +29,9 @@ func TestMain(m *testing.M) {
 }
 
 // begin starts a cluster for one test, since published releases have fixed names.
-func begin(t *testing.T, nodes int) *kit.Env {
+func begin(t *testing.T) *kit.Env { return beginWith(t, 1) }
+
+func beginWith(t *testing.T, nodes int) *kit.Env {
 	c, err := kit.StartCluster(t.Context(), nodes)
 	if err != nil {
 		t.Fatal(err)

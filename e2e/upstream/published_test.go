@@ -31,7 +31,7 @@ func currentReleases(t *testing.T) map[string][]string {
 
 func TestEveryPublishedReleasePlansOnAnEmptyCluster(t *testing.T) {
 	current := currentReleases(t)
-	e := begin(t, 1)
+	e := begin(t)
 	for _, name := range slices.Sorted(maps.Keys(current)) {
 		args := append([]string{"plan", "--name", "release", "-o", "json"}, current[name]...)
 		if strings.HasPrefix(name, "tekton-triggers") || strings.HasPrefix(name, "tekton-dashboard") {
@@ -52,7 +52,7 @@ func TestEveryPublishedReleasePlansOnAnEmptyCluster(t *testing.T) {
 // No image of these can be pulled. What counts is that each is applied whole, blocks nobody, and then shows no drift.
 func TestPublishedReleasesFailWellWithoutTheirImages(t *testing.T) {
 	current := currentReleases(t)
-	e := begin(t, 1)
+	e := begin(t)
 	// Unschedulable pods pull nothing.
 	e.Kubectl("cordon", "node1").Exits(0)
 	for _, name := range []string{"cert-manager@v1.19.4", "ingress-nginx@v1.15.1", "keda@v2.20.1", "knative-serving@v1.23.0", "prometheus-operator@v0.83.0"} {

@@ -14,7 +14,7 @@ import (
 
 func TestTektonInstallAndDeadlock(t *testing.T) {
 	manifest := tektonManifest(t, "v1.15.0")
-	e := begin(t, 1)
+	e := begin(t)
 	loadTekton(e, manifest)
 	settled := func() {
 		e.Helper()
@@ -59,7 +59,7 @@ func TestTektonInstallAndDeadlock(t *testing.T) {
 
 func TestTektonInstalledByKubectl(t *testing.T) {
 	manifest := tektonManifest(t, "v1.15.0")
-	e := begin(t, 1)
+	e := begin(t)
 	theirs := e.File("theirs.yaml", strings.Replace(mirrored(e, manifest), `enable-api-fields: "beta"`, `enable-api-fields: "alpha"`, 1))
 	loadTekton(e, theirs)
 	e.Kubectl("apply", "-f", theirs).Exits(0)
@@ -84,7 +84,7 @@ func TestTektonInstalledByKubectl(t *testing.T) {
 
 func TestTektonUpgradeAndRollback(t *testing.T) {
 	old, current := tektonManifest(t, "v1.9.1"), tektonManifest(t, "v1.15.0")
-	e := begin(t, 1)
+	e := begin(t)
 	loadTekton(e, old, current)
 	installer(e, "apply", old).Exits(0)
 	e.Create(task("name: mine"))

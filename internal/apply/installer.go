@@ -36,7 +36,14 @@ type Request struct {
 	Timeout           time.Duration
 	RollbackOnFailure bool
 
+	// ByDaemon makes the pass respect a suspension.
+	ByDaemon bool
+	// ReadOnly makes the pass fail with ErrNotInstalled rather than store anything.
+	ReadOnly bool
+
 	rollbackOf int
+	// suspends makes the pass suspend a release that a daemon manages.
+	suspends bool
 	// assumed are dependencies that a survey takes as installed.
 	assumed []plan.Release
 }
@@ -89,10 +96,22 @@ type Result struct {
 	Edits     []plan.Edit
 	Findings  check.Findings
 	Duration  time.Duration
+	// Stages holds the time spent in each stage.
+	Stages map[plan.StageName]time.Duration
+	// Drift holds the fields that someone had changed, by object; none for an object that was missing.
+	Drift map[object.Ref][]string
+	// Deadlocked means that the pass found a webhook deadlock.
+	Deadlocked bool
 	// RolledBack is the pass that undid this one, if any.
 	RolledBack *Result
 	Err        error
 }
+
+// ErrNotInstalled is the result of a read-only pass that would have work to do.
+var ErrNotInstalled = errors.New("the cluster does not match the config")
+
+// ErrSuspended is the result of a daemon's pass over a suspended release that would have work to do.
+var ErrSuspended = errors.New("the release is suspended")
 
 // Refusal is an error that no retry will cure, found before anything was written.
 type Refusal struct{ Reason string }
@@ -105,12 +124,15 @@ func refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(forma
 func (i *Installer) Apply(ctx context.Context, request Request) *Result {
 	p := i.newPass(request)
 	result := p.run(ctx, p.install)
+	if !request.ByDaemon && request.Options.Mode == plan.Install && p.Survey != nil && ctx.Err() == nil {
+		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	}
 	if result.Err == nil || !request.RollbackOnFailure || !p.leftUpgradeUnfinished() || ctx.Err() != nil || errors.Is(result.Err, state.ErrLockLost) {
 		return result
 	}
 	p.notice("rolling back to revision %d", p.record.Current)
 	request.RollbackOnFailure = false
-	result.RolledBack = i.Rollback(ctx, request, p.record.Current)
+	result.RolledBack = i.rollback(ctx, request, p.record.Current)
 	return result
 }
 

@@ -72,7 +72,7 @@ func (p *pass) rewriteAll(ctx context.Context, resource plan.Resource) (count in
 	// A list takes a version that is not served yet for an empty one, and the trim would then strand objects.
 	err = p.await(ctx, resource.GroupResource().String(), cluster.Wait{Every: probeInterval, Check: func(ctx context.Context) (string, error) {
 		if _, err := p.Client.In(resource, "").List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
-			return err.Error(), nil
+			return err.Error(), nil //nolint:nilerr // The error is what is waited out.
 		}
 		return "", nil
 	}})

@@ -25,7 +25,7 @@ func each[T any](ctx context.Context, limit int, items []T, work func(context.Co
 	for n, item := range items {
 		group.Go(func() error {
 			if ctx.Err() != nil {
-				return nil
+				return ctx.Err()
 			}
 			if errs[n] = work(ctx, item); errs[n] != nil {
 				cancel(errSibling)

@@ -49,13 +49,15 @@ type pass struct {
 	exemptions map[gate.ID]exemption
 	result     Result
 	stage      plan.StageName
+	entered    time.Time
 	round      round
 }
 
 func (i *Installer) newPass(request Request) *pass {
 	p := &pass{Installer: i, request: request, store: i.store(request), exemptions: map[gate.ID]exemption{}}
 	p.store.Write = func(ctx context.Context, try func() error) error { return p.write(ctx, write{state: true}, try) }
-	p.result.Release = request.Release.Name
+	p.result.Release, p.result.Stages = request.Release.Name, map[plan.StageName]time.Duration{}
+	p.stage, p.entered = plan.Preflight, time.Now()
 	return p
 }
 
@@ -71,6 +73,7 @@ func (p *pass) run(ctx context.Context, work func(context.Context) error) *Resul
 		err = errors.New(refusal.Reason) // A refusal promises that nothing was written.
 	}
 	p.result.Err = p.finish(ctx, err)
+	p.enter(p.stage)
 	p.result.Duration = time.Since(p.limit.started)
 	return &p.result
 }
@@ -87,10 +90,14 @@ func (p *pass) install(ctx context.Context) error {
 		return err
 	}
 	p.adopt(survey)
-	if p.Findings.Has(check.Error) {
+	switch stores := p.Plan.Stores(); {
+	case stores && p.request.ByDaemon && p.record.Suspended():
+		return ErrSuspended
+	case p.Findings.Has(check.Error):
 		return refuse("preflight found errors")
-	}
-	if !p.Plan.Stores() && p.lock == nil {
+	case stores && p.request.ReadOnly:
+		return ErrNotInstalled
+	case !stores && p.lock == nil:
 		return p.verify(ctx)
 	}
 	if err := p.acquire(ctx); err != nil {
@@ -114,7 +121,8 @@ func (p *pass) adopt(survey *Survey) {
 	p.limit.allow(p.Plan.Grace)
 	p.result.Revision, p.result.Edits = p.record.Current, p.Plan.Edits()
 	if !p.begun {
-		p.result.Unchanged, p.result.Findings = p.Plan.Unchanged(), nil
+		p.result.Unchanged, p.result.Findings, p.result.Drift = p.Plan.Unchanged(), nil, p.Plan.Drift()
+		p.result.Deadlocked = slices.ContainsFunc(p.Plan.Cycles, func(cycle plan.Cycle) bool { return cycle.Deadlocked })
 	}
 	for _, finding := range p.Findings {
 		// A later round would only find the gates of this pass.
@@ -130,6 +138,13 @@ func (p *pass) acquire(ctx context.Context) error {
 		return nil
 	}
 	p.enter(plan.Preflight)
+	// This comes before the lock, since it is also what stops a daemon that holds it.
+	if p.request.suspends && p.record.Managed() && !p.record.Suspended() {
+		if err := p.store.Annotate(ctx, p.result.Release, state.SuspendAnnotation, new("true")); err != nil {
+			return err
+		}
+		return errReplan
+	}
 	// No gate is set ahead of the lock, which would disturb its holder. A Lease that is free and refused brings one.
 	if _, exists := p.Plan.Snapshot.Namespaces[p.store.Namespace]; !exists {
 		if err := p.store.CreateNamespace(ctx); err != nil {
@@ -198,7 +213,8 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 func (p *pass) enter(stage plan.StageName) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.stage = stage
+	p.result.Stages[p.stage] += time.Since(p.entered)
+	p.stage, p.entered = stage, time.Now()
 }
 
 func (p *pass) currentStage() plan.StageName {

@@ -182,10 +182,10 @@ func (p *pass) arm(ctx context.Context, pr *proof) error {
 	// A webhook may tell probes from other requests, so this wait has an end of its own.
 	deadline := time.Now().Add(2 * time.Second)
 	return p.await(ctx, "webhook "+pr.webhook.Name, cluster.Wait{Every: propagation / 4, Check: func(ctx context.Context) (string, error) {
-		if p.Client.Send(ctx, *pr.verdict.Denied, object.GateManager) != nil || time.Now().After(deadline) {
-			return "", nil
+		if admitted := p.Client.Send(ctx, *pr.verdict.Denied, object.GateManager) == nil; admitted && time.Now().Before(deadline) {
+			return "armed; not yet called for everyone", nil
 		}
-		return "armed; not yet called for everyone", nil
+		return "", nil
 	}})
 }
 

@@ -32,7 +32,13 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 		status.Problems = []string{"an uninstall is in progress, or was killed; the same command finishes it"}
 	case state.Failed:
 		status.Problems = []string{"the last run failed"}
+	case state.Uninstalled:
+		status.Problems = []string{"it is uninstalled, and suspended so that its daemon does not install it again"}
+		return status, nil
 	case state.Succeeded:
+	}
+	if record.Suspended() {
+		status.Problems = append(status.Problems, "it is suspended; resume with "+state.ResumeCommand(request.Options.StateNamespace, record.Name))
 	}
 	request.Release.Name = record.Name
 	request, err := i.Stored(ctx, request, record.Effective())

@@ -56,7 +56,13 @@ func (i *Installer) Stored(ctx context.Context, request Request, revision *state
 }
 
 // Rollback applies a stored revision. For number 0 it picks the last good one before the present state.
+// If a daemon manages the release, it is suspended first.
 func (i *Installer) Rollback(ctx context.Context, request Request, number int) *Result {
+	request.suspends = true
+	return i.rollback(ctx, request, number)
+}
+
+func (i *Installer) rollback(ctx context.Context, request Request, number int) *Result {
 	failed := &Result{Release: request.Release.Name}
 	record, err := i.Record(ctx, request)
 	if err != nil {

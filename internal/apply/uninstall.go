@@ -60,8 +60,13 @@ func (i *Installer) customResources(ctx context.Context, crd *object.Object) ([]
 
 // Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
 func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
+	request.suspends = true
 	p := i.newPass(request)
-	return p.run(ctx, p.uninstall)
+	result := p.run(ctx, p.uninstall)
+	if p.Survey != nil {
+		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	}
+	return result
 }
 
 func (i *Installer) surveyUninstall(ctx context.Context, request Request) (*Survey, error) {
@@ -90,6 +95,9 @@ func (p *pass) uninstall(ctx context.Context) error {
 	}
 	p.adopt(survey)
 	p.result.Revision = 0
+	if p.record.Outcome.Status == state.Uninstalled {
+		return nil
+	}
 	if p.record.Version() == "" {
 		p.notice("namespace %s has no release %s", p.store.Namespace, p.result.Release)
 		return p.store.DeleteLease(ctx, p.result.Release)

@@ -67,7 +67,8 @@ func canValidate(p *plan.Plan, t *plan.Target) bool {
 
 func (i *Installer) dryRun(ctx context.Context, p *plan.Plan, t *plan.Target, exempted bool) (err error) {
 	// Where the real write takes several requests, only the end result can be tried.
-	if t.Action == plan.Update && t.Before == nil && !t.Ref.IsWebhookConfiguration() {
+	// A role is tried by its name, since the right to escalate may be granted by name.
+	if (t.Action == plan.Update && t.Before == nil && !t.Ref.IsWebhookConfiguration()) || t.Ref.Is(object.Role, object.ClusterRole) {
 		err = i.dryRunApply(ctx, p, t)
 	} else {
 		err = i.dryRunCreate(ctx, p, t)
@@ -95,7 +96,7 @@ func judge(p *plan.Plan, t *plan.Target, err error) check.Findings {
 func (i *Installer) dryRunApply(ctx context.Context, p *plan.Plan, t *plan.Target) error {
 	options := metav1.ApplyOptions{FieldManager: p.Manager, Force: true, DryRun: cluster.DryRun}
 	_, err := i.Client.In(t.Resource, t.Ref.Namespace).Apply(ctx, t.Ref.Name, t.Send, options)
-	return err
+	return ignoreNotFound(err)
 }
 
 // dryRunCreate tries an object as if it were new. The server validates before it looks for the name.

@@ -45,7 +45,7 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 
 func (c *Client) discoverOnce(ctx context.Context) (plan.APIs, error) {
 	apis := plan.APIs{Kinds: map[schema.GroupKind][]plan.Resource{}, Failed: map[string]bool{}}
-	groups, lists, err := c.Typed.DiscoveryClient.ServerGroupsAndResourcesWithContext(ctx)
+	groups, lists, err := c.Typed.ServerGroupsAndResourcesWithContext(ctx)
 	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
 		return apis, err

@@ -51,7 +51,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 			return plan.Snapshot{}, err
 		}
 	}
-	slices.SortFunc(r.snapshot.Webhooks, func(a, b gate.Webhook) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(r.snapshot.Webhooks, func(a, b gate.Webhook) int { return a.Compare(b.ID) })
 	slices.SortFunc(r.snapshot.Dependents, func(a, b *object.Object) int { return object.RefOf(a).Compare(object.RefOf(b)) })
 	return r.snapshot, nil
 }

@@ -48,7 +48,9 @@ func TestErrorsNameTheirLineAndCure(t *testing.T) {
 		head + "- {name: a, sources: [{ref: x, sha256: abc}]}": "f:6: sha256 must be 64",
 		head + "- {name: a, sources: [{ref: x}]}":              `f:6: a second release is named "a"`,
 		head + "---\n" + head:                                  "f:6: a second document",
-		head + "\tx: y":                                        "f:",
+		head + "\tx: y":                                        "f:6: a tab",
+		"```yaml\n" + head:                                     "f:1: a Markdown fence",
+		head + "  adopt:\u00a0true\n  force: true":             "f:6: a no-break space",
 		"releases: []":                                         "apiVersion: staged-installer/v1",
 		"":                                                     "the file is empty",
 	} {

@@ -23,11 +23,11 @@ func Parse(file string, text []byte) (*Installation, error) {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s: the file is empty; it needs apiVersion, kind and releases", file)
 	} else if err != nil {
-		return nil, placed(file, err)
+		return nil, SyntaxError(file, 1, text, err)
 	}
 	for err := error(nil); !errors.Is(err, io.EOF); {
 		if err = decoder.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
-			return nil, placed(file, err)
+			return nil, SyntaxError(file, 1, text, err)
 		} else if err == nil && extra.Content[0].Tag != "!!null" {
 			return nil, fmt.Errorf("%s:%d: a second document; list all releases in one", file, extra.Line)
 		}

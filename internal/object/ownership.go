@@ -62,12 +62,13 @@ func Drift(sent, live *Object, manager string) []string {
 	walk := driftWalk{}
 	var owned map[string]any
 	for _, entry := range Maps(live.Object, "metadata", "managedFields") {
-		if String(entry, "manager") == manager && String(entry, "operation") == "Apply" {
-			owned = Map(entry, "fieldsV1")
-		} else if String(entry, "manager") == manager {
-			walk.patched = Map(entry, "fieldsV1")
-		} else {
+		switch {
+		case String(entry, "manager") != manager:
 			walk.others = append(walk.others, Map(entry, "fieldsV1"))
+		case String(entry, "operation") == "Apply":
+			owned = Map(entry, "fieldsV1")
+		default:
+			walk.patched = Map(entry, "fieldsV1")
 		}
 	}
 	want := maps.Clone(sent.Object)

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -111,4 +112,20 @@ func CalledService(o *object.Object) (service object.Ref, port int32, found bool
 	}
 	service = object.NewRef(object.Service, object.String(reference, "namespace"), object.String(reference, "name"))
 	return service, int32(object.Int(reference, 443, "port")), reference != nil
+}
+
+// CalledServices returns the Services that an object makes the API server call.
+func CalledServices(o *object.Object) []object.Ref {
+	var services []object.Ref
+	if service, _, found := CalledService(o); found {
+		services = append(services, service)
+	}
+	if object.RefOf(o).IsWebhookConfiguration() {
+		for _, webhook := range gate.Webhooks(o) {
+			if service, found := webhook.Service(); found {
+				services = append(services, service)
+			}
+		}
+	}
+	return services
 }

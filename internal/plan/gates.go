@@ -151,7 +151,7 @@ func (p *Plan) BlockedPods(webhook gate.Webhook) []gate.Pods {
 	var blocked []gate.Pods
 	for _, t := range p.Targets {
 		// A Job that runs this early may be what makes the server's certificate.
-		if !slices.Contains(server.Workloads, t) && !(t.AwaitJob && t.Stage.Before(EndpointsUp)) {
+		if !slices.Contains(server.Workloads, t) && (!t.AwaitJob || !t.Stage.Before(EndpointsUp)) {
 			continue
 		}
 		workload := p.effective(t)

@@ -68,7 +68,9 @@ type Options struct {
 	CreateNamespace bool
 	AllowMassPrune  bool
 	MigrateStorage  bool
-	Purge           bool
+	// Contested are fields that another controller keeps rewriting. Their drift causes no write.
+	Contested map[object.Ref][]string
+	Purge     bool
 }
 
 // Snapshot is what was read from the cluster.

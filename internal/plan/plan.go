@@ -244,6 +244,17 @@ func (p *Plan) Unchanged() int {
 	return unchanged
 }
 
+// Drift returns the objects that someone changed, with the fields, or deleted, with none.
+func (p *Plan) Drift() map[object.Ref][]string {
+	drift := map[object.Ref][]string{}
+	for _, t := range p.Targets {
+		if len(t.Drift) > 0 || (t.Action == Create && t.Reason == missing) {
+			drift[t.Ref] = t.Drift
+		}
+	}
+	return drift
+}
+
 // HasChanges reports whether any step writes to the cluster.
 func (p *Plan) HasChanges() bool {
 	for _, steps := range p.Steps {

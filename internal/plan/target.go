@@ -114,9 +114,11 @@ func identical(shipped, live *object.Object, owner string) bool {
 	return object.Matches(shipped.Object, live.Object) && len(object.Drift(shipped, live, object.Manager(owner))) == 0
 }
 
+const missing = "missing"
+
 func (p *Plan) whyCreate(t *Target) string {
 	if p.Options.Mode == Repair || p.History.Inventory[t.Ref].Digest != "" {
-		return "missing"
+		return missing
 	}
 	return "new"
 }
@@ -124,7 +126,7 @@ func (p *Plan) whyCreate(t *Target) string {
 func (p *Plan) decideUpdate(t *Target) {
 	entry, known := p.History.Inventory[t.Ref]
 	if !t.Adopting && entry.Digest == t.Digest {
-		t.Drift = p.drift(t)
+		t.Drift = slices.DeleteFunc(p.drift(t), func(field string) bool { return slices.Contains(p.Options.Contested[t.Ref], field) })
 	}
 	switch {
 	case t.Adopting:

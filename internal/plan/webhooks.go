@@ -52,7 +52,7 @@ func (p *Plan) findWebhooks() {
 			}
 		}
 	}
-	slices.SortFunc(p.Webhooks, func(a, b gate.Webhook) int { return a.ID.Compare(b.ID) })
+	slices.SortFunc(p.Webhooks, func(a, b gate.Webhook) int { return a.Compare(b.ID) })
 }
 
 // drops reports whether the new revision lacks a webhook that the old one had.

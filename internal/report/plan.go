@@ -178,12 +178,13 @@ func diffLines(change object.Change) (from, to []string) {
 	}
 	from, to = lines(change.From), lines(change.To)
 	for len(from) > 0 && len(to) > 0 && len(from)+len(to) > 2 {
-		if from[0] == to[0] {
+		switch {
+		case from[0] == to[0]:
 			from, to = from[1:], to[1:]
-		} else if from[len(from)-1] == to[len(to)-1] {
+		case from[len(from)-1] == to[len(to)-1]:
 			from, to = from[:len(from)-1], to[:len(to)-1]
-		} else {
-			break
+		default:
+			return from, to
 		}
 	}
 	return from, to

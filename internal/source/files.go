@@ -107,7 +107,7 @@ func manifestsAt(path string, parents []fs.FileInfo) ([]string, error) {
 	case err != nil && (named || isManifestName(path)):
 		return nil, err
 	case err != nil, slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
-		return nil, nil
+		return nil, nil //nolint:nilerr // A broken link that is no manifest does not matter.
 	case !info.IsDir() && (named || isManifestName(path)):
 		return []string{path}, nil
 	case !info.IsDir():

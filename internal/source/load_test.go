@@ -59,10 +59,10 @@ func load(t *testing.T, loader Loader, sources ...config.Source) (Loaded, error)
 	return loader.Load(t.Context(), config.Release{Namespace: "ns", Sources: sources})
 }
 
-func wantError(t *testing.T, err error, text string, retry bool) {
+func wantBadInput(t *testing.T, err error, text string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) || errors.Is(err, ErrUnavailable) != retry || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v, want %q with retry %t", err, text, retry)
+	if err == nil || !strings.Contains(err.Error(), text) || errors.Is(err, ErrUnavailable) || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v, want %q as bad input", err, text)
 	}
 }
 
@@ -102,7 +102,7 @@ func TestSourcesThatAreRefused(t *testing.T) {
 		"https://u:hunter2/x@/a":           "not a valid",
 	} {
 		_, err := load(t, Loader{}, config.Source{Ref: ref})
-		wantError(t, err, want, false)
+		wantBadInput(t, err, want)
 	}
 }
 
@@ -152,7 +152,7 @@ func TestPrivateCA(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(serveClean))
 	defer server.Close()
 	_, err := load(t, Loader{}, config.Source{Ref: server.URL})
-	wantError(t, err, "set caFile", false)
+	wantBadInput(t, err, "set caFile")
 	ca := folder(t, map[string]string{"ca": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
 	_, err = load(t, Loader{}, config.Source{Ref: server.URL, CAFile: ca + "/ca"})
 	must(t, err)
@@ -176,5 +176,5 @@ func TestPinnedContentOutlivesItsOrigin(t *testing.T) {
 
 	must(t, os.WriteFile(filepath.Join(loader.CacheDir, source.SHA256, "0"), []byte(first), 0o600))
 	_, err = load(t, loader, source)
-	wantError(t, err, "but is pinned to", false)
+	wantBadInput(t, err, "but is pinned to")
 }

@@ -80,7 +80,7 @@ func TestOverrideWithoutATargetIsAnError(t *testing.T) {
 		"disableWebhooks: [w]":                                       "ships no webhook w",
 	} {
 		_, err := customised(t, keys)
-		wantError(t, err, want, false)
+		wantBadInput(t, err, want)
 	}
 }
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/staged-installer/installer/internal/config"
 )
 
 const (
@@ -43,38 +43,11 @@ func (c chunk) decodeNode(root *yaml.Node) (Decoded, error) {
 	return decoded, err
 }
 
-var (
-	parserLine       = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-	templateOnLine   = regexp.MustCompile(`^[^#"']*\{\{`)
-	conflictOnLine   = regexp.MustCompile(`^<{7} `)
-	tabIndentingLine = regexp.MustCompile(`^ *\t\s*[^\s#]`)
-)
-
-const templateAdvice = "an unrendered {{ }} template; render it first, for example with helm template, or put the value in quotes"
-
-// syntaxError prefers a known cause to the parser's words, which often name a symptom lines away.
 func (c chunk) syntaxError(err error) error {
 	if err == nil {
 		return fmt.Errorf("%s: two documents without --- between them", c.place(1))
 	}
-	match := parserLine.FindStringSubmatch(err.Error())
-	if match == nil {
-		return fmt.Errorf("%s: %w", c.place(1), err)
-	}
-	reported, _ := strconv.Atoi(match[1])
-	for i, line := range strings.Split(string(c.text), "\n") {
-		near := i+1 >= reported-1 && i+1 <= reported+1
-		switch {
-		case conflictOnLine.MatchString(line):
-			return fmt.Errorf("%s: a Git conflict marker; finish the merge", c.place(i+1))
-		case tabIndentingLine.MatchString(line) && (near || (i+1 > reported && strings.Contains(err.Error(), "tab"))):
-			return fmt.Errorf("%s: a tab indents this line; YAML needs spaces", c.place(i+1))
-		case templateOnLine.MatchString(line) && near:
-			return fmt.Errorf("%s: %s", c.place(i+1), templateAdvice)
-		}
-	}
-	return fmt.Errorf("%s: malformed YAML: %s; check the indentation and quotes from this line on",
-		c.place(reported), strings.TrimPrefix(err.Error(), match[0]))
+	return config.SyntaxError(c.file, c.line, c.text, err)
 }
 
 // converter turns a YAML tree into JSON values the way kubectl does.
@@ -125,7 +98,7 @@ func (c *converter) mapping(node *yaml.Node, depth int) (map[string]any, error) 
 			key = key.Alias
 		}
 		if key.Kind != yaml.ScalarNode {
-			return nil, fmt.Errorf("%s: %s", c.place(key.Line), templateAdvice)
+			return nil, fmt.Errorf("%s: %s", c.place(key.Line), config.TemplateAdvice)
 		}
 		value, err := c.value(node.Content[i+1], depth+1)
 		if err != nil {

@@ -31,6 +31,7 @@ const (
 	Succeeded    Status = "succeeded"
 	Failed       Status = "failed"
 	Uninstalling Status = "uninstalling"
+	Uninstalled  Status = "uninstalled" // the record stays only to keep a daemon from installing again
 )
 
 // Outcome is how a pass ended.

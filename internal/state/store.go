@@ -193,6 +193,7 @@ func (s *Store) Sweep(ctx context.Context, record *Record) error {
 }
 
 // Delete removes all state of a release but its Lease. The record goes last, so that a killed run can be repeated.
+// That of a managed release stays, empty, since it holds the suspension.
 func (s *Store) Delete(ctx context.Context, record *Record) error {
 	record.Revisions, record.Current, record.Journal = nil, 0, nil
 	if record.stored == nil {
@@ -203,6 +204,10 @@ func (s *Store) Delete(ctx context.Context, record *Record) error {
 	}
 	if err := s.Sweep(ctx, record); err != nil {
 		return err
+	}
+	if record.Managed() {
+		record.Outcome, record.DependsOn, record.Inventory = NewOutcome(Uninstalled, ""), nil, map[object.Ref]plan.Entry{}
+		return s.Save(ctx, record)
 	}
 	if err := s.deleteSecret(ctx, ObjectName(record.Name)); err != nil {
 		return err

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/rbac"
+)
+
+func (a *app) rbacCommand() *cobra.Command {
+	var account string
+	command := &cobra.Command{
+		Use:     "rbac",
+		Short:   "Print the least roles that can install, upgrade and remove the releases. Needs no cluster",
+		Example: "  installer rbac -c deploy/job/installer.yaml > deploy/base/roles.yaml",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			requests, err := a.load(command.Context())
+			if err != nil {
+				return err
+			}
+			state := requests[0].Options.StateNamespace
+			namespace, name, qualified := strings.Cut(account, "/")
+			if !qualified {
+				namespace, name = state, account
+			}
+			if !config.IsName(namespace) || !config.IsName(name) {
+				return badInput("--service-account must be NAME or NAMESPACE/NAME")
+			}
+			needs := rbac.NewNeeds(state)
+			for _, request := range requests {
+				needs.Add(request.Release, request.Options.CreateNamespace)
+			}
+			objects, err := needs.Roles(namespace, name)
+			if err == nil {
+				a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
+			}
+			return err
+		},
+	}
+	a.addInputFlags(command)
+	command.Flags().BoolVar(&a.request.Options.CreateNamespace, "create-namespace", false, "also allow creating namespaces that the release uses and does not ship")
+	command.Flags().StringVar(&account, "service-account", "installer", "NAME, in the state namespace, or NAMESPACE/NAME of the account to bind")
+	return command
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/daemon"
+	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var settings daemon.Settings
+	command := &cobra.Command{
+		Use:     "run",
+		Short:   "Apply on every change, for ever",
+		Example: "  installer run -c installer.yaml --listen :8080",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return a.run(command.Context(), settings) },
+	}
+	a.addInputFlags(command)
+	a.addPassFlags(command)
+	a.addRollbackFlag(command)
+	command.Flags().StringVar(&settings.Listen, "listen", "127.0.0.1:8080", "address of /healthz, /readyz and /metrics")
+	command.Flags().DurationVar(&settings.Interval, "interval", 10*time.Minute, "time between passes when nothing changes, and between reads of remote sources")
+	return command
+}
+
+func (a *app) run(ctx context.Context, settings daemon.Settings) error {
+	switch in := a.input; {
+	case in.config == "-" || slices.Contains(in.sources, "-"):
+		return badInput("run reads its input again and again, so that cannot be stdin")
+	case settings.Interval < time.Second:
+		return badInput("--interval must be at least 1s")
+	case a.request.Options.Force:
+		return badInput("--force would replace the release on every pass; use it with apply")
+	}
+	if err := a.checkInputFlags(true); err != nil {
+		return err
+	}
+	log := report.NewLog(a.stderr, a.redactor)
+	a.report = log.Report
+	installer, err := a.connect()
+	if err != nil {
+		return err
+	}
+	// The state namespace is fixed for the life of the process, since the leader's Lease is in it.
+	settings.Defaults = a.request
+	if installation, err := a.installation(); err == nil {
+		settings.Defaults.Options.StateNamespace = a.requestFor(installation, installation.Releases[0]).Options.StateNamespace
+	}
+	settings.Load = a.loadForDaemon
+	return daemon.New(installer, log, settings).Run(ctx)
+}
+
+// loadForDaemon keeps each release's failure to itself.
+func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
+	config.Paths = slices.DeleteFunc(append([]string{a.input.config}, a.input.sources...), func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
+	installation, err := a.installation()
+	if config.Err = err; err != nil {
+		return config
+	}
+	for _, release := range installation.Releases {
+		wanted := daemon.Wanted{Request: a.requestFor(installation, release)}
+		wanted.Request.Options.Force = false
+		wanted.Request.Release, wanted.Err = a.loadRelease(ctx, a.loader(installation), release, wanted.Request)
+		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
+		config.Releases = append(config.Releases, wanted)
+		for _, from := range release.Sources {
+			if source.IsLocal(from.Ref) {
+				config.Paths = append(config.Paths, from.Ref)
+			}
+		}
+	}
+	return config
+}

@@ -1,0 +1,193 @@
+//go:build linux && upstream
+
+package upstream
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/staged-installer/installer/e2e/kit"
+)
+
+const versionMap = "ConfigMap/tekton-pipelines/pipelines-info"
+
+func TestJobUnderTheLeastRoles(t *testing.T) {
+	old, current := tektonManifest(t, "v1.9.1"), tektonManifest(t, "v1.15.0")
+	e := begin(t)
+	loadTekton(e, old, current)
+	checkout := e.Checkout("installer-system")
+	var seen []string
+	// run applies the base, and waits for the one Job that this adds.
+	run := func(want string) (job string) {
+		e.Helper()
+		checkout.Apply("job")
+		jobs := slices.DeleteFunc(e.List("Job/installer-system/"), func(o kit.Object) bool { return slices.Contains(seen, string(o.GetUID())) })
+		kit.Equal(e, "new Jobs", len(jobs), 1)
+		seen, job = append(seen, string(jobs[0].GetUID())), "Job/installer-system/"+jobs[0].GetName()
+		e.Eventually("the Job ends", func() bool { return e.Field(job, "status", "succeeded")+e.Field(job, "status", "failed") != "" })
+		if e.Field(job, "status", want) != "1" {
+			t.Fatalf("the Job has not %s once:\n%s", want, checkout.Log())
+		}
+		return job
+	}
+	checkout.Configure("job", "pipelines", read(e, old), "")
+	checkout.UseLeastRoles("job")
+	run("succeeded")
+	usable(e)
+
+	checkout.Configure("job", "pipelines", read(e, current), "")
+	checkout.UseLeastRoles("job")
+	job := run("succeeded")
+	kit.Equal(e, "version", e.Field(versionMap, "data", "version"), "v1.15.0")
+
+	deadlock(e, 0)
+	e.Refused(badConfigMap, "failed calling webhook")
+	e.Delete(job)
+	run("succeeded")
+	usable(e)
+	requests, err := e.Cluster.Requests("system:serviceaccount:installer-system:installer")
+	e.Check(err)
+	for _, request := range requests {
+		if request.Status.Code == http.StatusForbidden {
+			t.Errorf("the roles lack %s %s", request.Verb, request.RequestURI)
+		}
+	}
+
+	checkout.Configure("job", "pipelines", read(e, current), "configMaps: {tekton-pipelines/feature-flag: {a: b}}")
+	job = run("failed")
+	e.Eventually("the Job fails for good", func() bool { return strings.Contains(e.Field(job, "status", "conditions"), "reason:PodFailurePolicy") })
+	selector := "job-name=" + e.Get(job).GetName()
+	kit.Equal(e, "attempts", len(e.Pods("installer-system", selector)), 1)
+	e.Kubectl("describe", "pod", "-n", "installer-system", "-l", selector).Exits(0, `the nearest name is "tekton-pipelines/feature-flags"`)
+
+	// The same roles can remove the release.
+	e.Installer("uninstall", "pipelines", "--as", "system:serviceaccount:installer-system:installer").Exits(0)
+}
+
+// flux is the real kustomize-controller, and a stand-in for the source-controller that serves a checkout.
+type flux struct {
+	kit.Checkout
+	e          *kit.Env
+	controller *kit.Run
+	address    string
+	artifacts  sync.Map
+}
+
+func startFlux(t *testing.T, crds string, e *kit.Env) *flux {
+	f := &flux{Checkout: e.Checkout("installer-system"), e: e}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content, _ := f.artifacts.Load(r.URL.Path)
+		_, _ = w.Write(content.([]byte))
+	}))
+	t.Cleanup(server.Close)
+	f.address = server.URL
+	e.Kubectl("apply", "--server-side", "-f", crds).Exits(0)
+	e.Kubectl("wait", "--for=condition=Established", "crd", "--all").Exits(0)
+	e.Create("{apiVersion: v1, kind: Namespace, metadata: {name: flux-system}}")
+	e.Create(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: flux-system, namespace: flux-system},
+		spec: {interval: 1h, url: "https://git.invalid/repository"}}`)
+	command := e.Command(kit.Bin("flux/kustomize-controller"), "--metrics-addr=127.0.0.1:0", "--health-addr=127.0.0.1:0", "--requeue-dependency=1s")
+	command.Env = append(command.Env, "RUNTIME_NAMESPACE=flux-system")
+	f.controller = e.Launch(command)
+	return f
+}
+
+// push publishes the checkout as a new revision, and returns that.
+func (f *flux) push() string {
+	content := f.Archive()
+	digest := fmt.Sprintf("%x", sha256.Sum256(content))
+	f.artifacts.Store("/"+digest, content)
+	revision, now := "main@sha1:"+digest[:40], time.Now().UTC().Format(time.RFC3339)
+	f.e.Kubectl("patch", "gitrepository", "flux-system", "-n", "flux-system", "--subresource=status", "--type=merge", "-p", fmt.Sprintf(`{"status": {
+		"observedGeneration": 1, "artifact": {"url": "%s/%s", "path": %[2]q, "digest": "sha256:%[2]s", "revision": %q, "lastUpdateTime": %q},
+		"conditions": [{"type": "Ready", "status": "True", "reason": "Succeeded", "message": "", "lastTransitionTime": %[4]q}]}}`,
+		f.address, digest, revision, now)).Exits(0)
+	return revision
+}
+
+func (f *flux) follow(name, path string) {
+	f.e.Create(`{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: ` + name + `, namespace: flux-system},
+		spec: {interval: 1h, prune: true, path: ` + path + `, sourceRef: {kind: GitRepository, name: flux-system}}}`)
+}
+
+func (f *flux) awaitApplied(name, revision string) {
+	f.e.Helper()
+	ref := "Kustomization/flux-system/" + name
+	f.e.Eventually(name+" is applied", func() bool {
+		return f.e.Find(ref) != nil && f.e.Field(ref, "status", "lastAppliedRevision") == revision &&
+			f.e.Field(ref, "status", "observedGeneration") == f.e.Field(ref, "metadata", "generation")
+	})
+}
+
+func TestFluxDeploysTheDaemon(t *testing.T) {
+	old, current, crds := tektonManifest(t, "v1.9.1"), tektonManifest(t, "v1.15.0"), published(t, "flux")
+	e := begin(t)
+	loadTekton(e, old, current)
+	f := startFlux(t, crds, e)
+	f.Configure("daemon", "pipelines", read(e, old), "")
+	revision := f.push()
+	f.follow("flux-system", "./deploy/flux")
+	f.awaitApplied("app", revision)
+	e.Get("Task/default/hello")
+	usable(e)
+	e.Lacks(f.controller.Output(), "Reconciliation failed")
+
+	f.Configure("daemon", "pipelines", read(e, current), "")
+	f.awaitApplied("installer", f.push())
+	kit.Equal(e, "version", e.Field(versionMap, "data", "version"), "v1.15.0")
+
+	const installer = "Kustomization/flux-system/installer"
+	f.Replace("deploy/flux/installer.yaml", "timeout: 7m", "timeout: 30s")
+	f.awaitApplied("installer", f.push())
+	f.Configure("daemon", "pipelines", read(e, current), "configMaps: {tekton-pipelines/feature-flags: {enable-api-fields: nonsense}}")
+	f.push()
+	e.Eventually("the Kustomization is not Ready", func() bool {
+		return strings.Contains(e.Field(installer, "status", "conditions"), "status:False type:Ready")
+	})
+	e.Contains(f.Log(), "denied the request")
+	usable(e)
+}
+
+func TestHandOverFromFlux(t *testing.T) {
+	crds := published(t, "flux")
+	e := begin(t)
+	f := startFlux(t, crds, e)
+	const crd = "CustomResourceDefinition/widgets.sample.test"
+	careful, hasty := kit.New(t, e.Cluster), kit.New(t, e.Cluster)
+	for _, user := range []*kit.Env{careful, hasty} {
+		f.Write(user.Name+"/release.yaml", user.Sample().YAML())
+		f.Write(user.Name+"/other.yaml", user.Expand("{apiVersion: v1, kind: ConfigMap, metadata: {name: sample, namespace: default}}"))
+		f.follow(user.Name, "./"+user.Name)
+	}
+	revision := f.push()
+	for _, user := range []*kit.Env{careful, hasty} {
+		f.awaitApplied(user.Name, revision)
+		user.Eventually("a Widget is accepted", func() bool {
+			return user.Try("{apiVersion: sample.test/v1, kind: Widget, metadata: {name: mine, namespace: default}, spec: {size: 1}}") == nil
+		})
+	}
+	uids := careful.UIDs(crd, "Widget/default/mine", "Deployment/sample/webhook")
+
+	// The steps of docs/adoption.md for one, and the obvious pull request for the other.
+	careful.Patch("Kustomization/flux-system/sample", "spec: {prune: false}")
+	f.awaitApplied(careful.Name, revision)
+	f.Write(careful.Name+"/release.yaml", "")
+	f.Write(hasty.Name+"/release.yaml", "")
+	revision = f.push()
+	f.awaitApplied(careful.Name, revision)
+	careful.Sample().Apply("adopt")
+	careful.Patch("Kustomization/flux-system/sample", "spec: {prune: true}")
+	f.awaitApplied(careful.Name, revision)
+	careful.Delete("Kustomization/flux-system/sample")
+	careful.Eventually("Flux has pruned what is its own", func() bool { return careful.Find("Kustomization/flux-system/sample") == nil })
+
+	kit.Equal(e, "UIDs", careful.UIDs(crd, "Widget/default/mine", "Deployment/sample/webhook"), uids)
+	hasty.Eventually("the obvious way loses the CRD", func() bool { return hasty.Find(crd) == nil })
+}

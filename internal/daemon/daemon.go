@@ -1,0 +1,221 @@
+// Package daemon decides when to run a pass, and serves probes and metrics.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// Settings are fixed for the life of a daemon.
+type Settings struct {
+	Listen   string
+	Interval time.Duration
+	// Defaults steer the passes over a stored revision.
+	Defaults apply.Request
+	// Load reads the config and its sources.
+	Load func(context.Context) Config
+}
+
+// Config is one reading of the config.
+type Config struct {
+	Releases []Wanted
+	// Paths are the local files and folders that it came from.
+	Paths []string
+	// Err means that not even the releases' names are known.
+	Err error
+}
+
+// Wanted is one release of the config. With Err, its request has only a name and dependencies.
+type Wanted struct {
+	Request apply.Request
+	Err     error
+}
+
+// Daemon keeps releases as the config says.
+type Daemon struct {
+	Settings
+	installer *apply.Installer
+	store     *state.Store
+	log       *report.Log
+	metrics   *metrics
+	started   time.Time
+	leading   atomic.Bool
+	running   sync.WaitGroup
+
+	mu      sync.Mutex
+	workers map[string]*worker
+	// configErr is why the config cannot be used, or nil.
+	configErr error
+}
+
+// New returns a daemon that is not yet running.
+func New(installer *apply.Installer, log *report.Log, settings Settings) *Daemon {
+	return &Daemon{
+		Settings: settings, installer: installer, log: log, metrics: newMetrics(), started: time.Now(),
+		store:   state.NewStore(installer.Client, settings.Defaults.Options.StateNamespace, "staged-installer-daemon"),
+		workers: map[string]*worker{}, configErr: errors.New("the config has not been read yet"),
+	}
+}
+
+// Run returns once ctx has ended, every pass has cleaned up, and the leadership is given up.
+func (d *Daemon) Run(ctx context.Context) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }()
+	defer func() { _ = server.Close() }()
+	d.log.Info("started", "listen", listener.Addr().String(), "identity", state.Identity())
+
+	files, err := newFileWatcher()
+	if err != nil {
+		return fmt.Errorf("watching files: %w", err)
+	}
+	defer files.close()
+	electing, resign := context.WithCancel(context.WithoutCancel(ctx))
+	var election sync.WaitGroup
+	election.Go(func() { d.elect(electing) })
+	d.followConfig(ctx, files)
+	d.running.Wait()
+	resign()
+	election.Wait()
+	d.log.Info("stopped")
+	return nil
+}
+
+// followConfig reads the config on each change of a file and at each interval. A failed read is retried sooner.
+func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
+	for retry := firstRetry; ctx.Err() == nil; {
+		config := d.Load(ctx)
+		// What changed before its folder was watched would be missed.
+		if files.watch(config.Paths) {
+			continue
+		}
+		pause := wait.Jitter(d.Interval, 0.1)
+		if d.distribute(ctx, config) {
+			retry = firstRetry
+		} else {
+			pause, retry = min(pause, 5*retry), min(2*retry, longestRetry)
+		}
+		select {
+		case <-ctx.Done():
+		case <-files.changed:
+		case <-time.After(pause):
+		}
+	}
+}
+
+// distribute hands each release to its worker, and reports whether the whole config could be read.
+func (d *Daemon) distribute(ctx context.Context, config Config) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	problem := config.Err
+	var requests []apply.Request
+	for _, wanted := range config.Releases {
+		if wanted.Err != nil {
+			problem = errors.Join(problem, fmt.Errorf("release %s: %w", wanted.Request.Release.Name, wanted.Err))
+		}
+		requests = append(requests, wanted.Request)
+	}
+	if err := apply.Collisions(requests); err != nil {
+		problem, config.Err = errors.Join(problem, err), err
+	}
+	d.setProblem(ctx, problem)
+	records, err := d.store.Records(ctx)
+	if err != nil {
+		d.log.Error("cannot read the records", "error", err)
+		return false
+	}
+	if config.Err != nil {
+		config.Releases = nil
+		for _, record := range records {
+			if record.Managed() {
+				request := d.Defaults
+				request.Release.Name, request.Release.DependsOn = record.Name, record.DependsOn
+				config.Releases = append(config.Releases, Wanted{Request: request, Err: config.Err})
+			}
+		}
+	}
+	d.assign(ctx, config.Releases)
+	if config.Err == nil {
+		d.dismissUnlisted(ctx, records)
+	}
+	return problem == nil
+}
+
+func (d *Daemon) setProblem(ctx context.Context, problem error) {
+	d.mu.Lock()
+	changed := fmt.Sprint(problem) != fmt.Sprint(d.configErr)
+	d.configErr = problem
+	d.mu.Unlock()
+	d.metrics.configValid.Set(number(problem == nil))
+	if changed && problem != nil {
+		d.log.Error("the config cannot be used; the last good revision stays in force", "error", problem)
+		d.event(ctx, "", warning, "ConfigInvalid", "the last good revision stays in force: "+problem.Error())
+	}
+}
+
+// assign starts, updates and stops workers, so that there is one for each release.
+func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stale := maps.Clone(d.workers)
+	for _, wanted := range releases {
+		name := wanted.Request.Release.Name
+		wanted.Request.Options.StateNamespace, wanted.Request.ByDaemon = d.store.Namespace, true
+		delete(stale, name)
+		if d.workers[name] == nil {
+			d.workers[name] = d.startWorker(ctx, name)
+		}
+		d.workers[name].want(wanted)
+	}
+	for name, w := range stale {
+		w.stop(errors.New("the release was taken out of the config"))
+		delete(d.workers, name)
+		d.metrics.forget(name)
+	}
+}
+
+// dismissUnlisted gives up the releases that were taken out of the config. They stay installed.
+func (d *Daemon) dismissUnlisted(ctx context.Context, records map[string]*state.Record) {
+	for name, record := range records {
+		if record.Managed() && d.worker(name) == nil {
+			d.log.Warn("the release is installed, and no longer in the config; to remove it, run installer uninstall", "release", name)
+			if err := d.store.Annotate(ctx, name, state.DaemonAnnotation, nil); err != nil {
+				d.log.Error("cannot give the release up", "release", name, "error", err)
+			}
+		}
+	}
+}
+
+func (d *Daemon) worker(name string) *worker {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.workers[name]
+}
+
+func (d *Daemon) allWorkers() []*worker {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var workers []*worker
+	for _, name := range slices.Sorted(maps.Keys(d.workers)) {
+		workers = append(workers, d.workers[name])
+	}
+	return workers
+}

@@ -1,0 +1,144 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// outcome is what an attempt leaves the release as.
+type outcome struct {
+	notReady error
+	backOff  bool
+}
+
+var errRolledBack = errors.New("this revision failed and was rolled back; it is tried again once the config changes")
+
+// reconcile applies the wanted content or, where that cannot be done, the last good revision.
+func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
+	records, err := w.store.Records(ctx)
+	if err != nil {
+		return outcome{notReady: err, backOff: true}
+	}
+	request, record := wanted.Request, records[w.name]
+	request.ReadOnly = !w.mayWrite(ctx)
+	obstacle := w.obstacle(wanted, record)
+	if obstacle == nil {
+		result := w.pass(ctx, request)
+		_, refused := errors.AsType[apply.Refusal](result.Err)
+		if !refused {
+			if result.RolledBack != nil {
+				signal(w.urgent)
+			}
+			// A suspended release waits for a change. A follower retries too, to notice that no one leads.
+			return outcome{notReady: causeOf(result), backOff: result.Err != nil && !errors.Is(result.Err, apply.ErrSuspended)}
+		}
+		obstacle = causeOf(result)
+	}
+	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, apply.ErrHeldBack) && wanted.Err == nil}
+	if record == nil || record.Current == 0 {
+		return fallback
+	}
+	if request, err = w.installer.Stored(ctx, request, record.Effective()); err == nil {
+		request.RollbackOnFailure, request.Options.AllowMassPrune = false, true
+		err = causeOf(w.pass(ctx, request))
+	}
+	fallback.notReady = fmt.Errorf("revision %d stays in force: %w", record.Current, errors.Join(obstacle, err))
+	fallback.backOff = fallback.backOff || err != nil
+	return fallback
+}
+
+// obstacle says why the wanted content must not be tried, or returns nil.
+func (w *worker) obstacle(wanted Wanted, record *state.Record) error {
+	if wanted.Err != nil {
+		return wanted.Err
+	}
+	release := wanted.Request.Release
+	desired, _ := plan.Resolve(release, plan.APIs{})
+	if record != nil && record.RolledBack(plan.Digest(desired), plan.RulesDigest(release)) {
+		return errRolledBack
+	}
+	for _, name := range release.DependsOn {
+		if dependency := w.worker(name); dependency != nil && dependency.problem() != nil {
+			return fmt.Errorf("%w until %s is ready", apply.ErrHeldBack, name)
+		}
+	}
+	return nil
+}
+
+// causeOf returns a pass's error with the findings that explain it.
+func causeOf(result *apply.Result) error {
+	err := result.Err
+	for _, finding := range result.Findings {
+		if finding.Severity == check.Error {
+			err = fmt.Errorf("%w; %s %s: %s (%s)", err, finding.Code, finding.Object, finding.Message, finding.Fix)
+		}
+	}
+	return err
+}
+
+// pass runs one pass with the watches in place, and tells of its result.
+func (w *worker) pass(ctx context.Context, request apply.Request) *apply.Result {
+	if _, err := w.watches.cover(ctx, request.Release); err != nil {
+		return &apply.Result{Release: w.name, Err: err}
+	}
+	request.Options.Contested = w.contest.fields(time.Now())
+	result := w.installer.Apply(ctx, request)
+	if ctx.Err() != nil {
+		return result
+	}
+	// Kinds that the pass defined can be watched only now, and may have changed unseen.
+	if grew, err := w.watches.cover(ctx, request.Release); err != nil {
+		result.Err = errors.Join(result.Err, err)
+	} else if grew {
+		signal(w.changed)
+	}
+	if request.ReadOnly {
+		return result
+	}
+	w.claim(ctx)
+	w.tell(ctx, result)
+	return result
+}
+
+// claim marks the record, so that a restarted daemon with a broken config knows what to enforce.
+func (w *worker) claim(ctx context.Context) {
+	records, err := w.store.Records(ctx)
+	if record := records[w.name]; record != nil && !record.Managed() {
+		err = w.store.Annotate(ctx, w.name, state.DaemonAnnotation, new("true"))
+	}
+	if err != nil {
+		w.log.Error("cannot mark the record", "release", w.name, "error", err)
+	}
+}
+
+// tell updates the metrics, and logs and raises Events for changes and for new failures.
+func (w *worker) tell(ctx context.Context, result *apply.Result) {
+	w.metrics.observe(result)
+	if cause := causeOf(result); cause != nil {
+		w.log.Error("the pass failed", "release", w.name, "error", cause)
+		if cause.Error() != w.lastFailure && !errors.Is(cause, apply.ErrSuspended) {
+			w.event(ctx, w.name, warning, "Failed", cause.Error())
+		}
+		w.lastFailure = cause.Error()
+		return
+	}
+	w.lastFailure = ""
+	if len(result.Changes) > 0 {
+		first := result.Changes[0]
+		w.log.Info("applied", "release", w.name, "revision", result.Revision, "changes", len(result.Changes), "seconds", result.Duration.Seconds())
+		w.event(ctx, w.name, normal, "Applied", fmt.Sprintf("revision %d; changes: %d, starting with %s %s (%s)",
+			result.Revision, len(result.Changes), first.Action, first.Object, first.Reason))
+	}
+	for _, field := range w.contest.note(result.Drift, time.Now()) {
+		w.log.Warn("another controller keeps rewriting a field, so it is left alone for an hour; add it to ignore, or stop that controller", "release", w.name, "field", field)
+		w.event(ctx, w.name, warning, "FieldContested", field+" keeps being rewritten, and is left alone for an hour")
+	}
+	w.metrics.contested.WithLabelValues(w.name).Set(float64(len(w.contest.given)))
+}

@@ -1,0 +1,40 @@
+package rbac
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
+	decoded, err := source.Decode("f", []byte(`[
+		{apiVersion: v1, kind: ConfigMap, metadata: {name: c}},
+		{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}},
+		{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: mine}}]`))
+	needs := NewNeeds("state")
+	needs.Add(plan.Release{Namespace: "apps", Documents: decoded.Documents}, false)
+	objects, rolesErr := needs.Roles("state", "installer")
+	if err != nil || rolesErr != nil {
+		t.Fatal(err, rolesErr)
+	}
+	var got []string
+	for _, o := range objects {
+		role, _ := object.As[rbacv1.Role](o.Object)
+		for _, rule := range role.Rules {
+			if slices.Contains([]string{"configmaps", "secrets", "clusterroles", "pods"}, rule.Resources[0]) {
+				got = append(got, fmt.Sprint(role.Namespace, rule.Resources, rule.Verbs, rule.ResourceNames))
+			}
+		}
+	}
+	const all = " [create delete get list patch update watch] []"
+	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[clusterroles] [bind] [view]", "state[secrets]" + all}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
