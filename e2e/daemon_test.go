@@ -303,3 +303,18 @@ func TestDependantIsRetriedWhenItsDependencyHeals(t *testing.T) {
 	d.says("/readyz", "ok")
 	e.Get("Widget/default/dependant")
 }
+
+func TestDaemonHealsWhileItsSourceHangs(t *testing.T) {
+	e, sample := begin(t)
+	d := startDaemon(e, e.Config(entry("sample", sample, "")).Path)
+	d.says("/readyz", "ok")
+	d.Signal(syscall.SIGTERM)
+	d.Exits(0)
+	hanging := serve(e, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	d.write("- {name: sample, sources: [{ref: '" + hanging + "'}]}")
+	d = startDaemon(e, d.config)
+	heals(e)
+	e.Lacks(d.Output(), "source unavailable")
+	d.write(entry("sample", sample, ""))
+	d.says("/readyz", "ok")
+}

@@ -20,10 +20,12 @@ import (
 
 // inputFlags say where releases come from.
 type inputFlags struct {
-	sources []string
-	config  string
-	name    string
-	mirror  string
+	sources          []string
+	config           string
+	name             string
+	mirror           string
+	maxObjectSize    string
+	highAvailability bool
 }
 
 func (a *app) addInputFlags(command *cobra.Command) {
@@ -32,6 +34,7 @@ func (a *app) addInputFlags(command *cobra.Command) {
 	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
 	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
 	flags.StringVar(&a.input.mirror, "mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
+	flags.BoolVar(&a.input.highAvailability, "high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
 }
 
 func checkName(name string) error {
@@ -125,7 +128,7 @@ func (a *app) load(ctx context.Context) ([]apply.Request, error) {
 		if request.Options.Force && request.Options.Strategy != plan.Replacing && a.request.Options.Mode == plan.Install {
 			return nil, badInput("--force only has a meaning with --strategy replace")
 		}
-		if request.Release, err = a.loadRelease(ctx, a.loader(installation), release, request); err != nil {
+		if err := a.loadRelease(ctx, a.loader(installation), release, &request); err != nil {
 			return nil, err
 		}
 		requests = append(requests, request)
@@ -133,13 +136,16 @@ func (a *app) load(ctx context.Context) ([]apply.Request, error) {
 	return requests, apply.Collisions(requests)
 }
 
-func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request apply.Request) (plan.Release, error) {
-	ctx, cancel := withDownloadTimeout(ctx, request)
+func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request *apply.Request) error {
+	if err := a.withCheckOptions(&request.Options, release); err != nil {
+		return err
+	}
+	ctx, cancel := withDownloadTimeout(ctx, *request)
 	defer cancel()
 	release.Namespace = cmp.Or(*a.connection.Namespace, release.Namespace, "default")
 	loaded, err := loader.Load(ctx, release)
 	if err != nil {
-		return plan.Release{}, sourceError(err)
+		return sourceError(err)
 	}
 	result := plan.Release{
 		Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn,
@@ -152,7 +158,13 @@ func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release co
 	for _, notice := range loaded.Notices {
 		a.notice(notice)
 	}
-	return result, nil
+	if a.flags.Changed("high-availability") {
+		release.HighAvailability = &a.input.highAvailability
+	}
+	if request.Release = result; release.HighAvailability != nil {
+		request.Release = plan.WithAvailability(result, *release.HighAvailability)
+	}
+	return nil
 }
 
 func withDownloadTimeout(ctx context.Context, request apply.Request) (context.Context, context.CancelFunc) {

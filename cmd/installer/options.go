@@ -3,11 +3,14 @@ package main
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -22,6 +25,8 @@ func (a *app) addPassFlags(command *cobra.Command) {
 	flags.BoolVar(&options.CreateNamespace, "create-namespace", false, "create namespaces that the release uses and does not ship")
 	flags.BoolVar(&options.AllowMassPrune, "allow-mass-prune", false, "allow a prune of more than half of the release")
 	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false, "rewrite objects that are stored in a CRD version which the release drops")
+	flags.StringSliceVar(&options.SkipChecks, "skip-check", nil, "code of a finding to leave out; repeatable")
+	flags.StringVar(&a.input.maxObjectSize, "max-object-size", "", "size limit of the cluster's etcd, if it is not 1.5Mi")
 }
 
 func (a *app) addRollbackFlag(command *cobra.Command) {
@@ -63,4 +68,27 @@ func fromFile[T comparable](flags *pflag.FlagSet, flag string, setting *T, value
 	if !flags.Changed(flag) {
 		*setting = cmp.Or(value, *setting)
 	}
+}
+
+// withCheckOptions adds the options that need checking themselves.
+func (a *app) withCheckOptions(options *plan.Options, release config.Release) error {
+	if !a.flags.Changed("skip-check") {
+		options.SkipChecks = release.SkipChecks
+	}
+	var codes []string
+	for _, code := range check.Codes {
+		codes = append(codes, string(code))
+	}
+	for _, code := range options.SkipChecks {
+		if !slices.Contains(codes, code) {
+			return badInput("there is no check %q to skip; the nearest is %q", code, config.Nearest(code, codes))
+		}
+	}
+	if text := cmp.Or(a.input.maxObjectSize, release.MaxObjectSize); text != "" {
+		size, err := resource.ParseQuantity(text)
+		if options.MaxObjectSize = int(size.Value()); err != nil || options.MaxObjectSize < 1 {
+			return badInput("the largest object size must be a number of bytes such as 3Mi, not %q", text)
+		}
+	}
+	return nil
 }

@@ -39,8 +39,10 @@ func (a *app) plan(ctx context.Context, diff, exitOnChanges bool) error {
 	a.reportUnlisted(ctx, installer, requests)
 	a.answer(func() { a.out.PlansJSON(surveys, diff) }, func() { paragraphs(a.out, surveys, func(survey *apply.Survey) { a.out.Plan(survey, diff) }) })
 	switch {
-	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Findings.Has(check.Error) }):
+	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return !survey.Findings.OnlyLackRights() }):
 		return exitError{exitBadInput, errors.New("preflight found errors")}
+	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Findings.Has(check.Error) }):
+		return apply.ErrLacksRights
 	case exitOnChanges && slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Plan.HasChanges() }):
 		return exitError{code: exitProblem}
 	}

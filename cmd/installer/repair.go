@@ -38,14 +38,9 @@ func (a *app) repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	installer, err := a.connect()
+	installer, err := a.connectAndName(ctx, requests)
 	if err != nil {
 		return err
-	}
-	if a.input.name == "" && a.input.config == "" {
-		if requests[0].Release.Name, err = installer.NameForRepair(ctx, requests[0]); err != nil {
-			return err
-		}
 	}
 	a.progress.NameReleases(len(requests) > 1)
 	return a.conclude("repaired", installer.ApplyAll(ctx, requests)...)
@@ -62,4 +57,13 @@ func (a *app) repairStored(ctx context.Context) error {
 		}
 		return a.conclude("repaired", installer.Apply(ctx, request))
 	})
+}
+
+// connectAndName also finds the name of a release that was given by -f alone.
+func (a *app) connectAndName(ctx context.Context, requests []apply.Request) (*apply.Installer, error) {
+	installer, err := a.connect()
+	if err == nil && a.input.name == "" && a.input.config == "" {
+		requests[0].Release.Name, err = installer.NameForRepair(ctx, requests[0])
+	}
+	return installer, err
 }

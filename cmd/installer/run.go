@@ -52,13 +52,13 @@ func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 	if installation, err := a.installation(); err == nil {
 		settings.Defaults.Options.StateNamespace = a.requestFor(installation, installation.Releases[0]).Options.StateNamespace
 	}
-	settings.Load = a.loadForDaemon
+	settings.Load, settings.Paths = a.loadForDaemon, a.namedPaths()
 	return daemon.New(installer, log, settings).Run(ctx)
 }
 
 // loadForDaemon keeps each release's failure to itself.
 func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
-	config.Paths = slices.DeleteFunc(append([]string{a.input.config}, a.input.sources...), func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
+	config.Paths = a.namedPaths()
 	installation, err := a.installation()
 	if config.Err = err; err != nil {
 		return config
@@ -66,7 +66,7 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 	for _, release := range installation.Releases {
 		wanted := daemon.Wanted{Request: a.requestFor(installation, release)}
 		wanted.Request.Options.Force = false
-		wanted.Request.Release, wanted.Err = a.loadRelease(ctx, a.loader(installation), release, wanted.Request)
+		wanted.Err = a.loadRelease(ctx, a.loader(installation), release, &wanted.Request)
 		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
 		config.Releases = append(config.Releases, wanted)
 		for _, from := range release.Sources {
@@ -76,4 +76,8 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 		}
 	}
 	return config
+}
+
+func (a *app) namedPaths() []string {
+	return slices.DeleteFunc(append([]string{a.input.config}, a.input.sources...), func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
 }

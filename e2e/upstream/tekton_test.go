@@ -26,6 +26,7 @@ func TestTektonInstallAndDeadlock(t *testing.T) {
 
 	writes := e.Writes(func() { t.Log("cold install:", installer(e, "apply", manifest).Exits(0).Took) })
 	settled()
+	e.Installer("doctor").Exits(0, "webhook-cycle")
 	e.InOrder(writes, "customresourcedefinitions", "configmaps", "deployments", kit.Arming)
 
 	deadlock(e, 3)

@@ -62,7 +62,7 @@ func (p *pass) restoreUnproven(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		p.did(putBack, ref, "its changed webhooks were not seen to answer")
+		p.did(PutBack, ref, "its changed webhooks were not seen to answer")
 	}
 	p.journal.Unproven = nil
 	return nil

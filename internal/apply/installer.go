@@ -113,6 +113,9 @@ var ErrNotInstalled = errors.New("the cluster does not match the config")
 // ErrSuspended is the result of a daemon's pass over a suspended release that would have work to do.
 var ErrSuspended = errors.New("the release is suspended")
 
+// ErrLacksRights is the result of a pass that preflight stopped for want of rights alone.
+var ErrLacksRights = errors.New("preflight found rights to be lacking")
+
 // Refusal is an error that no retry will cure, found before anything was written.
 type Refusal struct{ Reason string }
 

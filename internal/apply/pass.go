@@ -93,6 +93,8 @@ func (p *pass) install(ctx context.Context) error {
 	switch stores := p.Plan.Stores(); {
 	case stores && p.request.ByDaemon && p.record.Suspended():
 		return ErrSuspended
+	case p.Findings.Has(check.Error) && p.Findings.OnlyLackRights():
+		return ErrLacksRights
 	case p.Findings.Has(check.Error):
 		return refuse("preflight found errors")
 	case stores && p.request.ReadOnly:
@@ -200,7 +202,7 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 		part(p.undo)
 	}
 	if p.begun {
-		part(func(ctx context.Context) error { return p.conclude(ctx, cause) })
+		part(func(ctx context.Context) error { return p.conclude(ctx, cause, stopped) })
 	}
 	part(p.liftAll)
 	if cause != nil {

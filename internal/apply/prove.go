@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
@@ -82,6 +84,7 @@ type proof struct {
 	verdict  cluster.Verdict
 	started  time.Time
 	gone     bool
+	hint     *string
 	// passed means that a probe has passed once.
 	passed bool
 }
@@ -131,7 +134,7 @@ func (p *pass) tryProof(ctx context.Context, pr *proof) (string, error) {
 	case webhook.Disabled():
 		return "", nil
 	case webhook.LacksCA():
-		return "its caBundle is not filled in yet", p.restartIfHung(ctx, pr)
+		return "its caBundle is not filled in yet" + p.whySlow(ctx, pr), p.restartIfHung(ctx, pr)
 	case len(webhook.Spec.Rules) == 0 && webhook.State() == gate.Dormant && time.Since(pr.started) < rulesPatience:
 		return "its rules are not filled in yet", nil
 	}
@@ -140,7 +143,7 @@ func (p *pass) tryProof(ctx context.Context, pr *proof) (string, error) {
 		return "", err
 	}
 	if pr.verdict = verdict; verdict.Proof == gate.Down {
-		return "no answer (" + string(gate.FaultOf(verdict.Detail)) + ")", p.restartIfHung(ctx, pr)
+		return "no answer (" + string(gate.FaultOf(verdict.Detail)) + ")" + p.whySlow(ctx, pr), p.restartIfHung(ctx, pr)
 	}
 	// A request also passes when the API server has not yet loaded the rules that were just written.
 	if before := p.Plan.Snapshot.Live[ref]; verdict.Denied == nil && !pr.passed &&
@@ -150,6 +153,18 @@ func (p *pass) tryProof(ctx context.Context, pr *proof) (string, error) {
 		return p.tryProof(ctx, pr)
 	}
 	return "", nil
+}
+
+// whySlow looks once, when a wait gets long, for a Lease that keeps the new pod from its work.
+func (p *pass) whySlow(ctx context.Context, pr *proof) string {
+	service, _ := pr.webhook.Service()
+	if server := p.Plan.Server(service); server != nil && pr.hint == nil && time.Since(pr.started) > hangPatience {
+		pr.hint = new("")
+		if stale := p.staleLeases(ctx, server); len(stale) > 0 {
+			pr.hint = new("; " + stale[0])
+		}
+	}
+	return ptr.Deref(pr.hint, "")
 }
 
 func (p *pass) explainProof(ctx context.Context, pr *proof, err error) error {
@@ -164,7 +179,7 @@ func (p *pass) explainProof(ctx context.Context, pr *proof, err error) error {
 	}
 	service, _ := pr.webhook.Service()
 	if server := p.Plan.Server(service); server != nil {
-		lines = append(lines, p.explainWorkloads(ctx, server.Workloads)...)
+		lines = slices.Concat(lines, p.staleLeases(ctx, server), p.explainWorkloads(ctx, server.Workloads))
 	}
 	return explained(err, lines...)
 }

@@ -154,7 +154,7 @@ func (p *pass) leftUpgradeUnfinished() bool {
 func (p *pass) leavesNoState() bool { return p.record.Version() == "" }
 
 // conclude records how the pass ended.
-func (p *pass) conclude(ctx context.Context, cause error) error {
+func (p *pass) conclude(ctx context.Context, cause error, stopped bool) error {
 	record := p.record
 	if p.Plan.Options.Mode == plan.Uninstall && cause == nil {
 		return p.store.Delete(ctx, record)
@@ -169,7 +169,8 @@ func (p *pass) conclude(ctx context.Context, cause error) error {
 	if cause != nil {
 		failure := state.NewOutcome(state.Failed, p.Redactor.Redact(cause.Error()))
 		record.Outcome, record.LastFailure = failure, &failure
-		if revision := record.Revision(p.revision); revision != nil && p.revision != record.Current {
+		// A revision whose pass was interrupted is unfinished, not bad.
+		if revision := record.Revision(p.revision); revision != nil && p.revision != record.Current && !stopped {
 			revision.Outcome = failure
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -48,11 +49,13 @@ func (i *Installer) survey(ctx context.Context, request Request) (*Survey, error
 		s.Plan = plan.Build(input)
 	}
 	s.Findings = check.Plan(s.Plan)
-	if !s.Findings.Has(check.Error) && deletesEarly(s.Plan) && len(s.Plan.Terminating) == 0 {
+	if s.Plan.HasChanges() && !request.ReadOnly {
+		s.Findings = append(s.Findings, check.Denied(i.Client.Lacking(ctx, s.Plan))...)
+	}
+	if s.Findings = s.Findings.Finished(request.Options.SkipChecks); !s.Findings.Has(check.Error) && deletesEarly(s.Plan) && len(s.Plan.Terminating) == 0 {
 		var findings check.Findings
 		findings, s.unvalidated, err = i.validate(ctx, s.Plan, s.Plan.Targets, false)
-		s.Findings = append(s.Findings, findings...)
-		s.Findings.Sort()
+		s.Findings = append(s.Findings, findings...).Finished(request.Options.SkipChecks)
 	}
 	return s, err
 }
@@ -102,7 +105,7 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 	if err != nil {
 		return nil, input, err
 	}
-	input.Snapshot.Version = version
+	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/staged-installer/installer/internal/state"
 )
 
-// putBack is the action of restoring what a failed pass changed. No plan holds it.
-const putBack plan.Action = "put back"
+// PutBack is the action of restoring what a failed pass changed. No plan holds it.
+const PutBack plan.Action = "put back"
 
 // undo takes back what a failed pass changed and no webhook has accepted.
 func (p *pass) undo(ctx context.Context) error {
@@ -73,7 +73,7 @@ func (p *pass) putBack(ctx context.Context, owed state.Owed) error {
 	if owed.Previous != nil && object.ReleaseOf(owed.Previous) != p.result.Release {
 		p.forget(owed.Ref) // It is the other tool's again, and must be adopted anew.
 	}
-	p.did(putBack, owed.Ref, "no webhook accepted the new value")
+	p.did(PutBack, owed.Ref, "no webhook accepted the new value")
 	return nil
 }
 

@@ -28,25 +28,46 @@ type Code string
 // The codes.
 const (
 	AdoptionChangesSettings Code = "adoption-changes-settings"
+	AffinityBlocksRollout   Code = "affinity-blocks-rollout"
 	APINotServed            Code = "api-not-served"
 	ClusterTooOld           Code = "cluster-too-old"
 	CRDScopeChanged         Code = "crd-scope-changed"
 	GateLeft                Code = "gate-left"
+	HPAMissingRequests      Code = "hpa-missing-requests"
+	HPANoMetrics            Code = "hpa-no-metrics"
 	InvalidObject           Code = "invalid-object"
 	KindNotServedYet        Code = "kind-not-served-yet"
+	LeaseStale              Code = "lease-stale"
 	ManagedByDaemon         Code = "managed-by-daemon"
 	NamespaceMissing        Code = "namespace-missing"
+	NotChecked              Code = "not-checked"
 	NothingToRepair         Code = "nothing-to-repair"
+	ObjectNearLimit         Code = "object-near-limit"
+	ObjectTooLarge          Code = "object-too-large"
 	OldWebhookDenies        Code = "old-webhook-denies"
 	OwnedElsewhere          Code = "owned-elsewhere"
+	PDBBlocksDrain          Code = "pdb-blocks-drain"
+	PermissionDenied        Code = "permission-denied"
 	StillManaged            Code = "still-managed"
 	StoredVersionDropped    Code = "stored-version-dropped"
 	Suspended               Code = "suspended"
 	Terminating             Code = "terminating"
+	TooFewNodes             Code = "too-few-nodes"
 	UnsafePrune             Code = "unsafe-prune"
 	WebhookCycle            Code = "webhook-cycle"
+	WebhookOrphaned         Code = "webhook-orphaned"
+	WebhookSingleReplica    Code = "webhook-single-replica"
 	WebhookUnreachable      Code = "webhook-unreachable"
 )
+
+// Codes lists every code.
+var Codes = []Code{
+	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClusterTooOld, CRDScopeChanged, GateLeft, HPAMissingRequests,
+	HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon, NamespaceMissing, NotChecked, NothingToRepair,
+	ObjectNearLimit, ObjectTooLarge, OldWebhookDenies, OwnedElsewhere, PDBBlocksDrain, PermissionDenied, StillManaged,
+	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned, WebhookSingleReplica,
+	WebhookUnreachable,
+}
 
 // Finding is one problem and its cure.
 type Finding struct {
@@ -71,16 +92,33 @@ func (f Findings) Sort() {
 	slices.SortStableFunc(f, func(a, b Finding) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
+// Finished returns the findings sorted, and without the skipped codes.
+func (f Findings) Finished(skipped []string) Findings {
+	f = slices.DeleteFunc(f, func(finding Finding) bool { return slices.Contains(skipped, string(finding.Code)) })
+	f.Sort()
+	return f
+}
+
+// OnlyLackRights reports whether every error is one that a grant would cure, so that a retry may help.
+func (f Findings) OnlyLackRights() bool {
+	return !slices.ContainsFunc(f, func(finding Finding) bool { return finding.Severity == Error && finding.Code != PermissionDenied })
+}
+
 // Plan runs every check that a pass needs.
 func Plan(p *plan.Plan) Findings {
-	var findings Findings
-	for _, check := range []func(*plan.Plan) Findings{
-		clusterVersion, stages, kinds, namespaces, terminating, repairable, crds,
-		owners, adoption, stillManaged, prune, cycles, gates, foreignWebhooks,
-	} {
+	return run(p, Webhooks, stages, kinds, sizes, namespaces, terminating, repairable, crds,
+		owners, adoption, stillManaged, prune, foreignWebhooks, releaseAvailability)
+}
+
+// Webhooks runs the checks that also make sense for what others have installed.
+func Webhooks(p *plan.Plan) Findings {
+	return run(p, clusterVersion, cycles, gates, outages, singleReplicas)
+}
+
+func run(p *plan.Plan, checks ...func(*plan.Plan) Findings) (findings Findings) {
+	for _, check := range checks {
 		findings = append(findings, check(p)...)
 	}
-	findings.Sort()
 	return findings
 }
 

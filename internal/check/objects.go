@@ -47,7 +47,9 @@ func kinds(p *plan.Plan) (findings Findings) {
 		}
 		kind := t.Object.GetAPIVersion() + " " + t.Ref.Kind
 		other, known := p.APIs.Preferred(t.Ref.GroupKind())
-		switch {
+		switch message, fix, removed := Removed(t.Object.GroupVersionKind()); {
+		case removed:
+			findings = append(findings, Finding{APINotServed, Error, t.Ref.String(), t.Origin + ": " + message, fix})
 		case known && (t.Ref.IsBuiltIn() || t.OwnKind || !mayAppear):
 			findings = append(findings, Finding{APINotServed, Error, t.Ref.String(),
 				fmt.Sprintf("%s: the cluster does not serve %s", t.Origin, kind), "use apiVersion " + other.GroupVersion().String()})
@@ -74,13 +76,14 @@ func namespaces(p *plan.Plan) (findings Findings) {
 	return findings
 }
 
-func terminating(p *plan.Plan) (findings Findings) {
-	for _, live := range p.Terminating {
-		ref := object.RefOf(live)
-		findings = append(findings, Finding{Terminating, Warning, ref.String(),
-			object.WhyNotGone(live) + "; the run waits until it is gone", "kubectl describe " + kubectlName(ref)})
+func terminating(p *plan.Plan) Findings {
+	deleting := slices.Clone(p.Terminating)
+	for _, step := range p.StepsOf(plan.Resources, plan.Postpone) {
+		if step.Target.Live != nil {
+			deleting = append(deleting, step.Target.Live)
+		}
 	}
-	return findings
+	return Deleting(deleting)
 }
 
 func repairable(p *plan.Plan) Findings {

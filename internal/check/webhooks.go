@@ -27,6 +27,9 @@ func repairCommand(p *plan.Plan) string {
 	if len(p.History.Inventory) > 0 {
 		return "installer repair " + p.Release.Name
 	}
+	if p.Options.Mode == plan.Examine {
+		return "installer repair -f FILE, with the installed release's manifest"
+	}
 	command := "installer repair"
 	for _, source := range p.Release.Sources {
 		command += " -f " + shellWord(source)

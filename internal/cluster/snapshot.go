@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/staged-installer/installer/internal/gate"
@@ -125,6 +127,17 @@ func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
 		r.update(func(s *plan.Snapshot) { s.Webhooks = WebhooksOf(configurations) })
 		return err
 	})
+	if slices.ContainsFunc(r.Desired, plan.Desired.DependsOnNodes) {
+		group.Go(func() error {
+			nodes, err := Fetch(ctx, r.Client, func() (*corev1.NodeList, error) { return r.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{}) })
+			if err == nil {
+				r.update(func(s *plan.Snapshot) { s.Nodes = append([]corev1.Node{}, nodes.Items...) })
+			} else if apierrors.IsForbidden(err) {
+				return nil // The checks say that they were not made.
+			}
+			return err
+		})
+	}
 	if r.MayDelete {
 		group.Go(func() error {
 			user, err := r.User(ctx)

@@ -44,6 +44,11 @@ type Release struct {
 	MigrateStorage    bool          `yaml:"migrateStorage"`
 	RollbackOnFailure bool          `yaml:"rollbackOnFailure"`
 
+	SkipChecks    []string `yaml:"skipChecks"`
+	MaxObjectSize string   `yaml:"maxObjectSize"`
+	// HighAvailability is nil to leave the release as shipped.
+	HighAvailability *bool `yaml:"highAvailability"`
+
 	ConfigEdits string `yaml:"configEdits"`
 	// ConfigMaps maps namespace/name to keys. A nil value removes its key.
 	ConfigMaps      map[string]map[string]*string `yaml:"configMaps"`

@@ -26,6 +26,8 @@ type Settings struct {
 	Interval time.Duration
 	// Defaults steer the passes over a stored revision.
 	Defaults apply.Request
+	// Paths are the files that the command line names.
+	Paths []string
 	// Load reads the config and its sources.
 	Load func(context.Context) Config
 }
@@ -100,11 +102,15 @@ func (d *Daemon) Run(ctx context.Context) error {
 
 // followConfig reads the config on each change of a file and at each interval. A failed read is retried sooner.
 func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
+	files.watch(d.Paths)
 	for retry := firstRetry; ctx.Err() == nil; {
-		config := d.Load(ctx)
+		config, current := d.read(ctx, files)
+		if !current {
+			continue
+		}
 		// What changed before its folder was watched would be missed.
 		if files.watch(config.Paths) {
-			continue
+			signal(files.changed)
 		}
 		pause := wait.Jitter(d.Interval, 0.1)
 		if d.distribute(ctx, config) {
@@ -120,6 +126,31 @@ func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 	}
 }
 
+// slowRead is how long a starting daemon waits for its sources before it enforces what is stored.
+const slowRead = 10 * time.Second
+
+// read loads the config, unless a file changes meanwhile. A source that hangs must not hold up healing.
+func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, current bool) {
+	reading, cancel := context.WithCancel(ctx)
+	defer cancel()
+	loaded := make(chan Config, 1)
+	go func() { loaded <- d.Load(reading) }()
+	for slow := time.After(slowRead); ; {
+		select {
+		case config = <-loaded:
+			return config, true
+		case <-files.changed:
+			cancel()
+			<-loaded
+			return Config{}, false
+		case <-slow:
+			if len(d.allWorkers()) == 0 {
+				d.distribute(ctx, Config{Err: errors.New("the sources are slow to answer")})
+			}
+		}
+	}
+}
+
 // distribute hands each release to its worker, and reports whether the whole config could be read.
 func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	if ctx.Err() != nil {
@@ -130,6 +161,10 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	for _, wanted := range config.Releases {
 		if wanted.Err != nil {
 			problem = errors.Join(problem, fmt.Errorf("release %s: %w", wanted.Request.Release.Name, wanted.Err))
+		}
+		if other := wanted.Request.Options.StateNamespace; other != d.store.Namespace {
+			config.Err = fmt.Errorf("stateNamespace is %s, and the daemon started with %s; restart it", other, d.store.Namespace)
+			problem = config.Err
 		}
 		requests = append(requests, wanted.Request)
 	}
@@ -178,7 +213,7 @@ func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
 	stale := maps.Clone(d.workers)
 	for _, wanted := range releases {
 		name := wanted.Request.Release.Name
-		wanted.Request.Options.StateNamespace, wanted.Request.ByDaemon = d.store.Namespace, true
+		wanted.Request.ByDaemon = true
 		delete(stale, name)
 		if d.workers[name] == nil {
 			d.workers[name] = d.startWorker(ctx, name)

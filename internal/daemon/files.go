@@ -61,12 +61,14 @@ func (w *fileWatcher) concerns(name string) bool {
 
 // watch follows the paths, and reports whether that took a folder which was not yet watched.
 func (w *fileWatcher) watch(paths []string) (grew bool) {
-	w.paths.Store(&paths)
-	add := func(dir string) {
-		if !slices.Contains(w.watcher.WatchList(), filepath.Clean(dir)) && w.watcher.Add(dir) == nil {
-			grew = true
-		}
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		paths[i], _ = filepath.Abs(path)
 	}
+	w.paths.Store(&paths)
+	// A folder that is watched under another name is accepted, and not listed.
+	before := len(w.watcher.WatchList())
+	add := func(dir string) { _ = w.watcher.Add(dir) }
 	for _, path := range paths {
 		add(filepath.Dir(path))
 		_ = filepath.WalkDir(path, func(dir string, entry fs.DirEntry, err error) error {
@@ -82,7 +84,7 @@ func (w *fileWatcher) watch(paths []string) (grew bool) {
 			return nil
 		})
 	}
-	return grew
+	return len(w.watcher.WatchList()) > before
 }
 
 func (w *fileWatcher) close() { _ = w.watcher.Close() }

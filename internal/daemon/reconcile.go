@@ -33,7 +33,7 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		result := w.pass(ctx, request)
 		_, refused := errors.AsType[apply.Refusal](result.Err)
 		if !refused {
-			if result.RolledBack != nil {
+			if result.RolledBack != nil && result.RolledBack.Err == nil {
 				signal(w.urgent)
 			}
 			// A suspended release waits for a change. A follower retries too, to notice that no one leads.
@@ -42,16 +42,32 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		obstacle = causeOf(result)
 	}
 	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, apply.ErrHeldBack) && wanted.Err == nil}
-	if record == nil || record.Current == 0 {
+	revision := toEnforce(record, obstacle)
+	if revision == nil {
 		return fallback
 	}
-	if request, err = w.installer.Stored(ctx, request, record.Effective()); err == nil {
+	if request, err = w.installer.Stored(ctx, request, revision); err == nil {
 		request.RollbackOnFailure, request.Options.AllowMassPrune = false, true
 		err = causeOf(w.pass(ctx, request))
 	}
-	fallback.notReady = fmt.Errorf("revision %d stays in force: %w", record.Current, errors.Join(obstacle, err))
+	fallback.notReady = fmt.Errorf("revision %d stays in force: %w", revision.Number, errors.Join(obstacle, err))
 	fallback.backOff = fallback.backOff || err != nil
 	return fallback
+}
+
+// toEnforce picks the revision to keep in force, or nil. It never takes back an upgrade that was only interrupted.
+func toEnforce(record *state.Record, obstacle error) *state.Revision {
+	if record == nil || record.Current == 0 {
+		return nil
+	}
+	switch latest := record.Latest(); {
+	case latest.Number == record.Current:
+	case errors.Is(obstacle, apply.ErrHeldBack):
+		return nil
+	case latest.Outcome.Status == state.Running:
+		return latest
+	}
+	return record.Effective()
 }
 
 // obstacle says why the wanted content must not be tried, or returns nil.
@@ -75,6 +91,9 @@ func (w *worker) obstacle(wanted Wanted, record *state.Record) error {
 // causeOf returns a pass's error with the findings that explain it.
 func causeOf(result *apply.Result) error {
 	err := result.Err
+	if undo := result.RolledBack; undo != nil && undo.Err != nil {
+		err = fmt.Errorf("%w; the rollback failed too: %w", err, causeOf(undo))
+	}
 	for _, finding := range result.Findings {
 		if finding.Severity == check.Error {
 			err = fmt.Errorf("%w; %s %s: %s (%s)", err, finding.Code, finding.Object, finding.Message, finding.Fix)
@@ -90,6 +109,7 @@ func (w *worker) pass(ctx context.Context, request apply.Request) *apply.Result 
 	}
 	request.Options.Contested = w.contest.fields(time.Now())
 	result := w.installer.Apply(ctx, request)
+	w.forgetOwnDeletions(result)
 	if ctx.Err() != nil {
 		return result
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/source"
 )
 
 const (
@@ -30,9 +31,12 @@ type worker struct {
 	stop      context.CancelCauseFunc
 	// changed asks for a pass, unless a failure is being backed off. Urgent asks for one in any case.
 	changed, urgent chan struct{}
-	watches         *watches
-	contest         contest
-	lastFailure     string
+	// deletion asks for one if the deletion was not a failed pass's own.
+	deletion    chan struct{}
+	undone      []string
+	watches     *watches
+	contest     contest
+	lastFailure string
 
 	mu     sync.Mutex
 	wanted Wanted
@@ -49,7 +53,7 @@ type worker struct {
 
 func (d *Daemon) startWorker(ctx context.Context, name string) *worker {
 	w := &worker{
-		Daemon: d, name: name, changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		Daemon: d, name: name, changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1), deletion: make(chan struct{}, 1),
 		notReady: errors.New("no pass has finished yet"), deleted: map[object.Ref]bool{},
 	}
 	w.installer = &apply.Installer{Client: d.installer.Client, Redactor: d.installer.Redactor, Report: w.report}
@@ -69,6 +73,11 @@ func signal(channel chan struct{}) {
 
 // want takes a fresh reading of the release. A new one cancels the pass in progress.
 func (w *worker) want(wanted Wanted) {
+	w.mu.Lock()
+	if errors.Is(wanted.Err, source.ErrUnavailable) && w.identity != "" && w.wanted.Err == nil {
+		wanted = w.wanted // One failed download must not cancel an upgrade to what was read before.
+	}
+	w.mu.Unlock()
 	request := wanted.Request
 	desired, _ := plan.Resolve(request.Release, plan.APIs{})
 	identity := fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release), request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
@@ -103,6 +112,10 @@ func (w *worker) loop(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-w.urgent:
+		case <-w.deletion:
+			if !w.othersDeleted() {
+				continue
+			}
 		case <-changed:
 		case <-retry:
 		}
@@ -202,7 +215,7 @@ func (w *worker) sawDeletion(ref object.Ref, gone bool) {
 	w.mu.Lock()
 	if delete(w.deleted, ref); gone {
 		w.deleted[ref] = true
-		signal(w.urgent)
+		signal(w.deletion)
 	}
 	w.mu.Unlock()
 	w.interruptForDeleted()
@@ -216,4 +229,20 @@ func (w *worker) interruptForDeleted() {
 	if waiting && len(deleted) > 0 {
 		w.restart(fmt.Errorf("%s was deleted", deleted[0]))
 	}
+}
+
+// forgetOwnDeletions notes what a pass has put back. Taking that for drift would end every back-off at once.
+func (w *worker) forgetOwnDeletions(result *apply.Result) {
+	w.undone = nil
+	for _, change := range result.Changes {
+		if change.Action == apply.PutBack || (result.Err != nil && change.Action == plan.Delete) {
+			w.undone = append(w.undone, change.Object)
+		}
+	}
+}
+
+func (w *worker) othersDeleted() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.ContainsFunc(object.SortedRefs(w.deleted), func(ref object.Ref) bool { return !slices.Contains(w.undone, ref.String()) })
 }

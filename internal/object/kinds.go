@@ -24,6 +24,7 @@ var (
 	Lease              = schema.GroupKind{Group: "coordination.k8s.io", Kind: "Lease"}
 	MutatingWebhooks   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
 	Namespace          = schema.GroupKind{Kind: "Namespace"}
+	Node               = schema.GroupKind{Kind: "Node"}
 	Pod                = schema.GroupKind{Kind: "Pod"}
 	ReplicaSet         = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 	Role               = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}

@@ -13,6 +13,8 @@ type Rules struct {
 	RevertEdits bool `json:"revertEdits,omitempty"`
 	// Ignored are fields that are set at creation, and then left to others.
 	Ignored []Pointer `json:"ignored,omitempty"`
+	// Spread marks a workload that highAvailability has replicated.
+	Spread bool `json:"spread,omitempty"`
 	// Filled are fields that must have a value before the release is ready.
 	Filled []Pointer `json:"filled,omitempty"`
 }

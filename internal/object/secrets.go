@@ -18,7 +18,7 @@ const shortestSecret = 6
 // Redactor removes Secret values from text that others wrote: server errors, denials and pod logs.
 type Redactor struct {
 	mu     sync.Mutex
-	values []string
+	values map[string]bool
 }
 
 // Learn remembers the values of o if it is a Secret.
@@ -38,10 +38,13 @@ func (r *Redactor) Learn(o *Object) {
 func (r *Redactor) LearnText(secret string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.values == nil {
+		r.values = map[string]bool{}
+	}
 	quoted := strconv.Quote(secret)
 	for _, form := range append(strings.Split(secret, "\n"), quoted[1:len(quoted)-1]) {
 		if form = strings.TrimSpace(form); len(form) >= shortestSecret {
-			r.values = append(r.values, form)
+			r.values[form] = true
 		}
 	}
 }
@@ -51,13 +54,13 @@ func (r *Redactor) Redact(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var found []string
-	for _, value := range r.values {
+	for value := range r.values {
 		if strings.Contains(text, value) {
 			found = append(found, value)
 		}
 	}
 	// Longest first, so that a value which holds another goes whole.
-	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	for _, value := range found {
 		text = strings.ReplaceAll(text, value, Redacted)
 	}

@@ -105,18 +105,13 @@ func (p *Plan) autoscalerOf(workload object.Ref) *object.Object {
 	if !workload.KeepsPodsRunning() {
 		return nil
 	}
-	scales := func(hpa *object.Object) bool {
-		target := object.Map(hpa.Object, "spec", "scaleTargetRef")
-		return hpa.GetNamespace() == workload.Namespace &&
-			object.String(target, "kind") == workload.Kind && object.String(target, "name") == workload.Name
-	}
 	for _, d := range p.Desired {
-		if d.Ref.Is(object.Autoscaler) && scales(d.Object) {
+		if d.Ref.Is(object.Autoscaler) && scales(d.Object, workload) {
 			return d.Object
 		}
 	}
 	for _, hpa := range p.Snapshot.Autoscalers {
-		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && scales(hpa) {
+		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && scales(hpa, workload) {
 			return hpa
 		}
 	}
@@ -133,6 +128,9 @@ func (p *Plan) autoscaledReplicas(t *Target) (int64, bool) {
 		return 0, false
 	}
 	replicas := object.Int(t.Live.Object, 1, "spec", "replicas")
+	if t.Rules.Spread && replicas < 2 {
+		return 0, false // Exit 0 must not come before the HPA has reached its new minimum.
+	}
 	// An operator that owns the HPA, such as KEDA, scales to zero on purpose.
 	return replicas, replicas > 0 || len(hpa.GetOwnerReferences()) > 0
 }

@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -27,8 +31,18 @@ func (p *Plan) findCycles() {
 		if !cycle.Deadlocked && p.guardsPods(webhook, p.effective(workload)) {
 			cycle.Needed, cycle.Deadlocked = object.NewRef(object.Pod, service.Namespace, workload.Ref.Name+"-*"), down
 		}
+		// In a stranger's install, what is missing cannot be known; a server that crashes while it is guarded is the sign.
+		if p.Options.Mode == Examine && cycle.Needed == (object.Ref{}) && p.guardsOwnConfigMaps(webhook, service.Namespace) {
+			cycle.Needed = object.NewRef(object.ConfigMap, service.Namespace, "*")
+			cycle.Deadlocked = down && slices.ContainsFunc(p.podsOf(workload), func(pod corev1.Pod) bool { return object.BackingOff(&pod) })
+		}
 		if cycle.Needed != (object.Ref{}) {
 			p.Cycles = append(p.Cycles, cycle)
 		}
 	}
+}
+
+func (p *Plan) guardsOwnConfigMaps(webhook gate.Webhook, namespace string) bool {
+	resource, _ := p.APIs.Preferred(object.ConfigMap)
+	return webhook.Guards(p.request(gate.Create, resource, namespace, webhook.SelectedLabels()))
 }

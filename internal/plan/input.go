@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -56,6 +57,7 @@ const (
 	Install Mode = iota // make the cluster match the release
 	Repair              // only cure a deadlock
 	Uninstall
+	Examine // only look: the release is whatever is live
 )
 
 // Options steer one pass.
@@ -69,14 +71,21 @@ type Options struct {
 	AllowMassPrune  bool
 	MigrateStorage  bool
 	// Contested are fields that another controller keeps rewriting. Their drift causes no write.
-	Contested map[object.Ref][]string
-	Purge     bool
+	Contested  map[object.Ref][]string
+	SkipChecks []string
+	// MaxObjectSize is 0 for etcd's default.
+	MaxObjectSize int
+	Purge         bool
 }
 
 // Snapshot is what was read from the cluster.
 type Snapshot struct {
+	Time time.Time
+	// Version is "" offline.
 	Version string
-	APIs    APIs
+	// Nodes is nil unless they matter and could be read.
+	Nodes []corev1.Node
+	APIs  APIs
 	// Live holds the release's objects that exist, and the few others that the plan looks at.
 	Live map[object.Ref]*object.Object
 	// Unreadable holds objects whose existence is unknown, with the reason.

@@ -30,6 +30,9 @@ type Desired struct {
 // Served reports whether the object's kind and version are known.
 func (d Desired) Served() bool { return d.Resource.Resource != "" }
 
+// DependsOnNodes reports whether the checks of the object need the cluster's nodes.
+func (d Desired) DependsOnNodes() bool { return d.Rules.Spread || ExclusiveTopology(d.Object) != "" }
+
 // CRDs returns the release's CRDs.
 func (r Release) CRDs() []*object.Object {
 	var crds []*object.Object

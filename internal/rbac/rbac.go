@@ -112,6 +112,10 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 		n.allow(namespace, "pods", "list watch delete")
 		n.allow(namespace, "pods/log", "get")
 		n.allow(namespace, "events", "list")
+		n.allow(namespace, "leases.coordination.k8s.io", "list")
+		if d.DependsOnNodes() {
+			n.allow("", "nodes", "list")
+		}
 		n.allow(namespace, "replicasets.apps", "list patch")
 		n.allow(namespace, "horizontalpodautoscalers.autoscaling", "list")
 		for _, mount := range object.Mounts(d.Object) {

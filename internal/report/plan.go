@@ -2,8 +2,6 @@ package report
 
 import (
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/ssa"
@@ -189,23 +187,3 @@ func diffLines(change object.Change) (from, to []string) {
 	}
 	return from, to
 }
-
-func (p *Printer) redacted(findings check.Findings) check.Findings {
-	findings = orEmpty(slices.Clone(findings))
-	for i, finding := range findings {
-		findings[i].Message, findings[i].Fix = p.redactor.Redact(finding.Message), p.redactor.Redact(finding.Fix)
-	}
-	return findings
-}
-
-// Findings prints each finding with its cure.
-func (p *Printer) Findings(findings check.Findings) {
-	for _, finding := range findings {
-		severity := map[check.Severity]style{check.Error: red, check.Warning: yellow, check.Note: cyan}[finding.Severity]
-		p.write(fmt.Sprintf("\n%s %s\n  %s\n  %s %s\n",
-			p.paint(severity, string(finding.Severity)), strings.TrimSpace(p.paint(bold, string(finding.Code))+" "+Printable(finding.Object)),
-			indented(p.prose(finding.Message), "  "), p.paint(faint, "fix:"), indented(p.prose(finding.Fix), "    ")))
-	}
-}
-
-func indented(text, indent string) string { return strings.ReplaceAll(text, "\n", "\n"+indent) }

@@ -111,7 +111,7 @@ func (p *Printer) Result(result *apply.Result, outcome string) {
 }
 
 // curedBySuccess are warnings about a state that a successful pass has ended.
-var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable}
+var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable, check.WebhookOrphaned}
 
 func revisionText(result *apply.Result) string {
 	if result.Revision == 0 {

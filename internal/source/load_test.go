@@ -174,6 +174,9 @@ func TestPinnedContentOutlivesItsOrigin(t *testing.T) {
 	_, mirrored := load(t, Loader{Mirror: mirror}, source)
 	must(t, errors.Join(cached, mirrored))
 
+	_, err = load(t, Loader{Mirror: mirror}, config.Source{Ref: source.Ref + "?ref=hunter2"})
+	wantBadInput(t, err, "the mirror lacks")
+
 	must(t, os.WriteFile(filepath.Join(loader.CacheDir, source.SHA256, "0"), []byte(first), 0o600))
 	_, err = load(t, loader, source)
 	wantBadInput(t, err, "but is pinned to")

@@ -22,6 +22,10 @@ func mirrorPath(address string) string {
 	} else if strings.HasSuffix(rest, "/") || !strings.Contains(rest, "/") {
 		rest += "/index"
 	}
+	// The query may name the version, and may hold a token.
+	if _, query, found := strings.Cut(address, "?"); found {
+		rest += "_" + digestOf([]file{{content: []byte(query)}})[:12]
+	}
 	safe := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`:@%#\*"<>|`, r) {
 			return '_'
@@ -50,7 +54,6 @@ func (l *Loader) readMirror(ctx context.Context, source config.Source, address s
 // Copy stores every remote source in a folder that Mirror can name, and returns their digests.
 func (l *Loader) Copy(ctx context.Context, sources []config.Source, dir string) ([]Digest, error) {
 	var digests []Digest
-	stored := map[string]string{}
 	for _, source := range sources {
 		if source.Ref == "-" || IsLocal(source.Ref) {
 			continue
@@ -64,12 +67,7 @@ func (l *Loader) Copy(ctx context.Context, sources []config.Source, dir string) 
 			if _, err := decodeFile(f); err != nil {
 				return nil, err
 			}
-			target, digest := filepath.Join(dir, mirrorPath(fetched.addresses[i])), digestOf([]file{f})
-			if other, taken := stored[target]; taken && other != digest {
-				return nil, fmt.Errorf("%s: two sources differ only in their query, and a mirror can hold just one; download one to a file", f.name)
-			}
-			stored[target] = digest
-			if err := writeWhole(target, f.content); err != nil {
+			if err := writeWhole(filepath.Join(dir, mirrorPath(fetched.addresses[i])), f.content); err != nil {
 				return nil, err
 			}
 		}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/config"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var offline bool
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Find what will hurt: in a whole cluster, or with -f or -c in a release. Stores nothing",
+		Example: "  installer doctor\n  installer doctor --offline -f release.yaml",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			findings, err := a.diagnose(command.Context(), offline)
+			if err != nil {
+				return err
+			}
+			findings.Sort()
+			a.answer(func() { a.out.DiagnosisJSON(findings) }, func() { a.out.Diagnosis(findings) })
+			if findings.Has(check.Error) || findings.Has(check.Warning) {
+				return exitError{code: exitProblem}
+			}
+			return nil
+		},
+	}
+	a.addInputFlags(command)
+	a.addPassFlags(command)
+	command.Flags().BoolVar(&offline, "offline", false, "check only the release itself, without a cluster")
+	return command
+}
+
+func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findings, err error) {
+	if !offline && a.input.config == "" && len(a.input.sources) == 0 {
+		installer, err := a.connect()
+		if err != nil {
+			return nil, err
+		}
+		if err := a.withCheckOptions(&a.request.Options, config.Release{}); err != nil {
+			return nil, err
+		}
+		return installer.Examine(ctx, a.request)
+	}
+	requests, err := a.load(ctx)
+	if err != nil || offline {
+		for _, request := range requests {
+			findings = append(findings, check.Offline(request.Release, request.Options)...)
+		}
+		return findings, err
+	}
+	installer, err := a.connectAndName(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	surveys, err := installer.SurveyAll(ctx, requests)
+	for _, survey := range surveys {
+		findings = append(findings, survey.Findings...)
+	}
+	return findings, err
+}
