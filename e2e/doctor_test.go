@@ -108,7 +108,7 @@ func TestDoctorOnAnInstallThatKubectlMade(t *testing.T) {
 	e.Patch(widgetHook, "webhooks: [{name: widgets.sample.test, clientConfig: {service: {port: 444}}}]")
 	kit.Equal(e, "ailing", doctor(e), []string{"note lease-stale", healthy[0], healthy[1],
 		"warning gate-left", "warning object-near-limit", "warning terminating", "warning webhook-unreachable"})
-	e.Delete("Widget/sample/large", "Lease/sample/webhook-gone", mutateHook, widgetHook)
+	e.Delete("Widget/sample/large", "Lease/sample/webhook-gone", "Lease/sample/"+e.PodNames("sample")[0], mutateHook, widgetHook)
 	e.Patch("Widget/sample/smaller", "metadata: {finalizers: null}")
 
 	deadlock(e)
