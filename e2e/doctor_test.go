@@ -58,6 +58,8 @@ func TestEachCheckOfAReleaseAndItsHealthyTwin(t *testing.T) {
 	annotated := func(size int) kit.Release {
 		return sample.Patch("ConfigMap/logging", "metadata: {annotations: {a: "+strings.Repeat("x", size-1)+"}}")
 	}
+	byContainer := strings.Replace(autoscaler("1"), "spec: {", `spec: {metrics: [{type: ContainerResource,
+		containerResource: {name: cpu, container: webhook, target: {type: Utilization, averageUtilization: 80}}}], `, 1)
 	filled := func(size int) kit.Release { return sample.With(configMap("large", "a: "+strings.Repeat("x", size))) }
 	for _, test := range []struct {
 		finding       string
@@ -67,6 +69,9 @@ func TestEachCheckOfAReleaseAndItsHealthyTwin(t *testing.T) {
 		{"warning pdb-blocks-drain", five.With(budget("b", "minAvailable: 80%")).With(autoscaler("4")), five.With(budget("b", "minAvailable: 80%")).With(autoscaler("5"))},
 		{"warning pdb-blocks-drain", five.With(budget("a", "minAvailable: 1")).With(budget("b", "minAvailable: 1")), five.With(budget("a", "minAvailable: 1"))},
 		{"warning hpa-missing-requests", sample.With(autoscaler("1")), sample.With(autoscaler("1")).Container("resources: {requests: {cpu: 10m}}")},
+		{"warning hpa-missing-requests", sample.With(byContainer), sample.With(byContainer).Container("resources: {requests: {cpu: 10m}}")},
+		{"warning hpa-missing-requests", sample.With(autoscaler("1")), sample.With(autoscaler("1")).Patch("Deployment/webhook", "spec: {template: {spec: {resources: {requests: {cpu: 10m}}}}}")},
+		{"error object-too-large", filled(1<<20 + 1), sample.With(configMap("large", "a: '"+strings.Repeat("<td>1</td>\\n", 70_000)+"'"))},
 		{"note hpa-no-metrics", sample.With(autoscaler("1")), sample},
 		{"warning affinity-blocks-rollout", exclusive, exclusive.Patch("Deployment/webhook", "spec: {strategy: {rollingUpdate: {maxUnavailable: 1}}}")},
 		{"note webhook-single-replica", sample, five},
@@ -128,12 +133,38 @@ func TestAllLackingRightsAreListedAtOnce(t *testing.T) {
 	e.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: sample-reader},
 		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sample-reader}, subjects: [{kind: User, name: sample-reader}]}`)
 	release := sample.With(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: sample-held}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}`)
+	release = release.With(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: sample-gathered},
+		aggregationRule: {clusterRoleSelectors: [{matchLabels: {of: sample}}]}}`)
 	e.As(e.Name + "-reader")
 	e.StoresNothing(func() {
 		run := release.Run("apply").Exits(1, "permission-denied", "create deployments.apps in sample", "create leases.coordination.k8s.io in installer-system",
-			"escalate clusterroles.rbac.authorization.k8s.io sample-webhook", "bind roles.rbac.authorization.k8s.io webhook in sample")
+			"escalate clusterroles.rbac.authorization.k8s.io sample-webhook", "bind roles.rbac.authorization.k8s.io webhook in sample",
+			"escalate clusterroles.rbac.authorization.k8s.io sample-gathered")
 		e.Lacks(run.Output(), "create configmaps", "sample-held")
 	})
+}
+
+func TestRightsThatAreGrantedByNameCount(t *testing.T) {
+	e, sample := begin(t)
+	sample.Apply()
+	e.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: sample-named}, rules: [
+		{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}, {apiGroups: ["*"], resources: [secrets, leases], verbs: [create, update]},
+		{apiGroups: [""], resources: [configmaps], resourceNames: [logging], verbs: [delete]}]}`)
+	e.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: sample-named},
+		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sample-named}, subjects: [{kind: User, name: sample-named}]}`)
+	e.As(e.Name + "-named")
+	sample.Without("ConfigMap/logging", "ConfigMap/settings").Run("apply").Exits(1, "delete configmaps in sample")
+	sample.Without("ConfigMap/logging").Apply()
+	e.Absent(logging)
+}
+
+func TestBudgetThatIsNotTheReleases(t *testing.T) {
+	e, sample := begin(t)
+	own := sample.With(budget("own", "maxUnavailable: 1"))
+	own.Apply()
+	e.Lacks(own.Run("doctor").Exits(0).Output(), "pdb-blocks-drain")
+	e.Create(budget("admins", "maxUnavailable: 1"))
+	own.Run("doctor").Exits(3, "pdb-blocks-drain PodDisruptionBudget/sample/admins", "2 budgets")
 }
 
 func TestOversizedObject(t *testing.T) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -19,7 +21,11 @@ func (a *app) renderCommand() *cobra.Command {
 			}
 			var objects []*object.Object
 			for _, request := range requests {
-				objects = append(objects, a.rendered(request.Release)...)
+				rendered, err := a.rendered(request.Release)
+				if err != nil {
+					return err
+				}
+				objects = append(objects, rendered...)
 			}
 			a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
 			return err
@@ -30,11 +36,14 @@ func (a *app) renderCommand() *cobra.Command {
 }
 
 // rendered fills in namespaces, but never from the kubeconfig: the output must be the same on every machine.
-func (a *app) rendered(release plan.Release) []*object.Object {
+func (a *app) rendered(release plan.Release) ([]*object.Object, error) {
 	if a.input.config == "" {
 		release.Namespace = *a.connection.Namespace
 	}
-	desired, _ := plan.Resolve(release, plan.APIs{})
+	desired, collisions := plan.Resolve(release, plan.APIs{})
+	if len(collisions) > 0 {
+		return nil, exitError{exitBadInput, errors.Join(collisions...)}
+	}
 	objects := make([]*object.Object, len(desired))
 	for i, d := range desired {
 		labels := d.Object.GetLabels()
@@ -44,5 +53,5 @@ func (a *app) rendered(release plan.Release) []*object.Object {
 		d.Object.SetLabels(labels)
 		objects[i] = d.Object
 	}
-	return objects
+	return objects, nil
 }

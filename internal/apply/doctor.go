@@ -142,18 +142,7 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, fleet plan.F
 	if _, err := x.sound(ctx, p); err != nil {
 		return err
 	}
-	for _, t := range p.Targets {
-		if service, port, calls := plan.CalledService(t.Object); calls && t.Ref.Is(object.CRD) && x.snapshot.Endpoints[service].Ready() > 0 {
-			x.snapshot.Answers[gate.ID{Configuration: t.Ref}], _ = x.Client.Reach(ctx, service, port)
-		}
-	}
 	x.findings = append(x.findings, check.Webhooks(plan.Build(input))...)
-	for _, webhook := range p.Webhooks {
-		if answer := x.snapshot.Answers[webhook.ID]; answer.Proof == gate.Unverified {
-			x.findings = append(x.findings, check.Finding{Code: check.NotChecked, Severity: check.Note, Object: webhook.Configuration.String(),
-				Message: fmt.Sprintf("webhook %s was not checked: %s", webhook.Name, answer.Detail), Fix: "send it a request that it guards"})
-		}
-	}
 	return nil
 }
 

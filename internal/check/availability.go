@@ -30,31 +30,8 @@ func releaseAvailability(p *plan.Plan) Findings {
 	}
 	// The release's own HPAs come first, and so count instead of their live forms.
 	live := plan.Fleet(p.Snapshot.Autoscalers).Where(func(hpa *object.Object) bool { return object.ReleaseOf(hpa) != p.Release.Name })
-	return append(Availability(append(plan.FleetOf(p.Desired), live...), p.Snapshot), tooFewNodes(p)...)
-}
-
-func budgets(fleet plan.Fleet) (findings Findings) {
-	budgetOf := map[*object.Object]object.Ref{}
-	for _, budget := range fleet.Budgets() {
-		ref, covered := object.RefOf(budget), fleet.Covered(budget)
-		if fleet.BlocksDrain(budget) {
-			rule := fmt.Sprint("minAvailable: ", object.Value(budget.Object, "spec", "minAvailable"))
-			if limit := object.Value(budget.Object, "spec", "maxUnavailable"); limit != nil {
-				rule = fmt.Sprint("maxUnavailable: ", limit)
-			}
-			findings = append(findings, Finding{PDBBlocksDrain, Warning, ref.String(),
-				fmt.Sprintf("%s allows no disruption while %s is at its least size of %d, so a drain would hang", rule, object.RefOf(covered[0]), fleet.LeastSize(covered...)),
-				"set highAvailability to true or false, or run kubectl patch " + kubectlName(ref) + ` --type=merge -p '{"spec":{"minAvailable":null,"maxUnavailable":1}}'`})
-		}
-		for _, workload := range covered {
-			if first, taken := budgetOf[workload]; taken {
-				findings = append(findings, Finding{PDBBlocksDrain, Warning, ref.String(),
-					fmt.Sprintf("%s also covers the pods of %s, and a pod with 2 budgets cannot be evicted", first, object.RefOf(workload)), "kubectl delete " + kubectlName(ref)})
-			}
-			budgetOf[workload] = ref
-		}
-	}
-	return findings
+	others, findings := othersBudgets(p)
+	return slices.Concat(Availability(slices.Concat(plan.FleetOf(p.Desired), live, others), p.Snapshot), findings, tooFewNodes(p))
 }
 
 func autoscalers(fleet plan.Fleet, snapshot plan.Snapshot) (findings Findings) {
@@ -65,10 +42,10 @@ func autoscalers(fleet plan.Fleet, snapshot plan.Snapshot) (findings Findings) {
 		if hpa == nil {
 			continue
 		}
-		resources := plan.UtilizedResources(hpa)
-		for _, resource := range resources {
-			if lacking := plan.LackingRequest(workload, resource); len(lacking) > 0 {
-				container := object.String(lacking[0], "name")
+		resources := plan.Utilizations(hpa)
+		for _, used := range resources {
+			if lacking := used.Lacking(workload); len(lacking) > 0 {
+				resource, container := used.Resource, object.String(lacking[0], "name")
 				findings = append(findings, Finding{HPAMissingRequests, Warning, object.RefOf(hpa).String(),
 					fmt.Sprintf("it scales by %s utilization, and container %s of %s requests no %[1]s", resource, container, ref),
 					fmt.Sprintf("kubectl set resources %s -c %s --requests=%s=%s", kubectlName(ref), shellWord(container), shellWord(resource), cmp.Or(map[string]string{"cpu": "100m"}[resource], "100Mi"))})
@@ -117,12 +94,15 @@ func mustSurge(deployment *object.Object, size int) bool {
 	return strategy.Type != appsv1.RecreateDeploymentStrategyType && unavailable == 0 && surge > 0
 }
 
+// drainTaints are what node autoscalers set in place of a cordon.
+var drainTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"}
+
 // eligibleDomains counts where a workload's pods may run. A cordoned or NotReady node counts, so that a drain changes nothing.
 func eligibleDomains(workload *object.Object, nodes []corev1.Node, topology string) int {
 	template, _ := object.As[corev1.PodTemplateSpec](object.PodTemplate(workload))
 	required, domains := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: template.Spec}), map[string]bool{}
 	repels := func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") &&
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !slices.Contains(drainTaints, taint.Key) &&
 			!slices.ContainsFunc(template.Spec.Tolerations, func(t corev1.Toleration) bool {
 				return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
 			})
@@ -140,11 +120,12 @@ func tooFewNodes(p *plan.Plan) (findings Findings) {
 		if !t.Rules.Spread {
 			continue
 		}
+		topology := cmp.Or(plan.ExclusiveTopology(t.Object), corev1.LabelHostname)
 		if p.Snapshot.Nodes == nil {
 			findings = append(findings, nodesUnknown(t.Ref, p.Snapshot))
-		} else if nodes := eligibleDomains(t.Object, p.Snapshot.Nodes, corev1.LabelHostname); nodes < 2 {
+		} else if nodes := eligibleDomains(t.Object, p.Snapshot.Nodes, topology); nodes < 2 {
 			findings = append(findings, Finding{TooFewNodes, Error, t.Ref.String(),
-				fmt.Sprintf("high availability needs 2 nodes that it can run on, and the cluster has %d", nodes), "add a node, or set highAvailability: false"})
+				fmt.Sprintf("high availability needs 2 nodes that it can run on, each with its own %s, and the cluster has %d", topology, nodes), "add a node, or set highAvailability: false"})
 		}
 	}
 	return findings

@@ -112,7 +112,7 @@ func Plan(p *plan.Plan) Findings {
 
 // Webhooks runs the checks that also make sense for what others have installed.
 func Webhooks(p *plan.Plan) Findings {
-	return run(p, clusterVersion, cycles, gates, outages, singleReplicas)
+	return run(p, clusterVersion, cycles, gates, outages, unchecked, singleReplicas)
 }
 
 func run(p *plan.Plan, checks ...func(*plan.Plan) Findings) (findings Findings) {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/util/cert"
 
+	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/plan"
 )
 
@@ -44,6 +45,17 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	for _, code := range Codes {
 		if !strings.Contains(string(page), "| `"+string(code)+"` |") {
 			t.Errorf("%s is not in the table (%v)", code, err)
+		}
+	}
+}
+
+func TestWhatWasNotProvenIsNotHealthy(t *testing.T) {
+	for answer, want := range map[gate.Answer]Severity{
+		{Proof: gate.Proven}: "", {Proof: gate.Reachable}: Note, {Proof: gate.Unverified}: Note, {Proof: gate.Unverified, Detail: gate.NeedsProxy}: Warning,
+	} {
+		p := &plan.Plan{Input: plan.Input{Options: plan.Options{Mode: plan.Examine}, Snapshot: plan.Snapshot{Answers: map[gate.ID]gate.Answer{{Name: "w"}: answer}}}}
+		if got := append(unchecked(p), Finding{})[0].Severity; got != want {
+			t.Errorf("%v: got %q, want %q", answer, got, want)
 		}
 	}
 }

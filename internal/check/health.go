@@ -5,6 +5,8 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +45,27 @@ func outages(p *plan.Plan) (findings Findings) {
 		} else if calls && object.Condition(t.Live, "Available") == nil {
 			report(t.Ref, "it", service, "not Available")
 		}
+	}
+	return findings
+}
+
+// unchecked tells of the webhooks that are not known to be down, and not known to work either.
+func unchecked(p *plan.Plan) (findings Findings) {
+	for _, id := range slices.SortedFunc(maps.Keys(p.Snapshot.Answers), gate.ID.Compare) {
+		answer, what := p.Snapshot.Answers[id], "webhook "+id.Name
+		if id.Name == "" {
+			what = "its conversion webhook"
+		}
+		finding := Finding{NotChecked, Note, id.Configuration.String(), what + " was not checked: " + answer.Detail, "send it a request that it guards"}
+		switch {
+		case answer.Detail == gate.NeedsProxy:
+			finding.Severity, finding.Fix = Warning, "allow get on services/proxy"
+		case answer.Proof == gate.Reachable && id.Name != "" && p.Options.Mode == plan.Examine:
+			finding.Message = what + " takes connections, and its CA was not checked: " + answer.Detail
+		case answer.Proof != gate.Unverified:
+			continue
+		}
+		findings = append(findings, finding)
 	}
 	return findings
 }
@@ -141,7 +164,8 @@ func Deleting(objects []*object.Object) (findings Findings) {
 func Denied(lacking []plan.Right) Findings {
 	var lines []string
 	for _, right := range lacking {
-		line := strings.TrimSpace(fmt.Sprintf("%s %s %s", right.Verb, schema.GroupResource{Group: right.Group, Resource: right.Resource}, right.Name))
+		resource := path.Join(schema.GroupResource{Group: right.Group, Resource: right.Resource}.String(), right.Subresource)
+		line := strings.TrimSpace(fmt.Sprintf("%s %s %s", right.Verb, resource, right.Name))
 		if right.Namespace != "" {
 			line += " in " + right.Namespace
 		}

@@ -24,7 +24,11 @@ func Offline(release plan.Release, options plan.Options) Findings {
 	for _, document := range release.Documents {
 		serve(document.Object.GroupVersionKind())
 	}
-	desired, _ := plan.Resolve(release, apis)
+	desired, collisions := plan.Resolve(release, apis)
 	p := plan.Build(plan.Input{Release: release, Desired: desired, Options: options, Snapshot: plan.Snapshot{APIs: apis}})
-	return run(p, stages, kinds, sizes, cycles, singleReplicas, releaseAvailability).Finished(options.SkipChecks)
+	findings := run(p, stages, kinds, sizes, cycles, singleReplicas, releaseAvailability)
+	for _, collision := range collisions {
+		findings = append(findings, Finding{InvalidObject, Error, "", collision.Error(), "keep one of them"})
+	}
+	return findings.Finished(options.SkipChecks)
 }

@@ -20,6 +20,11 @@ func sizes(p *plan.Plan) (findings Findings) {
 		if t.Action == "" {
 			continue
 		}
+		jsonLimit := cmp.Or(p.Options.MaxObjectSize, DefaultMaxObjectSize)
+		if t.Ref.Is(object.ConfigMap, object.Secret) {
+			// These are stored without JSON's escapes and base64, so only the API server's limit on a request counts.
+			jsonLimit *= 2
+		}
 		for _, part := range []struct {
 			what        string
 			size, limit int
@@ -27,7 +32,7 @@ func sizes(p *plan.Plan) (findings Findings) {
 		}{
 			{"data", dataSize(t.Object), corev1.MaxSecretSize, "split it into several objects"},
 			{"annotations", textSize(t.Object.GetAnnotations()), validation.TotalAnnotationSizeLimitB, "move the text into a ConfigMap"},
-			{"JSON", sizeOf(t.Object), cmp.Or(p.Options.MaxObjectSize, DefaultMaxObjectSize), "split it, or give --max-object-size if the cluster's etcd takes more"},
+			{"JSON", sizeOf(t.Object), jsonLimit, "split it, or give --max-object-size if the cluster's etcd takes more"},
 		} {
 			if part.size > part.limit {
 				findings = append(findings, Finding{ObjectTooLarge, Error, t.Ref.String(),

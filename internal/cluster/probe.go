@@ -121,21 +121,32 @@ func whyUnprovable(webhook gate.Webhook, probes []plan.Probe) string {
 
 const reachPatience = 10 * time.Second
 
+// unreachable are the API server's words for a Service that it cannot connect to.
+var unreachable = []string{"error trying to reach service", "no endpoints available", "no service port"}
+
 // Reach checks that the API server can open a TLS connection to a Service.
 func (c *Client) Reach(ctx context.Context, service object.Ref, port int32) (gate.Answer, error) {
-	patient, cancel := context.WithTimeout(ctx, reachPatience)
-	defer cancel()
-	err := c.Typed.CoreV1().RESTClient().Get().Namespace(service.Namespace).Resource("services").SubResource("proxy").
-		Name(knet.JoinSchemeNamePort("https", service.Name, strconv.Itoa(int(port)))).MaxRetries(0).Do(patient).Error()
+	err := c.Retry(ctx, func() error {
+		patient, cancel := context.WithTimeout(ctx, reachPatience)
+		defer cancel()
+		err := c.Typed.CoreV1().RESTClient().Get().Namespace(service.Namespace).Resource("services").SubResource("proxy").
+			Name(knet.JoinSchemeNamePort("https", service.Name, strconv.Itoa(int(port)))).MaxRetries(0).Do(patient).Error()
+		// A Status is the API server's own word, as is a 429; whatever else comes back is the pod's.
+		isPods := apierrors.IsUnexpectedServerError(err) && !apierrors.IsTooManyRequests(err)
+		if isPods || patient.Err() != nil || mentions(err, unreachable...) {
+			return NoRetry(err)
+		}
+		return err
+	})
 	var status apierrors.APIStatus
 	switch {
 	case ctx.Err() != nil:
 		return gate.Answer{}, context.Cause(ctx)
 	case apierrors.IsForbidden(err) && mentions(err, "services/proxy"):
-		return gate.Answer{Proof: gate.Unverified, Detail: "no probe can tell, and checking the connection needs get on services/proxy"}, nil
+		return gate.Answer{Proof: gate.Unverified, Detail: gate.NeedsProxy}, nil
 	case mentions(err, "certificate required", "bad certificate"):
 		// The server is there, and wants the client certificate that a real call has.
-	case mentions(err, "error trying to reach service", "no endpoints available", "no service port", fmt.Sprintf("services %q not found", service.Name)),
+	case mentions(err, unreachable...), mentions(err, fmt.Sprintf("services %q not found", service.Name)),
 		err != nil && !errors.As(err, &status):
 		return gate.Answer{Proof: gate.Down, Detail: err.Error()}, nil
 	}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,7 +22,8 @@ func (c *Client) Lacking(ctx context.Context, p *plan.Plan) []plan.Right {
 	if !c.denies(ctx, plan.Right{Verb: "*", Group: "*", Resource: "*"}) {
 		return nil
 	}
-	rights, steps := p.Rights(), p.AllSteps(plan.Create, plan.Update, plan.Adopt, plan.Recreate)
+	names := p.Rights()
+	rights, steps := slices.Collect(maps.Keys(names)), p.AllSteps(plan.Create, plan.Update, plan.Adopt, plan.Recreate)
 	lacking := make([]plan.Right, len(rights)+len(steps))
 	var group errgroup.Group
 	group.SetLimit(Parallelism)
@@ -29,7 +31,7 @@ func (c *Client) Lacking(ctx context.Context, p *plan.Plan) []plan.Right {
 		group.Go(func() error {
 			if i >= len(rights) {
 				lacking[i] = c.lacksToGrant(ctx, p, steps[i-len(rights)].Target)
-			} else if c.denies(ctx, rights[i]) && c.deniesByName(ctx, p, rights[i]) {
+			} else if c.denies(ctx, rights[i]) && c.deniesByName(ctx, rights[i], names[rights[i]]) {
 				lacking[i] = rights[i]
 			}
 			return nil
@@ -46,14 +48,11 @@ func (c *Client) denies(ctx context.Context, right plan.Right) bool {
 }
 
 // deniesByName is false if a role grants the right for just the objects that the plan names.
-func (c *Client) deniesByName(ctx context.Context, p *plan.Plan, right plan.Right) bool {
-	for _, t := range p.Targets {
-		if t.Action != "" && t.Resource.Group == right.Group && t.Resource.Resource == right.Resource && t.Ref.Namespace == right.Namespace {
-			right.Name = t.Ref.Name
-			return c.denies(ctx, right)
-		}
-	}
-	return true
+func (c *Client) deniesByName(ctx context.Context, right plan.Right, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		right.Name = name
+		return name == "" || c.denies(ctx, right)
+	})
 }
 
 // lacksToGrant returns escalate or bind if a role or binding needs it: that is, if the user lacks what it grants.
@@ -76,7 +75,9 @@ func (c *Client) lacksToGrant(ctx context.Context, p *plan.Plan, t *plan.Target)
 	} else if !t.Ref.Is(object.Role, object.ClusterRole) || !c.denies(ctx, right) {
 		return plan.Right{}
 	}
-	if role == nil || c.holds(ctx, role, t.Ref.Namespace) {
+	// An aggregation rule can gather any right, so only those who hold all may write one.
+	aggregates := t.Ref.Is(object.ClusterRole) && object.Value(t.Object.Object, "aggregationRule") != nil
+	if role == nil || (!aggregates && c.holds(ctx, role, t.Ref.Namespace)) {
 		return plan.Right{}
 	}
 	return right

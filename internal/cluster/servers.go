@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -44,6 +45,7 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 	}
 	for namespace := range withWorkloads {
 		group.Go(func() error { return r.readAutoscalers(ctx, namespace) })
+		group.Go(func() error { return r.readBudgets(ctx, namespace) })
 	}
 	for secret := range r.secretsMadeByJobs() {
 		group.Go(func() error {
@@ -113,6 +115,15 @@ func (r *reader) readAutoscalers(ctx context.Context, namespace string) error {
 	}
 	autoscalers, err := r.List(ctx, resource, namespace, "")
 	r.update(func(s *plan.Snapshot) { s.Autoscalers = append(s.Autoscalers, autoscalers...) })
+	return err
+}
+
+func (r *reader) readBudgets(ctx context.Context, namespace string) error {
+	budgets, err := r.List(ctx, DisruptionBudgets, namespace, "")
+	if apierrors.IsForbidden(err) {
+		return nil // The check says that it was not made.
+	}
+	r.update(func(s *plan.Snapshot) { s.Budgets[namespace] = budgets })
 	return err
 }
 

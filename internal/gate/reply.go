@@ -85,3 +85,6 @@ type Answer struct {
 	Proof  Proof
 	Detail string
 }
+
+// NeedsProxy is the detail of an answer that is unverified for want of a right.
+const NeedsProxy = "no probe can tell, and checking the connection needs get on services/proxy"

@@ -10,15 +10,23 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// PodTemplate returns the part of a workload that holds a pod's metadata and spec.
-func PodTemplate(workload *Object) map[string]any {
-	switch ref := RefOf(workload); {
+// PodTemplatePath returns where a workload holds a pod's metadata and spec, or nil for any other object.
+func PodTemplatePath(ref Ref) []string {
+	switch {
 	case ref.Is(Pod):
-		return workload.Object
+		return []string{}
 	case ref.Is(CronJob):
-		return Map(workload.Object, "spec", "jobTemplate", "spec", "template")
+		return []string{"spec", "jobTemplate", "spec", "template"}
 	case ref.IsWorkload():
-		return Map(workload.Object, "spec", "template")
+		return []string{"spec", "template"}
+	}
+	return nil
+}
+
+// PodTemplate returns what is at that path.
+func PodTemplate(workload *Object) map[string]any {
+	if path := PodTemplatePath(RefOf(workload)); path != nil {
+		return Map(workload.Object, path...)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func WithAvailability(release Release, high bool) Release {
 			replicate(workload, fleet.AutoscalerOf(object.RefOf(workload)))
 		}
 		if len(budgets) == 0 && high {
-			budgets = Fleet{newBudget(workload)}
+			budgets = Fleet{fleet.newBudget(workload)}
+			fleet = append(fleet, budgets[0])
 			release.Documents = append(release.Documents, object.Document{Object: budgets[0], Origin: release.Documents[at].Origin})
 		}
 		for i, budget := range budgets {
@@ -43,7 +44,10 @@ func WithAvailability(release Release, high bool) Release {
 				object.Set(budget.Object, int64(1), "spec", "maxUnavailable")
 				continue
 			}
-			// The eviction API refuses a pod that has two budgets.
+			// The eviction API refuses a pod that has two budgets. One that is another workload's only budget stays.
+			if slices.ContainsFunc(fleet.Covered(budget), func(other *object.Object) bool { return len(fleet.budgetsOf(other)) == 1 }) {
+				continue
+			}
 			release.Documents = slices.DeleteFunc(release.Documents, func(d object.Document) bool { return d.Object == budget })
 			fleet = fleet.Where(func(o *object.Object) bool { return o != budget })
 		}
@@ -73,9 +77,11 @@ func replicate(workload, hpa *object.Object) {
 	if hpa != nil {
 		atLeastTwo(hpa, "minReplicas")
 		atLeastTwo(hpa, "maxReplicas")
-		if slices.Contains(UtilizedResources(hpa), "cpu") {
-			for _, container := range LackingRequest(workload, "cpu") {
-				object.Set(container, "100m", "resources", "requests", "cpu")
+		for _, used := range Utilizations(hpa) {
+			for _, container := range used.Lacking(workload) {
+				if used.Resource == "cpu" {
+					object.Set(container, "100m", "resources", "requests", "cpu")
+				}
 			}
 		}
 	}
@@ -100,11 +106,14 @@ func replicate(workload, hpa *object.Object) {
 	object.SetMaps(template, append(constraints, spread), "spec", "topologySpreadConstraints")
 }
 
-func newBudget(workload *object.Object) *object.Object {
+func (f Fleet) newBudget(workload *object.Object) *object.Object {
 	budget := &object.Object{}
 	budget.SetGroupVersionKind(object.DisruptionBudget.WithVersion("v1"))
 	budget.SetNamespace(workload.GetNamespace())
 	budget.SetName(workload.GetName())
+	for slices.ContainsFunc(f, func(o *object.Object) bool { return object.RefOf(o) == object.RefOf(budget) }) {
+		budget.SetName(budget.GetName() + "-ha")
+	}
 	object.Set(budget.Object, object.Value(workload.DeepCopy().Object, "spec", "selector"), "spec", "selector")
 	return budget
 }

@@ -97,7 +97,9 @@ type Snapshot struct {
 	Endpoints   map[object.Ref]Endpoints
 	Pods        []corev1.Pod
 	Autoscalers []*object.Object
-	Answers     map[gate.ID]gate.Answer
+	// Budgets has an entry for each namespace with a workload of the release, where they could be read.
+	Budgets map[string][]*object.Object
+	Answers map[gate.ID]gate.Answer
 
 	// The rest is read only for a pass that may delete.
 

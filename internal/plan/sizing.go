@@ -32,9 +32,14 @@ func (f Fleet) Scalable() Fleet {
 	return f.Where(func(o *object.Object) bool { return object.RefOf(o).Is(object.Deployment, object.StatefulSet) })
 }
 
-// Budgets returns the PodDisruptionBudgets.
+// Budgets returns the PodDisruptionBudgets, those that cover the most workloads first.
 func (f Fleet) Budgets() Fleet {
-	return f.Where(func(o *object.Object) bool { return object.KindOf(o) == object.DisruptionBudget })
+	budgets, reach := f.Where(func(o *object.Object) bool { return object.KindOf(o) == object.DisruptionBudget }), map[*object.Object]int{}
+	for _, budget := range budgets {
+		reach[budget] = len(f.Covered(budget))
+	}
+	slices.SortStableFunc(budgets, func(a, b *object.Object) int { return reach[b] - reach[a] })
+	return budgets
 }
 
 // AutoscalerOf returns a workload's HPA, or nil.
@@ -100,25 +105,37 @@ func (f Fleet) BlocksDrain(budget *object.Object) bool {
 	return size > 0 && AllowedDisruptions(budget, size) == 0
 }
 
-// UtilizedResources returns the resources whose requests an HPA divides by.
-func UtilizedResources(hpa *object.Object) []string {
+// Utilization is a resource whose requests an HPA divides by: those of one container, or for "" of all.
+type Utilization struct{ Resource, Container string }
+
+// Utilizations returns those that an HPA scales by.
+func Utilizations(hpa *object.Object) []Utilization {
 	metrics := object.Maps(hpa.Object, "spec", "metrics")
 	if len(metrics) == 0 {
-		return []string{"cpu"}
+		return []Utilization{{Resource: "cpu"}}
 	}
-	var names []string
+	var used []Utilization
 	for _, metric := range metrics {
-		if resource := object.Map(metric, "resource"); object.String(resource, "target", "type") == "Utilization" || resource["targetAverageUtilization"] != nil {
-			names = append(names, object.String(resource, "name"))
+		for _, source := range []map[string]any{object.Map(metric, "resource"), object.Map(metric, "containerResource")} {
+			if object.String(source, "target", "type") == "Utilization" || source["targetAverageUtilization"] != nil {
+				used = append(used, Utilization{object.String(source, "name"), object.String(source, "container")})
+			}
 		}
 	}
-	return names
+	return used
 }
 
-// LackingRequest returns a workload's containers that request none of a resource. A limit counts as a request.
-func LackingRequest(workload *object.Object, resource string) []map[string]any {
-	return slices.DeleteFunc(object.Maps(object.PodTemplate(workload), "spec", "containers"), func(container map[string]any) bool {
-		return object.Value(container, "resources", "requests", resource) != nil || object.Value(container, "resources", "limits", resource) != nil
+// Lacking returns the workload's containers that would have to request the resource. A limit counts as a request.
+func (u Utilization) Lacking(workload *object.Object) []map[string]any {
+	requests := func(holder map[string]any) bool {
+		return object.Value(holder, "resources", "requests", u.Resource) != nil || object.Value(holder, "resources", "limits", u.Resource) != nil
+	}
+	pod := object.Map(object.PodTemplate(workload), "spec")
+	if u.Container == "" && requests(pod) {
+		return nil
+	}
+	return slices.DeleteFunc(object.Maps(pod, "containers"), func(container map[string]any) bool {
+		return requests(container) || (u.Container != "" && u.Container != object.String(container, "name"))
 	})
 }
 

@@ -118,6 +118,7 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 		}
 		n.allow(namespace, "replicasets.apps", "list patch")
 		n.allow(namespace, "horizontalpodautoscalers.autoscaling", "list")
+		n.allow(namespace, "poddisruptionbudgets.policy", "list")
 		for _, mount := range object.Mounts(d.Object) {
 			if mount.Is(object.Secret) {
 				n.allow(namespace, "secrets", "get", mount.Name)

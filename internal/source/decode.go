@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"sync"
 	"unicode/utf8"
@@ -14,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	kjson "k8s.io/apimachinery/pkg/util/json"
+	kjson "sigs.k8s.io/json"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -47,7 +48,7 @@ func Decode(file string, content []byte) (Decoded, error) {
 	if err != nil {
 		return Decoded{}, err
 	}
-	chunks := splitJSON(file, text)
+	chunks, jsonErr := splitJSON(file, text)
 	if chunks == nil {
 		chunks = splitYAML(file, text)
 	}
@@ -64,6 +65,9 @@ func Decode(file string, content []byte) (Decoded, error) {
 		})
 	}
 	_ = group.Wait()
+	if jsonErr != nil && errors.Join(errs...) != nil {
+		return Decoded{}, jsonErr
+	}
 	var all Decoded
 	for _, result := range results {
 		all.add(result)
@@ -146,9 +150,10 @@ func isContent(line []byte) bool {
 }
 
 // splitJSON cuts a series of JSON values. For anything else it returns nil, and YAML gets its turn.
-func splitJSON(file string, text []byte) []chunk {
+// The error is for text that was clearly meant as JSON, in case that fails too.
+func splitJSON(file string, text []byte) ([]chunk, error) {
 	if trimmed := bytes.TrimSpace(text); len(trimmed) == 0 || (trimmed[0] != '{' && trimmed[0] != '[') {
-		return nil
+		return nil, nil
 	}
 	var chunks []chunk
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -157,13 +162,25 @@ func splitJSON(file string, text []byte) []chunk {
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil
+			return nil, jsonError(file, text, int(decoder.InputOffset()))
 		}
 		start := int(decoder.InputOffset()) - len(value)
 		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
 		chunks = append(chunks, chunk{file: file, line: line, text: value, isJSON: true})
 	}
-	return chunks
+	return chunks, nil
+}
+
+var quotedFirstKey = regexp.MustCompile(`^[\s\[]*\{\s*"`)
+
+// jsonError words the fault in the value that starts at an offset, unless the text looks like YAML.
+func jsonError(file string, text []byte, start int) error {
+	syntax, found := errors.AsType[*json.SyntaxError](json.Unmarshal(text[start:], new(json.RawMessage)))
+	if !found || !quotedFirstKey.Match(text) || bytes.Contains(text, []byte("\n---")) {
+		return nil
+	}
+	line := 1 + bytes.Count(text[:start+max(int(syntax.Offset)-1, 0)], []byte("\n"))
+	return fmt.Errorf("%s:%d: malformed JSON: %w; check the commas, quotes and brackets", file, line, syntax)
 }
 
 func (c chunk) decode() (Decoded, error) {
@@ -171,7 +188,8 @@ func (c chunk) decode() (Decoded, error) {
 		return c.decodeYAML()
 	}
 	var value any
-	if err := kjson.Unmarshal(c.text, &value); err != nil {
+	repeats, err := kjson.UnmarshalStrict(c.text, &value, kjson.DisallowDuplicateFields)
+	if err != nil {
 		return Decoded{}, fmt.Errorf("%s: %w", c.place(1), err)
 	}
 	// JSON is YAML too, and only the YAML parser keeps lines. It runs only for lists and errors.
@@ -180,12 +198,16 @@ func (c chunk) decode() (Decoded, error) {
 		_ = yaml.Unmarshal(c.text, &root)
 		return &root
 	})
-	return objectsIn(value, func(path ...string) string {
+	decoded, err := objectsIn(value, func(path ...string) string {
 		if len(path) == 0 {
 			return c.place(1)
 		}
 		return c.place(lineOf(tree(), path))
 	})
+	for _, repeat := range repeats {
+		decoded.Notices = append(decoded.Notices, fmt.Sprintf("%s: %v; the last one wins", c.place(1), repeat))
+	}
+	return decoded, err
 }
 
 // joinSome keeps a file that is wrong throughout from filling the screen.

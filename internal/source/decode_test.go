@@ -52,24 +52,25 @@ func utf16(order unicode.Endianness, text string) string {
 func TestEveryFormGivesTheSameObjects(t *testing.T) {
 	want := content(t, mustDecode(t, clean).Documents)
 	for name, text := range map[string]string{
-		"CRLF":             strings.ReplaceAll(clean, "\n", "\r\n"),
-		"BOM":              "\uFEFF" + clean,
-		"joined with BOMs": "\uFEFF" + first + "\uFEFF---\n" + second,
-		"PowerShell":       utf16(unicode.LittleEndian, strings.ReplaceAll(clean, "\n", "\r\n")),
-		"UTF-16BE":         utf16(unicode.BigEndian, clean),
-		"empty documents":  "---\n# only a comment\n---\n\n---\n" + first + "---\n---\nnull\n---\n" + second + "---",
-		"markers":          "%YAML 1.1\n--- # one\n" + first + "...\n" + second + "...\n",
-		"bare =":           strings.Replace(clean, `"="`, "=", 1),
-		"merge keys":       strings.Replace(clean, "  op: \"=\"\n", "  <<: [&m {op: \"=\", text: lost}, *m]\n", 1),
-		"repeated key":     strings.Replace(clean, "\ndata:\n", "\ndata:\n  op: lost\n", 1),
-		"JSON stream":      firstJSON + "\n\t" + secondJSON,
-		"JSON documents":   firstJSON + "\n---\n" + secondJSON,
-		"JSON array":       "[" + firstJSON + "," + secondJSON + "]",
-		"List":             "apiVersion: v1\nkind: List\nitems:\n- " + firstJSON + "\n- " + secondJSON,
+		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOM":               "\uFEFF" + clean,
+		"joined with BOMs":  "\uFEFF" + first + "\uFEFF---\n" + second,
+		"PowerShell":        utf16(unicode.LittleEndian, strings.ReplaceAll(clean, "\n", "\r\n")),
+		"UTF-16BE":          utf16(unicode.BigEndian, clean),
+		"empty documents":   "---\n# only a comment\n---\n\n---\n" + first + "---\n---\nnull\n---\n" + second + "---",
+		"markers":           "%YAML 1.1\n--- # one\n" + first + "...\n" + second + "...\n",
+		"bare =":            strings.Replace(clean, `"="`, "=", 1),
+		"merge keys":        strings.Replace(clean, "  op: \"=\"\n", "  <<: [&m {op: \"=\", text: lost}, *m]\n", 1),
+		"repeated key":      strings.Replace(clean, "\ndata:\n", "\ndata:\n  op: lost\n", 1),
+		"repeated JSON key": strings.Replace(firstJSON, `"op"`, `"op": "lost", "op"`, 1) + secondJSON,
+		"JSON stream":       firstJSON + "\n\t" + secondJSON,
+		"JSON documents":    firstJSON + "\n---\n" + secondJSON,
+		"JSON array":        "[" + firstJSON + "," + secondJSON + "]",
+		"List":              "apiVersion: v1\nkind: List\nitems:\n- " + firstJSON + "\n- " + secondJSON,
 		"export": first + "---\n" + strings.Replace(second, "spec:\n",
 			"  uid: x\n  resourceVersion: \"7\"\n  creationTimestamp: 2024-01-01T00:00:00Z\n  managedFields: [{manager: m}]\n"+
 				"  annotations: {kubectl.kubernetes.io/last-applied-configuration: x}\nstatus: {loadBalancer: {}}\nspec:\n  clusterIP: 10.0.0.9\n", 1),
-		"Helm hooks": clean + "---\n# Source: chart/test.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: t, annotations: {helm.sh/hook: test}}}\n" +
+		"Helm hooks": clean + "---\n# Source: chart/test.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: t, annotations: {helm.sh/hook: test, weight: 1}}}\n" +
 			"---\n{apiVersion: batch/v1, kind: Job, metadata: {name: d, annotations: {helm.sh/hook: 'pre-delete,post-delete'}}}",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -77,7 +78,7 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 			if got := content(t, decoded.Documents); got != want {
 				t.Errorf("got  %s\nwant %s", got, want)
 			}
-			if wantNotices := map[string]int{"repeated key": 1, "Helm hooks": 2}[name]; len(decoded.Notices) != wantNotices {
+			if wantNotices := map[string]int{"repeated key": 1, "repeated JSON key": 1, "Helm hooks": 2}[name]; len(decoded.Notices) != wantNotices {
 				t.Errorf("notices: %q, want %d", decoded.Notices, wantNotices)
 			}
 		})
@@ -113,10 +114,14 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"{apiVersion: v1, kind: Secret, metadata: {name: x}}\n" + second: "in.yaml:",
 		firstJSON + "\n\n{\"kind\": \"List\", \"items\": [\n{}]}":        "in.yaml:4: the document has no kind",
 		firstJSON + "\n" + secondJSON[:40]:                               "in.yaml:",
-		laughs:                                                           "aliases expand",
-		"a: &a [*a]":                                                     "in.yaml:1:",
-		strings.Repeat("a: {", 300) + strings.Repeat("}", 300):           "nested more than",
-		strings.Repeat("a: 1\n---\n", maxDocuments+1):                    "more than 50000 objects",
+		firstJSON + "\n{\n\"a\": 1\n\"b\": 2}":                           "in.yaml:4: malformed JSON",
+		second + "  selector: {version: 1}\n":                            "in.yaml:8: spec.selector.version must be text",
+		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: x},\nspec: {jobTemplate: {spec: {template: {metadata: {labels: {v: 1}}}}}}}": "in.yaml:2: spec.jobTemplate.spec.template.metadata.labels.v must be text",
+		"{apiVersion: v1, kind: Pod, metadata: {name: x},\nspec: {initContainers: [{ports: [{containerPort: 1}, {containerPort: 1}]}]}}":     "in.yaml:2: duplicate port 1/TCP",
+		laughs:       "aliases expand",
+		"a: &a [*a]": "in.yaml:1:",
+		strings.Repeat("a: {", 300) + strings.Repeat("}", 300): "nested more than",
+		strings.Repeat("a: 1\n---\n", maxDocuments+1):          "more than 50000 objects",
 	} {
 		_, err := Decode("in.yaml", []byte(text))
 		if err == nil || !strings.Contains(err.Error(), want) {
@@ -192,4 +197,14 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestExportedClaimKeepsOnlyAVolumeThatItAskedFor(t *testing.T) {
+	for annotation, want := range map[string]string{"pv.kubernetes.io/bound-by-controller": "", "pv.kubernetes.io/bind-completed": "v"} {
+		claim := mustDecode(t, `{apiVersion: v1, kind: PersistentVolumeClaim, spec: {volumeName: v},
+			metadata: {name: c, uid: u, annotations: {`+annotation+`: "yes"}}}`).Documents[0].Object
+		if got := object.String(claim.Object, "spec", "volumeName"); got != want || claim.GetAnnotations() != nil {
+			t.Errorf("%s: volume %q, annotations %v", annotation, got, claim.GetAnnotations())
+		}
+	}
 }

@@ -39,11 +39,11 @@ func objectsIn(value any, at locator) (Decoded, error) {
 		return objectsIn(items, at.below("items"))
 	}
 	o := &object.Object{Object: fields}
+	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade") {
+		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
+	}
 	if err := cmp.Or(checkIdentity(o, at), checkTexts(o, at), checkPorts(o, at)); err != nil {
 		return Decoded{}, err
-	}
-	if hook := o.GetAnnotations()["helm.sh/hook"]; hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade") {
-		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
 	}
 	tidy(o)
 	return Decoded{Documents: []object.Document{{Object: o, Origin: at()}}}, nil
@@ -94,9 +94,11 @@ func checkTexts(o *object.Object, at locator) error {
 	paths := [][]string{{"metadata", "labels"}, {"metadata", "annotations"}}
 	if ref := object.RefOf(o); ref.Is(object.ConfigMap, object.Secret) {
 		paths = append(paths, []string{"data"}, []string{"stringData"}, []string{"binaryData"})
-	} else if ref.IsWorkload() {
-		paths = append(paths, []string{"spec", "template", "metadata", "labels"},
-			[]string{"spec", "template", "metadata", "annotations"}, []string{"spec", "selector", "matchLabels"})
+	} else if ref.Is(object.Service) {
+		paths = append(paths, []string{"spec", "selector"})
+	} else if template := object.PodTemplatePath(ref); template != nil {
+		paths = append(paths, []string{"spec", "selector", "matchLabels"}, slices.Concat(template, []string{"metadata", "labels"}),
+			slices.Concat(template, []string{"metadata", "annotations"}), slices.Concat(template, []string{"spec", "nodeSelector"}))
 	}
 	for _, path := range paths {
 		texts := object.Map(o.Object, path...)
@@ -142,13 +144,12 @@ func checkPorts(o *object.Object, at locator) error {
 	if object.KindOf(o) == object.Service {
 		return checkPortList(object.Maps(o.Object, "spec", "ports"), "port", at.below("spec", "ports"))
 	}
-	if !object.RefOf(o).IsWorkload() {
-		return nil
-	}
-	for i, container := range object.Maps(object.PodTemplate(o), "spec", "containers") {
-		ports := at.below("spec", "template", "spec", "containers", strconv.Itoa(i), "ports")
-		if err := checkPortList(object.Maps(container, "ports"), "containerPort", ports); err != nil {
-			return err
+	pod := at.below(object.PodTemplatePath(object.RefOf(o))...)
+	for _, field := range []string{"initContainers", "containers"} {
+		for i, container := range object.Maps(object.PodTemplate(o), "spec", field) {
+			if err := checkPortList(object.Maps(container, "ports"), "containerPort", pod.below("spec", field, strconv.Itoa(i), "ports")); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -203,6 +204,13 @@ func stripExport(o *object.Object) {
 		if object.String(o.Object, "spec", "clusterIP") != "None" {
 			object.Remove(o.Object, "spec", "clusterIP")
 			object.Remove(o.Object, "spec", "clusterIPs")
+		}
+	case object.VolumeClaim:
+		if o.GetAnnotations()["pv.kubernetes.io/bound-by-controller"] != "" {
+			object.Remove(o.Object, "spec", "volumeName")
+		}
+		for _, annotation := range []string{"pv.kubernetes.io/bind-completed", "pv.kubernetes.io/bound-by-controller", "volume.kubernetes.io/selected-node"} {
+			object.Remove(o.Object, "metadata", "annotations", annotation)
 		}
 	case object.Job:
 		if !object.Bool(o.Object, "spec", "manualSelector") {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/utils/ptr"
 
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
 )
 
@@ -116,18 +117,26 @@ func (l *Lock) Release(ctx context.Context, remove bool) {
 	if l.Held() != nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)
 	defer cancel()
-	lease, err := l.leases.LeaseInterface.Get(ctx, l.name, metav1.GetOptions{})
-	if err != nil || ptr.Deref(lease.Spec.HolderIdentity, "") != l.leases.identity {
-		return
-	}
-	if remove {
-		_ = l.leases.Delete(ctx, l.name, *metav1.NewRVDeletionPrecondition(lease.ResourceVersion))
-		return
-	}
-	lease.Spec.HolderIdentity = nil
-	_, _ = l.leases.LeaseInterface.Update(ctx, lease, metav1.UpdateOptions{FieldManager: l.leases.store.Manager})
+	_ = l.leases.store.Client.Retry(ctx, func() error {
+		lease, err := l.leases.LeaseInterface.Get(ctx, l.name, metav1.GetOptions{})
+		if err != nil || ptr.Deref(lease.Spec.HolderIdentity, "") != l.leases.identity {
+			return err
+		}
+		if lease.Spec.HolderIdentity = nil; remove {
+			err = l.leases.Delete(ctx, l.name, *metav1.NewRVDeletionPrecondition(lease.ResourceVersion))
+		} else {
+			_, err = l.leases.LeaseInterface.Update(ctx, lease, metav1.UpdateOptions{FieldManager: l.leases.store.Manager})
+		}
+		switch {
+		case apierrors.IsConflict(err):
+			return cluster.TryAgain(err) // A renewal was still on its way.
+		case gate.Unanswered(err) != "":
+			return cluster.NoRetry(err)
+		}
+		return err
+	})
 }
 
 // leases stands between client-go's elector and the server. It adds the field manager that an

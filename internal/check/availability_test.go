@@ -1,0 +1,93 @@
+package check
+
+import (
+	"fmt"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+func releaseOf(t *testing.T, manifests ...string) plan.Release {
+	release := plan.Release{Name: "test", Namespace: "default"}
+	for _, manifest := range manifests {
+		o := &object.Object{}
+		if err := yaml.Unmarshal([]byte(manifest), o); err != nil {
+			t.Fatal(err)
+		}
+		release.Documents = append(release.Documents, object.Document{Object: o})
+	}
+	return release
+}
+
+func deployment(name, podSpec string) string {
+	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {replicas: 3, selector: {matchLabels: {app: %[1]s}},
+		template: {metadata: {labels: {app: %[1]s}}, spec: {%s}}}}`, name, podSpec)
+}
+
+func budget(name, apps, more string) string {
+	return `{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: ` + name + `}, ` + more + `
+		spec: {minAvailable: 1, selector: {matchExpressions: [{key: app, operator: In, values: [` + apps + `]}]}}}`
+}
+
+func TestHighAvailabilityLeavesEveryWorkloadABudget(t *testing.T) {
+	served := []string{`{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {selector: {app: a}}}`,
+		`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: a}, spec: {service: {name: a, namespace: default}}}`}
+	for want, budgets := range map[string][]string{
+		"[wide]":   {budget("narrow", "a", ""), budget("wide", "a, b", "")},
+		"[ab bc]":  {budget("ab", "a, b", ""), budget("bc", "b, c", "")},
+		"[a a-ha]": {budget("a", "b", "")},
+	} {
+		manifests := append(append(budgets, served...), deployment("a", ""), deployment("b", ""), deployment("c", ""))
+		var got []string
+		for _, document := range plan.WithAvailability(releaseOf(t, manifests...), true).Documents {
+			if object.KindOf(document.Object) == object.DisruptionBudget {
+				got = append(got, document.Object.GetName())
+			}
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
+
+func TestBudgetOverAnOperatorsPodsIsJudgedByItsStatus(t *testing.T) {
+	for pods, blocks := range map[string]bool{"0": false, "1": true, "2": false} {
+		live := releaseOf(t, budget("b", "database", "status: {expectedPods: "+pods+"},")).Documents[0].Object
+		if got := budgets(plan.Fleet{live}).Has(Warning); got != blocks {
+			t.Errorf("%s pods: got %t", pods, got)
+		}
+	}
+}
+
+func TestTooFewNodes(t *testing.T) {
+	const byZone = `affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {app: a}}}]}}`
+	node := func(name, zone, taint string) corev1.Node {
+		return corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"zone": zone}},
+			Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: taint, Effect: corev1.TaintEffectNoSchedule}}}}
+	}
+	for _, test := range []struct {
+		podSpec, zone, taint string
+		refused              bool
+	}{
+		{"", "1", corev1.TaintNodeNotReady, false}, {"", "1", "karpenter.sh/disrupted", false}, {"", "1", "dedicated", true},
+		{byZone, "1", corev1.TaintNodeNotReady, true}, {byZone, "2", corev1.TaintNodeNotReady, false},
+	} {
+		p := &plan.Plan{Targets: []*plan.Target{{Desired: plan.Desired{Object: releaseOf(t, deployment("a", test.podSpec)).Documents[0].Object, Rules: object.Rules{Spread: true}}}}}
+		p.Snapshot.Nodes = []corev1.Node{node("first", "1", corev1.TaintNodeUnschedulable), node("second", test.zone, test.taint)}
+		if got := tooFewNodes(p).Has(Error); got != test.refused {
+			t.Errorf("%v: got %t", test, got)
+		}
+	}
+}
+
+func TestOfflineFindsObjectsThatCollideOnceTheyHaveANamespace(t *testing.T) {
+	release := releaseOf(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}`, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}`)
+	if findings := Offline(release, plan.Options{}); !findings.Has(Error) {
+		t.Errorf("got %v", findings)
+	}
+}
