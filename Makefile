@@ -1,11 +1,16 @@
 export CGO_ENABLED := 0
 
 # The test cluster needs root; only the tests run as root, not their build.
-AS_ROOT := $(if $(filter 0,$(shell id -u)),env,sudo env) E2E_PREPARED=1
+AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env) E2E_PREPARED=1 E2E_SEED=$(E2E_SEED)
 GO_TEST := go test -count=1 $(TESTFLAGS)
 UNIT = $(shell go list ./... | grep -v '/e2e$$')
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
+HELM_VERSION := 4.2.0
+HELM := bin/helm-$(HELM_VERSION)/bin/helm
+UPSTREAM ?= tekton flux
+BENCH ?= .
+ROUNDS ?= 5
 
 VERSION ?= $(shell git describe --tags 2>/dev/null || echo dev)
 COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
@@ -15,7 +20,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-upstream demo lint e2e-inputs tekton clean
+.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream bench demo lint e2e-inputs tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -42,8 +47,16 @@ test-unit:
 test-e2e: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel 6 ./e2e
 
-test-upstream: e2e-inputs tekton flux
+test-upstream: e2e-inputs $(UPSTREAM)
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
+
+# The killed runs mostly wait for their lock to expire.
+test-faults: e2e-inputs
+	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
+
+bench: e2e-inputs tekton flux $(HELM)
+	ln -sf $(abspath $(HELM)) bin/helm
+	go test -exec '$(AS_ROOT)' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
 demo: e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo
@@ -63,12 +76,18 @@ tekton:
 flux:
 	go build -C e2e/flux -ldflags '-s -w' -o ../../bin/flux/ tool
 
-$(LINTER):
-	if command -v micromamba >/dev/null; then \
-	  micromamba create --quiet --yes --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge golangci-lint=$(LINTER_VERSION); \
+# Fetches the target from conda-forge (1), or builds it from its Go package (2).
+fetch = if command -v micromamba >/dev/null; then \
+	  micromamba create --quiet --yes --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge $(1); \
 	else \
-	  GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION); \
+	  GOBIN=$(abspath $(@D)) go install $(2); \
 	fi
+
+$(LINTER):
+	$(call fetch,golangci-lint=$(LINTER_VERSION),github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION))
+
+$(HELM):
+	$(call fetch,kubernetes-helm=$(HELM_VERSION),helm.sh/helm/v4/cmd/helm@v$(HELM_VERSION))
 
 clean:
 	rm -rf bin dist

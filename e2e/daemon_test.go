@@ -4,11 +4,10 @@ package e2e
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -70,6 +69,7 @@ func (d inPod) awaitRest() {
 
 func TestDaemonHeals(t *testing.T) {
 	e, sample := begin(t)
+	e.NeedsOwnCluster("see a pod's requests")
 	d := deployDaemon(e, sample, "1")
 	usable(e)
 	d.awaitRest()
@@ -116,9 +116,14 @@ func TestDaemonHeals(t *testing.T) {
 }
 
 // This test runs alone, as it restarts the API server.
-func TestDaemonRidesOutAnAPIServerRestart(t *testing.T) {
+func TestAPIServerRestartIsRiddenOut(t *testing.T) {
 	e := kit.New(t, shared)
+	e.NeedsOwnCluster("restart the API server")
 	d := deployDaemon(e, e.Sample(), "1")
+	// A one-off run has the same to get through, here between applying its webhook's pod and proving it.
+	other := kit.New(t, shared)
+	slow := other.Sample().Switch("LISTEN_AFTER", "5s")
+	install := slow.Run("apply", "--timeout", "3m").Prints("Deployment/sample/webhook")
 	e.Check(shared.RestartAPIServer())
 	up := func() bool {
 		return e.Typed.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(t.Context()).Error() == nil
@@ -130,10 +135,13 @@ func TestDaemonRidesOutAnAPIServerRestart(t *testing.T) {
 	e.Eventually("the ConfigMap is back", func() bool { return e.Find(settings) != nil })
 	d.awaitReady("1")
 	kit.Equal(e, "restarts", e.Pods(d.Namespace, "")[0].Status.ContainerStatuses[0].RestartCount, 0)
+	install.Exits(0)
+	settled(other, slow)
 }
 
 func TestFollowerFinishesTheUpgradeOfAKilledLeader(t *testing.T) {
 	e, sample := begin(t)
+	e.NeedsOwnCluster("kill a container")
 	d := deployDaemon(e, sample, "2")
 	leader, pods := strings.Split(e.Field("Lease/sample-ops/staged-installer-leader", "spec", "holderIdentity"), "/")[0], e.PodNames(d.Namespace)
 	follower := slices.DeleteFunc(slices.Clone(pods), func(name string) bool { return name == leader })[0]
@@ -162,17 +170,15 @@ func TestFollowerFinishesTheUpgradeOfAKilledLeader(t *testing.T) {
 
 // local is a daemon on this machine, whose files a test can change at once.
 type local struct {
-	*kit.Run
-	e       *kit.Env
-	config  string
-	address string
-	state   []string
+	kit.Daemon
+	e      *kit.Env
+	config string
+	state  []string
 }
 
 func startDaemon(e *kit.Env, config string) local {
 	d := local{e: e, config: config, state: []string{"--state-namespace", e.Name + "-ops"}}
-	d.Run = e.Installer(append([]string{"run", "-c", config, "--listen", "127.0.0.1:0"}, d.state...)...).Prints(`"msg":"started"`)
-	d.address = regexp.MustCompile(`"listen":"([^"]+)"`).FindStringSubmatch(d.Output())[1]
+	d.Daemon = e.Daemon(config, d.state...)
 	return d
 }
 
@@ -180,20 +186,10 @@ func (d local) write(releases string) {
 	d.e.Check(os.WriteFile(d.config, []byte(d.e.ConfigText(releases)), 0o644))
 }
 
-func (d local) ask(path string) string {
-	request, err := http.NewRequestWithContext(d.e.Context(), http.MethodGet, "http://"+d.address+path, nil)
-	d.e.Check(err)
-	response, err := http.DefaultClient.Do(request)
-	d.e.Check(err)
-	defer func() { _ = response.Body.Close() }()
-	body, _ := io.ReadAll(response.Body)
-	return string(body)
-}
-
 func (d local) says(path, text string) {
 	d.e.Helper()
 	d.e.Eventually(path+" says "+text, func() bool {
-		return strings.HasPrefix(d.ask(path), text) || (text != "ok" && strings.Contains(d.ask(path), d.e.Expand(text)))
+		return strings.HasPrefix(d.Ask(path), text) || (text != "ok" && strings.Contains(d.Ask(path), d.e.Expand(text)))
 	})
 }
 
@@ -317,4 +313,20 @@ func TestDaemonHealsWhileItsSourceHangs(t *testing.T) {
 	e.Lacks(d.Output(), "source unavailable")
 	d.write(entry("sample", sample, ""))
 	d.says("/readyz", "ok")
+}
+
+func TestDaemonKeepsSecretsOutOfItsLogEventsAndMetrics(t *testing.T) {
+	e, sample := begin(t)
+	const sentinel = "hunter2-s3ntinel"
+	leaky := sample.With("{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: sample}, stringData: {password: " + sentinel + "}}").
+		With(job("name: leak", "", "echo the password is "+sentinel+"; exit 1"))
+	d := startDaemon(e, e.Config(entry("sample", leaky, "")).Path)
+	d.says("/readyz", "the password is ***")
+	var events string
+	e.Eventually("an Event tells of the failure", func() bool {
+		events = fmt.Sprint(e.List("Event/sample-ops/"))
+		return strings.Contains(events, "the password is ***")
+	})
+	d.Prints("the password is ***")
+	e.Lacks(d.Output()+events+d.Ask("/metrics")+d.Ask("/readyz"), "s3ntinel", "aHVudGVyMi1zM250aW5lb")
 }

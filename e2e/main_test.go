@@ -19,7 +19,9 @@ var shared *cluster.Cluster
 func TestMain(m *testing.M) {
 	cluster.Init()
 	err := kit.Prepare(context.Background(), "e2e-inputs")
-	if err == nil {
+	if kubeconfig := os.Getenv("E2E_KUBECONFIG"); err == nil && kubeconfig != "" {
+		shared, err = kit.BorrowCluster(context.Background(), kubeconfig, os.Getenv("E2E_LOAD_IMAGE"))
+	} else if err == nil {
 		shared, err = kit.StartCluster(context.Background(), 1)
 	}
 	code := 1

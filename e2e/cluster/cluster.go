@@ -89,6 +89,8 @@ type Cluster struct {
 	process   *exec.Cmd
 	// lifeline is the control plane's stdin. When this process dies, it closes, and the cluster ends.
 	lifeline io.WriteCloser
+	// load is the command that puts images into a borrowed cluster.
+	load string
 }
 
 // Start brings up a cluster with the programs that fetch-tools.sh put into tools.
@@ -111,14 +113,10 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 	if c.Dir, c.lock, err = claimDir(); err != nil {
 		return err
 	}
-	if c.Cgroups, err = createCgroups(c.Dir); err != nil {
-		return err
-	}
 	if c.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
 		return err
 	}
 	c.Address = c.listener.Addr().String()
-	go relay(c.listener, "unix", c.path("api.sock"))
 	if err := errors.Join(os.Mkdir(c.path("log"), 0o700), c.createCredentials(), os.WriteFile(c.path("audit.yaml"), []byte(auditPolicy), 0o600)); err != nil {
 		return err
 	}
@@ -134,6 +132,10 @@ func (c *Cluster) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.Cgroups, err = createCgroups(c.Dir); err != nil {
+		return err
+	}
+	go relay(c.listener, "unix", c.path("api.sock"))
 	// As process 1, tini reaps the containers' shims, and its end is that of everything else.
 	if c.process, err = c.command("control-plane", c.tool("tini-static"), "--", self); err != nil {
 		return err

@@ -47,7 +47,13 @@ func (c *Cluster) LoadImage(ctx context.Context, image Image) error {
 	}
 	archive := c.path(digest.Hex + ".tar")
 	defer func() { _ = os.Remove(archive) }()
-	if err := tarball.WriteToFile(archive, tag, built); err != nil {
+	tagged := map[name.Tag]v1.Image{tag: built}
+	for _, reference := range image.Names {
+		if alias, err := name.NewTag(reference); err == nil && c.Borrowed() {
+			tagged[alias] = built
+		}
+	}
+	if err := tarball.MultiWriteToFile(archive, tagged); err != nil {
 		return err
 	}
 	return c.LoadArchive(ctx, archive, tag.String(), image.Names...)
@@ -57,6 +63,9 @@ var tagBeforeDigest = regexp.MustCompile(`:[^:@/]+@`)
 
 // LoadArchive imports an image archive on every node, and lets the image called stored answer to the names.
 func (c *Cluster) LoadArchive(ctx context.Context, archive, stored string, names ...string) error {
+	if c.Borrowed() {
+		return c.loadIntoBorrowed(ctx, archive)
+	}
 	for node := 1; node <= c.Nodes; node++ {
 		ctr := func(args ...string) error { return c.ctr(ctx, node, args...) }
 		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {

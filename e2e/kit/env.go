@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -20,10 +19,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/e2e/cluster"
@@ -45,11 +44,19 @@ type Env struct {
 	Dynamic    *dynamic.DynamicClient
 }
 
-var envs atomic.Int32
+var (
+	envs atomic.Int32
+	// runStem keeps the names apart from those that earlier runs left in a borrowed cluster.
+	runStem = "x" + rand.String(3)
+)
 
 // New returns an environment with a fresh name.
 func New(t testing.TB, c *cluster.Cluster) *Env {
-	e := &Env{TB: t, Cluster: c, Name: fmt.Sprintf("case%03d", envs.Add(1))}
+	stem := "case"
+	if c.Borrowed() {
+		stem = runStem
+	}
+	e := &Env{TB: t, Cluster: c, Name: fmt.Sprintf("%s%03d", stem, envs.Add(1))}
 	e.Typed, e.Dynamic = kubernetes.NewForConfigOrDie(c.Admin), dynamic.NewForConfigOrDie(c.Admin)
 	e.As("installer-"+e.Name, cluster.Masters)
 	return e
@@ -59,6 +66,13 @@ func New(t testing.TB, c *cluster.Cluster) *Env {
 func (e *Env) As(user string, groups ...string) {
 	e.User, e.Kubeconfig = user, filepath.Join(e.TempDir(), "kubeconfig")
 	e.Check(e.Cluster.WriteKubeconfig(e.Kubeconfig, user, groups...))
+}
+
+// NeedsOwnCluster skips the test on a borrowed cluster.
+func (e *Env) NeedsOwnCluster(to string) {
+	if e.Cluster.Borrowed() {
+		e.Skip("only the suite's own cluster lets it " + to)
+	}
 }
 
 // Check ends the test on an error.
@@ -103,7 +117,13 @@ func (e *Env) Expand(text string) string { return strings.ReplaceAll(text, "samp
 // Eventually waits for a condition.
 func (e *Env) Eventually(what string, holds func() bool) {
 	e.Helper()
-	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
+	e.Within(2*time.Minute, what, holds)
+}
+
+// Within is Eventually for what takes long.
+func (e *Env) Within(limit time.Duration, what string, holds func() bool) {
+	e.Helper()
+	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, limit, true, func(context.Context) (bool, error) {
 		return holds(), nil
 	})
 	if err != nil {
@@ -265,106 +285,4 @@ func (e *Env) Create(manifest string) {
 func (e *Env) Refused(manifest, text string) {
 	e.Helper()
 	e.Contains(fmt.Sprint(e.Try(manifest, metav1.DryRunAll)), text)
-}
-
-// Repeat calls try in the background, with a pause between calls, until the returned function is called.
-func (e *Env) Repeat(pause time.Duration, try func()) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
-		try()
-		wait.Until(try, pause, ctx.Done())
-	})
-	stop = func() {
-		cancel()
-		running.Wait()
-	}
-	e.Cleanup(stop)
-	return stop
-}
-
-// Intrude keeps sending an invalid object as a second user, and fails the test if one is admitted.
-func (e *Env) Intrude(manifest string) (stop func()) {
-	var refusals atomic.Int32
-	halt := e.Repeat(20*time.Millisecond, func() {
-		if err := e.Try(manifest, metav1.DryRunAll); err == nil {
-			e.Errorf("a second user's invalid write was admitted at %s", time.Now().Format(time.StampMilli))
-		} else if strings.Contains(err.Error(), "webhook") {
-			refusals.Add(1)
-		}
-	})
-	return func() {
-		e.Helper()
-		if halt(); refusals.Load() == 0 {
-			e.Error("no webhook ever saw the second user's writes")
-		}
-	}
-}
-
-// Requests returns what the installer's user sends while run runs.
-func (e *Env) Requests(run func()) []cluster.Request {
-	e.Helper()
-	before := len(e.requestsSoFar())
-	run()
-	all := e.requestsSoFar()
-	return all[before : len(all)-1]
-}
-
-// requestsSoFar ends with a marker: the log is written just after the answer.
-func (e *Env) requestsSoFar() (requests []cluster.Request) {
-	config, err := clientcmd.BuildConfigFromFlags("", e.Kubeconfig)
-	e.Check(err)
-	marker := fmt.Sprintf("/marker-%d", time.Now().UnixNano())
-	kubernetes.NewForConfigOrDie(config).RESTClient().Get().AbsPath(marker).Do(context.Background())
-	e.Eventually("the audit log has the marker", func() bool {
-		requests, err = e.Cluster.Requests(e.User)
-		e.Check(err)
-		at := slices.IndexFunc(requests, func(r cluster.Request) bool { return strings.HasPrefix(r.RequestURI, marker) })
-		requests = requests[:at+1]
-		return at >= 0
-	})
-	return requests
-}
-
-// Writes returns those of Requests that could store something.
-func (e *Env) Writes(run func()) []cluster.Request {
-	e.Helper()
-	return slices.DeleteFunc(e.Requests(run), func(r cluster.Request) bool { return !r.Stores() })
-}
-
-// StoresNothing fails the test if the installer writes while run runs.
-func (e *Env) StoresNothing(run func()) {
-	e.Helper()
-	for _, write := range e.Writes(run) {
-		e.Errorf("unexpected write: %s %s", write.Verb, write.RequestURI)
-	}
-}
-
-// Request is one entry of the audit log.
-type Request = cluster.Request
-
-// Arming stands, in InOrder, for the writes that change a gate.
-const Arming = "gates"
-
-// InOrder fails the test unless all writes to each resource were answered before the first to the next was sent.
-func (e *Env) InOrder(writes []Request, resources ...string) {
-	e.Helper()
-	var previous time.Time
-	for _, resource := range resources {
-		var last time.Time
-		for _, write := range writes {
-			if write.ObjectRef.Resource != resource && (resource != Arming || !strings.Contains(write.RequestURI, "staged-installer-gate")) {
-				continue
-			}
-			if write.Received.Before(previous) {
-				e.Errorf("%s %s came too early", write.Verb, write.RequestURI)
-			}
-			if write.Answered.After(last) {
-				last = write.Answered
-			}
-		}
-		if previous = last; last.IsZero() {
-			e.Fatalf("no write to %s", resource)
-		}
-	}
 }

@@ -17,27 +17,44 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// Proxy stands between the installer and the API server, on loopback. Handle decides what happens to
-// each request; next passes it on. It returns the flags that make the installer use the proxy.
-func (e *Env) Proxy(handle func(w http.ResponseWriter, r *http.Request, next http.Handler)) []string {
+// Handler decides what happens to a request; next passes it on to the API server.
+type Handler func(w http.ResponseWriter, r *http.Request, next http.Handler)
+
+// Proxy stands between the installer and the API server, on loopback. It returns the flags that make the installer use it.
+func (e *Env) Proxy(handle Handler) []string {
+	server := e.newProxy(handle)
+	server.Start()
+	return []string{"--server", server.URL}
+}
+
+// SecureProxy is Proxy with TLS and HTTP/2, as a real server has. Only then do clients send a token. It returns the address.
+func (e *Env) SecureProxy(handle Handler) string {
+	server := e.newProxy(handle)
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	return server.URL
+}
+
+func (e *Env) newProxy(handle Handler) *httptest.Server {
 	config, err := clientcmd.BuildConfigFromFlags("", e.Kubeconfig)
 	e.Check(err)
 	next := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "https", Host: e.Cluster.Address})
 	next.FlushInterval, next.ErrorLog = -1, log.New(io.Discard, "", 0)
 	next.Transport, err = rest.TransportFor(config)
 	e.Check(err)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, next) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, next) }))
+	server.Config.ErrorLog = next.ErrorLog
 	e.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return []string{"--server", server.URL}
+	return server
 }
 
 // IsWrite reports whether a request can store something. Renewals of the lock do not count.
 func IsWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") &&
-		!strings.HasSuffix(r.URL.Path, "reviews") && !strings.Contains(r.URL.Path, "/leases")
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "reviews") &&
+		(r.Method != http.MethodPut || !strings.Contains(r.URL.Path, "/leases/"))
 }
 
 // KillAfter runs the installer, and kills it as soon as a write for which last is true has taken effect.

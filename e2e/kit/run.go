@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -84,6 +85,15 @@ func (e *Env) Kubectl(args ...string) *Run {
 
 // Signal sends a signal to a program that may have ended.
 func (r *Run) Signal(signal syscall.Signal) { _ = r.command.Process.Signal(signal) }
+
+// MiB returns a figure of the program's memory, by its name in /proc/PID/status, or 0 once it has ended.
+func (r *Run) MiB(name string) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.command.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), name+":")
+	var kibibytes float64
+	_, _ = fmt.Sscan(rest, &kibibytes)
+	return kibibytes / 1024
+}
 
 // Ended reports whether the program has ended.
 func (r *Run) Ended() bool {

@@ -41,11 +41,20 @@ func Prepare(ctx context.Context, targets ...string) error {
 
 // StartCluster starts a cluster that has the sample's image and the installer's.
 func StartCluster(ctx context.Context, nodes int) (*cluster.Cluster, error) {
+	return withImages(ctx, func(tools string) (*cluster.Cluster, error) { return cluster.Start(ctx, tools, nodes) })
+}
+
+// BorrowCluster gives those images to a cluster that is already running.
+func BorrowCluster(ctx context.Context, kubeconfig, load string) (*cluster.Cluster, error) {
+	return withImages(ctx, func(tools string) (*cluster.Cluster, error) { return cluster.Borrow(ctx, tools, kubeconfig, load) })
+}
+
+func withImages(ctx context.Context, get func(tools string) (*cluster.Cluster, error)) (*cluster.Cluster, error) {
 	tools, err := filepath.EvalSymlinks(Bin("tools"))
 	if err != nil {
 		return nil, err
 	}
-	c, err := cluster.Start(ctx, tools, nodes)
+	c, err := get(tools)
 	if err != nil {
 		return nil, err
 	}

@@ -29,9 +29,9 @@ func TestMain(m *testing.M) {
 }
 
 // begin starts a cluster for one test, since published releases have fixed names.
-func begin(t *testing.T) *kit.Env { return beginWith(t, 1) }
+func begin(t testing.TB) *kit.Env { return beginWith(t, 1) }
 
-func beginWith(t *testing.T, nodes int) *kit.Env {
+func beginWith(t testing.TB, nodes int) *kit.Env {
 	c, err := kit.StartCluster(t.Context(), nodes)
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +47,7 @@ func beginWith(t *testing.T, nodes int) *kit.Env {
 // releases is the folder of other projects' files, which are never copied into this one.
 func releases() string { return filepath.Join(kit.Root(), "..", "shared", "releases") }
 
-func published(t *testing.T, name string) string {
+func published(t testing.TB, name string) string {
 	path := filepath.Join(releases(), name)
 	if _, err := os.Stat(path); err != nil {
 		t.Skipf("needs the published release files: %v", err)
@@ -56,7 +56,7 @@ func published(t *testing.T, name string) string {
 }
 
 // tektonManifest returns the published file of a version, unmodified.
-func tektonManifest(t *testing.T, version string) string {
+func tektonManifest(t testing.TB, version string) string {
 	path := filepath.Join(releases(), "tekton-pipelines", version+".yaml")
 	if _, err := os.Stat(path); err == nil {
 		return path

@@ -74,6 +74,8 @@ func (p *pass) widenInventory() {
 		case t.Implied, !t.Served(), p.Plan.RepairsForeignInstall():
 		case t.Ref.Is(object.Job) && entry.Digest != "" && entry.Digest != t.Digest:
 			// The old content's success stands until the new Job has started.
+		case p.Plan.Options.Mode == plan.Repair && entry.Digest == t.Digest && !t.Ref.Is(object.Job):
+			// It is either missing or right. A second repair writes nothing that exists, and could not confirm it.
 		case t.Shared:
 			p.record.Inventory[t.Ref] = plan.Entry{Ref: t.Ref, Digest: t.Digest}
 		case t.Action.Writes() && (!t.Ref.Is(object.Job) || t.AwaitJob), !listed && p.Plan.Options.Mode == plan.Install:
@@ -165,21 +167,28 @@ func (p *pass) conclude(ctx context.Context, cause error, stopped bool) error {
 	if p.Plan.RepairsForeignInstall() && record.Journal == nil && len(record.Revisions) == 0 {
 		return p.store.Delete(ctx, record)
 	}
-	record.Outcome = state.NewOutcome(state.Succeeded, "")
-	if cause != nil {
-		failure := state.NewOutcome(state.Failed, p.Redactor.Redact(cause.Error()))
-		record.Outcome, record.LastFailure = failure, &failure
-		// A revision whose pass was interrupted is unfinished, not bad.
-		if revision := record.Revision(p.revision); revision != nil && p.revision != record.Current && !stopped {
-			revision.Outcome = failure
-		}
-	}
 	p.result.Revision = record.Current
+	if cause == nil {
+		// Success is recorded last: after it, the same command would find nothing to do.
+		p.sweep(ctx)
+		record.Outcome = state.NewOutcome(state.Succeeded, "")
+		return p.save(ctx)
+	}
+	failure := state.NewOutcome(state.Failed, p.Redactor.Redact(cause.Error()))
+	record.Outcome, record.LastFailure = failure, &failure
+	// A revision whose pass was interrupted is unfinished, not bad.
+	if revision := record.Revision(p.revision); revision != nil && p.revision != record.Current && !stopped {
+		revision.Outcome = failure
+	}
 	if err := p.save(ctx); err != nil {
 		return err
 	}
-	if err := p.store.Sweep(ctx, record); err != nil {
-		p.notice("old revisions are left for the next run to remove: %v", err)
-	}
+	p.sweep(ctx)
 	return nil
+}
+
+func (p *pass) sweep(ctx context.Context) {
+	if err := p.store.Sweep(ctx, p.record); err != nil {
+		p.notice("old revisions are left for the next change to remove: %v", err)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -172,22 +173,24 @@ func newSecret(name, label, release string) *corev1.Secret {
 	}
 }
 
-// Sweep deletes the release's blobs that its record does not name.
+// Sweep deletes the release's blobs that its record does not name. If there are any, it saves the record first.
 func (s *Store) Sweep(ctx context.Context, record *Record) error {
-	stored, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, labels.Set{blobLabel: record.Name}.String())
+	unused, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, labels.Set{blobLabel: record.Name}.String())
 	if err != nil {
 		return err
 	}
-	used := map[string]bool{}
 	for _, blob := range record.blobs() {
 		for part := range blob.Parts {
-			used[blob.partName(record.Name, part)] = true
+			unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return secret.GetName() == blob.partName(record.Name, part) })
 		}
 	}
-	for _, secret := range stored {
-		if !used[secret.GetName()] {
-			err = errors.Join(err, s.deleteSecret(ctx, secret.GetName()))
+	if len(unused) > 0 && record.stored != nil {
+		if err := s.Save(ctx, record); err != nil {
+			return err
 		}
+	}
+	for _, secret := range unused {
+		err = errors.Join(err, s.deleteSecret(ctx, secret.GetName()))
 	}
 	return err
 }
@@ -196,13 +199,7 @@ func (s *Store) Sweep(ctx context.Context, record *Record) error {
 // That of a managed release stays, empty, since it holds the suspension.
 func (s *Store) Delete(ctx context.Context, record *Record) error {
 	record.Revisions, record.Current, record.Journal = nil, 0, nil
-	if record.stored == nil {
-		return s.Sweep(ctx, record)
-	}
-	if err := s.Save(ctx, record); err != nil {
-		return err
-	}
-	if err := s.Sweep(ctx, record); err != nil {
+	if err := s.Sweep(ctx, record); err != nil || record.stored == nil {
 		return err
 	}
 	if record.Managed() {
