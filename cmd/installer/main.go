@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -17,6 +19,7 @@ import (
 var errInterrupted = errors.New("interrupted")
 
 func main() {
+	delayFirstCollection()
 	// The libraries' logs would break into the progress display; their errors reach us as values.
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
@@ -32,4 +35,13 @@ func main() {
 		cancel(errInterrupted)
 	}()
 	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr).execute(ctx, os.Args[1:]))
+}
+
+// delayFirstCollection lets the heap grow to 64 MiB, not 4, before it is first collected.
+// Most runs end before that, and would spend a quarter of their time on it.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(1600)
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/e2e/kit"
 )
@@ -71,13 +72,16 @@ func awaitTekton(e *kit.Env) {
 
 // hurryPods ends the grace period of terminating pods, between measurements.
 func hurryPods(e *kit.Env) {
-	for _, name := range tektonNamespaces {
-		for _, pod := range e.Pods(name, "") {
-			if pod.DeletionTimestamp != nil {
-				e.Kubectl("delete", "pod", "-n", name, pod.Name, "--now", "--ignore-not-found").Exits(0)
+	e.Eventually("no pod is terminating", func() bool {
+		leaving := slices.DeleteFunc(e.Pods("", ""), func(pod corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+		for _, pod := range leaving {
+			for _, container := range pod.Status.ContainerStatuses {
+				// It may have ended by itself.
+				_ = e.Cluster.KillContainer(e.Context(), 1, container.ContainerID)
 			}
 		}
-	}
+		return len(leaving) == 0
+	})
 }
 
 func removeTekton(e *kit.Env, manifest string) {

@@ -210,7 +210,11 @@ func (p *pass) awaitOtherCallers(ctx context.Context, proven []gate.Webhook) err
 		_, _, calls := plan.CalledService(t.Object)
 		return calls && (t.Live != nil || p.wrote(t))
 	})
-	if err := p.awaitReady(ctx, callers); err != nil {
+	// CRDs are large, so one that was in order and has not been written is not read again.
+	unsure := slices.DeleteFunc(slices.Clone(callers), func(t *plan.Target) bool {
+		return t.Ref.Is(object.CRD) && !p.wrote(t) && cluster.NotReady(t.Live) == "" && !lacksConversionCA(t.Live)
+	})
+	if err := p.awaitReady(ctx, unsure); err != nil {
 		return err
 	}
 	reached := map[object.Ref]bool{}

@@ -124,16 +124,29 @@ func (p *pass) teardown(ctx context.Context) error {
 }
 
 func (p *pass) crds(ctx context.Context) error {
-	if err := p.writeStage(ctx, plan.CRDs); err != nil {
+	if err := p.writeStage(ctx, plan.CRDs); err != nil || !p.configNeedsCRDs() {
 		return err
 	}
+	return p.awaitEstablished(ctx)
+}
+
+// configNeedsCRDs is false if the config can be written while the server establishes the CRDs.
+func (p *pass) configNeedsCRDs() bool {
+	return slices.ContainsFunc(p.Plan.StepsOf(plan.Config, writingActions...), func(step plan.Step) bool { return step.Target.OwnKind })
+}
+
+func (p *pass) awaitEstablished(ctx context.Context) error {
 	return p.awaitReady(ctx, p.targets(func(t *plan.Target) bool {
 		return t.Ref.Is(object.CRD) && t.Stage == plan.CRDs && (p.wrote(t) || (t.Live != nil && cluster.NotReady(t.Live) != ""))
 	}))
 }
 
 func (p *pass) config(ctx context.Context) error {
-	if err := p.writeStage(ctx, plan.Config); err != nil {
+	err := p.writeStage(ctx, plan.Config)
+	if err == nil && !p.configNeedsCRDs() {
+		err = p.awaitEstablished(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	return p.noteOldPods(ctx)

@@ -93,14 +93,23 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 		i.Redactor.Learn(d.Object)
 	}
 	var err error
-	if input.History, err = i.history(ctx, request, s, input.Desired, apis); err != nil {
+	if input.History, err = i.history(ctx, request, s); err != nil {
 		return nil, input, err
 	}
-	input.Snapshot, err = i.Client.Snapshot(ctx, cluster.Query{
+	query := cluster.Query{
 		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
 		Inventory: object.SortedRefs(s.record.Inventory), MayDelete: mayDelete(input), WillDelete: willDelete(input),
+	}
+	group, groupCtx = errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		input.Snapshot, err = i.Client.Snapshot(groupCtx, query)
+		return err
 	})
-	if err != nil {
+	group.Go(func() (err error) {
+		input.History.Previous, err = i.previous(groupCtx, request, s.record.Effective(), input.Desired, apis)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return nil, input, err
 	}
 	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
@@ -129,13 +138,12 @@ func (i *Installer) store(request Request) *state.Store {
 	return state.NewStore(i.Client, request.Options.StateNamespace, object.Manager(request.Release.Name))
 }
 
-func (i *Installer) history(ctx context.Context, request Request, s *Survey, desired []plan.Desired, apis plan.APIs) (plan.History, error) {
+func (i *Installer) history(ctx context.Context, request Request, s *Survey) (plan.History, error) {
 	record, name := s.record, request.Release.Name
 	history := plan.History{
 		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, UsedElsewhere: usedElsewhere(s.records, name),
 		Unsettled: record.Version() != "" && record.Outcome.Status != state.Succeeded,
 		Killed:    record.Outcome.Status == state.Running,
-		Previous:  map[object.Ref]*object.Object{},
 	}
 	if current := record.Revision(record.Current); current != nil {
 		history.Installed, history.InstalledRules = current.Digest, current.Rules
@@ -150,26 +158,31 @@ func (i *Installer) history(ctx context.Context, request Request, s *Survey, des
 			history.Owed = append(history.Owed, owed.Ref)
 		}
 	}
-	revision := record.Effective()
+	return history, nil
+}
+
+// previous returns the objects of a stored revision, which may be nil.
+func (i *Installer) previous(ctx context.Context, request Request, revision *state.Revision, desired []plan.Desired, apis plan.APIs) (map[object.Ref]*object.Object, error) {
 	if revision == nil {
-		return history, nil
+		return nil, nil
 	}
-	if revision.Digest != plan.Digest(desired) {
+	if name := request.Release.Name; revision.Digest != plan.Digest(desired) {
 		release, err := state.Get[plan.Release](ctx, i.store(request), name, revision.Content)
 		if errors.Is(err, state.ErrDamaged) {
 			// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
 			i.Report(Event{Kind: Notice, Release: name, Text: "going on without the last revision: " + err.Error()})
-			return history, nil
+			return nil, nil
 		} else if err != nil {
-			return history, err
+			return nil, err
 		}
 		desired, _ = plan.Resolve(release, apis)
 	}
+	objects := map[object.Ref]*object.Object{}
 	for _, d := range desired {
 		i.Redactor.Learn(d.Object)
-		history.Previous[d.Ref] = d.Object
+		objects[d.Ref] = d.Object
 	}
-	return history, nil
+	return objects, nil
 }
 
 // usedElsewhere maps what other releases use, the namespaces and kinds of their objects included, to a user's name.

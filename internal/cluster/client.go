@@ -10,8 +10,11 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -79,18 +82,7 @@ const pageSize = 500
 func (c *Client) EachPage(ctx context.Context, resource plan.Resource, namespace, selector string, visit func([]*object.Object) error) error {
 	options := metav1.ListOptions{LabelSelector: selector, Limit: pageSize}
 	for {
-		var page []*object.Object
-		err := c.Retry(ctx, func() error {
-			list, err := c.In(resource, namespace).List(ctx, options)
-			if err != nil {
-				return resumeExpired(err, &options)
-			}
-			options.Continue = list.GetContinue()
-			for i := range list.Items {
-				page = append(page, &list.Items[i])
-			}
-			return nil
-		})
+		page, err := Fetch(ctx, c, func() ([]*object.Object, error) { return c.nextPage(ctx, resource, namespace, &options) })
 		if apierrors.IsNotFound(err) {
 			return nil
 		} else if err != nil {
@@ -100,6 +92,35 @@ func (c *Client) EachPage(ctx context.Context, resource plan.Resource, namespace
 			return err
 		}
 	}
+}
+
+// nextPage reads a page, and sets options for the one after it. The dynamic client would parse the reply four times.
+func (c *Client) nextPage(ctx context.Context, resource plan.Resource, namespace string, options *metav1.ListOptions) ([]*object.Object, error) {
+	root := "/apis"
+	if resource.Group == "" {
+		root = "/api"
+	}
+	reply := c.Typed.CoreV1().RESTClient().Get().AbsPath(root, resource.Group, resource.Version).
+		NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
+		VersionedParams(options, scheme.ParameterCodec).SetHeader("Accept", runtime.ContentTypeJSON).Do(ctx)
+	if err := reply.Error(); err != nil {
+		return nil, resumeExpired(err, options)
+	}
+	var list struct {
+		Metadata metav1.ListMeta  `json:"metadata"`
+		Items    []map[string]any `json:"items"`
+	}
+	body, _ := reply.Raw()
+	if err := json.Unmarshal(body, &list); err != nil {
+		return nil, err
+	}
+	options.Continue = list.Metadata.Continue
+	page := make([]*object.Object, len(list.Items))
+	for i, fields := range list.Items {
+		page[i] = &object.Object{Object: fields}
+		page[i].SetGroupVersionKind(resource.GroupVersion().WithKind(resource.Kind))
+	}
+	return page, nil
 }
 
 // resumeExpired takes the token that the server offers when a slow list outlives its snapshot.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -126,6 +127,8 @@ func (w *worker) loop(ctx context.Context) {
 		} else {
 			retry, changed, delay = nil, w.changed, firstRetry
 		}
+		// A daemon at rest allocates too little for the runtime to give a pass's memory back soon.
+		debug.FreeOSMemory()
 	}
 }
 

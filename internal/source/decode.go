@@ -77,14 +77,19 @@ func Decode(file string, content []byte) (Decoded, error) {
 
 // PlainText returns content as UTF-8 with Unix line ends, or says what else it is.
 func PlainText(file string, content []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
+	text := bytes.TrimPrefix(content, []byte("\uFEFF"))
+	if !utf8.Valid(text) {
+		var err error
+		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+			return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
+		}
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	// Files joined with cat keep their byte order marks.
-	text = bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n"))
+	// The last is for files joined with cat, which keep their byte order marks.
+	for _, lineEnd := range [][]byte{[]byte("\r\n"), []byte("\r"), []byte("\n\uFEFF")} {
+		if bytes.Contains(text, lineEnd) {
+			text = bytes.ReplaceAll(text, lineEnd, []byte("\n"))
+		}
+	}
 	start := bytes.ToLower(bytes.TrimSpace(text[:min(len(text), 512)]))
 	switch {
 	case bytes.HasPrefix(start, []byte("version https://git-lfs")):

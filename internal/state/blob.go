@@ -22,6 +22,8 @@ import (
 const (
 	partKey  = "part"
 	partSize = 512 << 10
+	// compression takes half the time of the default, for a little more space.
+	compression = 3
 )
 
 // ErrDamaged means that someone deleted or changed a part of a blob.
@@ -95,11 +97,14 @@ func checksum(data []byte) string {
 
 func pack[T stored](content T) ([]byte, error) {
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
+	writer, err := gzip.NewWriterLevel(&packed, compression)
+	if err != nil {
+		return nil, err
+	}
 	if err := json.NewEncoder(writer).Encode(content); err != nil {
 		return nil, err
 	}
-	err := writer.Close()
+	err = writer.Close()
 	return packed.Bytes(), err
 }
 
