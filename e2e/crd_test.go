@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/staged-installer/installer/e2e/kit"
@@ -65,4 +66,15 @@ func TestConversionServerIsRepairedBeforeItsKindsAreRead(t *testing.T) {
 	kit.Equal(e, "size", e.Field("Widget/default/shipped", "spec", "size"), "2")
 	kit.Equal(e, "stored versions", e.Field(widgetsCRD, "status", "storedVersions"), "[v1]")
 	settled(e, next)
+}
+
+func TestConversionWebhookOnADeadPortIsNotUsable(t *testing.T) {
+	e, sample := begin(t)
+	release := withConversion(withVersions(sample, "v1", "v1beta1")).
+		Patch(widgetsCRD, "spec: {conversion: {webhook: {clientConfig: {service: {port: 444}}}}}").
+		Patch("Service/webhook", "spec: {ports: [{name: dead, port: 444, targetPort: 9}]}")
+	run := release.Run("apply").Prints("the conversion webhook of " + widgetsCRD)
+	run.Signal(syscall.SIGTERM)
+	run.Exits(1)
+	e.Installer("status", e.Name).Exits(3, "its conversion webhook does not answer (refused)")
 }

@@ -86,6 +86,7 @@ func TestEachCheckOfAReleaseAndItsHealthyTwin(t *testing.T) {
 		kit.Equal(e, test.finding+", and on its twin", []bool{fires(test.sick), fires(test.healthy)}, []bool{true, false})
 	}
 	sample.With(budget("b", "minAvailable: 1")).Run("doctor", "--skip-check", "pdb-blocks-drain").Exits(0)
+	filled(900<<10).Run("doctor", "--max-object-size", "512Ki").Exits(3, "object-too-large")
 	sample.Run("doctor", "--skip-check", "pdb-block-drain").Exits(2, `the nearest is "pdb-blocks-drain"`)
 	e.StoresNothing(func() { sample.Run("apply", "--high-availability").Exits(2, "too-few-nodes", "the cluster has 1") })
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -200,4 +201,29 @@ func TestCredentialsThatExpire(t *testing.T) {
 			settled(e, sample)
 		})
 	}
+}
+
+// A pod that is built like an API server answers the connection check with a 401 of its own.
+func TestConnectionCheckThatKeepsBeingRefusedEndsUnverified(t *testing.T) {
+	e, sample := begin(t)
+	open := withShippedRules(sample).Without(widgetHook, mutateHook).Patch(configHook, "webhooks: [{name: config.sample.test, failurePolicy: Ignore}]")
+	open.Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if e.Is(http.MethodGet, "/proxy")(r) {
+			fail(w, http.StatusUnauthorized)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})...).Exits(0, "unverified", "the connection check got")
+}
+
+func TestFailingCleanUpOfOldRevisionsDoesNotFailTheRun(t *testing.T) {
+	e, sample := begin(t)
+	sample.First(1).Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if strings.Contains(r.URL.Query().Get("labelSelector"), "blob") {
+			fail(w, http.StatusServiceUnavailable)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})...).Exits(0, "old revisions are left")
+	e.Installer("status", e.Name).Exits(0)
 }

@@ -161,21 +161,3 @@ func (x *examination) examineResources(ctx context.Context, crd *object.Object) 
 		x.findings = slices.Concat(x.findings, check.NearLimit(page, x.options.MaxObjectSize), check.Deleting(page))
 	})
 }
-
-// staleLeases explains a wait by the Leases that dead pods of the workloads still hold.
-func (p *pass) staleLeases(ctx context.Context, server *plan.Server) (lines []string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer cancel()
-	resource, _ := p.Plan.APIs.Preferred(object.Lease)
-	leases, _ := p.Client.List(ctx, resource, server.Service.Namespace, "")
-	pods, err := p.Client.Pods(ctx, server.Service.Namespace, "")
-	if err != nil {
-		return nil
-	}
-	for _, t := range server.Workloads {
-		for _, finding := range check.StaleLeases(leases, pods, plan.Fleet{t.Object}) {
-			lines = append(lines, finding.Object+": "+finding.Message)
-		}
-	}
-	return lines
-}

@@ -25,6 +25,9 @@ func Problems(p *plan.Plan) []string {
 		if t.Live != nil && lacksConversionCA(t.Live) {
 			problems = append(problems, fmt.Sprintf("%s: its conversion webhook has no CA", t.Ref))
 		}
+		if answer := p.Snapshot.Answers[gate.ID{Configuration: t.Ref}]; answer.Proof == gate.Down {
+			problems = append(problems, fmt.Sprintf("%s: its conversion webhook does not answer (%s)", t.Ref, gate.FaultOf(answer.Detail)))
+		}
 	}
 	for _, server := range p.Servers {
 		if endpoints, known := p.Snapshot.Endpoints[server.Service]; known && endpoints.Ready() == 0 {

@@ -3,12 +3,12 @@ package apply
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
 )
 
 // errSibling stops work whose neighbour has failed.
@@ -38,7 +38,7 @@ func each[T any](ctx context.Context, limit int, items []T, work func(context.Co
 	if len(errs) == 0 {
 		return context.Cause(ctx)
 	}
-	return joinFirst(errs)
+	return object.JoinErrors(errs)
 }
 
 // all works on items side by side, and lets no error stop the others.
@@ -53,15 +53,5 @@ func all[T any](items []T, work func(T) error) error {
 		})
 	}
 	_ = group.Wait()
-	return joinFirst(errs)
-}
-
-// joinFirst keeps one cause that hits every object from filling the screen.
-func joinFirst(errs []error) error {
-	const most = 5
-	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-	if len(errs) > most {
-		errs = append(errs[:most:most], fmt.Errorf("and %d more errors", len(errs)-most))
-	}
-	return errors.Join(errs...)
+	return object.JoinErrors(errs)
 }

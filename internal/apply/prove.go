@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
@@ -217,17 +218,17 @@ func (p *pass) awaitOtherCallers(ctx context.Context, proven []gate.Webhook) err
 	if err := p.awaitReady(ctx, unsure); err != nil {
 		return err
 	}
-	reached := map[object.Ref]bool{}
+	reached := map[servicePort]bool{}
 	for _, webhook := range proven {
 		service, _ := webhook.Service()
-		reached[service] = true
+		reached[servicePort{service, webhook.Port()}] = true
 	}
 	for _, t := range callers {
 		service, port, _ := plan.CalledService(t.Object)
-		if reached[service] || !t.Ref.Is(object.CRD) {
+		if reached[servicePort{service, port}] || !t.Ref.Is(object.CRD) {
 			continue
 		}
-		reached[service] = true
+		reached[servicePort{service, port}] = true
 		var answer gate.Answer
 		err := p.await(ctx, "the conversion webhook of "+t.Ref.String(), cluster.Wait{Every: probeInterval, Check: func(ctx context.Context) (_ string, err error) {
 			if answer, err = p.Client.Reach(ctx, service, port); answer.Proof == gate.Down {
@@ -241,4 +242,22 @@ func (p *pass) awaitOtherCallers(ctx context.Context, proven []gate.Webhook) err
 		p.setStatus(WebhookStatus{Name: "conversion", Object: t.Ref.String(), State: gate.Armed, Proof: answer.Proof, Detail: answer.Detail})
 	}
 	return nil
+}
+
+// staleLeases explains a wait by the Leases that dead pods of the workloads still hold.
+func (p *pass) staleLeases(ctx context.Context, server *plan.Server) (lines []string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	resource, _ := p.Plan.APIs.Preferred(object.Lease)
+	leases, _ := p.Client.List(ctx, resource, server.Service.Namespace, "")
+	pods, err := p.Client.Pods(ctx, server.Service.Namespace, "")
+	if err != nil {
+		return nil
+	}
+	for _, t := range server.Workloads {
+		for _, finding := range check.StaleLeases(leases, pods, plan.Fleet{t.Object}) {
+			lines = append(lines, finding.Object+": "+finding.Message)
+		}
+	}
+	return lines
 }

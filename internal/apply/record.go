@@ -187,7 +187,10 @@ func (p *pass) conclude(ctx context.Context, cause error, stopped bool) error {
 	return nil
 }
 
+// sweep has half of the time that is left, so that the outcome can still be recorded.
 func (p *pass) sweep(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, cleanupPatience/8)
+	defer cancel()
 	if err := p.store.Sweep(ctx, p.record); err != nil {
 		p.notice("old revisions are left for the next change to remove: %v", err)
 	}

@@ -97,7 +97,7 @@ func Collisions(requests []Request) error {
 		}
 	}
 	if _, conflicts := object.Distinct(documents); len(conflicts) > 0 {
-		return refuse("%v", joinFirst(conflicts))
+		return refuse("%v", object.JoinErrors(conflicts))
 	}
 	return nil
 }

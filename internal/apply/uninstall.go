@@ -110,6 +110,7 @@ func (p *pass) uninstall(ctx context.Context) error {
 		return err
 	}
 	steps := func(stage plan.StageName) []plan.Step { return p.Plan.StepsOf(stage, plan.Delete, plan.Remove) }
+	// Custom resources go while their controller still runs.
 	return p.inOrder(ctx,
 		stage{plan.Unblock, func(ctx context.Context) error { return p.removeCallers(ctx, steps(plan.Unblock)) }},
 		stage{plan.Resources, func(ctx context.Context) error { return p.deleteResources(ctx, steps(plan.Resources)) }},

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -101,14 +103,12 @@ var drainTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disru
 func eligibleDomains(workload *object.Object, nodes []corev1.Node, topology string) int {
 	template, _ := object.As[corev1.PodTemplateSpec](object.PodTemplate(workload))
 	required, domains := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: template.Spec}), map[string]bool{}
-	repels := func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !slices.Contains(drainTaints, taint.Key) &&
-			!slices.ContainsFunc(template.Spec.Tolerations, func(t corev1.Toleration) bool {
-				return (t.Effect == "" || t.Effect == taint.Effect) && (t.Key == "" || t.Key == taint.Key) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
-			})
+	lasting := func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !slices.Contains(drainTaints, taint.Key)
 	}
 	for _, node := range nodes {
-		if matches, _ := required.Match(&node); matches && !slices.ContainsFunc(node.Spec.Taints, repels) {
+		_, repelled := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, template.Spec.Tolerations, lasting, true)
+		if matches, _ := required.Match(&node); matches && !repelled {
 			domains[cmp.Or(node.Labels[topology], node.Name)] = true
 		}
 	}

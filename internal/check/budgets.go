@@ -29,16 +29,20 @@ func othersBudgets(p *plan.Plan) (others plan.Fleet, findings Findings) {
 
 func budgets(fleet plan.Fleet) (findings Findings) {
 	budgetOf := map[*object.Object]object.Ref{}
-	for _, budget := range fleet.Budgets() {
+	for _, budget := range fleet.WidestFirst(fleet.Budgets()) {
 		ref := object.RefOf(budget)
 		if when := whenBlocking(fleet, budget); when != "" {
 			rule := fmt.Sprint("minAvailable: ", object.Value(budget.Object, "spec", "minAvailable"))
 			if limit := object.Value(budget.Object, "spec", "maxUnavailable"); limit != nil {
 				rule = fmt.Sprint("maxUnavailable: ", limit)
 			}
+			fix := "kubectl patch " + kubectlName(ref) + ` --type=merge -p '{"spec":{"minAvailable":null,"maxUnavailable":1}}'`
+			if object.ReleaseOf(budget) != "" {
+				fix = "set highAvailability to true or false, or run " + fix
+			}
 			findings = append(findings, Finding{PDBBlocksDrain, Warning, ref.String(),
 				fmt.Sprintf("%s allows no disruption while %s, so a drain would hang", rule, when),
-				"set highAvailability to true or false, or run kubectl patch " + kubectlName(ref) + ` --type=merge -p '{"spec":{"minAvailable":null,"maxUnavailable":1}}'`})
+				fix})
 		}
 		for _, workload := range fleet.Covered(budget) {
 			if first, taken := budgetOf[workload]; taken {

@@ -6,13 +6,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/cert"
 
 	"github.com/staged-installer/installer/internal/gate"
@@ -158,22 +156,4 @@ func Deleting(objects []*object.Object) (findings Findings) {
 		}
 	}
 	return findings
-}
-
-// Denied returns the one finding for all rights that are lacking.
-func Denied(lacking []plan.Right) Findings {
-	var lines []string
-	for _, right := range lacking {
-		resource := path.Join(schema.GroupResource{Group: right.Group, Resource: right.Resource}.String(), right.Subresource)
-		line := strings.TrimSpace(fmt.Sprintf("%s %s %s", right.Verb, resource, right.Name))
-		if right.Namespace != "" {
-			line += " in " + right.Namespace
-		}
-		lines = append(lines, line)
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	slices.Sort(lines)
-	return Findings{{PermissionDenied, Error, "", "the installer may not:\n" + strings.Join(slices.Compact(lines), "\n"), "apply the roles that installer rbac prints"}}
 }

@@ -15,15 +15,19 @@ import (
 // DefaultMaxObjectSize is etcd's default limit on a request.
 const DefaultMaxObjectSize = 3 << 19
 
+// maxRequestSize is the API server's own limit.
+const maxRequestSize = 3 << 20
+
 func sizes(p *plan.Plan) (findings Findings) {
 	for _, t := range p.Targets {
 		if t.Action == "" {
 			continue
 		}
-		jsonLimit := cmp.Or(p.Options.MaxObjectSize, DefaultMaxObjectSize)
+		stored, limit := sizeOf(t.Object), cmp.Or(p.Options.MaxObjectSize, DefaultMaxObjectSize)
+		sent := stored
 		if t.Ref.Is(object.ConfigMap, object.Secret) {
-			// These are stored without JSON's escapes and base64, so only the API server's limit on a request counts.
-			jsonLimit *= 2
+			// These are stored without JSON's escapes and base64.
+			stored = dataSize(t.Object) + textSize(t.Object.GetAnnotations())
 		}
 		for _, part := range []struct {
 			what        string
@@ -32,7 +36,8 @@ func sizes(p *plan.Plan) (findings Findings) {
 		}{
 			{"data", dataSize(t.Object), corev1.MaxSecretSize, "split it into several objects"},
 			{"annotations", textSize(t.Object.GetAnnotations()), validation.TotalAnnotationSizeLimitB, "move the text into a ConfigMap"},
-			{"JSON", sizeOf(t.Object), jsonLimit, "split it, or give --max-object-size if the cluster's etcd takes more"},
+			{"content", stored, limit, "split it, or give --max-object-size if the cluster's etcd takes more"},
+			{"JSON", sent, max(limit, maxRequestSize), "split it"},
 		} {
 			if part.size > part.limit {
 				findings = append(findings, Finding{ObjectTooLarge, Error, t.Ref.String(),

@@ -119,22 +119,28 @@ func whyUnprovable(webhook gate.Webhook, probes []plan.Probe) string {
 	return "every probe was refused before it got there"
 }
 
-const reachPatience = 10 * time.Second
+const (
+	reachPatience = 10 * time.Second
+	reachTries    = 5
+)
 
 // unreachable are the API server's words for a Service that it cannot connect to.
 var unreachable = []string{"error trying to reach service", "no endpoints available", "no service port"}
 
 // Reach checks that the API server can open a TLS connection to a Service.
 func (c *Client) Reach(ctx context.Context, service object.Ref, port int32) (gate.Answer, error) {
-	err := c.Retry(ctx, func() error {
-		patient, cancel := context.WithTimeout(ctx, reachPatience)
-		defer cancel()
-		err := c.Typed.CoreV1().RESTClient().Get().Namespace(service.Namespace).Resource("services").SubResource("proxy").
+	patient, cancel := context.WithTimeout(ctx, reachPatience)
+	defer cancel()
+	var err error
+	doubts := 0
+	_ = c.Retry(patient, func() error {
+		err = c.Typed.CoreV1().RESTClient().Get().Namespace(service.Namespace).Resource("services").SubResource("proxy").
 			Name(knet.JoinSchemeNamePort("https", service.Name, strconv.Itoa(int(port)))).MaxRetries(0).Do(patient).Error()
-		// A Status is the API server's own word, as is a 429; whatever else comes back is the pod's.
-		isPods := apierrors.IsUnexpectedServerError(err) && !apierrors.IsTooManyRequests(err)
-		if isPods || patient.Err() != nil || mentions(err, unreachable...) {
-			return NoRetry(err)
+		if !mayBeTheServersOwn(err) {
+			return nil
+		}
+		if doubts++; doubts == reachTries {
+			return nil
 		}
 		return err
 	})
@@ -149,6 +155,13 @@ func (c *Client) Reach(ctx context.Context, service object.Ref, port int32) (gat
 	case mentions(err, unreachable...), mentions(err, fmt.Sprintf("services %q not found", service.Name)),
 		err != nil && !errors.As(err, &status):
 		return gate.Answer{Proof: gate.Down, Detail: err.Error()}, nil
+	case mayBeTheServersOwn(err):
+		return gate.Answer{Proof: gate.Unverified, Detail: "no probe can tell, and the connection check got: " + err.Error()}, nil
 	}
 	return gate.Answer{Proof: gate.Reachable}, nil
+}
+
+// mayBeTheServersOwn reports whether a reply through the Service proxy could be a passing error of the API server, not the pod's answer.
+func mayBeTheServersOwn(err error) bool {
+	return err != nil && mayHeal(err) && !mentions(err, unreachable...) && (!apierrors.IsUnexpectedServerError(err) || apierrors.IsTooManyRequests(err))
 }

@@ -27,7 +27,7 @@ func WithAvailability(release Release, high bool) Release {
 		return len(budgets) > 1 || slices.ContainsFunc(budgets, fleet.BlocksDrain) || (high && fleet.serves(workload))
 	})
 	for _, workload := range chosen {
-		budgets := fleet.budgetsOf(workload)
+		budgets := fleet.WidestFirst(fleet.budgetsOf(workload))
 		at := slices.IndexFunc(release.Documents, func(d object.Document) bool { return d.Object == workload })
 		if high {
 			release.Documents[at].Rules.Spread = true
@@ -56,7 +56,7 @@ func WithAvailability(release Release, high bool) Release {
 }
 
 func (f Fleet) budgetsOf(workload *object.Object) Fleet {
-	return f.Budgets().Where(func(budget *object.Object) bool { return Covers(budget, workload) })
+	return f.Where(func(o *object.Object) bool { return object.KindOf(o) == object.DisruptionBudget && Covers(o, workload) })
 }
 
 // serves reports whether the API server calls a workload.

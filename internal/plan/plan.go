@@ -81,9 +81,6 @@ type Step struct {
 	Replicas int64
 }
 
-// WebhookID names the step's webhook.
-func (s Step) WebhookID() gate.ID { return gate.ID{Configuration: s.Object, Name: s.Webhook} }
-
 // Target is an object of the release, and what happens to it.
 type Target struct {
 	Desired

@@ -191,7 +191,7 @@ func checkSteps(p *plan.Plan, broken func(string, object.Ref)) {
 
 func checkWebhooks(p *plan.Plan, broken func(string, object.Ref)) {
 	has := func(action plan.Action, webhook gate.Webhook) bool {
-		return slices.ContainsFunc(p.AllSteps(action), func(step plan.Step) bool { return step.WebhookID() == webhook.ID })
+		return slices.ContainsFunc(p.AllSteps(action), func(step plan.Step) bool { return step.Object == webhook.Configuration && step.Webhook == webhook.Name })
 	}
 	for _, webhook := range p.RemainingWebhooks() {
 		silent := webhook.State() != gate.Dormant && (p.Replaces || p.Snapshot.Endpoints[service].Ready() == 0)

@@ -32,9 +32,14 @@ func (f Fleet) Scalable() Fleet {
 	return f.Where(func(o *object.Object) bool { return object.RefOf(o).Is(object.Deployment, object.StatefulSet) })
 }
 
-// Budgets returns the PodDisruptionBudgets, those that cover the most workloads first.
+// Budgets returns the PodDisruptionBudgets.
 func (f Fleet) Budgets() Fleet {
-	budgets, reach := f.Where(func(o *object.Object) bool { return object.KindOf(o) == object.DisruptionBudget }), map[*object.Object]int{}
+	return f.Where(func(o *object.Object) bool { return object.KindOf(o) == object.DisruptionBudget })
+}
+
+// WidestFirst sorts budgets by the number of workloads that they cover.
+func (f Fleet) WidestFirst(budgets Fleet) Fleet {
+	reach := map[*object.Object]int{}
 	for _, budget := range budgets {
 		reach[budget] = len(f.Covered(budget))
 	}

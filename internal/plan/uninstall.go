@@ -9,9 +9,6 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// UninstallOrder lists the stages of an uninstall. Custom resources go while their controller still runs.
-var UninstallOrder = []StageName{Unblock, Resources, Teardown, Prune}
-
 // BuildUninstall plans the removal of everything in the inventory. The input has no desired objects.
 func BuildUninstall(input Input) *Plan {
 	p := newPlan(input)

@@ -72,7 +72,7 @@ func Decode(file string, content []byte) (Decoded, error) {
 	for _, result := range results {
 		all.add(result)
 	}
-	return all, joinSome(errs)
+	return all, object.JoinErrors(errs)
 }
 
 // PlainText returns content as UTF-8 with Unix line ends, or says what else it is.
@@ -213,22 +213,4 @@ func (c chunk) decode() (Decoded, error) {
 		decoded.Notices = append(decoded.Notices, fmt.Sprintf("%s: %v; the last one wins", c.place(1), repeat))
 	}
 	return decoded, err
-}
-
-// joinSome keeps a file that is wrong throughout from filling the screen.
-func joinSome(errs []error) error {
-	const most = 10
-	var shown []error
-	hidden := 0
-	for _, err := range errs {
-		if err != nil && len(shown) < most {
-			shown = append(shown, err)
-		} else if err != nil {
-			hidden++
-		}
-	}
-	if hidden > 0 {
-		shown = append(shown, fmt.Errorf("and %d more errors", hidden))
-	}
-	return errors.Join(shown...)
 }

@@ -57,7 +57,7 @@ func (l *Loader) Load(ctx context.Context, release config.Release) (Loaded, erro
 	if all.Documents, conflicts = object.Distinct(all.Documents); len(all.Documents) > maxDocuments {
 		errs = append(errs, tooManyObjects("the release"))
 	}
-	if err := joinByKind(append(errs, joinSome(conflicts))); err != nil {
+	if err := joinByKind(append(errs, object.JoinErrors(conflicts))); err != nil {
 		return Loaded{}, err
 	}
 	return all, all.customise(release)
@@ -89,7 +89,7 @@ func (l *Loader) loadOne(ctx context.Context, source config.Source, release conf
 		}
 		all.add(decoded)
 	}
-	if err := joinSome(errs); err != nil {
+	if err := object.JoinErrors(errs); err != nil {
 		return err
 	}
 	if len(all.Documents) == 0 {
@@ -120,7 +120,7 @@ func decodeFile(f file) (Decoded, error) {
 		all.add(decoded)
 		errs = append(errs, err)
 	}
-	return all, joinSome(errs)
+	return all, object.JoinErrors(errs)
 }
 
 // ReadConfig reads installer.yaml, and resolves its paths against the file's folder.
