@@ -12,6 +12,7 @@ import (
 // The suite's own cluster stands in for a contributor's. It has the images, so the command only lists them.
 func TestBorrowedClusterHasUsersAndAnAuditLog(t *testing.T) {
 	t.Parallel()
+	kit.New(t, shared).NeedsOwnCluster("stand in for another")
 	listing := filepath.Join(t.TempDir(), "listing")
 	borrowed, err := kit.BorrowCluster(t.Context(), shared.AdminKubeconfig(), "grep -ao 'images.test/[a-z]*:1' >>"+listing)
 	if err != nil {

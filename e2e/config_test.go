@@ -93,7 +93,7 @@ func TestHalfStartedWebhookIsNotReadyUntilADenialHolds(t *testing.T) {
 		e, sample := begin(t)
 		sample.Switch("ALLOW_FOR", "1h").Apply()
 		e.Check(e.Try(badWidget, "All"))
-		e.Config(entry("sample", sample.Switch("ALLOW_FOR", "1h"), verify)).Run("apply", "--timeout", "3s").Exits(1, "it is allowed, and should be denied")
+		e.Config(entry("sample", sample.Switch("ALLOW_FOR", "1h"), verify)).Run("apply").StopAt("should be denied").Exits(1, "interrupted: it is allowed, and should be denied")
 	})
 	t.Run("with one", func(t *testing.T) {
 		e, sample := begin(t)
@@ -105,7 +105,7 @@ func TestHalfStartedWebhookIsNotReadyUntilADenialHolds(t *testing.T) {
 	t.Run("a field that stays empty", func(t *testing.T) {
 		e, sample := begin(t)
 		sample.Apply()
-		e.Config(entry("sample", sample, "verify: [{target: {kind: Secret}, path: /data/ca.crt}]")).Run("apply", "--timeout", "3s").
+		e.Config(entry("sample", sample, "verify: [{target: {kind: Secret}, path: /data/ca.crt}]")).Run("apply").StopAt("is not filled in").
 			Exits(1, "Secret/sample/certificate: /data/ca.crt is not filled in")
 	})
 }

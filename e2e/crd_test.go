@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/staged-installer/installer/e2e/kit"
@@ -73,8 +72,6 @@ func TestConversionWebhookOnADeadPortIsNotUsable(t *testing.T) {
 	release := withConversion(withVersions(sample, "v1", "v1beta1")).
 		Patch(widgetsCRD, "spec: {conversion: {webhook: {clientConfig: {service: {port: 444}}}}}").
 		Patch("Service/webhook", "spec: {ports: [{name: dead, port: 444, targetPort: 9}]}")
-	run := release.Run("apply").Prints("the conversion webhook of " + widgetsCRD)
-	run.Signal(syscall.SIGTERM)
-	run.Exits(1)
+	release.Run("apply").StopAt("the conversion webhook of " + widgetsCRD).Exits(1)
 	e.Installer("status", e.Name).Exits(3, "its conversion webhook does not answer (refused)")
 }

@@ -70,11 +70,20 @@ func TestNewerFormatIsRefused(t *testing.T) {
 
 func TestSecondRunWaitsForTheLock(t *testing.T) {
 	e, sample := begin(t)
-	slow := sample.Switch("LISTEN_AFTER", "8s")
-	first := slow.Run("apply").Prints("Deployment/sample/webhook")
+	goOn := make(chan struct{})
+	first := sample.Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if e.Is(http.MethodPatch, "/deployments/webhook")(r) {
+			select {
+			case <-goOn:
+			case <-t.Context().Done():
+			}
+		}
+		next.ServeHTTP(w, r)
+	})...).Prints("Service/sample/webhook")
 	holder := e.Field(lease, "spec", "holderIdentity")
-	slow.Run("apply", "--timeout", "3s").Exits(1, "another run holds the lock: "+holder)
-	second := slow.Run("apply")
+	sample.Run("apply").StopAt("held by").Exits(1, "another run holds the lock: "+holder)
+	second := sample.Run("apply").Prints("held by")
+	close(goOn)
 	first.Exits(0)
 	second.Exits(0, "nothing to do")
 }

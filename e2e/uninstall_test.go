@@ -51,7 +51,7 @@ func TestPurge(t *testing.T) {
 		e.Installer("uninstall", e.Name, "--purge").Exits(2, "2  widgets.sample.test", "Namespace/sample", "--yes")
 	})
 
-	e.Installer("uninstall", e.Name, "--purge", "--yes", "--timeout", "8s").Exits(1, "Widget/default/stuck", "finalizer nobody.test/hold")
+	e.Installer("uninstall", e.Name, "--purge", "--yes", "--timeout", "15s").Exits(1, "Widget/default/stuck", "finalizer nobody.test/hold")
 	e.Absent("Widget/default/mine")
 	kit.Equal(e, "finalizers", e.Get("Widget/default/stuck").GetFinalizers(), []string{"nobody.test/hold"})
 

@@ -120,7 +120,7 @@ func TestChangedWebhookThatDoesNotAnswerIsTakenBack(t *testing.T) {
 	e, sample := begin(t)
 	sample.Apply()
 	typo := sample.Patch(configHook, "webhooks: [{name: config.sample.test, clientConfig: {service: {path: /typo}}}]")
-	typo.Run("apply", "--timeout", "8s").Exits(1, "check the webhook's path", "put back")
+	typo.Run("apply", "--timeout", "15s").Exits(1, "check the webhook's path", "put back")
 	awaitWebhook(e)
 
 	// What a killed run changed, the next one takes back, even if that is interrupted.

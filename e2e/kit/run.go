@@ -129,6 +129,13 @@ func (r *Run) Prints(text string) *Run {
 	return r
 }
 
+// StopAt waits until the program has printed a text, and then tells it to stop. A short --timeout would race with a busy machine.
+func (r *Run) StopAt(text string) *Run {
+	r.e.Helper()
+	r.Prints(text).Signal(syscall.SIGTERM)
+	return r
+}
+
 // Output returns stderr and then stdout.
 func (r *Run) Output() string { return r.stderr.String() + r.stdout.String() }
 
