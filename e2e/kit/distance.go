@@ -20,10 +20,14 @@ func (e *Env) MoveAway(roundTrip time.Duration) {
 			if err != nil {
 				return
 			}
-			if server, err := new(net.Dialer).DialContext(e.Context(), "tcp", e.Cluster.Address); err == nil {
-				go copyLate(server, client, roundTrip/2)
-				go copyLate(client, server, roundTrip/2)
-			}
+			// Helm opens thousands of connections at once, so nothing may hold up the next accept.
+			go func() {
+				if server, err := new(net.Dialer).DialContext(e.Context(), "tcp", e.Cluster.Address); err == nil {
+					go copyLate(server, client, roundTrip/2)
+					copyLate(client, server, roundTrip/2)
+				}
+				_ = client.Close()
+			}()
 		}
 	}()
 	kubeconfig, err := os.ReadFile(e.Kubeconfig)
@@ -37,10 +41,10 @@ func copyLate(to, from net.Conn, delay time.Duration) {
 		data []byte
 		due  time.Time
 	}
-	wire := make(chan packet, 4096)
+	wire := make(chan packet, 512)
 	go func() {
 		defer close(wire)
-		for buffer := make([]byte, 64<<10); ; {
+		for buffer := make([]byte, 16<<10); ; {
 			n, err := from.Read(buffer)
 			if wire <- (packet{append([]byte{}, buffer[:n]...), time.Now().Add(delay)}); err != nil {
 				return
