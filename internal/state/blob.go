@@ -22,7 +22,7 @@ import (
 const (
 	partKey  = "part"
 	partSize = 512 << 10
-	// compression takes half the time of the default, for a little more space.
+	// compression favours speed over size, since every change stores a revision.
 	compression = 3
 )
 
