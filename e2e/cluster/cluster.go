@@ -135,7 +135,7 @@ func (c *Cluster) launch(ctx context.Context) error {
 	if c.Cgroups, err = createCgroups(c.Dir); err != nil {
 		return err
 	}
-	go relay(c.listener, "unix", c.path("api.sock"))
+	go relay(c.listener, "unix", c.path(apiSocket), pipe)
 	// As process 1, tini reaps the containers' shims, and its end is that of everything else.
 	if c.process, err = c.command("control-plane", c.tool("tini-static"), "--", self); err != nil {
 		return err

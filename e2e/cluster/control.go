@@ -41,11 +41,11 @@ func runControlPlane(l layout) error {
 	if err != nil {
 		return err
 	}
-	door, err := new(net.ListenConfig).Listen(context.Background(), "unix", l.path("api.sock"))
+	door, err := new(net.ListenConfig).Listen(context.Background(), "unix", l.path(apiSocket))
 	if err != nil {
 		return err
 	}
-	go relay(door, "tcp", "127.0.0.1:6443")
+	go relay(door, "tcp", "127.0.0.1:6443", pipe)
 	apiServer, err := l.startAPIServer(true)
 	if err != nil {
 		return err

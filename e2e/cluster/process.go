@@ -5,8 +5,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,26 +63,4 @@ func (l layout) logTails() string {
 		fmt.Fprintf(&tails, "--- %s\n%s\n", filepath.Base(log), content[max(0, len(content)-tail):])
 	}
 	return tails.String()
-}
-
-// relay copies each connection to another address. The cluster's network has no other door.
-func relay(listener net.Listener, network, address string) {
-	for {
-		from, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer func() { _ = from.Close() }()
-			to, err := new(net.Dialer).DialContext(context.Background(), network, address)
-			if err != nil {
-				return
-			}
-			go func() {
-				_, _ = io.Copy(to, from)
-				_ = to.Close()
-			}()
-			_, _ = io.Copy(from, to)
-		}()
-	}
 }
