@@ -10,6 +10,7 @@ HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
 UPSTREAM ?= tekton flux
 BENCH ?= .
+PEERS ?= .
 ROUNDS ?= 5
 
 VERSION ?= $(shell git describe --tags 2>/dev/null || echo dev)
@@ -56,7 +57,7 @@ test-faults: e2e-inputs
 
 bench: e2e-inputs tekton flux $(HELM)
 	ln -sf $(abspath $(HELM)) bin/helm
-	go test -exec '$(AS_ROOT)' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
+	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS)' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
 demo: e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo

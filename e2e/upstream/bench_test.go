@@ -23,7 +23,7 @@ func BenchmarkTekton(b *testing.B) {
 	e, f := begin(b), newFigures(b)
 	loadTekton(e, old, current)
 	changed := e.File("changed.yaml", strings.Replace(read(e, current), `enable-api-fields: "beta"`, `enable-api-fields: "alpha"`, 1))
-	tools := allTools(b, e, 0)
+	tools := chosenTools(b, e, 0)
 	for round := 0; b.Loop(); round++ {
 		for _, t := range alternating(tools, round) {
 			f.time("Cold install", t, "pipelines", old)
@@ -108,12 +108,13 @@ const roundTrip = 50 * time.Millisecond
 
 func BenchmarkManyObjects(b *testing.B) {
 	e, f := begin(b), newFigures(b)
-	tools := allTools(b, e, roundTrip)
+	tools := chosenTools(b, e, roundTrip)
 	for round := 0; b.Loop(); round++ {
 		for i, t := range alternating(tools, round) {
 			name := fmt.Sprint("many-", round, "-", i)
 			f.time("5,000 objects", t, name, manyObjects(e, name, 5000))
 			t.forget(name)
+			e.Kubectl("delete", "namespace", name).Exits(0)
 		}
 	}
 }

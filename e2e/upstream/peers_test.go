@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,9 +25,11 @@ type tool struct {
 	forget func(release string)
 }
 
-// allTools returns the installer and then its peers, each with a delay added to its round trips.
-func allTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
+// chosenTools returns the installer and then the peers that BENCH_PEERS matches, each with a delay added to its round trips.
+func chosenTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
 	crds := published(b, "flux")
+	chosen, err := regexp.Compile("(?i)" + os.Getenv("BENCH_PEERS"))
+	e.Check(err)
 	user := func() *kit.Env {
 		theirs := kit.New(b, e.Cluster)
 		if delay > 0 {
@@ -33,7 +37,8 @@ func allTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
 		}
 		return theirs
 	}
-	return []tool{installerTool(user()), kubectlTool(user()), helmTool(user()), fluxTool(startFlux(crds, user()))}
+	own, peers := installerTool(user()), []tool{kubectlTool(user()), helmTool(user()), fluxTool(startFlux(crds, user()))}
+	return append([]tool{own}, slices.DeleteFunc(peers, func(peer tool) bool { return !chosen.MatchString(peer.name) })...)
 }
 
 func installerTool(e *kit.Env) tool {
