@@ -117,7 +117,10 @@ func (a *app) loader(installation *config.Installation) *source.Loader {
 }
 
 // load reads every release that the flags describe, in the order of their dependencies.
-func (a *app) load(ctx context.Context) ([]apply.Request, error) {
+func (a *app) load(ctx context.Context) ([]apply.Request, error) { return a.loadFor(ctx, nil) }
+
+// loadFor lets an installer, if there is one, read the cluster while a lone release's files are parsed.
+func (a *app) loadFor(ctx context.Context, installer *apply.Installer) ([]apply.Request, error) {
 	installation, err := a.installation()
 	if err != nil {
 		return nil, err
@@ -127,6 +130,11 @@ func (a *app) load(ctx context.Context) ([]apply.Request, error) {
 		request := a.requestFor(installation, release)
 		if request.Options.Force && request.Options.Strategy != plan.Replacing && a.request.Options.Mode == plan.Install {
 			return nil, badInput("--force only has a meaning with --strategy replace")
+		}
+		remote := slices.ContainsFunc(release.Sources, func(s config.Source) bool { return !source.IsLocal(s.Ref) })
+		if installer != nil && len(installation.Releases) == 1 && !remote {
+			request.Release.Name = release.Name
+			installer.ReadAhead(ctx, &request)
 		}
 		if err := a.loadRelease(ctx, a.loader(installation), release, &request); err != nil {
 			return nil, err
@@ -184,13 +192,13 @@ func (a *app) prepare(ctx context.Context) (*apply.Installer, []apply.Request, e
 	if err := a.checkInputFlags(true); err != nil {
 		return nil, nil, err
 	}
-	requests, err := a.load(ctx)
+	installer, connectErr := a.connect()
+	requests, err := a.loadFor(ctx, installer)
 	if err != nil {
 		return nil, nil, err
 	}
 	a.progress.NameReleases(len(requests) > 1)
-	installer, err := a.connect()
-	return installer, requests, err
+	return installer, requests, connectErr
 }
 
 // reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.

@@ -46,6 +46,7 @@ type Request struct {
 	suspends bool
 	// assumed are dependencies that a survey takes as installed.
 	assumed []plan.Release
+	ahead   *readingAhead
 }
 
 // EventKind says what an event tells of.

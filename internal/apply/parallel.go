@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -54,4 +55,11 @@ func all[T any](items []T, work func(T) error) error {
 	}
 	_ = group.Wait()
 	return object.JoinErrors(errs)
+}
+
+// inBackground starts work, and returns a function that waits for its result.
+func inBackground[T any](work func() T) func() T {
+	result := sync.OnceValue(work)
+	go result()
+	return result
 }

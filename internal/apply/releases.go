@@ -67,11 +67,10 @@ func (i *Installer) SurveyAll(ctx context.Context, requests []Request) ([]*Surve
 // assumeNamespaces adds the namespaces that dependencies ship or have objects in.
 func assumeNamespaces(snapshot plan.Snapshot, dependencies []plan.Release) {
 	for _, dependency := range dependencies {
-		desired, _ := plan.Resolve(dependency, snapshot.APIs)
-		for _, d := range desired {
-			name := d.Ref.Namespace
-			if d.Ref.Is(object.Namespace) {
-				name = d.Ref.Name
+		for ref := range dependency.Objects(snapshot.APIs) {
+			name := ref.Namespace
+			if ref.Is(object.Namespace) {
+				name = ref.Name
 			}
 			if _, exists := snapshot.Namespaces[name]; !exists && name != "" {
 				snapshot.Namespaces[name] = labels.Set{corev1.LabelMetadataName: name}

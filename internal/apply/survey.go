@@ -60,25 +60,14 @@ func (i *Installer) survey(ctx context.Context, request Request) (*Survey, error
 
 // read gathers a plan's input.
 func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.Input, error) {
-	s, input := &Survey{}, plan.Input{Release: request.Release, Options: request.Options}
-	var apis plan.APIs
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		apis, err = i.Client.Discover(groupCtx)
-		return err
-	})
-	group.Go(func() (err error) {
-		s.records, err = i.store(request).Records(groupCtx)
-		return err
-	})
-	var version string
-	group.Go(func() (err error) {
-		version, err = i.Client.Version(groupCtx)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	input := plan.Input{Release: request.Release, Options: request.Options}
+	base, err := i.basisFor(ctx, request)
+	if err != nil {
 		return nil, input, err
 	}
+	s, apis := &Survey{records: base.records}, base.apis
 	for _, dependency := range request.assumed {
 		apis = apis.WithCRDs(dependency.CRDs())
 	}
@@ -92,15 +81,14 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 	for _, d := range input.Desired {
 		i.Redactor.Learn(d.Object)
 	}
-	var err error
 	if input.History, err = i.history(ctx, request, s); err != nil {
 		return nil, input, err
 	}
 	query := cluster.Query{
-		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
-		Inventory: object.SortedRefs(s.record.Inventory), MayDelete: mayDelete(input), WillDelete: willDelete(input),
+		Release: request.Release.Name, APIs: apis, Desired: input.Desired, Outlines: base.outlines,
+		Inventory: s.record.Inventory, MayDelete: mayDelete(input), WillDelete: willDelete(input),
 	}
-	group, groupCtx = errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		input.Snapshot, err = i.Client.Snapshot(groupCtx, query)
 		return err
@@ -112,7 +100,7 @@ func (i *Installer) read(ctx context.Context, request Request) (*Survey, plan.In
 	if err := group.Wait(); err != nil {
 		return nil, input, err
 	}
-	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
+	input.Snapshot.Version, input.Snapshot.Time = base.version, time.Now()
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}
@@ -166,21 +154,20 @@ func (i *Installer) previous(ctx context.Context, request Request, revision *sta
 	if revision == nil {
 		return nil, nil
 	}
-	if name := request.Release.Name; revision.Digest != plan.Digest(desired) {
-		release, err := state.Get[plan.Release](ctx, i.store(request), name, revision.Content)
-		if errors.Is(err, state.ErrDamaged) {
+	release := request.Release
+	if revision.Digest != plan.Digest(desired) {
+		var err error
+		if release, err = state.Get[plan.Release](ctx, i.store(request), request.Release.Name, revision.Content); errors.Is(err, state.ErrDamaged) {
 			// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
-			i.Report(Event{Kind: Notice, Release: name, Text: "going on without the last revision: " + err.Error()})
+			i.Report(Event{Kind: Notice, Release: request.Release.Name, Text: "going on without the last revision: " + err.Error()})
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
-		desired, _ = plan.Resolve(release, apis)
 	}
-	objects := map[object.Ref]*object.Object{}
-	for _, d := range desired {
-		i.Redactor.Learn(d.Object)
-		objects[d.Ref] = d.Object
+	objects := release.Objects(apis)
+	for _, o := range objects {
+		i.Redactor.Learn(o)
 	}
 	return objects, nil
 }

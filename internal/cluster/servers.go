@@ -74,7 +74,7 @@ func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.R
 			webhooks = append(webhooks, gate.Webhooks(d.Object)...)
 		}
 	}
-	for _, ref := range r.Inventory {
+	for ref := range r.Inventory {
 		shipped[ref] = true
 	}
 	for _, o := range live {

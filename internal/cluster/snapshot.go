@@ -24,7 +24,9 @@ type Query struct {
 	Release   string
 	APIs      plan.APIs
 	Desired   []plan.Desired
-	Inventory []object.Ref
+	Inventory map[object.Ref]plan.Entry
+	// Outlines returns the result of Client.Outlines, or is nil.
+	Outlines func() []*object.Object
 	// MayDelete also reads what decides whether a delete is safe.
 	MayDelete bool
 	// WillDelete extends that to users' custom resources, of which there can be very many.
@@ -102,7 +104,7 @@ func (r *reader) wanted() map[plan.Resource][]object.Ref {
 		}
 		add(d.Ref, resource, served)
 	}
-	for _, ref := range r.Inventory {
+	for _, ref := range object.SortedRefs(r.Inventory) {
 		resource, served := r.APIs.Preferred(ref.GroupKind())
 		add(ref, resource, served)
 	}
@@ -188,6 +190,8 @@ func (r *reader) readKinds(ctx context.Context, group *errgroup.Group, wanted ma
 	for resource, refs := range wanted {
 		switch {
 		case refs[0].IsBuiltIn() != builtIn:
+		case refs[0].Is(object.CRD):
+			group.Go(func() error { return r.readCRDs(ctx, resource, refs) })
 		case builtIn:
 			group.Go(func() error { return r.readKind(ctx, resource, refs) })
 		default:

@@ -81,14 +81,13 @@ func (ws *watches) unsynced() error {
 func (ws *watches) scopesOf(release plan.Release, apis plan.APIs) map[cluster.Scope]bool {
 	scopes := map[cluster.Scope]bool{{Resource: cluster.Secrets, Namespace: ws.worker.store.Namespace, Name: state.ObjectName(release.Name)}: true}
 	shipped := map[object.Ref]bool{}
-	desired, _ := plan.Resolve(release, apis)
-	for _, d := range desired {
+	for ref, o := range release.Objects(apis) {
 		// A Job may go once it has run.
-		if resource, served := apis.Preferred(d.Ref.GroupKind()); served && !d.Ref.Is(object.Job) {
-			shipped[d.Ref] = true
-			scopes[cluster.Scope{Resource: resource, Namespace: d.Ref.Namespace, Selector: labels.Set{object.ReleaseLabel: release.Name}.String()}] = true
+		if resource, served := apis.Preferred(ref.GroupKind()); served && !ref.Is(object.Job) {
+			shipped[ref] = true
+			scopes[cluster.Scope{Resource: resource, Namespace: ref.Namespace, Selector: labels.Set{object.ReleaseLabel: release.Name}.String()}] = true
 		}
-		for _, service := range plan.CalledServices(d.Object) {
+		for _, service := range plan.CalledServices(o) {
 			scopes[cluster.Scope{Resource: cluster.EndpointSlices, Namespace: service.Namespace, Selector: cluster.EndpointSelector(service)}] = true
 		}
 	}

@@ -37,29 +37,34 @@ type Webhook struct {
 func Webhooks(configuration *object.Object) []Webhook {
 	var webhooks []Webhook
 	for _, entry := range object.Maps(configuration.Object, "webhooks") {
-		// A shipped placeholder need not be base64, and must not stop the other fields from being read.
-		entry = (&object.Object{Object: entry}).DeepCopy().Object
-		if !ValidCA(object.String(entry, "clientConfig", "caBundle")) {
-			object.Remove(entry, "clientConfig", "caBundle")
-		}
-		// What else is malformed, the API server will name when the object is applied.
-		spec, _ := object.As[admissionv1.ValidatingWebhook](entry)
-		id := ID{Configuration: object.RefOf(configuration), Name: object.String(entry, "name")}
-		webhooks = append(webhooks, Webhook{ID: id, Spec: spec, Release: object.ReleaseOf(configuration)})
+		webhooks = append(webhooks, webhookOf(configuration, entry))
 	}
 	return webhooks
 }
 
+func webhookOf(configuration *object.Object, entry map[string]any) Webhook {
+	// A shipped placeholder need not be base64, and must not stop the other fields from being read.
+	entry = (&object.Object{Object: entry}).DeepCopy().Object
+	if !ValidCA(object.String(entry, "clientConfig", "caBundle")) {
+		object.Remove(entry, "clientConfig", "caBundle")
+	}
+	// What else is malformed, the API server will name when the object is applied.
+	spec, _ := object.As[admissionv1.ValidatingWebhook](entry)
+	id := ID{Configuration: object.RefOf(configuration), Name: object.String(entry, "name")}
+	return Webhook{ID: id, Spec: spec, Release: object.ReleaseOf(configuration)}
+}
+
+// Has reports whether a configuration, which may be nil, has the named webhook.
+func Has(configuration *object.Object, name string) bool {
+	return configuration != nil && object.Named(configuration.Object, name, "webhooks") != nil
+}
+
 // Find returns the named webhook of a configuration, which may be nil.
 func Find(configuration *object.Object, name string) (Webhook, bool) {
-	if configuration != nil {
-		for _, webhook := range Webhooks(configuration) {
-			if webhook.Name == name {
-				return webhook, true
-			}
-		}
+	if !Has(configuration, name) {
+		return Webhook{}, false
 	}
-	return Webhook{}, false
+	return webhookOf(configuration, object.Named(configuration.Object, name, "webhooks")), true
 }
 
 // ValidCA reports whether a caBundle field holds a certificate, and not a placeholder.

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -55,19 +57,34 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 	}
 	documents, collisions := object.Distinct(documents)
 	desired := make([]Desired, len(documents))
+	var digests errgroup.Group
+	digests.SetLimit(runtime.GOMAXPROCS(0))
 	for i, document := range documents {
-		d := Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin, Rules: document.Rules}
+		d := &desired[i]
+		*d = Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin, Rules: document.Rules}
 		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
 		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]
-		d.Digest = object.Digest(d.Object)
-		d.shippedDigest = d.Digest
-		if !d.OwnKind && !d.Ref.IsBuiltIn() {
-			// The release's digest must not change when the cluster learns this kind's scope.
-			d.shippedDigest = object.Digest(placed(shipped[d.Object], release, APIs{}))
-		}
-		desired[i] = d
+		digests.Go(func() error {
+			d.Digest = object.Digest(d.Object)
+			if d.shippedDigest = d.Digest; !d.OwnKind && !d.Ref.IsBuiltIn() {
+				// The release's digest must not change when the cluster learns this kind's scope.
+				d.shippedDigest = object.Digest(placed(shipped[d.Object], release, APIs{}))
+			}
+			return nil
+		})
 	}
+	_ = digests.Wait()
 	return desired, collisions
+}
+
+// Objects returns the objects that Resolve would, without the cost of their digests.
+func (r Release) Objects(served APIs) map[object.Ref]*object.Object {
+	apis, objects := served.WithCRDs(r.CRDs()), map[object.Ref]*object.Object{}
+	for _, document := range slices.Backward(r.Documents) {
+		o := placed(document.Object, r, apis)
+		objects[object.RefOf(o)] = o
+	}
+	return objects
 }
 
 // Place returns a check's object in its namespace.

@@ -17,10 +17,8 @@ func (p *Plan) Owns(webhook gate.Webhook) bool {
 	if p.targets[service] != nil || shippedBefore {
 		return true
 	}
-	if t := p.targets[webhook.Configuration]; t != nil {
-		if _, ships := gate.Find(t.Object, webhook.Name); ships {
-			return true
-		}
+	if t := p.targets[webhook.Configuration]; t != nil && gate.Has(t.Object, webhook.Name) {
+		return true
 	}
 	return p.wrote(webhook)
 }
@@ -47,7 +45,7 @@ func (p *Plan) findWebhooks() {
 			continue
 		}
 		for _, webhook := range gate.Webhooks(p.ComposeWebhooks(t, nil, false)) {
-			if _, live := gate.Find(t.Live, webhook.Name); !live {
+			if !gate.Has(t.Live, webhook.Name) {
 				p.Webhooks = append(p.Webhooks, webhook)
 			}
 		}
@@ -65,13 +63,11 @@ func (p *Plan) drops(webhook gate.Webhook) bool {
 		_, listed := p.History.Inventory[webhook.Configuration]
 		return listed && p.whyKept(p.Snapshot.Live[webhook.Configuration]) == ""
 	}
-	_, ships := gate.Find(t.Object, webhook.Name)
-	return !ships
+	return !gate.Has(t.Object, webhook.Name)
 }
 
 func (p *Plan) isLive(webhook gate.Webhook) bool {
-	_, live := gate.Find(p.Snapshot.Live[webhook.Configuration], webhook.Name)
-	return live
+	return gate.Has(p.Snapshot.Live[webhook.Configuration], webhook.Name)
 }
 
 // RemainingWebhooks returns the release's webhooks that are neither dropped nor disabled.
