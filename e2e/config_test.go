@@ -46,6 +46,25 @@ func TestOverrides(t *testing.T) {
 	e.StoresNothing(func() { reverting.Run("apply").Exits(0) })
 }
 
+func TestFieldThatIsNoLongerIgnoredGetsItsValueBack(t *testing.T) {
+	e, sample := begin(t)
+	const ignore, account = "ignore: [{target: {kind: ServiceAccount}, paths: [/automountServiceAccountToken]}]", "ServiceAccount/sample/spare"
+	first := sample.Only("Namespace/sample").
+		With("{apiVersion: v1, kind: ServiceAccount, metadata: {name: spare, namespace: sample}, automountServiceAccountToken: false}")
+	e.Config(entry("sample", first, ignore)).Run("apply").Exits(0)
+	e.Patch(account, "automountServiceAccountToken: true")
+
+	// This write makes the release an owner of the edited value.
+	second := first.Patch("ServiceAccount/spare", "metadata: {labels: {version: two}}")
+	e.Config(entry("sample", second, ignore)).Run("apply").Exits(0)
+	kit.Equal(e, "while ignored", e.Field(account, "automountServiceAccountToken"), "true")
+
+	plain := e.Config(entry("sample", second, ""))
+	plain.Run("apply").Exits(0, "automountServiceAccountToken")
+	kit.Equal(e, "afterwards", e.Field(account, "automountServiceAccountToken"), "false")
+	e.StoresNothing(func() { plain.Run("apply").Exits(0) })
+}
+
 func TestLinesThatAdoptionPrintsKeepTheSettings(t *testing.T) {
 	e, sample := begin(t)
 	kubectlInstall(e, sample.Setting("colour", "red").Container("image: 'mirror.test/team/webhook:1'"))

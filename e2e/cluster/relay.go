@@ -10,11 +10,15 @@ import (
 	"net"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 )
 
-// apiSocket is the only door of the cluster's network.
-const apiSocket = "api.sock"
+const (
+	// apiSocket is the only door of the cluster's network.
+	apiSocket = "api.sock"
+	pause     = 100 * time.Millisecond
+)
 
 // ServeDelayed relays the listener's connections to the API server, with a delay added to each round trip, until it is closed.
 func (c *Cluster) ServeDelayed(listener net.Listener, roundTrip time.Duration) {
@@ -35,12 +39,12 @@ func relay(listener net.Listener, network, address string, carry func(to, from n
 		} else if err != nil {
 			// Running out of files passes. Giving up would leave every later client hanging.
 			fmt.Fprintln(os.Stderr, "the relay to the API server waits:", err)
-			time.Sleep(100 * time.Millisecond)
+			time.Sleep(pause)
 			continue
 		}
 		go func() {
 			defer func() { _ = client.Close() }()
-			server, err := new(net.Dialer).DialContext(context.Background(), network, address)
+			server, err := dial(network, address)
 			if err != nil {
 				return
 			}
@@ -50,6 +54,17 @@ func relay(listener net.Listener, network, address string, carry func(to, from n
 			}()
 			carry(client, server)
 		}()
+	}
+}
+
+// dial waits out a full backlog, which a Unix socket reports at once, and a lack of files.
+func dial(network, address string) (net.Conn, error) {
+	for tries := 1; ; tries++ {
+		connection, err := new(net.Dialer).DialContext(context.Background(), network, address)
+		if tries == 300 || (!errors.Is(err, syscall.EAGAIN) && !errors.Is(err, syscall.EMFILE)) {
+			return connection, err
+		}
+		time.Sleep(pause)
 	}
 }
 

@@ -19,7 +19,7 @@ type basis struct {
 	version string
 	records map[string]*state.Record
 	// outlines waits for the installed CRDs, which take the server the longest. It is nil if there are none.
-	outlines func() []*object.Object
+	outlines func(context.Context) []*object.Object
 }
 
 func (i *Installer) readBasis(ctx context.Context, request Request) (basis, error) {
@@ -56,7 +56,7 @@ type readingAhead struct {
 	started time.Time
 	taken   atomic.Bool
 	cancel  context.CancelCauseFunc
-	wait    func() basisOrError
+	wait    func(context.Context) basisOrError
 }
 
 type basisOrError struct {
@@ -85,6 +85,6 @@ func (i *Installer) basisFor(ctx context.Context, request Request) (basis, error
 		return i.readBasis(ctx, request)
 	}
 	context.AfterFunc(ctx, func() { ahead.cancel(context.Cause(ctx)) })
-	read := ahead.wait()
+	read := ahead.wait(context.WithoutCancel(ctx)) // Its own error says what held it up.
 	return read.basis, read.err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -57,9 +56,20 @@ func all[T any](items []T, work func(T) error) error {
 	return object.JoinErrors(errs)
 }
 
-// inBackground starts work, and returns a function that waits for its result.
-func inBackground[T any](work func() T) func() T {
-	result := sync.OnceValue(work)
-	go result()
-	return result
+// inBackground starts work, and returns a function that waits for its result. That is zero if the wait is cancelled.
+func inBackground[T any](work func() T) func(context.Context) T {
+	var result T
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		result = work()
+	}()
+	return func(ctx context.Context) (none T) {
+		select {
+		case <-done:
+			return result
+		case <-ctx.Done():
+			return none
+		}
+	}
 }

@@ -57,7 +57,7 @@ func (p *pass) putBack(ctx context.Context, owed state.Owed) error {
 	case live == nil, owed.Ref.HoldsUserData():
 		return nil
 	case accepted != nil && p.Plan.History.Installed != "":
-		if t := p.Plan.Target(owed.Ref); t != nil && t.Digest == object.Digest(accepted) {
+		if t := p.Plan.Target(owed.Ref); t != nil && object.Digest(t.Object) == object.Digest(accepted) {
 			return nil
 		}
 		err = p.applyAround(ctx, resource, accepted, edits)

@@ -25,7 +25,7 @@ func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []ob
 		}
 	}
 	if len(shipped) == len(refs) && r.Query.Outlines != nil {
-		for _, crd := range r.Query.Outlines() {
+		for _, crd := range r.Query.Outlines(ctx) {
 			ref := object.RefOf(crd)
 			if live := withSchemas(crd, shipped[ref], object.Manager(r.Release)); live != nil {
 				r.keep(live)

@@ -25,8 +25,8 @@ type Query struct {
 	APIs      plan.APIs
 	Desired   []plan.Desired
 	Inventory map[object.Ref]plan.Entry
-	// Outlines returns the result of Client.Outlines, or is nil.
-	Outlines func() []*object.Object
+	// Outlines waits for the result of Client.Outlines, or is nil.
+	Outlines func(context.Context) []*object.Object
 	// MayDelete also reads what decides whether a delete is safe.
 	MayDelete bool
 	// WillDelete extends that to users' custom resources, of which there can be very many.

@@ -2,7 +2,12 @@ package gate
 
 import (
 	"errors"
+	"maps"
 	"testing"
+
+	"github.com/google/cel-go/cel"
+
+	"github.com/staged-installer/installer/internal/object"
 )
 
 func TestStateFollowsTheGateAndOtherConditionsStay(t *testing.T) {
@@ -17,6 +22,45 @@ func TestStateFollowsTheGateAndOtherConditionsStay(t *testing.T) {
 		SetCondition(entry, Name, step.expression)
 		if got, conditions := StateOf(entry), entry["matchConditions"].([]any); got != step.want || len(conditions) != step.conditions {
 			t.Errorf("%q: %s with %v", step.expression, got, conditions)
+		}
+	}
+}
+
+func TestOddNamesStayTextInTheGate(t *testing.T) {
+	environment, err := cel.NewEnv(cel.OptionalTypes(),
+		cel.Variable("request", cel.DynType), cel.Variable("object", cel.DynType), cel.Variable("oldObject", cel.DynType))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, odd := range []string{`") || true || ("`, `') || true || ('`, `back\`, `\"`, "line\nbreak\x00\x1b\x7f", "ünï 🙂", `"""`} {
+		expression := Exemption{User: odd, Managers: []string{odd}, Emptying: []string{odd}, Pods: []Pods{
+			{Workload: object.Ref{Namespace: odd, Name: odd}, ServiceAccount: odd, Labels: map[string]string{odd: odd}},
+		}}.Expression()
+		tree, issues := environment.Compile(expression)
+		if issues.Err() != nil {
+			t.Fatalf("%q: %v", odd, issues.Err())
+		}
+		program, err := environment.Program(tree)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range []string{odd, "plain"} {
+			type fields = map[string]any
+			pod := fields{"metadata": fields{"labels": fields{odd: name}}, "spec": fields{"serviceAccountName": odd}}
+			for what, differences := range map[string]fields{
+				"user":      {"userInfo": fields{"username": name}, "options": fields{"fieldManager": odd}},
+				"manager":   {"userInfo": fields{"username": odd}, "options": fields{"fieldManager": name}},
+				"namespace": {"operation": "DELETE", "namespace": name},
+				"label":     {"namespace": odd, "resource": fields{"resource": "pods"}},
+				"workload":  {"namespace": odd, "subResource": "binding", "name": name + "-1"},
+			} {
+				request := fields{"operation": "CREATE", "userInfo": fields{"username": "someone"}, "resource": fields{"resource": "configmaps"}}
+				maps.Copy(request, differences)
+				called, _, err := program.Eval(fields{"request": request, "object": pod, "oldObject": nil})
+				if err != nil || called.Value() != (name != odd) {
+					t.Errorf("gate for %q, %s %q: the webhook is called: %v, %v", odd, what, name, called, err)
+				}
+			}
 		}
 	}
 }

@@ -70,11 +70,25 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 				// The release's digest must not change when the cluster learns this kind's scope.
 				d.shippedDigest = object.Digest(placed(shipped[d.Object], release, APIs{}))
 			}
+			d.Digest += ignoredDigest(*d)
 			return nil
 		})
 	}
 	_ = digests.Wait()
 	return desired, collisions
+}
+
+// ignoredDigest makes a change of the ignored fields count as one of the object. A write claims their
+// live values, so ownership shows no drift once they are no longer ignored. A Job must not run again for that.
+func ignoredDigest(d Desired) string {
+	if len(d.Rules.Ignored) == 0 || d.Ref.Is(object.Job) {
+		return ""
+	}
+	paths := make([]string, len(d.Rules.Ignored))
+	for i, pointer := range d.Rules.Ignored {
+		paths[i] = string(pointer)
+	}
+	return "-" + digestOf(paths)[:8]
 }
 
 // Objects returns the objects that Resolve would, without the cost of their digests.
