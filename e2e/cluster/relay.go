@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -32,13 +33,14 @@ func (c *Cluster) ServeDelayed(listener net.Listener, roundTrip time.Duration) {
 
 // relay carries each connection to another address and back, until the listener is closed.
 func relay(listener net.Listener, network, address string, carry func(to, from net.Conn)) {
+	var complaint sync.Once
 	for {
 		client, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
 			// Running out of files passes. Giving up would leave every later client hanging.
-			fmt.Fprintln(os.Stderr, "the relay to the API server waits:", err)
+			complaint.Do(func() { fmt.Fprintln(os.Stderr, "the relay to the API server waits:", err) })
 			time.Sleep(pause)
 			continue
 		}
