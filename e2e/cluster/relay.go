@@ -24,11 +24,7 @@ const (
 // ServeDelayed relays the listener's connections to the API server, with a delay added to each round trip, until it is closed.
 func (c *Cluster) ServeDelayed(listener net.Listener, roundTrip time.Duration) {
 	// Helm opens a connection for nearly every object. Going around the relay on Address halves the open files.
-	network, address := "unix", c.path(apiSocket)
-	if c.Borrowed() {
-		network, address = "tcp", c.Address
-	}
-	relay(listener, network, address, func(to, from net.Conn) { pipeLate(to, from, roundTrip/2) })
+	relay(listener, "unix", c.path(apiSocket), func(to, from net.Conn) { pipeLate(to, from, roundTrip/2) })
 }
 
 // relay carries each connection to another address and back, until the listener is closed.

@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -45,7 +44,15 @@ func (i *Installer) readBasis(ctx context.Context, request Request) (basis, erro
 }
 
 func hasCRDs(record *state.Record) bool {
-	return record != nil && slices.ContainsFunc(object.SortedRefs(record.Inventory), func(ref object.Ref) bool { return ref.Is(object.CRD) })
+	if record == nil {
+		return false
+	}
+	for ref := range record.Inventory {
+		if ref.Is(object.CRD) {
+			return true
+		}
+	}
+	return false
 }
 
 // aheadShelfLife is the longest that loading may take for what was read meanwhile to count as current.
