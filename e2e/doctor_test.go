@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/e2e/kit"
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // diagnosis returns "severity code" for each finding about the test's own objects.
@@ -240,11 +240,11 @@ func TestWebhookMatcherIsTheClusters(t *testing.T) {
 			return strings.Replace(manifest, "metadata: {", "metadata: {labels: {"+label+": "+mark+"}, ", 1)
 		}
 		e.Eventually("the webhook is in force", func() bool { return contains(e.Try(labelled(configMap("c", ""), "loaded"), "All"), "failed calling") })
-		webhook := gate.Webhooks(e.Get("ValidatingWebhookConfiguration/" + mark))[0]
+		tested := webhook.Webhooks(e.Get("ValidatingWebhookConfiguration/" + mark))[0]
 		for resource, manifest := range subjects {
 			o := parse(e, labelled(manifest, "case"))
-			request := gate.Request{Operation: gate.Create, Resource: resource, Namespace: o.GetNamespace(), NamespaceLabels: labels.Set{"tier": "a"}, Labels: []labels.Set{o.GetLabels()}}
-			kit.Equal(e, fields+" on "+resource.Resource, webhook.Guards(request), contains(e.Try(labelled(manifest, "case"), "All"), "failed calling"))
+			request := webhook.Request{Operation: webhook.Create, Resource: resource, Namespace: o.GetNamespace(), NamespaceLabels: labels.Set{"tier": "a"}, Labels: []labels.Set{o.GetLabels()}}
+			kit.Equal(e, fields+" on "+resource.Resource, tested.Guards(request), contains(e.Try(labelled(manifest, "case"), "All"), "failed calling"))
 		}
 	}
 }

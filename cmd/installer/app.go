@@ -19,6 +19,7 @@ import (
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 // app is what all commands share.
@@ -36,7 +37,7 @@ type app struct {
 	flags      *pflag.FlagSet
 	output     string
 	// request holds the flags that steer a pass.
-	request apply.Request
+	request rollout.Request
 	input   inputFlags
 
 	terminationLog string
@@ -152,15 +153,15 @@ func (a *app) answer(asJSON, asText func()) {
 func (a *app) notice(text string) { a.report(apply.Event{Kind: apply.Notice, Text: text}) }
 
 // conclude prints what passes did. Outcome says what their success means.
-func (a *app) conclude(outcome string, results ...*apply.Result) error {
+func (a *app) conclude(outcome string, results ...*rollout.Result) error {
 	for _, result := range results {
 		a.findings = append(a.findings, result.Findings...)
 	}
 	// A pass that never got to a plan has only its error to show.
-	shown := slices.DeleteFunc(slices.Clone(results), func(result *apply.Result) bool {
+	shown := slices.DeleteFunc(slices.Clone(results), func(result *rollout.Result) bool {
 		return result.Err != nil && len(result.Changes)+len(result.Findings)+len(result.Webhooks) == 0
 	})
-	a.answer(func() { a.out.ResultsJSON(results) }, func() { paragraphs(a.out, shown, func(result *apply.Result) { a.out.Result(result, outcome) }) })
+	a.answer(func() { a.out.ResultsJSON(results) }, func() { paragraphs(a.out, shown, func(result *rollout.Result) { a.out.Result(result, outcome) }) })
 	return resultsError(results)
 }
 

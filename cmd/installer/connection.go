@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) addConnectionFlags(flags *pflag.FlagSet) {
@@ -24,7 +25,7 @@ func (a *app) addConnectionFlags(flags *pflag.FlagSet) {
 }
 
 // connect prepares an installer for the chosen cluster. It sends no request.
-func (a *app) connect() (*apply.Installer, error) {
+func (a *app) connect() (*rollout.Installer, error) {
 	config, err := a.connection.ToRESTConfig()
 	if clientcmd.IsEmptyConfig(err) || (err == nil && config.Host == clientcmd.ClusterDefaults.Server && *a.connection.APIServer == "") {
 		return nil, badInput("no cluster is configured; set KUBECONFIG, or give --kubeconfig or --context")
@@ -47,7 +48,7 @@ func (a *app) connect() (*apply.Installer, error) {
 		}
 		a.report(event)
 	}
-	return &apply.Installer{Client: client, Report: a.report, Redactor: a.redactor}, nil
+	return &rollout.Installer{Client: client, Report: a.report, Redactor: a.redactor}, nil
 }
 
 // HandleWarningHeaderWithContext shows each of the API server's warnings once.

@@ -57,9 +57,9 @@ func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findin
 	if err != nil {
 		return nil, err
 	}
-	surveys, err := installer.SurveyAll(ctx, requests)
-	for _, survey := range surveys {
-		findings = append(findings, survey.Findings...)
+	previews, err := installer.PreviewAll(ctx, requests)
+	for _, preview := range previews {
+		findings = append(findings, preview.Findings...)
 	}
 	return findings, err
 }

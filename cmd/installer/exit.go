@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -38,7 +38,7 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
-	if _, refused := errors.AsType[apply.Refusal](err); refused || errors.Is(err, state.ErrNewerFormat) {
+	if _, refused := errors.AsType[rollout.Refusal](err); refused || errors.Is(err, state.ErrNewerFormat) {
 		return exitBadInput
 	}
 	if err != nil {
@@ -48,14 +48,14 @@ func exitCode(err error) int {
 }
 
 // resultsError sums up passes. It is bad input only if all that failed were refused and none wrote.
-func resultsError(results []*apply.Result) error {
+func resultsError(results []*rollout.Result) error {
 	var errs []error
 	code := exitDone
 	for _, result := range results {
 		if result.Err == nil {
 			continue
 		}
-		if code != exitFailed && !errors.Is(result.Err, apply.ErrHeldBack) {
+		if code != exitFailed && !errors.Is(result.Err, rollout.ErrHeldBack) {
 			code = exitCode(result.Err)
 		}
 		if len(results) > 1 {
@@ -70,7 +70,7 @@ func resultsError(results []*apply.Result) error {
 	if code == exitDone {
 		return nil
 	}
-	if slices.ContainsFunc(results, func(result *apply.Result) bool { return len(result.Changes) > 0 }) {
+	if slices.ContainsFunc(results, func(result *rollout.Result) bool { return len(result.Changes) > 0 }) {
 		code = exitFailed
 	}
 	return exitError{code, errors.Join(errs...)}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -12,7 +12,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Short: "List a release's last five revisions",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withRelease(args[0], func(installer *apply.Installer, request apply.Request) error {
+			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
 				record, err := installer.Record(command.Context(), request)
 				if err == nil {
 					a.answer(func() { a.out.HistoryJSON(record) }, func() { a.out.History(record) })

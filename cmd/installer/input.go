@@ -15,6 +15,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -45,7 +46,7 @@ func checkName(name string) error {
 }
 
 // withRelease runs a command on a release that is known by its name alone.
-func (a *app) withRelease(name string, run func(*apply.Installer, apply.Request) error) error {
+func (a *app) withRelease(name string, run func(*rollout.Installer, rollout.Request) error) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
@@ -117,15 +118,15 @@ func (a *app) loader(installation *config.Installation) *source.Loader {
 }
 
 // load reads every release that the flags describe, in the order of their dependencies.
-func (a *app) load(ctx context.Context) ([]apply.Request, error) { return a.loadFor(ctx, nil) }
+func (a *app) load(ctx context.Context) ([]rollout.Request, error) { return a.loadFor(ctx, nil) }
 
 // loadFor lets an installer, if there is one, read the cluster while a lone release's files are parsed.
-func (a *app) loadFor(ctx context.Context, installer *apply.Installer) ([]apply.Request, error) {
+func (a *app) loadFor(ctx context.Context, installer *rollout.Installer) ([]rollout.Request, error) {
 	installation, err := a.installation()
 	if err != nil {
 		return nil, err
 	}
-	var requests []apply.Request
+	var requests []rollout.Request
 	for _, release := range installation.Releases {
 		request := a.requestFor(installation, release)
 		if request.Options.Force && request.Options.Strategy != plan.Replacing && a.request.Options.Mode == plan.Install {
@@ -141,10 +142,10 @@ func (a *app) loadFor(ctx context.Context, installer *apply.Installer) ([]apply.
 		}
 		requests = append(requests, request)
 	}
-	return requests, apply.Collisions(requests)
+	return requests, rollout.Collisions(requests)
 }
 
-func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request *apply.Request) error {
+func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request *rollout.Request) error {
 	if err := a.withCheckOptions(&request.Options, release); err != nil {
 		return err
 	}
@@ -175,8 +176,8 @@ func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release co
 	return nil
 }
 
-func withDownloadTimeout(ctx context.Context, request apply.Request) (context.Context, context.CancelFunc) {
-	timeout := cmp.Or(request.Timeout, apply.DefaultTimeout)
+func withDownloadTimeout(ctx context.Context, request rollout.Request) (context.Context, context.CancelFunc) {
+	timeout := cmp.Or(request.Timeout, rollout.DefaultTimeout)
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no complete answer within %s", timeout))
 }
 
@@ -188,7 +189,7 @@ func sourceError(err error) error {
 }
 
 // prepare loads releases that must have names, and connects to their cluster.
-func (a *app) prepare(ctx context.Context) (*apply.Installer, []apply.Request, error) {
+func (a *app) prepare(ctx context.Context) (*rollout.Installer, []rollout.Request, error) {
 	if err := a.checkInputFlags(true); err != nil {
 		return nil, nil, err
 	}
@@ -202,7 +203,7 @@ func (a *app) prepare(ctx context.Context) (*apply.Installer, []apply.Request, e
 }
 
 // reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
-func (a *app) reportUnlisted(ctx context.Context, installer *apply.Installer, requests []apply.Request) {
+func (a *app) reportUnlisted(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) {
 	if a.input.config == "" || a.input.name != "" {
 		return
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 // addPassFlags adds the flags that change what a pass does, and so also what plan shows.
@@ -47,7 +47,7 @@ func (s *strategyFlag) Set(value string) error {
 }
 
 // requestFor merges a release's keys into the flags. A flag or variable that was given wins.
-func (a *app) requestFor(installation *config.Installation, release config.Release) apply.Request {
+func (a *app) requestFor(installation *config.Installation, release config.Release) rollout.Request {
 	request := a.request
 	options := &request.Options
 	fromFile(a.flags, "state-namespace", &options.StateNamespace, installation.StateNamespace)

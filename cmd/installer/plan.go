@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -32,18 +32,18 @@ func (a *app) plan(ctx context.Context, diff, exitOnChanges bool) error {
 	if err != nil {
 		return err
 	}
-	surveys, err := installer.SurveyAll(ctx, requests)
+	previews, err := installer.PreviewAll(ctx, requests)
 	if err != nil {
 		return err
 	}
 	a.reportUnlisted(ctx, installer, requests)
-	a.answer(func() { a.out.PlansJSON(surveys, diff) }, func() { paragraphs(a.out, surveys, func(survey *apply.Survey) { a.out.Plan(survey, diff) }) })
+	a.answer(func() { a.out.PlansJSON(previews, diff) }, func() { paragraphs(a.out, previews, func(preview *rollout.Preview) { a.out.Plan(preview, diff) }) })
 	switch {
-	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return !survey.Findings.OnlyLackRights() }):
+	case slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return !preview.Findings.OnlyLackRights() }):
 		return exitError{exitBadInput, errors.New("preflight found errors")}
-	case slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Findings.Has(check.Error) }):
-		return apply.ErrLacksRights
-	case exitOnChanges && slices.ContainsFunc(surveys, func(survey *apply.Survey) bool { return survey.Plan.HasChanges() }):
+	case slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Findings.Has(check.Error) }):
+		return rollout.ErrLacksRights
+	case exitOnChanges && slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Plan.HasChanges() }):
 		return exitError{code: exitProblem}
 	}
 	return nil

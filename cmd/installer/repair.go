@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) repairCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func (a *app) repair(ctx context.Context) error {
 }
 
 func (a *app) repairStored(ctx context.Context) error {
-	return a.withRelease(a.input.name, func(installer *apply.Installer, request apply.Request) error {
+	return a.withRelease(a.input.name, func(installer *rollout.Installer, request rollout.Request) error {
 		record, err := installer.Record(ctx, request)
 		if err != nil {
 			return err
@@ -60,7 +60,7 @@ func (a *app) repairStored(ctx context.Context) error {
 }
 
 // connectAndName also finds the name of a release that was given by -f alone.
-func (a *app) connectAndName(ctx context.Context, requests []apply.Request) (*apply.Installer, error) {
+func (a *app) connectAndName(ctx context.Context, requests []rollout.Request) (*rollout.Installer, error) {
 	installer, err := a.connect()
 	if err == nil && a.input.name == "" && a.input.config == "" {
 		requests[0].Release.Name, err = installer.NameForRepair(ctx, requests[0])

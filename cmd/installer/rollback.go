@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
@@ -24,7 +24,7 @@ Repeating it finishes that same rollback; name a revision to go further back.`,
 					return badInput("%q is not a revision number; see installer history %s", args[1], args[0])
 				}
 			}
-			return a.withRelease(args[0], func(installer *apply.Installer, request apply.Request) error {
+			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
 				return a.conclude("rolled back", installer.Rollback(command.Context(), request, number))
 			})
 		},

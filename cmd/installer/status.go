@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -28,7 +28,7 @@ func (a *app) status(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	statuses := make([]*apply.Status, len(records))
+	statuses := make([]*rollout.Status, len(records))
 	for i, record := range records {
 		if statuses[i], err = installer.Status(ctx, a.request, record); err != nil {
 			return err
@@ -40,13 +40,13 @@ func (a *app) status(ctx context.Context, names []string) error {
 			a.out.Line("Namespace %s holds no releases.", a.request.Options.StateNamespace)
 		}
 	})
-	if slices.ContainsFunc(statuses, func(status *apply.Status) bool { return !status.Healthy() }) {
+	if slices.ContainsFunc(statuses, func(status *rollout.Status) bool { return !status.Healthy() }) {
 		return exitError{code: exitProblem}
 	}
 	return nil
 }
 
-func (a *app) recordsOf(ctx context.Context, installer *apply.Installer, names []string) ([]*state.Record, error) {
+func (a *app) recordsOf(ctx context.Context, installer *rollout.Installer, names []string) ([]*state.Record, error) {
 	request := a.request
 	if len(names) == 0 {
 		return installer.Records(ctx, request)

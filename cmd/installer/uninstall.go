@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Short: "Remove a release. CRDs, their resources, Namespaces and volumes stay",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withRelease(args[0], func(installer *apply.Installer, request apply.Request) error {
+			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
 				if request.Options.Purge {
 					if err := a.confirmPurge(command.Context(), installer, request, yes); err != nil {
 						return err
@@ -35,7 +35,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) confirmPurge(ctx context.Context, installer *apply.Installer, request apply.Request, yes bool) error {
+func (a *app) confirmPurge(ctx context.Context, installer *rollout.Installer, request rollout.Request, yes bool) error {
 	losses, err := installer.Losses(ctx, request)
 	if err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 
 	"k8s.io/client-go/util/cert"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 func TestClusterTooOld(t *testing.T) {
@@ -50,10 +50,10 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 }
 
 func TestWhatWasNotProvenIsNotHealthy(t *testing.T) {
-	for answer, want := range map[gate.Answer]Severity{
-		{Proof: gate.Proven}: "", {Proof: gate.Reachable}: Note, {Proof: gate.Unverified}: Note, {Proof: gate.Unverified, Detail: gate.NeedsProxy}: Warning,
+	for answer, want := range map[webhook.Answer]Severity{
+		{Proof: webhook.Proven}: "", {Proof: webhook.Reachable}: Note, {Proof: webhook.Unverified}: Note, {Proof: webhook.Unverified, Detail: webhook.NeedsProxy}: Warning,
 	} {
-		p := &plan.Plan{Input: plan.Input{Options: plan.Options{Mode: plan.Examine}, Snapshot: plan.Snapshot{Answers: map[gate.ID]gate.Answer{{Name: "w"}: answer}}}}
+		p := &plan.Plan{Input: plan.Input{Options: plan.Options{Mode: plan.Examine}, Snapshot: plan.Snapshot{Answers: map[webhook.ID]webhook.Answer{{Name: "w"}: answer}}}}
 		if got := append(unchecked(p), Finding{})[0].Severity; got != want {
 			t.Errorf("%v: got %q, want %q", answer, got, want)
 		}

@@ -13,9 +13,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer.
@@ -29,9 +29,9 @@ func outages(p *plan.Plan) (findings Findings) {
 			findings = append(findings, Finding{WebhookUnreachable, Warning, ref.String(), fmt.Sprintf("%s cannot answer (%s)", what, outage), repairCommand(p)})
 		}
 	}
-	for _, webhook := range p.Snapshot.Webhooks {
-		if service, _ := webhook.Service(); webhook.InService() && p.Owns(webhook) {
-			report(webhook.Configuration, "webhook "+webhook.Name, service, cmp.Or(p.Outage(webhook), caFault(webhook.Spec.ClientConfig.CABundle, p.Snapshot.Time)))
+	for _, hook := range p.Snapshot.Webhooks {
+		if service, _ := hook.Service(); hook.InService() && p.Owns(hook) {
+			report(hook.Configuration, "webhook "+hook.Name, service, cmp.Or(p.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, p.Snapshot.Time)))
 		}
 	}
 	for _, t := range p.Targets {
@@ -49,18 +49,18 @@ func outages(p *plan.Plan) (findings Findings) {
 
 // unchecked tells of the webhooks that are not known to be down, and not known to work either.
 func unchecked(p *plan.Plan) (findings Findings) {
-	for _, id := range slices.SortedFunc(maps.Keys(p.Snapshot.Answers), gate.ID.Compare) {
+	for _, id := range slices.SortedFunc(maps.Keys(p.Snapshot.Answers), webhook.ID.Compare) {
 		answer, what := p.Snapshot.Answers[id], "webhook "+id.Name
 		if id.Name == "" {
 			what = "its conversion webhook"
 		}
 		finding := Finding{NotChecked, Note, id.Configuration.String(), what + " was not checked: " + answer.Detail, "send it a request that it guards"}
 		switch {
-		case answer.Detail == gate.NeedsProxy:
+		case answer.Detail == webhook.NeedsProxy:
 			finding.Severity, finding.Fix = Warning, "allow get on services/proxy"
-		case answer.Proof == gate.Reachable && id.Name != "" && p.Options.Mode == plan.Examine:
+		case answer.Proof == webhook.Reachable && id.Name != "" && p.Options.Mode == plan.Examine:
 			finding.Message = what + " takes connections, and its CA was not checked: " + answer.Detail
-		case answer.Proof != gate.Unverified:
+		case answer.Proof != webhook.Unverified:
 			continue
 		}
 		findings = append(findings, finding)
@@ -70,10 +70,10 @@ func unchecked(p *plan.Plan) (findings Findings) {
 
 func conversionOutage(p *plan.Plan, crd *object.Object, service object.Ref) string {
 	if endpoints, known := p.Snapshot.Endpoints[service]; known && endpoints.Ready() == 0 {
-		return string(gate.NoEndpoints)
+		return string(webhook.NoEndpoints)
 	}
-	if answer := p.Snapshot.Answers[gate.ID{Configuration: object.RefOf(crd)}]; answer.Proof == gate.Down {
-		return string(gate.FaultOf(answer.Detail))
+	if answer := p.Snapshot.Answers[webhook.ID{Configuration: object.RefOf(crd)}]; answer.Proof == webhook.Down {
+		return string(webhook.FaultOf(answer.Detail))
 	}
 	bundle, _ := base64.StdEncoding.DecodeString(object.String(crd.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle"))
 	if len(bundle) == 0 {
@@ -94,9 +94,9 @@ func caFault(bundle []byte, now time.Time) string {
 func singleReplicas(p *plan.Plan) (findings Findings) {
 	fleet := append(plan.FleetOf(p.Desired), p.Snapshot.Autoscalers...)
 	for _, server := range p.Servers {
-		at := slices.IndexFunc(p.RemainingWebhooks(), func(webhook gate.Webhook) bool {
-			service, _ := webhook.Service()
-			return service == server.Service && webhook.FailsClosed()
+		at := slices.IndexFunc(p.RemainingWebhooks(), func(hook webhook.Webhook) bool {
+			service, _ := hook.Service()
+			return service == server.Service && hook.FailsClosed()
 		})
 		var workloads plan.Fleet
 		for _, t := range server.Workloads {

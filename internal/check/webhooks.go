@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 func cycles(p *plan.Plan) (findings Findings) {
 	for _, cycle := range p.Cycles {
-		webhook := "webhook " + cycle.Webhook.Name
-		chain := strings.Join([]string{webhook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), webhook}, " → ")
+		hook := "webhook " + cycle.Webhook.Name
+		chain := strings.Join([]string{hook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), hook}, " → ")
 		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain,
 			"if it ever deadlocks, run " + repairCommand(p)}
 		if cycle.Deadlocked {
@@ -38,10 +38,10 @@ func repairCommand(p *plan.Plan) string {
 }
 
 func gates(p *plan.Plan) (findings Findings) {
-	for _, webhook := range p.Snapshot.Webhooks {
-		if webhook.State() != gate.Armed && p.Owns(webhook) {
-			findings = append(findings, Finding{GateLeft, Warning, webhook.Configuration.String(),
-				fmt.Sprintf("an unfinished run left webhook %s %s", webhook.Name, webhook.State()),
+	for _, hook := range p.Snapshot.Webhooks {
+		if hook.State() != webhook.Armed && p.Owns(hook) {
+			findings = append(findings, Finding{GateLeft, Warning, hook.Configuration.String(),
+				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()),
 				"installer apply arms it once it answers"})
 		}
 	}
@@ -49,31 +49,31 @@ func gates(p *plan.Plan) (findings Findings) {
 }
 
 func foreignWebhooks(p *plan.Plan) (findings Findings) {
-	for _, webhook := range p.Foreign {
-		if outage := p.Outage(webhook); outage != "" {
-			findings = append(findings, Finding{WebhookUnreachable, Warning, webhook.Configuration.String(),
-				fmt.Sprintf("%s guards a planned write and cannot answer (%s)", DescribeForeign(webhook), outage), ForeignFix(webhook)})
+	for _, hook := range p.Foreign {
+		if outage := p.Outage(hook); outage != "" {
+			findings = append(findings, Finding{WebhookUnreachable, Warning, hook.Configuration.String(),
+				fmt.Sprintf("%s guards a planned write and cannot answer (%s)", DescribeForeign(hook), outage), ForeignFix(hook)})
 		}
 	}
 	return findings
 }
 
 // DescribeForeign names a webhook that is not the release's, and its owner.
-func DescribeForeign(webhook gate.Webhook) string {
-	if webhook.Release != "" {
-		return fmt.Sprintf("webhook %s of release %s", webhook.Name, webhook.Release)
+func DescribeForeign(hook webhook.Webhook) string {
+	if hook.Release != "" {
+		return fmt.Sprintf("webhook %s of release %s", hook.Name, hook.Release)
 	}
-	return fmt.Sprintf("webhook %s, which is not this release's,", webhook.Name)
+	return fmt.Sprintf("webhook %s, which is not this release's,", hook.Name)
 }
 
 // ForeignFix says how to get another's webhook going, since the installer never edits one.
-func ForeignFix(webhook gate.Webhook) string {
-	if webhook.Release != "" {
-		return "installer repair " + shellWord(webhook.Release)
+func ForeignFix(hook webhook.Webhook) string {
+	if hook.Release != "" {
+		return "installer repair " + shellWord(hook.Release)
 	}
-	service, inCluster := webhook.Service()
+	service, inCluster := hook.Service()
 	if !inCluster {
-		service = webhook.Configuration
+		service = hook.Configuration
 	}
 	return "have its owner mend or remove it; start with kubectl describe " + kubectlName(service)
 }

@@ -18,9 +18,9 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Parallelism bounds the requests that one stage has in flight.
@@ -180,7 +180,7 @@ func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *o
 func (c *Client) User(ctx context.Context) (authenticationv1.UserInfo, error) {
 	review, err := Fetch(ctx, c, func() (*authenticationv1.SelfSubjectReview, error) {
 		review, err := c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
-		if gate.Unanswered(err) != "" {
+		if webhook.Unanswered(err) != "" {
 			return nil, NoRetry(err)
 		}
 		return review, err

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 const (
@@ -125,23 +125,23 @@ func (c *Client) lastWarning(ctx context.Context, namespace, uid string) string 
 }
 
 // ExplainFault names the fault in a failed call to a webhook, and its cure.
-func (c *Client) ExplainFault(ctx context.Context, webhook gate.Webhook, message string) string {
+func (c *Client) ExplainFault(ctx context.Context, hook webhook.Webhook, message string) string {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainPatience)
 	defer cancel()
-	service, inCluster := webhook.Service()
-	fault := gate.FaultOf(message)
+	service, inCluster := hook.Service()
+	fault := webhook.FaultOf(message)
 	if !inCluster {
 		return fmt.Sprintf("%s: the API server could not use the webhook's URL", fault)
 	}
 	switch fault {
-	case gate.NoEndpoints:
+	case webhook.NoEndpoints:
 		return fmt.Sprintf("%s: %s has no ready pod", fault, service)
-	case gate.Refused:
-		return fmt.Sprintf("%s: the pods of %s are Ready, but nothing listens on their port %d", fault, service, c.podPort(ctx, service, webhook.Port()))
-	case gate.Timeout:
+	case webhook.Refused:
+		return fmt.Sprintf("%s: the pods of %s are Ready, but nothing listens on their port %d", fault, service, c.podPort(ctx, service, hook.Port()))
+	case webhook.Timeout:
 		return fmt.Sprintf("%s: the pods of %s hang, or a firewall or NetworkPolicy must let the API server reach their TCP port %d",
-			fault, service, c.podPort(ctx, service, webhook.Port()))
-	case gate.Certificate:
+			fault, service, c.podPort(ctx, service, hook.Port()))
+	case webhook.Certificate:
 		return fmt.Sprintf("%s: the caBundle must vouch for a current certificate for %s.%s.svc", fault, service.Name, service.Namespace)
 	default:
 		return fmt.Sprintf("%s: the pods of %s did not send an AdmissionReview; check the webhook's path", fault, service)

@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Final marks an error that no retry will cure.
@@ -94,7 +94,7 @@ func mayHeal(err error) bool {
 		return true
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	if untrusted || IsInvalid(err) || IsTooLarge(err) || gate.DeniedBy(err) != "" || IsConversionFailure(err) {
+	if untrusted || IsInvalid(err) || IsTooLarge(err) || webhook.DeniedBy(err) != "" || IsConversionFailure(err) {
 		return false
 	}
 	var status apierrors.APIStatus
@@ -108,7 +108,7 @@ func mayHeal(err error) bool {
 
 // IsInvalid reports whether the server refused an object's content. A field that the schema lacks comes as a 500.
 func IsInvalid(err error) bool {
-	return gate.DeniedBy(err) == "" &&
+	return webhook.DeniedBy(err) == "" &&
 		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || mentions(err, "failed to create typed patch object"))
 }
 

@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // readServers reads what lies around the release's workloads: endpoints, pods, autoscalers and claims.
@@ -71,7 +71,7 @@ func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.R
 		shipped[d.Ref] = true
 		note(d.Object)
 		if d.Ref.IsWebhookConfiguration() {
-			webhooks = append(webhooks, gate.Webhooks(d.Object)...)
+			webhooks = append(webhooks, webhook.Webhooks(d.Object)...)
 		}
 	}
 	for ref := range r.Inventory {
@@ -80,8 +80,8 @@ func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.R
 	for _, o := range live {
 		note(o)
 	}
-	for _, webhook := range webhooks {
-		if service, found := webhook.Service(); found && (shipped[service] || shipped[webhook.Configuration]) {
+	for _, hook := range webhooks {
+		if service, found := hook.Service(); found && (shipped[service] || shipped[hook.Configuration]) {
 			services[service] = true
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Query says what a snapshot is read for.
@@ -37,7 +37,7 @@ type Query struct {
 func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, error) {
 	r := &reader{Client: c, Query: query, snapshot: plan.Snapshot{
 		APIs: query.APIs, Live: map[object.Ref]*object.Object{}, Unreadable: map[object.Ref]string{},
-		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]plan.Endpoints{}, Answers: map[gate.ID]gate.Answer{},
+		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]plan.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 		Budgets: map[string][]*object.Object{},
 	}}
 	wanted := r.wanted()
@@ -56,7 +56,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 			return plan.Snapshot{}, err
 		}
 	}
-	slices.SortFunc(r.snapshot.Webhooks, func(a, b gate.Webhook) int { return a.Compare(b.ID) })
+	slices.SortFunc(r.snapshot.Webhooks, func(a, b webhook.Webhook) int { return a.Compare(b.ID) })
 	slices.SortFunc(r.snapshot.Dependents, func(a, b *object.Object) int { return object.RefOf(a).Compare(object.RefOf(b)) })
 	return r.snapshot, nil
 }
@@ -144,7 +144,7 @@ func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
 	if r.MayDelete {
 		group.Go(func() error {
 			user, err := r.User(ctx)
-			if gate.Unanswered(err) != "" {
+			if webhook.Unanswered(err) != "" {
 				return nil
 			}
 			r.update(func(s *plan.Snapshot) { s.User = user })
@@ -170,10 +170,10 @@ func (c *Client) WebhookConfigurations(ctx context.Context) ([]*object.Object, e
 }
 
 // WebhooksOf returns the webhooks of all the configurations.
-func WebhooksOf(configurations []*object.Object) []gate.Webhook {
-	var webhooks []gate.Webhook
+func WebhooksOf(configurations []*object.Object) []webhook.Webhook {
+	var webhooks []webhook.Webhook
 	for _, configuration := range configurations {
-		webhooks = append(webhooks, gate.Webhooks(configuration)...)
+		webhooks = append(webhooks, webhook.Webhooks(configuration)...)
 	}
 	return webhooks
 }

@@ -15,8 +15,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/report"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -25,7 +25,7 @@ type Settings struct {
 	Listen   string
 	Interval time.Duration
 	// Defaults steer the passes over a stored revision.
-	Defaults apply.Request
+	Defaults rollout.Request
 	// Paths are the files that the command line names.
 	Paths []string
 	// Load reads the config and its sources.
@@ -43,14 +43,14 @@ type Config struct {
 
 // Wanted is one release of the config. With Err, its request has only a name and dependencies.
 type Wanted struct {
-	Request apply.Request
+	Request rollout.Request
 	Err     error
 }
 
 // Daemon keeps releases as the config says.
 type Daemon struct {
 	Settings
-	installer *apply.Installer
+	installer *rollout.Installer
 	store     *state.Store
 	log       *report.Log
 	metrics   *metrics
@@ -65,7 +65,7 @@ type Daemon struct {
 }
 
 // New returns a daemon that is not yet running.
-func New(installer *apply.Installer, log *report.Log, settings Settings) *Daemon {
+func New(installer *rollout.Installer, log *report.Log, settings Settings) *Daemon {
 	return &Daemon{
 		Settings: settings, installer: installer, log: log, metrics: newMetrics(), started: time.Now(),
 		store:   state.NewStore(installer.Client, settings.Defaults.Options.StateNamespace, "staged-installer-daemon"),
@@ -157,7 +157,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 		return false
 	}
 	problem := config.Err
-	var requests []apply.Request
+	var requests []rollout.Request
 	for _, wanted := range config.Releases {
 		if wanted.Err != nil {
 			problem = errors.Join(problem, fmt.Errorf("release %s: %w", wanted.Request.Release.Name, wanted.Err))
@@ -168,7 +168,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 		}
 		requests = append(requests, wanted.Request)
 	}
-	if err := apply.Collisions(requests); err != nil {
+	if err := rollout.Collisions(requests); err != nil {
 		problem, config.Err = errors.Join(problem, err), err
 	}
 	d.setProblem(ctx, problem)

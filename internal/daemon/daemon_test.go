@@ -8,6 +8,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -20,7 +21,7 @@ func TestWhichRevisionIsEnforced(t *testing.T) {
 	}{
 		"a failed upgrade is taken back":      {state.Failed, broken, 1},
 		"an interrupted upgrade is finished":  {state.Running, broken, 2},
-		"a held-back upgrade is left to wait": {state.Running, apply.ErrHeldBack, 0},
+		"a held-back upgrade is left to wait": {state.Running, rollout.ErrHeldBack, 0},
 	} {
 		record := &state.Record{Current: 1, Revisions: []state.Revision{{Number: 1}, {Number: 2, Outcome: state.Outcome{Status: test.latest}}}}
 		got := 0
@@ -36,7 +37,7 @@ func TestWhichRevisionIsEnforced(t *testing.T) {
 func TestOwnDeletionDoesNotEndABackOff(t *testing.T) {
 	own, theirs := object.NewRef(object.ConfigMap, "ns", "own"), object.NewRef(object.ConfigMap, "ns", "theirs")
 	w := &worker{deleted: map[object.Ref]bool{own: true}}
-	w.forgetOwnDeletions(&apply.Result{Changes: []apply.Change{{Action: apply.PutBack, Object: own.String()}}})
+	w.forgetOwnDeletions(&rollout.Result{Changes: []apply.Change{{Action: rollout.PutBack, Object: own.String()}}})
 	before := w.othersDeleted()
 	if w.deleted[theirs] = true; before || !w.othersDeleted() {
 		t.Error("deletions were told apart wrongly")

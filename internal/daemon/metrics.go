@@ -7,7 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 type metrics struct {
@@ -44,7 +44,7 @@ func newMetrics() *metrics {
 	}
 }
 
-func (m *metrics) observe(result *apply.Result) {
+func (m *metrics) observe(result *rollout.Result) {
 	for stage, spent := range result.Stages {
 		m.stages.WithLabelValues(result.Release, string(stage)).Observe(spent.Seconds())
 	}
@@ -56,9 +56,9 @@ func (m *metrics) observe(result *apply.Result) {
 	}
 }
 
-func resultLabel(result *apply.Result) string {
+func resultLabel(result *rollout.Result) string {
 	switch {
-	case errors.Is(result.Err, apply.ErrSuspended):
+	case errors.Is(result.Err, rollout.ErrSuspended):
 		return "suspended"
 	case result.Err != nil:
 		return "failed"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -31,17 +31,17 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 	obstacle := w.obstacle(wanted, record)
 	if obstacle == nil {
 		result := w.pass(ctx, request)
-		_, refused := errors.AsType[apply.Refusal](result.Err)
+		_, refused := errors.AsType[rollout.Refusal](result.Err)
 		if !refused {
 			if result.RolledBack != nil && result.RolledBack.Err == nil {
 				signal(w.urgent)
 			}
 			// A suspended release waits for a change. A follower retries too, to notice that no one leads.
-			return outcome{notReady: causeOf(result), backOff: result.Err != nil && !errors.Is(result.Err, apply.ErrSuspended)}
+			return outcome{notReady: causeOf(result), backOff: result.Err != nil && !errors.Is(result.Err, rollout.ErrSuspended)}
 		}
 		obstacle = causeOf(result)
 	}
-	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, apply.ErrHeldBack) && wanted.Err == nil}
+	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, rollout.ErrHeldBack) && wanted.Err == nil}
 	revision := toEnforce(record, obstacle)
 	if revision == nil {
 		return fallback
@@ -62,7 +62,7 @@ func toEnforce(record *state.Record, obstacle error) *state.Revision {
 	}
 	switch latest := record.Latest(); {
 	case latest.Number == record.Current:
-	case errors.Is(obstacle, apply.ErrHeldBack):
+	case errors.Is(obstacle, rollout.ErrHeldBack):
 		return nil
 	case latest.Outcome.Status == state.Running:
 		return latest
@@ -82,14 +82,14 @@ func (w *worker) obstacle(wanted Wanted, record *state.Record) error {
 	}
 	for _, name := range release.DependsOn {
 		if dependency := w.worker(name); dependency != nil && dependency.problem() != nil {
-			return fmt.Errorf("%w until %s is ready", apply.ErrHeldBack, name)
+			return fmt.Errorf("%w until %s is ready", rollout.ErrHeldBack, name)
 		}
 	}
 	return nil
 }
 
 // causeOf returns a pass's error with the findings that explain it.
-func causeOf(result *apply.Result) error {
+func causeOf(result *rollout.Result) error {
 	err := result.Err
 	if undo := result.RolledBack; undo != nil && undo.Err != nil {
 		err = fmt.Errorf("%w; the rollback failed too: %w", err, causeOf(undo))
@@ -103,9 +103,9 @@ func causeOf(result *apply.Result) error {
 }
 
 // pass runs one pass with the watches in place, and tells of its result.
-func (w *worker) pass(ctx context.Context, request apply.Request) *apply.Result {
+func (w *worker) pass(ctx context.Context, request rollout.Request) *rollout.Result {
 	if _, err := w.watches.cover(ctx, request.Release); err != nil {
-		return &apply.Result{Release: w.name, Err: err}
+		return &rollout.Result{Release: w.name, Err: err}
 	}
 	request.Options.Contested = w.contest.fields(time.Now())
 	result := w.installer.Apply(ctx, request)
@@ -139,11 +139,11 @@ func (w *worker) claim(ctx context.Context) {
 }
 
 // tell updates the metrics, and logs and raises Events for changes and for new failures.
-func (w *worker) tell(ctx context.Context, result *apply.Result) {
+func (w *worker) tell(ctx context.Context, result *rollout.Result) {
 	w.metrics.observe(result)
 	if cause := causeOf(result); cause != nil {
 		w.log.Error("the pass failed", "release", w.name, "error", cause)
-		if cause.Error() != w.lastFailure && !errors.Is(cause, apply.ErrSuspended) {
+		if cause.Error() != w.lastFailure && !errors.Is(cause, rollout.ErrSuspended) {
 			w.event(ctx, w.name, warning, "Failed", cause.Error())
 		}
 		w.lastFailure = cause.Error()

@@ -14,6 +14,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -28,7 +29,7 @@ const (
 type worker struct {
 	*Daemon
 	name      string
-	installer *apply.Installer
+	installer *rollout.Installer
 	stop      context.CancelCauseFunc
 	// changed asks for a pass, unless a failure is being backed off. Urgent asks for one in any case.
 	changed, urgent chan struct{}
@@ -57,7 +58,7 @@ func (d *Daemon) startWorker(ctx context.Context, name string) *worker {
 		Daemon: d, name: name, changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1), deletion: make(chan struct{}, 1),
 		notReady: errors.New("no pass has finished yet"), deleted: map[object.Ref]bool{},
 	}
-	w.installer = &apply.Installer{Client: d.installer.Client, Redactor: d.installer.Redactor, Report: w.report}
+	w.installer = &rollout.Installer{Client: d.installer.Client, Redactor: d.installer.Redactor, Report: w.report}
 	ctx, w.stop = context.WithCancelCause(ctx)
 	w.watches = newWatches(ctx, w)
 	d.metrics.ready.WithLabelValues(name).Set(0)
@@ -235,10 +236,10 @@ func (w *worker) interruptForDeleted() {
 }
 
 // forgetOwnDeletions notes what a pass has put back. Taking that for drift would end every back-off at once.
-func (w *worker) forgetOwnDeletions(result *apply.Result) {
+func (w *worker) forgetOwnDeletions(result *rollout.Result) {
 	w.undone = nil
 	for _, change := range result.Changes {
-		if change.Action == apply.PutBack || (result.Err != nil && change.Action == plan.Delete) {
+		if change.Action == rollout.PutBack || (result.Err != nil && change.Action == plan.Delete) {
 			w.undone = append(w.undone, change.Object)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Resource is how the API server serves one version of a kind.
@@ -121,8 +121,8 @@ func CalledServices(o *object.Object) []object.Ref {
 		services = append(services, service)
 	}
 	if object.RefOf(o).IsWebhookConfiguration() {
-		for _, webhook := range gate.Webhooks(o) {
-			if service, found := webhook.Service(); found {
+		for _, hook := range webhook.Webhooks(o) {
+			if service, found := hook.Service(); found {
 				services = append(services, service)
 			}
 		}

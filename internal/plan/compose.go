@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // compose sets what is sent for a target: the shipped object, less what others rightly own.
@@ -162,9 +162,9 @@ func (f part) cedeToController(path ...string) {
 // cedeCA never sends a placeholder, and never removes a CA that works.
 func (f part) cedeCA(path ...string) {
 	switch {
-	case gate.ValidCA(object.String(f.send, path...)):
+	case webhook.ValidCA(object.String(f.send, path...)):
 		f.cedeToController(path...)
-	case gate.ValidCA(object.String(f.live, path...)):
+	case webhook.ValidCA(object.String(f.live, path...)):
 		f.keepLive(path...)
 	default:
 		object.Remove(f.send, path...)

@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/source"
+	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
 
@@ -127,7 +127,7 @@ func build(input plan.Input) *plan.Plan {
 	input.Snapshot.Webhooks = nil
 	for _, name := range object.SortedRefs(input.Snapshot.Live) {
 		if name.IsWebhookConfiguration() {
-			input.Snapshot.Webhooks = append(input.Snapshot.Webhooks, gate.Webhooks(input.Snapshot.Live[name])...)
+			input.Snapshot.Webhooks = append(input.Snapshot.Webhooks, webhook.Webhooks(input.Snapshot.Live[name])...)
 		}
 	}
 	return plan.Build(input)

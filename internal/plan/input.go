@@ -13,8 +13,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Input is everything that a plan follows from.
@@ -92,14 +92,14 @@ type Snapshot struct {
 	Unreadable map[object.Ref]string
 	Namespaces map[string]labels.Set
 	// Webhooks holds every admission webhook in the cluster.
-	Webhooks []gate.Webhook
+	Webhooks []webhook.Webhook
 	// Endpoints has an entry for each Service that was looked at.
 	Endpoints   map[object.Ref]Endpoints
 	Pods        []corev1.Pod
 	Autoscalers []*object.Object
 	// Budgets has an entry for each namespace with a workload of the release, where they could be read.
 	Budgets map[string][]*object.Object
-	Answers map[gate.ID]gate.Answer
+	Answers map[webhook.ID]webhook.Answer
 
 	// The rest is read only for a pass that may delete.
 

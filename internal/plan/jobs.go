@@ -3,8 +3,8 @@ package plan
 import (
 	"slices"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // decideJob runs a Job at least once for each content, and not again after a recorded success.
@@ -54,7 +54,7 @@ func (p *Plan) runJob(t *Target, reason string) {
 // lostCertificate says what is missing that a Job may have made, or returns "".
 func (p *Plan) lostCertificate() string {
 	webhooks := p.RemainingWebhooks()
-	if at := slices.IndexFunc(webhooks, gate.Webhook.LacksCA); at >= 0 {
+	if at := slices.IndexFunc(webhooks, webhook.Webhook.LacksCA); at >= 0 {
 		return "webhook " + webhooks[at].Name + " has no CA"
 	}
 	for _, server := range p.Servers {

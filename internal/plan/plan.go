@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // StageName names a stage.
@@ -76,7 +76,7 @@ type Step struct {
 	// Webhook is set for a step on one webhook of the configuration.
 	Webhook string
 	// Widening is what an exemption passes besides the installer's writes.
-	Widening gate.Exemption
+	Widening webhook.Exemption
 	// Replicas is the size to scale to.
 	Replicas int64
 }
@@ -131,7 +131,7 @@ type Server struct {
 
 // Cycle is a webhook that guards something which its own server needs.
 type Cycle struct {
-	Webhook                   gate.ID
+	Webhook                   webhook.ID
 	Service, Workload, Needed object.Ref
 	// Deadlocked means that the webhook cannot answer now.
 	Deadlocked bool
@@ -147,9 +147,9 @@ type Plan struct {
 	Servers []Server
 	Cycles  []Cycle
 	// Webhooks are the release's own: the live ones, and the shipped ones that are new.
-	Webhooks []gate.Webhook
+	Webhooks []webhook.Webhook
 	// Foreign are other webhooks that guard a planned write.
-	Foreign []gate.Webhook
+	Foreign []webhook.Webhook
 	// Terminating are the objects whose deletion must end before the plan holds.
 	Terminating []*object.Object
 	// Drain are the workloads whose pods must be gone before the teardown goes on.

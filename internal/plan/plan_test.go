@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
 
@@ -72,11 +72,11 @@ func TestDigestIgnoresOrderAndWhatTheClusterServes(t *testing.T) {
 
 func TestProbesMatchTheirWebhook(t *testing.T) {
 	p := build(installed(t))
-	webhook, _ := gate.Find(p.Snapshot.Live[configHook], configHook.Name)
+	hook, _ := webhook.Find(p.Snapshot.Live[configHook], configHook.Name)
 	var operations []string
-	for _, probe := range p.Probes(webhook, false) {
+	for _, probe := range p.Probes(hook, false) {
 		operations = append(operations, string(probe.Operation))
-		if !webhook.Guards(p.Request(probe.Operation, probe.Object)) {
+		if !hook.Guards(p.Request(probe.Operation, probe.Object)) {
 			t.Errorf("%s does not match", object.RefOf(probe.Object))
 		}
 	}
@@ -115,7 +115,7 @@ func randomInput(t *testing.T, seed uint64) plan.Input {
 		case chance(8):
 			delete(live, name)
 		case name.IsWebhookConfiguration() && chance(3):
-			gate.SetCondition(object.Maps(live[name].Object, "webhooks")[0], gate.Name, []string{gate.DormantExpression, "left"}[random.IntN(2)])
+			webhook.SetCondition(object.Maps(live[name].Object, "webhooks")[0], webhook.Name, []string{webhook.DormantExpression, "left"}[random.IntN(2)])
 		case name == settings && chance(2):
 			edit(live[name], "kubectl-patch", "mine", "data", "greeting")
 		}
@@ -190,30 +190,30 @@ func checkSteps(p *plan.Plan, broken func(string, object.Ref)) {
 }
 
 func checkWebhooks(p *plan.Plan, broken func(string, object.Ref)) {
-	has := func(action plan.Action, webhook gate.Webhook) bool {
-		return slices.ContainsFunc(p.AllSteps(action), func(step plan.Step) bool { return step.Object == webhook.Configuration && step.Webhook == webhook.Name })
+	has := func(action plan.Action, hook webhook.Webhook) bool {
+		return slices.ContainsFunc(p.AllSteps(action), func(step plan.Step) bool { return step.Object == hook.Configuration && step.Webhook == hook.Name })
 	}
-	for _, webhook := range p.RemainingWebhooks() {
-		silent := webhook.State() != gate.Dormant && (p.Replaces || p.Snapshot.Endpoints[service].Ready() == 0)
+	for _, hook := range p.RemainingWebhooks() {
+		silent := hook.State() != webhook.Dormant && (p.Replaces || p.Snapshot.Endpoints[service].Ready() == 0)
 		for _, target := range p.Targets {
-			if silent && target.Action.Writes() && target.Stage.Before(plan.Webhooks) && p.GuardsWrite(webhook, target) && !has(plan.Exempt, webhook) {
+			if silent && target.Action.Writes() && target.Stage.Before(plan.Webhooks) && p.GuardsWrite(hook, target) && !has(plan.Exempt, hook) {
 				broken("no write waits for a silent webhook", target.Ref)
 			}
 		}
-		if (webhook.State() != gate.Armed || has(plan.Exempt, webhook)) != (has(plan.Arm, webhook) || has(plan.Lift, webhook)) {
-			broken("every gate is removed", webhook.Configuration)
+		if (hook.State() != webhook.Armed || has(plan.Exempt, hook)) != (has(plan.Arm, hook) || has(plan.Lift, hook)) {
+			broken("every gate is removed", hook.Configuration)
 		}
-		if has(plan.Exempt, webhook) && !silent {
-			broken("a webhook that answers is never bypassed", webhook.Configuration)
+		if has(plan.Exempt, hook) && !silent {
+			broken("a webhook that answers is never bypassed", hook.Configuration)
 		}
 	}
 	for _, target := range p.Targets {
 		if !target.Ref.IsWebhookConfiguration() || target.Send == nil {
 			continue
 		}
-		for _, sent := range gate.Webhooks(target.Send) {
-			live, exists := gate.Find(target.Live, sent.Name)
-			if (exists && sent.State() != live.State()) || (!exists && sent.State() != gate.Dormant) || strings.Contains(fmt.Sprint(target.Send), "Cg==") {
+		for _, sent := range webhook.Webhooks(target.Send) {
+			live, exists := webhook.Find(target.Live, sent.Name)
+			if (exists && sent.State() != live.State()) || (!exists && sent.State() != webhook.Dormant) || strings.Contains(fmt.Sprint(target.Send), "Cg==") {
 				broken("a write never arms or weakens a webhook, nor sends a placeholder", target.Ref)
 			}
 		}

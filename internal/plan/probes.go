@@ -6,13 +6,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Probe is a dry-run request that a webhook is called for.
 type Probe struct {
-	Operation gate.Operation
+	Operation webhook.Operation
 	Resource  Resource
 	Object    *object.Object
 }
@@ -22,8 +22,8 @@ const maxProbes = 6
 
 // Probes returns requests that the webhook matches, the most promising first.
 // With written, the stages before webhooks have run.
-func (p *Plan) Probes(webhook gate.Webhook, written bool) []Probe {
-	webhook = webhook.Exactly()
+func (p *Plan) Probes(hook webhook.Webhook, written bool) []Probe {
+	hook = hook.Exactly()
 	var probes []Probe
 	// A real object is sure to pass the server's own validation, which comes before validating webhooks.
 	for _, t := range p.Targets {
@@ -31,8 +31,8 @@ func (p *Plan) Probes(webhook gate.Webhook, written bool) []Probe {
 		if written && t.Action.Writes() && t.Stage.Before(Webhooks) {
 			o = t.Send
 		}
-		if o != nil && !t.Ref.Is(object.Job) && len(probes) < maxProbes/3 && webhook.Guards(p.Request(gate.Update, o)) {
-			probes = append(probes, Probe{Operation: gate.Update, Resource: t.Resource, Object: o})
+		if o != nil && !t.Ref.Is(object.Job) && len(probes) < maxProbes/3 && hook.Guards(p.Request(webhook.Update, o)) {
+			probes = append(probes, Probe{Operation: webhook.Update, Resource: t.Resource, Object: o})
 		}
 	}
 	apis := p.Snapshot.APIs
@@ -40,7 +40,7 @@ func (p *Plan) Probes(webhook gate.Webhook, written bool) []Probe {
 		apis = p.APIs
 	}
 	for _, kind := range p.probeKinds(apis) {
-		if probe, found := p.createProbe(webhook, apis.Kinds[kind], written); found && len(probes) < maxProbes {
+		if probe, found := p.createProbe(hook, apis.Kinds[kind], written); found && len(probes) < maxProbes {
 			probes = append(probes, probe)
 		}
 	}
@@ -65,27 +65,27 @@ func (p *Plan) crdOf(kind schema.GroupKind) *Target {
 	return p.targets[object.NewRef(object.CRD, "", resource.Resource+"."+kind.Group)]
 }
 
-func (p *Plan) createProbe(webhook gate.Webhook, versions []Resource, written bool) (Probe, bool) {
-	set := webhook.SelectedLabels()
+func (p *Plan) createProbe(hook webhook.Webhook, versions []Resource, written bool) (Probe, bool) {
+	set := hook.SelectedLabels()
 	for _, resource := range versions {
 		namespaces := []string{""}
 		if resource.Namespaced {
-			if !webhook.HasRuleFor(p.request(gate.Create, resource, "any", set)) {
+			if !hook.HasRuleFor(p.request(webhook.Create, resource, "any", set)) {
 				continue
 			}
 			namespaces = p.probeNamespaces(written)
 		}
 		for _, namespace := range namespaces {
-			request := p.request(gate.Create, resource, namespace, set)
+			request := p.request(webhook.Create, resource, namespace, set)
 			if !written {
 				request.NamespaceLabels = p.Snapshot.Namespaces[namespace]
 			}
-			if webhook.Guards(request) {
+			if hook.Guards(request) {
 				o := p.skeleton(resource)
 				o.SetName(object.ProbeManager)
 				o.SetNamespace(namespace)
 				o.SetLabels(set)
-				return Probe{Operation: gate.Create, Resource: resource, Object: o}, true
+				return Probe{Operation: webhook.Create, Resource: resource, Object: o}, true
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // BuildUninstall plans the removal of everything in the inventory. The input has no desired objects.
@@ -106,17 +106,17 @@ func (p *Plan) CallerRemovals(candidates map[object.Ref]*object.Object) []Step {
 		if !ref.IsWebhookConfiguration() {
 			continue
 		}
-		all := gate.Webhooks(live)
-		calling := slices.DeleteFunc(slices.Clone(all), func(webhook gate.Webhook) bool {
-			service, _ := webhook.Service()
+		all := webhook.Webhooks(live)
+		calling := slices.DeleteFunc(slices.Clone(all), func(hook webhook.Webhook) bool {
+			service, _ := hook.Service()
 			return !p.removesService(service)
 		})
 		if len(calling) > 0 && len(calling) == len(all) {
 			steps = append(steps, whole)
 			continue
 		}
-		for _, webhook := range calling {
-			steps = append(steps, Step{Action: Remove, Object: ref, Webhook: webhook.Name, Reason: "webhook " + webhook.Name + " calls a Service of the release"})
+		for _, hook := range calling {
+			steps = append(steps, Step{Action: Remove, Object: ref, Webhook: hook.Name, Reason: "webhook " + hook.Name + " calls a Service of the release"})
 		}
 	}
 	return steps

@@ -3,31 +3,31 @@ package plan
 import (
 	"slices"
 
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Owns reports whether a webhook is the release's: it ships it, or a Service that it calls.
-func (p *Plan) Owns(webhook gate.Webhook) bool {
-	if webhook.Release != "" && webhook.Release != p.Release.Name {
+func (p *Plan) Owns(hook webhook.Webhook) bool {
+	if hook.Release != "" && hook.Release != p.Release.Name {
 		return false
 	}
-	service, _ := webhook.Service()
+	service, _ := hook.Service()
 	_, shippedBefore := p.History.Inventory[service]
 	if p.targets[service] != nil || shippedBefore {
 		return true
 	}
-	if t := p.targets[webhook.Configuration]; t != nil && gate.Has(t.Object, webhook.Name) {
+	if t := p.targets[hook.Configuration]; t != nil && webhook.Has(t.Object, hook.Name) {
 		return true
 	}
-	return p.wrote(webhook)
+	return p.wrote(hook)
 }
 
 // wrote reports whether the release, or the tool that it adopts from, put a webhook into its configuration.
-func (p *Plan) wrote(webhook gate.Webhook) bool {
-	live, t := p.Snapshot.Live[webhook.Configuration], p.targets[webhook.Configuration]
+func (p *Plan) wrote(hook webhook.Webhook) bool {
+	live, t := p.Snapshot.Live[hook.Configuration], p.targets[hook.Configuration]
 	held := owners{live: live, manager: p.Manager, adopting: t != nil && p.Options.Mode == Install && p.needsAdoption(t)}
-	return held.ours(webhookPath(webhook.Name).Field("name"))
+	return held.ours(webhookPath(hook.Name).Field("name"))
 }
 
 func webhookPath(name string) object.FieldPath {
@@ -35,52 +35,52 @@ func webhookPath(name string) object.FieldPath {
 }
 
 func (p *Plan) findWebhooks() {
-	for _, webhook := range p.Snapshot.Webhooks {
-		if p.Owns(webhook) {
-			p.Webhooks = append(p.Webhooks, webhook)
+	for _, hook := range p.Snapshot.Webhooks {
+		if p.Owns(hook) {
+			p.Webhooks = append(p.Webhooks, hook)
 		}
 	}
 	for _, t := range p.Targets {
 		if !t.Ref.IsWebhookConfiguration() || (t.Live != nil && p.Options.Mode == Repair) {
 			continue
 		}
-		for _, webhook := range gate.Webhooks(p.ComposeWebhooks(t, nil, false)) {
-			if !gate.Has(t.Live, webhook.Name) {
-				p.Webhooks = append(p.Webhooks, webhook)
+		for _, hook := range webhook.Webhooks(p.ComposeWebhooks(t, nil, false)) {
+			if !webhook.Has(t.Live, hook.Name) {
+				p.Webhooks = append(p.Webhooks, hook)
 			}
 		}
 	}
-	slices.SortFunc(p.Webhooks, func(a, b gate.Webhook) int { return a.Compare(b.ID) })
+	slices.SortFunc(p.Webhooks, func(a, b webhook.Webhook) int { return a.Compare(b.ID) })
 }
 
 // drops reports whether the new revision lacks a webhook that the old one had.
-func (p *Plan) drops(webhook gate.Webhook) bool {
-	if p.Options.Mode != Install || !p.isLive(webhook) || !p.wrote(webhook) {
+func (p *Plan) drops(hook webhook.Webhook) bool {
+	if p.Options.Mode != Install || !p.isLive(hook) || !p.wrote(hook) {
 		return false
 	}
-	t := p.targets[webhook.Configuration]
+	t := p.targets[hook.Configuration]
 	if t == nil {
-		_, listed := p.History.Inventory[webhook.Configuration]
-		return listed && p.whyKept(p.Snapshot.Live[webhook.Configuration]) == ""
+		_, listed := p.History.Inventory[hook.Configuration]
+		return listed && p.whyKept(p.Snapshot.Live[hook.Configuration]) == ""
 	}
-	return !gate.Has(t.Object, webhook.Name)
+	return !webhook.Has(t.Object, hook.Name)
 }
 
-func (p *Plan) isLive(webhook gate.Webhook) bool {
-	return gate.Has(p.Snapshot.Live[webhook.Configuration], webhook.Name)
+func (p *Plan) isLive(hook webhook.Webhook) bool {
+	return webhook.Has(p.Snapshot.Live[hook.Configuration], hook.Name)
 }
 
 // RemainingWebhooks returns the release's webhooks that are neither dropped nor disabled.
-func (p *Plan) RemainingWebhooks() []gate.Webhook {
-	return slices.DeleteFunc(slices.Clone(p.Webhooks), func(webhook gate.Webhook) bool { return p.drops(webhook) || p.disables(webhook) })
+func (p *Plan) RemainingWebhooks() []webhook.Webhook {
+	return slices.DeleteFunc(slices.Clone(p.Webhooks), func(hook webhook.Webhook) bool { return p.drops(hook) || p.disables(hook) })
 }
 
 // finalWebhooks returns the remaining webhooks, each with the address that it has after the pass.
-func (p *Plan) finalWebhooks() []gate.Webhook {
+func (p *Plan) finalWebhooks() []webhook.Webhook {
 	webhooks := p.RemainingWebhooks()
-	for i, webhook := range webhooks {
-		if t := p.targets[webhook.Configuration]; t != nil {
-			if shipped, ships := gate.Find(p.effective(t), webhook.Name); ships {
+	for i, hook := range webhooks {
+		if t := p.targets[hook.Configuration]; t != nil {
+			if shipped, ships := webhook.Find(p.effective(t), hook.Name); ships {
 				webhooks[i].Spec.ClientConfig = shipped.Spec.ClientConfig
 			}
 		}
@@ -99,9 +99,9 @@ func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *objec
 	entries := object.Maps(send.Object, "webhooks")
 	for i, entry := range entries {
 		name := object.String(entry, "name")
-		current, exists := gate.Find(live, name)
+		current, exists := webhook.Find(live, name)
 		field := part{owners: owners{live: live, manager: p.Manager, adopting: t.Adopting}, path: webhookPath(name), send: entry}
-		shipped, _ := gate.Find(t.Object, name)
+		shipped, _ := webhook.Find(t.Object, name)
 		field.live = object.Named(field.owners.fields(), name, "webhooks")
 		if exists && hold && current.InService() && !shipped.Disabled() {
 			entries[i] = field.live
@@ -111,10 +111,10 @@ func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *objec
 		if shipped.Disabled() {
 			expression = ""
 		} else if !exists || current.Disabled() {
-			expression = gate.DormantExpression
+			expression = webhook.DormantExpression
 		}
 		composeWebhook(field)
-		gate.SetCondition(entry, gate.Name, expression)
+		webhook.SetCondition(entry, webhook.Name, expression)
 	}
 	if len(entries) > 0 {
 		object.SetMaps(send.Object, entries, "webhooks")
@@ -137,7 +137,7 @@ func composeWebhook(entry part) {
 func withoutGates(configuration *object.Object) *object.Object {
 	configuration = configuration.DeepCopy()
 	for _, entry := range object.Maps(configuration.Object, "webhooks") {
-		gate.SetCondition(entry, gate.Name, "")
+		webhook.SetCondition(entry, webhook.Name, "")
 	}
 	return configuration
 }
@@ -151,8 +151,8 @@ func (p *Plan) planWebhookWrites(t *Target) {
 		return
 	}
 	early, inService, waiting := Config, 0, 0
-	for _, shipped := range gate.Webhooks(t.Object) {
-		live, exists := gate.Find(t.Live, shipped.Name)
+	for _, shipped := range webhook.Webhooks(t.Object) {
+		live, exists := webhook.Find(t.Live, shipped.Name)
 		switch {
 		case !exists, !live.InService():
 			waiting++
@@ -175,11 +175,11 @@ func (p *Plan) planWebhookWrites(t *Target) {
 }
 
 // disables reports whether a webhook is off at the end of the pass.
-func (p *Plan) disables(webhook gate.Webhook) bool {
-	if t := p.targets[webhook.Configuration]; t != nil {
-		if shipped, ships := gate.Find(p.effective(t), webhook.Name); ships {
+func (p *Plan) disables(hook webhook.Webhook) bool {
+	if t := p.targets[hook.Configuration]; t != nil {
+		if shipped, ships := webhook.Find(p.effective(t), hook.Name); ships {
 			return shipped.Disabled()
 		}
 	}
-	return webhook.Disabled()
+	return hook.Disabled()
 }

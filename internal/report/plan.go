@@ -10,6 +10,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 type plannedRelease struct {
@@ -32,17 +33,17 @@ type plannedStep struct {
 	Diff   []object.Change `json:"diff,omitempty"`
 }
 
-func (p *Printer) planned(survey *apply.Survey, withDiff bool) plannedRelease {
+func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedRelease {
 	release := plannedRelease{
-		Name: survey.Plan.Release.Name, Stages: []plannedStage{}, Findings: p.redacted(survey.Findings),
-		Unchanged: survey.Plan.Unchanged(), Edits: p.keptEdits(survey.Plan.Edits()),
+		Name: preview.Plan.Release.Name, Stages: []plannedStage{}, Findings: p.redacted(preview.Findings),
+		Unchanged: preview.Plan.Unchanged(), Edits: p.keptEdits(preview.Plan.Edits()),
 	}
 	for _, name := range plan.StageOrder {
 		stage := plannedStage{Name: name}
-		for _, step := range survey.Plan.Steps[name] {
+		for _, step := range preview.Plan.Steps[name] {
 			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
 			if withDiff && step.Action.Writes() {
-				planned.Diff = p.diff(survey.Plan, step.Target)
+				planned.Diff = p.diff(preview.Plan, step.Target)
 			}
 			stage.Steps = append(stage.Steps, planned)
 		}
@@ -101,17 +102,17 @@ func valueText(value any) string {
 }
 
 // PlansJSON prints plans as one document.
-func (p *Printer) PlansJSON(surveys []*apply.Survey, withDiff bool) {
+func (p *Printer) PlansJSON(previews []*rollout.Preview, withDiff bool) {
 	releases := []plannedRelease{}
-	for _, survey := range surveys {
-		releases = append(releases, p.planned(survey, withDiff))
+	for _, preview := range previews {
+		releases = append(releases, p.planned(preview, withDiff))
 	}
 	printJSON(p, map[string][]plannedRelease{"releases": releases})
 }
 
 // Plan prints a plan as a table by stage.
-func (p *Printer) Plan(survey *apply.Survey, withDiff bool) {
-	release := p.planned(survey, withDiff)
+func (p *Printer) Plan(preview *rollout.Preview, withDiff bool) {
+	release := p.planned(preview, withDiff)
 	var steps []apply.Change
 	for _, stage := range release.Stages {
 		for _, step := range stage.Steps {
@@ -130,7 +131,7 @@ func (p *Printer) Plan(survey *apply.Survey, withDiff bool) {
 		}
 	}
 	p.printEdits(release.Edits)
-	p.Findings(survey.Findings)
+	p.Findings(preview.Findings)
 }
 
 func (p *Printer) stepTable(steps []apply.Change) {

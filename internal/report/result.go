@@ -7,9 +7,10 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 type keptEdit struct {
@@ -56,7 +57,7 @@ type resultDocument struct {
 	RolledBack *resultDocument       `json:"rolledBack,omitempty"`
 }
 
-func (p *Printer) resultDocument(result *apply.Result) *resultDocument {
+func (p *Printer) resultDocument(result *rollout.Result) *resultDocument {
 	if result == nil {
 		return nil
 	}
@@ -69,7 +70,7 @@ func (p *Printer) resultDocument(result *apply.Result) *resultDocument {
 }
 
 // ResultsJSON prints what passes did as one document.
-func (p *Printer) ResultsJSON(results []*apply.Result) {
+func (p *Printer) ResultsJSON(results []*rollout.Result) {
 	documents := []*resultDocument{}
 	for _, result := range results {
 		documents = append(documents, p.resultDocument(result))
@@ -78,7 +79,7 @@ func (p *Printer) ResultsJSON(results []*apply.Result) {
 }
 
 // Result sums up a pass. Outcome says what its success means, such as "installed".
-func (p *Printer) Result(result *apply.Result, outcome string) {
+func (p *Printer) Result(result *rollout.Result, outcome string) {
 	left := slices.DeleteFunc(slices.Clone(result.Changes), func(change apply.Change) bool { return change.Action != plan.Leave })
 	took := result.Duration.Round(100 * time.Millisecond)
 	switch changes := len(result.Changes) - len(left); {
@@ -113,7 +114,7 @@ func (p *Printer) Result(result *apply.Result, outcome string) {
 // curedBySuccess are warnings about a state that a successful pass has ended.
 var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable, check.WebhookOrphaned}
 
-func revisionText(result *apply.Result) string {
+func revisionText(result *rollout.Result) string {
 	if result.Revision == 0 {
 		return ""
 	}
@@ -122,25 +123,25 @@ func revisionText(result *apply.Result) string {
 
 func (p *Printer) printWebhooks(webhooks []apply.WebhookStatus) {
 	var rows [][]cell
-	for _, webhook := range webhooks {
-		word, detail := cell{yellow, string(webhook.Proof)}, p.redactor.Redact(webhook.Detail)
+	for _, hook := range webhooks {
+		word, detail := cell{yellow, string(hook.Proof)}, p.redactor.Redact(hook.Detail)
 		switch {
-		case webhook.State == gate.Dormant:
-			word, detail = cell{yellow, string(webhook.State)}, "it blocks nobody; a later apply arms it once it answers"
-		case webhook.State != gate.Armed:
-			word = cell{yellow, string(webhook.State)}
-		case webhook.Proof == gate.Proven:
+		case hook.State == webhook.Dormant:
+			word, detail = cell{yellow, string(hook.State)}, "it blocks nobody; a later apply arms it once it answers"
+		case hook.State != webhook.Armed:
+			word = cell{yellow, string(hook.State)}
+		case hook.Proof == webhook.Proven:
 			word.style = green
-		case webhook.Proof == gate.Down:
+		case hook.Proof == webhook.Down:
 			word.style = red
 		}
-		rows = append(rows, []cell{word, {plain, "webhook " + webhook.Name}, {plain, detail}})
+		rows = append(rows, []cell{word, {plain, "webhook " + hook.Name}, {plain, detail}})
 	}
 	p.table("  ", rows)
 }
 
 // Losses prints what a purge would delete.
-func (p *Printer) Losses(release string, losses []apply.Loss) {
+func (p *Printer) Losses(release string, losses []rollout.Loss) {
 	if len(losses) == 0 {
 		p.Line("Purging %s deletes no data besides what it shipped.", release)
 		return

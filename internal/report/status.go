@@ -9,6 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -25,7 +26,7 @@ type statusDocument struct {
 	LastFailure *state.Outcome        `json:"lastFailure,omitempty"`
 }
 
-func (p *Printer) statusDocument(status *apply.Status) statusDocument {
+func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
 	record := status.Record
 	document := statusDocument{
 		Name: record.Name, Revision: record.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
@@ -42,7 +43,7 @@ func (p *Printer) statusDocument(status *apply.Status) statusDocument {
 }
 
 // StatusesJSON prints the state of releases as one document.
-func (p *Printer) StatusesJSON(statuses []*apply.Status) {
+func (p *Printer) StatusesJSON(statuses []*rollout.Status) {
 	documents := []statusDocument{}
 	for _, status := range statuses {
 		documents = append(documents, p.statusDocument(status))
@@ -51,7 +52,7 @@ func (p *Printer) StatusesJSON(statuses []*apply.Status) {
 }
 
 // Status prints the state of one release.
-func (p *Printer) Status(status *apply.Status) {
+func (p *Printer) Status(status *rollout.Status) {
 	document := p.statusDocument(status)
 	health := map[bool]string{true: "healthy", false: "not healthy"}[document.Healthy]
 	p.heading("%s: %s, revision %d, from %s", document.Name, health, document.Revision, strings.Join(document.Sources, ", "))

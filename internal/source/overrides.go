@@ -11,8 +11,8 @@ import (
 	"github.com/fluxcd/pkg/ssa/jsondiff"
 
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // customise applies the overrides. Patches come first, so that the others also reach what a patch adds.
@@ -118,9 +118,9 @@ func (l *Loaded) disableWebhooks(release config.Release) error {
 		for _, entry := range object.Maps(document.Object.Object, "webhooks") {
 			name := object.String(entry, "name")
 			// A gate in an export belongs to the cluster that it came from.
-			gate.SetCondition(entry, gate.Name, "")
+			webhook.SetCondition(entry, webhook.Name, "")
 			if shipped = append(shipped, name); slices.Contains(release.DisableWebhooks, name) {
-				gate.SetCondition(entry, gate.DisabledName, "false")
+				webhook.SetCondition(entry, webhook.DisabledName, "false")
 			}
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/staged-installer/installer/internal/cluster"
-	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // A killed holder is succeeded within leaseDuration plus two jittered retries: under 20 s.
@@ -132,7 +132,7 @@ func (l *Lock) Release(ctx context.Context, remove bool) {
 		switch {
 		case apierrors.IsConflict(err):
 			return cluster.TryAgain(err) // A renewal was still on its way.
-		case gate.Unanswered(err) != "":
+		case webhook.Unanswered(err) != "":
 			return cluster.NoRetry(err)
 		}
 		return err
@@ -206,7 +206,7 @@ func (l *leases) write(send func() (*coordinationv1.Lease, error)) (*coordinatio
 }
 
 func (l *leases) note(err error) {
-	if apierrors.IsForbidden(err) || gate.DeniedBy(err) != "" || gate.Unanswered(err) != "" {
+	if apierrors.IsForbidden(err) || webhook.DeniedBy(err) != "" || webhook.Unanswered(err) != "" {
 		select {
 		case l.refused <- err:
 		default:

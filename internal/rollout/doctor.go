@@ -1,0 +1,163 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// kindPatience keeps one kind that hangs from costing the whole examination.
+const kindPatience = time.Minute
+
+// examination is doctor's look at a whole cluster. It stores nothing.
+type examination struct {
+	*Installer
+	options  plan.Options
+	snapshot plan.Snapshot
+	findings check.Findings
+	unread   map[schema.GroupKind]bool
+}
+
+// Examine checks a whole cluster, whoever installed things on it.
+func (i *Installer) Examine(ctx context.Context, request Request) (check.Findings, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	x := &examination{Installer: i, options: request.Options, unread: map[schema.GroupKind]bool{}, snapshot: plan.Snapshot{
+		Time: time.Now(), Live: map[object.Ref]*object.Object{}, Namespaces: map[string]labels.Set{},
+		Endpoints: map[object.Ref]plan.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
+	}}
+	var err error
+	if x.snapshot.APIs, err = i.Client.Discover(ctx); err != nil {
+		return nil, err
+	}
+	if x.snapshot.Version, err = i.Client.Version(ctx); err != nil {
+		return nil, err
+	}
+	callers := x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
+	fleet := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler, object.DisruptionBudget)
+	namespaces := x.list(ctx, object.Namespace)
+	for _, namespace := range namespaces {
+		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
+	}
+	x.snapshot.Pods, x.snapshot.Nodes = listAs[corev1.Pod](ctx, x, object.Pod), listAs[corev1.Node](ctx, x, object.Node)
+	if err := x.examineWebhooks(ctx, callers, fleet); err != nil {
+		return nil, err
+	}
+	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, fleet)))
+	if !x.unread[object.Autoscaler] {
+		x.findings = append(x.findings, check.Availability(fleet, x.snapshot)...)
+	}
+	if leases := x.list(ctx, object.Lease); !x.unread[object.Pod] {
+		x.findings = append(x.findings, check.StaleLeases(leases, x.snapshot.Pods, fleet.Where(func(o *object.Object) bool { return object.RefOf(o).IsWorkload() }))...)
+	}
+	for _, crd := range callers.Where(func(o *object.Object) bool { return object.KindOf(o) == object.CRD }) {
+		x.examineResources(ctx, crd)
+	}
+	return x.findings.Finished(request.Options.SkipChecks), context.Cause(ctx)
+}
+
+// pages reads a kind, and notes it as not checked if that fails.
+func (x *examination) pages(ctx context.Context, resource plan.Resource, visit func([]*object.Object)) {
+	ctx, cancel := context.WithTimeout(ctx, kindPatience)
+	defer cancel()
+	err := x.Client.EachPage(ctx, resource, "", "", func(page []*object.Object) error {
+		visit(page)
+		return nil
+	})
+	if err != nil {
+		x.notChecked(resource, err)
+	}
+}
+
+func (x *examination) notChecked(resource plan.Resource, err error) {
+	x.unread[resource.GroupKind()] = true
+	x.findings = append(x.findings, check.Finding{Code: check.NotChecked, Severity: check.Warning, Object: resource.Kind,
+		Message: "not checked: " + err.Error(), Fix: "make list on " + resource.GroupResource().String() + " work for this user"})
+}
+
+func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all plan.Fleet) {
+	for _, kind := range kinds {
+		if resource, served := x.snapshot.APIs.Preferred(kind); served {
+			x.pages(ctx, resource, func(page []*object.Object) { all = append(all, page...) })
+		}
+	}
+	return all
+}
+
+func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](ctx context.Context, x *examination, kind schema.GroupKind) (all []T) {
+	resource, _ := x.snapshot.APIs.Preferred(kind)
+	x.pages(ctx, resource, func(page []*object.Object) {
+		for _, o := range page {
+			object.Remove(o.Object, "metadata", "managedFields")
+			typed, _ := object.As[T](o.Object)
+			all = append(all, typed)
+		}
+	})
+	return all
+}
+
+// examineWebhooks plans a repair of everything that the API server calls, as if it were one release.
+func (x *examination) examineWebhooks(ctx context.Context, callers, fleet plan.Fleet) error {
+	endpoints := listAs[discoveryv1.EndpointSlice](ctx, x, object.EndpointSlice)
+	release, called := plan.Release{}, map[string]bool{}
+	add := func(objects ...*object.Object) {
+		for _, o := range objects {
+			object.Remove(o.Object, "metadata", "labels", object.ReleaseLabel)
+			x.snapshot.Live[object.RefOf(o)] = o
+			release.Documents = append(release.Documents, object.Document{Object: o})
+		}
+	}
+	add(callers...)
+	for _, caller := range callers {
+		for _, service := range plan.CalledServices(caller) {
+			called[service.Namespace] = true
+			x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints), func(slice discoveryv1.EndpointSlice) bool {
+				return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
+			})
+		}
+	}
+	add(fleet.Where(func(o *object.Object) bool { return called[o.GetNamespace()] })...)
+	for service := range x.snapshot.Endpoints {
+		if x.unread[object.EndpointSlice] || x.unread[object.Service] || cluster.IsExternal(x.snapshot.Live[service]) {
+			delete(x.snapshot.Endpoints, service)
+		}
+	}
+	x.snapshot.Webhooks = cluster.WebhooksOf(callers.Where(func(o *object.Object) bool { return object.RefOf(o).IsWebhookConfiguration() }))
+	input := plan.Input{Release: release, Snapshot: x.snapshot, Options: plan.Options{Mode: plan.Examine}}
+	input.Desired, _ = plan.Resolve(release, x.snapshot.APIs)
+	p := plan.Build(input)
+	if _, err := x.sound(ctx, p); err != nil {
+		return err
+	}
+	x.findings = append(x.findings, check.Webhooks(plan.Build(input))...)
+	return nil
+}
+
+func (x *examination) examineResources(ctx context.Context, crd *object.Object) {
+	resources := plan.DefinedResources(crd)
+	if len(resources) == 0 {
+		return
+	}
+	service, _, converts := plan.CalledService(crd)
+	stored := object.Strings(crd.Object, "status", "storedVersions")
+	if endpoints, known := x.snapshot.Endpoints[service]; converts && known && endpoints.Ready() == 0 && len(stored) > 1 {
+		x.notChecked(resources[0], fmt.Errorf("its objects are stored as %s, and its conversion webhook is down", strings.Join(stored, " and ")))
+		return
+	}
+	x.pages(ctx, resources[0], func(page []*object.Object) {
+		x.findings = slices.Concat(x.findings, check.NearLimit(page, x.options.MaxObjectSize), check.Deleting(page))
+	})
+}

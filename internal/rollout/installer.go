@@ -1,0 +1,111 @@
+// Package rollout runs a pass: snapshot, plan, check, lock, run, record, and plan again.
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// DefaultTimeout bounds a pass, together with the grace period of the pods that must go.
+const DefaultTimeout = 5 * time.Minute
+
+// Installer runs passes on one cluster.
+type Installer struct {
+	Client *cluster.Client
+	// Report receives progress. It is called from many goroutines.
+	Report func(apply.Event)
+	// Redactor learns each Secret that a pass sees.
+	Redactor *object.Redactor
+}
+
+// Request asks for one pass over one release.
+type Request struct {
+	Release plan.Release
+	Options plan.Options
+	// Timeout is zero for the default.
+	Timeout           time.Duration
+	RollbackOnFailure bool
+
+	// ByDaemon makes the pass respect a suspension.
+	ByDaemon bool
+	// ReadOnly makes the pass fail with ErrNotInstalled rather than store anything.
+	ReadOnly bool
+
+	rollbackOf int
+	// suspends makes the pass suspend a release that a daemon manages.
+	suspends bool
+	// assumed are dependencies that a survey takes as installed.
+	assumed []plan.Release
+	ahead   *readingAhead
+}
+
+// Result is what a pass did, also if it failed.
+type Result struct {
+	Release   string
+	Revision  int
+	Changes   []apply.Change
+	Unchanged int
+	Webhooks  []apply.WebhookStatus
+	Edits     []plan.Edit
+	Findings  check.Findings
+	Duration  time.Duration
+	// Stages holds the time spent in each stage.
+	Stages map[plan.StageName]time.Duration
+	// Drift holds the fields that someone had changed, by object; none for an object that was missing.
+	Drift map[object.Ref][]string
+	// Deadlocked means that the pass found a webhook deadlock.
+	Deadlocked bool
+	// RolledBack is the pass that undid this one, if any.
+	RolledBack *Result
+	Err        error
+}
+
+// ErrNotInstalled is the result of a read-only pass that would have work to do.
+var ErrNotInstalled = errors.New("the cluster does not match the config")
+
+// ErrSuspended is the result of a daemon's pass over a suspended release that would have work to do.
+var ErrSuspended = errors.New("the release is suspended")
+
+// ErrLacksRights is the result of a pass that preflight stopped for want of rights alone.
+var ErrLacksRights = errors.New("preflight found rights to be lacking")
+
+// Refusal is an error that no retry will cure, found before anything was written.
+type Refusal struct{ Reason string }
+
+func (r Refusal) Error() string { return r.Reason }
+
+func refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(format, args...)} }
+
+// Apply runs one pass. Its error is in the result.
+func (i *Installer) Apply(ctx context.Context, request Request) *Result {
+	p := i.newPass(request)
+	result := p.run(ctx, p.install)
+	if !request.ByDaemon && request.Options.Mode == plan.Install && p.Preview != nil && ctx.Err() == nil {
+		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	}
+	if result.Err == nil || !request.RollbackOnFailure || !p.leftUpgradeUnfinished() || ctx.Err() != nil || errors.Is(result.Err, state.ErrLockLost) {
+		return result
+	}
+	p.notice("rolling back to revision %d", p.record.Current)
+	request.RollbackOnFailure = false
+	result.RolledBack = i.rollback(ctx, request, p.record.Current)
+	return result
+}
+
+// explained is an error with lines that say more.
+func explained(err error, lines ...string) error {
+	if len(lines) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\n  %s", err, strings.Join(lines, "\n  "))
+}

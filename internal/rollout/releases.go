@@ -1,0 +1,114 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// ErrHeldBack marks the result of a release that was not tried, because one that it depends on failed.
+var ErrHeldBack = errors.New("held back")
+
+// ApplyAll applies releases side by side, each after those that it depends on.
+// A dependency that is not among the requests is taken as installed.
+func (i *Installer) ApplyAll(ctx context.Context, requests []Request) []*Result {
+	results, done := make([]*Result, len(requests)), make([]chan struct{}, len(requests))
+	for n := range done {
+		done[n] = make(chan struct{})
+	}
+	var running sync.WaitGroup
+	for n, request := range requests {
+		running.Go(func() {
+			defer close(done[n])
+			for other, dependency := range requests {
+				if !slices.Contains(request.Release.DependsOn, dependency.Release.Name) {
+					continue
+				}
+				if <-done[other]; results[other].Err != nil {
+					results[n] = &Result{Release: request.Release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, dependency.Release.Name)}
+					return
+				}
+			}
+			results[n] = i.Apply(ctx, request)
+		})
+	}
+	running.Wait()
+	return results
+}
+
+// PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
+func (i *Installer) PreviewAll(ctx context.Context, requests []Request) ([]*Preview, error) {
+	previews, assumed := make([]*Preview, len(requests)), map[string][]plan.Release{}
+	for n, request := range requests {
+		for _, name := range request.Release.DependsOn {
+			for _, release := range assumed[name] {
+				if !slices.ContainsFunc(request.assumed, func(known plan.Release) bool { return known.Name == release.Name }) {
+					request.assumed = append(request.assumed, release)
+				}
+			}
+		}
+		assumed[request.Release.Name] = append(slices.Clone(request.assumed), request.Release)
+		var err error
+		if previews[n], err = i.Preview(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	return previews, nil
+}
+
+// assumeNamespaces adds the namespaces that dependencies ship or have objects in.
+func assumeNamespaces(snapshot plan.Snapshot, dependencies []plan.Release) {
+	for _, dependency := range dependencies {
+		for ref := range dependency.Objects(snapshot.APIs) {
+			name := ref.Namespace
+			if ref.Is(object.Namespace) {
+				name = ref.Name
+			}
+			if _, exists := snapshot.Namespaces[name]; !exists && name != "" {
+				snapshot.Namespaces[name] = labels.Set{corev1.LabelMetadataName: name}
+			}
+		}
+	}
+}
+
+// Collisions refuses releases that ship one object in two forms. Side by side, neither would see the other's.
+func Collisions(requests []Request) error {
+	if len(requests) < 2 {
+		return nil
+	}
+	var documents []object.Document
+	for _, request := range requests {
+		unnamed := request.Release
+		unnamed.Name = ""
+		desired, _ := plan.Resolve(unnamed, plan.APIs{})
+		for _, d := range desired {
+			if !d.Ref.Is(object.Namespace) {
+				documents = append(documents, object.Document{Object: d.Object, Origin: d.Origin + " (release " + request.Release.Name + ")"})
+			}
+		}
+	}
+	if _, conflicts := object.Distinct(documents); len(conflicts) > 0 {
+		return refuse("%v", object.JoinErrors(conflicts))
+	}
+	return nil
+}
+
+// Unlisted returns the names of installed releases that are not among the requests.
+func (i *Installer) Unlisted(ctx context.Context, requests []Request) ([]string, error) {
+	records, err := i.Records(ctx, requests[0])
+	var names []string
+	for _, record := range records {
+		if !slices.ContainsFunc(requests, func(request Request) bool { return request.Release.Name == record.Name }) {
+			names = append(names, record.Name)
+		}
+	}
+	return names, err
+}

@@ -1,0 +1,64 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// Status is how a release stands against its current revision.
+type Status struct {
+	Record   *state.Record
+	Problems []string
+	Webhooks []apply.WebhookStatus
+	// Drift lists the writes that would bring the current revision back.
+	Drift []apply.Change
+	Edits []plan.Edit
+}
+
+// Healthy reports whether the release is usable and as its revision says.
+func (s *Status) Healthy() bool { return len(s.Problems) == 0 && len(s.Drift) == 0 }
+
+// Status examines one release. It stores nothing.
+func (i *Installer) Status(ctx context.Context, request Request, record *state.Record) (*Status, error) {
+	status := &Status{Record: record}
+	switch outcome := record.Outcome; outcome.Status {
+	case state.Running:
+		status.Problems = []string{"a run is in progress, or was killed; the same command finishes it"}
+	case state.Uninstalling:
+		status.Problems = []string{"an uninstall is in progress, or was killed; the same command finishes it"}
+	case state.Failed:
+		status.Problems = []string{"the last run failed"}
+	case state.Uninstalled:
+		status.Problems = []string{"it is uninstalled, and suspended so that its daemon does not install it again"}
+		return status, nil
+	case state.Succeeded:
+	}
+	if record.Suspended() {
+		status.Problems = append(status.Problems, "it is suspended; resume with "+state.ResumeCommand(request.Options.StateNamespace, record.Name))
+	}
+	request.Release.Name = record.Name
+	request, err := i.Stored(ctx, request, record.Effective())
+	if refusal, refused := errors.AsType[Refusal](err); refused {
+		status.Problems = append(status.Problems, refusal.Reason)
+		return status, nil
+	} else if err != nil {
+		return nil, err
+	}
+	survey, err := i.Preview(ctx, request)
+	if err != nil {
+		return nil, fmt.Errorf("release %s: %w", record.Name, err)
+	}
+	p := survey.Plan
+	status.Problems, status.Webhooks, status.Edits = append(status.Problems, Problems(p)...), WebhookStatuses(p), p.Edits()
+	for _, stage := range plan.StageOrder {
+		for _, step := range p.StepsOf(stage, plan.Create, plan.Update, plan.Adopt, plan.Recreate, plan.Scale, plan.Delete) {
+			status.Drift = append(status.Drift, apply.Change{Stage: stage, Action: step.Action, Object: step.Object.String(), Reason: step.Reason})
+		}
+	}
+	return status, nil
+}

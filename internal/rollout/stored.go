@@ -1,0 +1,127 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// Records returns the records of all releases, by name.
+func (i *Installer) Records(ctx context.Context, request Request) ([]*state.Record, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	records, err := i.store(request).Records(ctx)
+	return slices.SortedFunc(maps.Values(records), func(a, b *state.Record) int { return strings.Compare(a.Name, b.Name) }), err
+}
+
+// Record returns the record of the request's release, or refuses if there is none.
+func (i *Installer) Record(ctx context.Context, request Request) (*state.Record, error) {
+	records, err := i.Records(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, record := range records {
+		if record.Name == request.Release.Name {
+			return record, nil
+		}
+		names = append(names, record.Name)
+	}
+	known := "it holds none; check --context and --state-namespace"
+	if len(names) > 0 {
+		known = "it holds " + strings.Join(names, ", ")
+	}
+	return nil, refuse("namespace %s has no release %s: %s", request.Options.StateNamespace, request.Release.Name, known)
+}
+
+// Stored returns the request with the content of one of the record's revisions, which may be nil.
+func (i *Installer) Stored(ctx context.Context, request Request, revision *state.Revision) (Request, error) {
+	if revision == nil {
+		return request, refuse("release %s has no stored revision; give its source with -f", request.Release.Name)
+	}
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	release, err := state.Get[plan.Release](ctx, i.store(request), request.Release.Name, revision.Content)
+	if errors.Is(err, state.ErrDamaged) {
+		return request, refuse("revision %d: %v; apply the release from its source", revision.Number, err)
+	}
+	request.Release = release
+	return request, err
+}
+
+// Rollback applies a stored revision. For number 0 it picks the last good one before the present state.
+// If a daemon manages the release, it is suspended first.
+func (i *Installer) Rollback(ctx context.Context, request Request, number int) *Result {
+	request.suspends = true
+	return i.rollback(ctx, request, number)
+}
+
+func (i *Installer) rollback(ctx context.Context, request Request, number int) *Result {
+	failed := &Result{Release: request.Release.Name}
+	record, err := i.Record(ctx, request)
+	if err != nil {
+		failed.Err = err
+		return failed
+	}
+	revision, err := rollbackTarget(record, number)
+	if err == nil {
+		request, err = i.Stored(ctx, request, revision)
+	}
+	if err != nil {
+		failed.Err = err
+		return failed
+	}
+	// A stored revision cannot have been cut off.
+	request.Options.AllowMassPrune, request.rollbackOf = true, revision.Number
+	return i.Apply(ctx, request)
+}
+
+func rollbackTarget(record *state.Record, number int) (*state.Revision, error) {
+	latest, current := record.Latest(), record.Revision(record.Current)
+	switch {
+	case number != 0 && record.Revision(number) != nil:
+		return record.Revision(number), nil
+	case number != 0 && (latest == nil || latest.RollbackOf != number):
+		return nil, refuse("release %s has no revision %d; see installer history %[1]s", record.Name, number)
+	case latest != nil && latest.RollbackOf != 0:
+		// The same command must finish a killed rollback, not undo it.
+		return latest, nil
+	case current != nil && current != latest:
+		return current, nil
+	}
+	for n := len(record.Revisions) - 1; n >= 0 && current != nil; n-- {
+		if revision := &record.Revisions[n]; revision.Outcome.Status == state.Succeeded && revision.Digest != current.Digest {
+			return revision, nil
+		}
+	}
+	return nil, refuse("release %s has no earlier revision that succeeded", record.Name)
+}
+
+// NameForRepair finds the release that the objects belong to, or makes a name under which to lock the repair.
+func (i *Installer) NameForRepair(ctx context.Context, request Request) (string, error) {
+	records, err := i.Records(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	request.Release.Name = "repair"
+	desired, _ := plan.Resolve(request.Release, plan.APIs{})
+	best, mostShared := fmt.Sprintf("repair-%.10s", plan.Digest(desired)), len(desired)/2
+	for _, record := range records {
+		shared := 0
+		for _, d := range desired {
+			if _, listed := record.Inventory[d.Ref]; listed {
+				shared++
+			}
+		}
+		if shared > mostShared {
+			best, mostShared = record.Name, shared
+		}
+	}
+	return best, nil
+}
