@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -61,10 +58,11 @@ func (l *Loader) fetch(ctx context.Context, source config.Source) (f fetched, er
 		return f, err
 	}
 	if f.digest = digestOf(f.files); pin != "" && f.digest != pin {
-		return f, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; find out why it changed before you update the pin", where(source), f.digest, pin)
+		return f, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; "+
+			"update the pin if you changed the address, and else find out why the content changed", where(source), f.digest, pin)
 	}
-	if pin != "" && len(f.addresses) > 0 && !cached {
-		l.writeCache(pin, f.files)
+	if len(f.addresses) > 0 && !cached {
+		l.writeCache(pin, f.addresses, f.files)
 	}
 	return f, nil
 }
@@ -100,27 +98,4 @@ func digestOf(files []file) string {
 		sums = fmt.Appendf(sums, "%x\n", sum)
 	}
 	return digestOf([]file{{content: sums}})
-}
-
-// readCache trusts nothing that it finds: the content must still match the pin.
-func (l *Loader) readCache(pin string, addresses []string) ([]file, bool) {
-	if l.CacheDir == "" || pin == "" {
-		return nil, false
-	}
-	files := make([]file, len(addresses))
-	for i, address := range addresses {
-		files[i].name = Name(address)
-		files[i].content, _ = readFile(filepath.Join(l.CacheDir, pin, strconv.Itoa(i)))
-	}
-	return files, digestOf(files) == pin
-}
-
-// writeCache ignores failures: a pod's home is often read-only, and the cache only saves a download.
-func (l *Loader) writeCache(pin string, files []file) {
-	if l.CacheDir == "" || os.MkdirAll(filepath.Join(l.CacheDir, pin), 0o700) != nil {
-		return
-	}
-	for i, f := range files {
-		_ = os.WriteFile(filepath.Join(l.CacheDir, pin, strconv.Itoa(i)), f.content, 0o600)
-	}
 }

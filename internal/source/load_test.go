@@ -177,7 +177,7 @@ func TestPinnedContentOutlivesItsOrigin(t *testing.T) {
 	_, err = load(t, Loader{Mirror: mirror}, config.Source{Ref: source.Ref + "?ref=hunter2"})
 	wantBadInput(t, err, "the mirror lacks")
 
-	must(t, os.WriteFile(filepath.Join(loader.CacheDir, source.SHA256, "0"), []byte(first), 0o600))
+	must(t, os.WriteFile(loader.cachePath(source.SHA256, source.Ref), []byte(first), 0o600))
 	_, err = load(t, loader, source)
 	wantBadInput(t, err, "but is pinned to")
 }
