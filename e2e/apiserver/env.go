@@ -1,0 +1,61 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Env is one test's share of the API server.
+type Env struct {
+	*testing.T
+	// Name is unique to the test, and a Namespace of that name exists. Put it in cluster-wide names too.
+	Name string
+	// Config, Typed and Client belong to the cluster's admin. Client takes objects of any kind.
+	Config *rest.Config
+	Typed  kubernetes.Interface
+	Client client.Client
+}
+
+var lastID atomic.Int64
+
+// New gives a test a name and a Namespace of its own, so that it can call t.Parallel.
+func New(t *testing.T) *Env {
+	t.Helper()
+	e := &Env{T: t, Name: fmt.Sprintf("test-%04d", lastID.Add(1))}
+	e.Check(startOnce())
+	var err error
+	e.Config = rest.CopyConfig(shared.plane.Config)
+	e.Typed, err = kubernetes.NewForConfig(e.Config)
+	e.Check(err)
+	e.Client, err = client.New(e.Config, client.Options{})
+	e.Check(err)
+	e.Check(e.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: e.Name}}))
+	return e
+}
+
+// Check ends the test if there is an error.
+func (e *Env) Check(err error) {
+	e.Helper()
+	if err != nil {
+		e.Fatal(err)
+	}
+}
+
+// Eventually waits until the condition holds, and ends the test if it never does.
+func (e *Env) Eventually(what string, holds func() bool) {
+	e.Helper()
+	condition := func(context.Context) (bool, error) { return holds(), nil }
+	if wait.PollUntilContextTimeout(context.Background(), 25*time.Millisecond, patience, true, condition) != nil {
+		e.Fatalf("waited %s in vain until %s", patience, what)
+	}
+}
