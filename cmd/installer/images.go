@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/source"
+	"github.com/staged-installer/installer/internal/render"
 )
 
 func (a *app) imagesCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) imagesCommand() *cobra.Command {
 			for _, request := range requests {
 				documents = append(documents, request.Release.Documents...)
 			}
-			images := source.Images(documents)
+			images := render.Images(documents)
 			a.answer(func() { a.out.ImagesJSON(images) }, func() {
 				for _, image := range images {
 					a.out.Line("%s", image)

@@ -15,6 +15,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -152,7 +153,7 @@ func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release co
 	ctx, cancel := withDownloadTimeout(ctx, *request)
 	defer cancel()
 	release.Namespace = cmp.Or(*a.connection.Namespace, release.Namespace, "default")
-	loaded, err := loader.Load(ctx, release)
+	loaded, err := render.Load(ctx, loader, release)
 	if err != nil {
 		return sourceError(err)
 	}

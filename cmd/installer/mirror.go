@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/render"
 )
 
 func (a *app) mirrorCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 			installation.Mirror = ""
 			ctx, cancel := withDownloadTimeout(command.Context(), a.request)
 			defer cancel()
-			digests, err := a.loader(installation).Copy(ctx, sources, args[0])
+			digests, err := a.loader(installation).Copy(ctx, sources, args[0], render.Validate)
 			if err != nil {
 				return sourceError(err)
 			}

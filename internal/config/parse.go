@@ -17,20 +17,14 @@ import (
 )
 
 // Parse decodes a file strictly, and reports all its errors at once.
-func Parse(file string, text []byte) (*Installation, error) {
-	var root, extra yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: the file is empty; it needs apiVersion, kind and releases", file)
-	} else if err != nil {
-		return nil, SyntaxError(file, 1, text, err)
+func Parse(file string, content []byte) (*Installation, error) {
+	text, err := PlainText(file, content)
+	if err != nil {
+		return nil, err
 	}
-	for err := error(nil); !errors.Is(err, io.EOF); {
-		if err = decoder.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
-			return nil, SyntaxError(file, 1, text, err)
-		} else if err == nil && extra.Content[0].Tag != "!!null" {
-			return nil, fmt.Errorf("%s:%d: a second document; list all releases in one", file, extra.Line)
-		}
+	root, err := onlyDocument(file, text)
+	if err != nil {
+		return nil, err
 	}
 	installation := &Installation{}
 	// Decoding comes first, since it is what bounds the expansion of aliases.
@@ -39,13 +33,50 @@ func Parse(file string, text []byte) (*Installation, error) {
 		return nil, placed(file, decodeErr)
 	}
 	w := walker{file: file}
-	if w.walk(root.Content[0], reflect.ValueOf(installation).Elem(), "the file"); len(w.errs) > 0 {
+	if w.walk(root, reflect.ValueOf(installation).Elem(), "the file"); len(w.errs) > 0 {
 		return nil, errors.Join(w.errs...)
 	}
 	if decodeErr != nil {
 		return nil, placed(file, decodeErr)
 	}
 	return installation, installation.validate(file)
+}
+
+// IsInstallation reports whether a file is installer.yaml. A ConfigMap that holds one is not.
+func IsInstallation(content []byte) bool {
+	const largest = 1 << 20
+	if len(content) > largest {
+		return false
+	}
+	text, err := PlainText("", content)
+	if err != nil || !bytes.Contains(text, []byte(APIVersion)) {
+		return false
+	}
+	var header struct {
+		APIVersion string `yaml:"apiVersion"`
+	}
+	root, err := onlyDocument("", text)
+	return err == nil && root.Decode(&header) == nil && header.APIVersion == APIVersion
+}
+
+// onlyDocument parses text, in which only empty documents may follow the first.
+func onlyDocument(file string, text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, fmt.Errorf("%s: the file is empty; it needs apiVersion, kind and releases", file)
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, SyntaxError(file, 1, text, err)
+		case root == nil:
+			root = document.Content[0]
+		case document.Content[0].Tag != "!!null":
+			return nil, fmt.Errorf("%s:%d: a second document; list all releases in one", file, document.Line)
+		}
+	}
 }
 
 var parserLine = regexp.MustCompile(`(?m)^\s*(?:yaml: )?line (\d+): `)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/source"
+	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
@@ -33,7 +33,7 @@ var (
 // fresh returns the input for a manifest on an empty cluster.
 func fresh(t testing.TB, manifest string) plan.Input {
 	t.Helper()
-	decoded, err := source.Decode("sample.yaml", []byte(manifest))
+	decoded, err := render.Decode("sample.yaml", []byte(manifest))
 	if err != nil {
 		t.Fatal(err)
 	}

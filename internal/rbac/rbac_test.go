@@ -9,11 +9,11 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/source"
+	"github.com/staged-installer/installer/internal/render"
 )
 
 func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
-	decoded, err := source.Decode("f", []byte(`[
+	decoded, err := render.Decode("f", []byte(`[
 		{apiVersion: v1, kind: ConfigMap, metadata: {name: c}},
 		{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}},
 		{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: mine}}]`))

@@ -45,7 +45,7 @@ func registryWith(t *testing.T, tags ...string) string {
 }
 
 func TestOldPinDoesNotPassForANewAddress(t *testing.T) {
-	web, other := serve(t, serveVersions).URL, serve(t, serveClean).URL
+	web, other := serve(t, serveVersions).URL, serve(t, serveManifest).URL
 	repository := registryWith(t, "v1", "v2")
 	type address struct{ ref, mirror string }
 	for what, change := range map[string][2]address{
@@ -59,18 +59,18 @@ func TestOldPinDoesNotPassForANewAddress(t *testing.T) {
 		t.Run(what, func(t *testing.T) {
 			before, after, cache := change[0], change[1], t.TempDir()
 			loader := Loader{CacheDir: cache, Mirror: before.mirror}
-			unpinned, err := loader.fetch(t.Context(), config.Source{Ref: before.ref})
+			unpinned, err := loader.Fetch(t.Context(), config.Source{Ref: before.ref})
 			must(t, err)
-			_, err = loader.fetch(t.Context(), config.Source{Ref: before.ref, SHA256: unpinned.digest})
+			_, err = loader.Fetch(t.Context(), config.Source{Ref: before.ref, SHA256: unpinned.Digest.SHA256})
 			must(t, err)
 
 			loader.Mirror = after.mirror
-			stale := config.Source{Ref: after.ref, SHA256: unpinned.digest}
-			_, err = loader.fetch(t.Context(), stale)
+			stale := config.Source{Ref: after.ref, SHA256: unpinned.Digest.SHA256}
+			_, err = loader.Fetch(t.Context(), stale)
 			wantBadInput(t, err, "but is pinned to")
 
 			mirror := filepath.Join(t.TempDir(), "mirror")
-			_, err = loader.Copy(t.Context(), []config.Source{stale}, mirror)
+			_, err = loader.Copy(t.Context(), []config.Source{stale}, mirror, acceptAny)
 			wantBadInput(t, err, "but is pinned to")
 			if _, err := os.Stat(mirror); err == nil {
 				t.Error("the old content was mirrored under the new address")

@@ -47,7 +47,7 @@ func download(ctx context.Context, source config.Source, address string) ([]byte
 	// Reading the body here makes a download that is cut short one more attempt.
 	request.SetResponseHandler(func(response *http.Response) (err error) {
 		if response.StatusCode == http.StatusOK {
-			content, err = readLimited("the download was cut short", response.Body)
+			content, err = ReadLimited("the download was cut short", response.Body)
 		}
 		return err
 	})
@@ -79,7 +79,7 @@ func newHTTPClient(source config.Source) (*retryablehttp.Client, error) {
 	// The default handler would put the whole URL in its error.
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	client.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
-		if errors.Is(err, errPlainHTTP) || errors.Is(err, errTooLarge) {
+		if errors.Is(err, errPlainHTTP) || errors.Is(err, ErrTooLarge) {
 			return false, err
 		}
 		return retryablehttp.DefaultRetryPolicy(ctx, response, err)
@@ -138,8 +138,8 @@ func downloadError(ctx context.Context, name string, err error) error {
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case errors.Is(err, errTooLarge):
-		return fmt.Errorf("%s: %w", name, errTooLarge)
+	case errors.Is(err, ErrTooLarge):
+		return fmt.Errorf("%s: %w", name, ErrTooLarge)
 	case errors.Is(err, errPlainHTTP):
 		return fmt.Errorf("%s: %w", name, errPlainHTTP)
 	case untrusted:

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,72 +13,101 @@ import (
 	"github.com/staged-installer/installer/internal/config"
 )
 
-// file is one named piece of a source.
-type file struct {
-	name    string
-	content []byte
+// File is one named piece of a source.
+type File struct {
+	Name    string
+	Content []byte
 }
 
-// fetched is a source's raw content, which has passed its pin.
-type fetched struct {
-	files  []file
-	digest string
-	// entry is set for a source from the catalogue.
-	entry *entry
+// Fetched is a source's content, which has passed its pin.
+type Fetched struct {
+	Files  []File
+	Digest Digest
+	// Entry is set for a source from the catalogue. Its files are in the order of Files.
+	Entry *Entry
 	// addresses holds, for a remote source, where each file is from.
 	addresses []string
 }
 
-func (l *Loader) fetch(ctx context.Context, source config.Source) (f fetched, err error) {
-	pin := strings.ToLower(strings.TrimPrefix(source.SHA256, "sha256:"))
-	if f.entry, err = lookUp(source.Ref); err != nil {
-		return f, err
-	}
+// Fetch reads a source and checks it against its pin.
+func (l *Loader) Fetch(ctx context.Context, source config.Source) (Fetched, error) {
+	entry, err := lookUp(source.Ref)
 	switch {
-	case f.entry != nil:
-		f.addresses = f.entry.addresses()
+	case err != nil:
+		return Fetched{}, err
+	case entry != nil:
+		fetched, err := l.fetchRemote(ctx, source, entry.addresses())
+		fetched.Entry = entry
+		return fetched, err
 	case isURL(source.Ref):
-		f.addresses = []string{source.Ref}
-	case source.Ref == "-":
-		f.files = []file{{name: Name(source.Ref)}}
-		f.files[0].content, err = readLimited(Name(source.Ref), l.Stdin)
-	default:
-		if f.files, err = readPath(source.Ref); errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w; check the path%s", err, catalogueHint(source.Ref))
-		}
+		return l.fetchRemote(ctx, source, []string{source.Ref})
 	}
-	cached := false
-	if len(f.addresses) > 0 {
-		if f.files, cached = l.readCache(pin, f.addresses); !cached {
-			f.files, err = l.fetchRemote(ctx, source, f.addresses)
-		}
-	}
+	files, err := l.readLocal(source.Ref)
 	if err != nil {
-		return f, err
+		return Fetched{}, err
 	}
-	if f.digest = digestOf(f.files); pin != "" && f.digest != pin {
-		return f, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; "+
-			"update the pin if you changed the address, and else find out why the content changed", where(source), f.digest, pin)
-	}
-	if len(f.addresses) > 0 && !cached {
-		l.writeCache(pin, f.addresses, f.files)
-	}
-	return f, nil
+	return Verify(source, files)
 }
 
-func (l *Loader) fetchRemote(ctx context.Context, source config.Source, addresses []string) ([]file, error) {
-	files := make([]file, len(addresses))
+// Verify checks files against the pin of their source, if it has one.
+func Verify(source config.Source, files []File) (Fetched, error) {
+	digest := digestOf(files)
+	if pin := pinOf(source); pin != "" && digest != pin {
+		return Fetched{}, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; "+
+			"update the pin if you changed the address, and else find out why the content changed",
+			where(source), digest, pin)
+	}
+	return Fetched{Files: files, Digest: Digest{Source: Name(source.Ref), SHA256: digest}}, nil
+}
+
+func pinOf(source config.Source) string {
+	return strings.ToLower(strings.TrimPrefix(source.SHA256, "sha256:"))
+}
+
+func (l *Loader) readLocal(ref string) ([]File, error) {
+	if ref == "-" {
+		content, err := ReadLimited(Name(ref), l.Stdin)
+		return []File{{Name(ref), content}}, err
+	}
+	files, err := readPath(ref)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; check the path%s", err, catalogueHint(ref))
+	}
+	return files, err
+}
+
+func (l *Loader) fetchRemote(ctx context.Context, source config.Source, addresses []string) (Fetched, error) {
+	files, cached := l.readCache(pinOf(source), addresses)
+	if !cached {
+		var err error
+		if files, err = l.downloadAll(ctx, source, addresses); err != nil {
+			return Fetched{}, err
+		}
+	}
+	fetched, err := Verify(source, files)
+	if err != nil {
+		return Fetched{}, err
+	}
+	if !cached {
+		l.writeCache(pinOf(source), addresses, files)
+	}
+	fetched.addresses = addresses
+	return fetched, nil
+}
+
+func (l *Loader) downloadAll(ctx context.Context, source config.Source, addresses []string) ([]File, error) {
+	files := make([]File, len(addresses))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, address := range addresses {
-		files[i].name = Name(address)
+		files[i].Name = Name(address)
 		group.Go(func() (err error) {
 			switch {
 			case l.Mirror != "":
-				files[i].content, err = l.readMirror(ctx, source, address)
+				files[i].Content, err = l.readMirror(ctx, source, address)
 			case strings.HasPrefix(address, ociScheme):
-				files[i].content, err = pull(ctx, source, address)
+				files[i].Content, err = pull(ctx, source, address)
 			default:
-				files[i].content, err = download(ctx, source, address)
+				files[i].Content, err = download(ctx, source, address)
 			}
 			return err
 		})
@@ -88,14 +116,15 @@ func (l *Loader) fetchRemote(ctx context.Context, source config.Source, addresse
 }
 
 // digestOf returns one file's own sum. For several it is the sum of their sums, one to a line.
-func digestOf(files []file) string {
+func digestOf(files []File) string {
+	if len(files) == 1 {
+		return checksum(files[0].Content)
+	}
 	var sums []byte
 	for _, f := range files {
-		sum := sha256.Sum256(f.content)
-		if len(files) == 1 {
-			return hex.EncodeToString(sum[:])
-		}
-		sums = fmt.Appendf(sums, "%x\n", sum)
+		sums = fmt.Appendln(sums, checksum(f.Content))
 	}
-	return digestOf([]file{{content: sums}})
+	return checksum(sums)
 }
+
+func checksum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

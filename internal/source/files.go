@@ -1,8 +1,6 @@
 package source
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"io/fs"
@@ -11,19 +9,20 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
 	"github.com/staged-installer/installer/internal/config"
 )
 
-var errTooLarge = fmt.Errorf("larger than %d MiB; split it into several sources", maxBytes>>20)
+// MaxBytes bounds a source, also once it is unpacked.
+const MaxBytes = 256 << 20
 
-func readLimited(name string, reader io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(reader, maxBytes+1))
-	if len(content) > maxBytes {
-		err = errTooLarge
+// ErrTooLarge is the error for more than MaxBytes.
+var ErrTooLarge = fmt.Errorf("larger than %d MiB; split it into several sources", MaxBytes>>20)
+
+// ReadLimited reads up to MaxBytes. Its errors start with name.
+func ReadLimited(name string, reader io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
+	if len(content) > MaxBytes {
+		err = ErrTooLarge
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -31,63 +30,28 @@ func readLimited(name string, reader io.Reader) ([]byte, error) {
 	return content, nil
 }
 
-func gunzip(f file) (file, error) {
-	if !bytes.HasPrefix(f.content, []byte{0x1f, 0x8b}) {
-		return f, nil
-	}
-	reader, err := gzip.NewReader(bytes.NewReader(f.content))
-	if err != nil {
-		return f, fmt.Errorf("%s: %w", f.name, err)
-	}
-	f.content, err = readLimited(f.name, reader)
-	return f, err
-}
-
-// readPath reads a file, builds a kustomization, or reads every manifest in and below a folder.
-func readPath(path string) ([]file, error) {
-	if _, err := os.Stat(path); err == nil && isKustomization(path) {
-		path = filepath.Dir(path)
-	}
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if _, err := os.Stat(filepath.Join(path, name)); err == nil {
-			return kustomize(filesys.MakeFsOnDisk(), path, path)
-		}
-	}
+// readPath reads a file, or every manifest in and below a folder.
+func readPath(path string) ([]File, error) {
 	names, err := manifestsAt(path, nil)
 	if err != nil {
 		return nil, err
 	}
-	var files []file
+	var files []File
 	total := 0
 	for _, name := range names {
 		content, err := readFile(name)
 		if err != nil {
 			return nil, err
 		}
-		if total += len(content); total > maxBytes {
-			return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+		if total += len(content); total > MaxBytes {
+			return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
 		}
-		if name == path || !isConfig(content) {
-			files = append(files, file{name, content})
+		// installer.yaml often lies in the folder that it names.
+		if name == path || !config.IsInstallation(content) {
+			files = append(files, File{name, content})
 		}
 	}
 	return files, nil
-}
-
-// isConfig recognises installer.yaml, which often lies in the folder that it names. A ConfigMap that holds one is not.
-func isConfig(content []byte) bool {
-	const largestConfig = 1 << 20
-	if len(content) > largestConfig {
-		return false
-	}
-	text, _ := PlainText("", content)
-	if !bytes.Contains(text, []byte(config.APIVersion)) {
-		return false
-	}
-	var header struct {
-		APIVersion string `yaml:"apiVersion"`
-	}
-	return len(splitYAML("", text)) == 1 && yaml.Unmarshal(text, &header) == nil && header.APIVersion == config.APIVersion
 }
 
 func readFile(name string) ([]byte, error) {
@@ -96,7 +60,7 @@ func readFile(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = opened.Close() }()
-	return readLimited(name, opened)
+	return ReadLimited(name, opened)
 }
 
 // manifestsAt follows links, as a mounted ConfigMap is made of them. Parents guards against loops.
@@ -104,11 +68,11 @@ func manifestsAt(path string, parents []fs.FileInfo) ([]string, error) {
 	named := len(parents) == 0
 	info, err := os.Stat(path)
 	switch {
-	case err != nil && (named || isManifestName(path)):
+	case err != nil && (named || IsManifestName(path)):
 		return nil, err
 	case err != nil, slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 		return nil, nil //nolint:nilerr // A broken link that is no manifest does not matter.
-	case !info.IsDir() && (named || isManifestName(path)):
+	case !info.IsDir() && (named || IsManifestName(path)):
 		return []string{path}, nil
 	case !info.IsDir():
 		return nil, nil
@@ -132,7 +96,8 @@ func manifestsAt(path string, parents []fs.FileInfo) ([]string, error) {
 	return names, nil
 }
 
-func isManifestName(name string) bool {
+// IsManifestName reports whether a file in a folder or archive is read as a manifest.
+func IsManifestName(name string) bool {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
 }

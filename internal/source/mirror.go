@@ -24,7 +24,7 @@ func mirrorPath(address string) string {
 	}
 	// The query may name the version, and may hold a token.
 	if _, query, found := strings.Cut(address, "?"); found {
-		rest += "_" + digestOf([]file{{content: []byte(query)}})[:12]
+		rest += "_" + checksum([]byte(query))[:12]
 	}
 	safe := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`:@%#\*"<>|`, r) {
@@ -52,26 +52,29 @@ func (l *Loader) readMirror(ctx context.Context, source config.Source, address s
 }
 
 // Copy stores every remote source in a folder that Mirror can name, and returns their digests.
-func (l *Loader) Copy(ctx context.Context, sources []config.Source, dir string) ([]Digest, error) {
+// It stores no file that check refuses.
+func (l *Loader) Copy(
+	ctx context.Context, sources []config.Source, dir string, check func(File) error,
+) ([]Digest, error) {
 	var digests []Digest
 	for _, source := range sources {
 		if source.Ref == "-" || IsLocal(source.Ref) {
 			continue
 		}
-		fetched, err := l.fetch(ctx, source)
+		fetched, err := l.Fetch(ctx, source)
 		if err != nil {
 			return nil, err
 		}
-		for i, f := range fetched.files {
+		for i, f := range fetched.Files {
 			// A login page is better found now than behind the air gap.
-			if _, err := decodeFile(f); err != nil {
+			if err := check(f); err != nil {
 				return nil, err
 			}
-			if err := writeWhole(filepath.Join(dir, mirrorPath(fetched.addresses[i])), f.content); err != nil {
+			if err := writeWhole(filepath.Join(dir, mirrorPath(fetched.addresses[i])), f.Content); err != nil {
 				return nil, err
 			}
 		}
-		digests = append(digests, Digest{Source: Name(source.Ref), SHA256: fetched.digest})
+		digests = append(digests, fetched.Digest)
 	}
 	return digests, nil
 }

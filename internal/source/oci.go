@@ -66,5 +66,5 @@ func pullLayer(reference name.Reference, options ...remote.Option) ([]byte, erro
 		return nil, err
 	}
 	defer func() { _ = reader.Close() }()
-	return readLimited("the download was cut short", reader)
+	return ReadLimited("the download was cut short", reader)
 }

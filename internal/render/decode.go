@@ -1,4 +1,4 @@
-package source
+package render
 
 import (
 	"bytes"
@@ -9,14 +9,12 @@ import (
 	"regexp"
 	"runtime"
 	"sync"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -44,7 +42,7 @@ func (c chunk) place(line int) string { return fmt.Sprintf("%s:%d", c.file, c.li
 
 // Decode reads every object in a YAML or JSON file. It reports all bad documents at once.
 func Decode(file string, content []byte) (Decoded, error) {
-	text, err := PlainText(file, content)
+	text, err := config.PlainText(file, content)
 	if err != nil {
 		return Decoded{}, err
 	}
@@ -73,45 +71,6 @@ func Decode(file string, content []byte) (Decoded, error) {
 		all.add(result)
 	}
 	return all, object.JoinErrors(errs)
-}
-
-// PlainText returns content as UTF-8 with Unix line ends, or says what else it is.
-func PlainText(file string, content []byte) ([]byte, error) {
-	text := bytes.TrimPrefix(content, []byte("\uFEFF"))
-	if !utf8.Valid(text) {
-		var err error
-		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
-			return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
-		}
-	}
-	// The last is for files joined with cat, which keep their byte order marks.
-	for _, lineEnd := range [][]byte{[]byte("\r\n"), []byte("\r"), []byte("\n\uFEFF")} {
-		if bytes.Contains(text, lineEnd) {
-			text = bytes.ReplaceAll(text, lineEnd, []byte("\n"))
-		}
-	}
-	start := bytes.ToLower(bytes.TrimSpace(text[:min(len(text), 512)]))
-	switch {
-	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
-		return nil, fmt.Errorf("%s:1: this is a Git LFS pointer, not the file itself; run git lfs pull", file)
-	case bytes.HasPrefix(start, []byte("<")) && !bytes.HasPrefix(start, []byte("<<")):
-		return nil, fmt.Errorf("%s:1: this is an HTML or XML page, not a manifest; use the address of the raw file", file)
-	case bytes.IndexByte(text, 0) >= 0:
-		return nil, fmt.Errorf("%s: this is binary, or UTF-16 without a byte order mark; save it as UTF-8", file)
-	case !utf8.Valid(text):
-		return nil, fmt.Errorf("%s:%d: this line is not UTF-8; save the file as UTF-8", file, firstInvalidLine(text))
-	}
-	return text, nil
-}
-
-func firstInvalidLine(text []byte) int {
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
-			break
-		}
-	}
-	return number
 }
 
 // splitYAML cuts at document markers, which YAML forbids anywhere else at the start of a line.

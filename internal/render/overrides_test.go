@@ -1,4 +1,4 @@
-package source
+package render
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
 )
 
 const workload = `
@@ -33,8 +34,8 @@ data: {_example: "image: reg.test/team/example:6", sidecar: "a: 1\nimage: 'reg.t
 func customised(t *testing.T, keys string) (Loaded, error) {
 	installation, err := config.Parse("f", []byte("apiVersion: staged-installer/v1\nkind: Installation\nreleases:\n- name: a\n  namespace: ns\n  sources: [{ref: '-'}]\n  "+keys))
 	must(t, err)
-	loader := Loader{Stdin: strings.NewReader(strings.Replace(workload, "DIGEST", strings.Repeat("0", 64), 1))}
-	return loader.Load(t.Context(), installation.Releases[0])
+	loader := &source.Loader{Stdin: strings.NewReader(strings.Replace(workload, "DIGEST", strings.Repeat("0", 64), 1))}
+	return Load(t.Context(), loader, installation.Releases[0])
 }
 
 func TestImages(t *testing.T) {
@@ -81,20 +82,5 @@ func TestOverrideWithoutATargetIsAnError(t *testing.T) {
 	} {
 		_, err := customised(t, keys)
 		wantBadInput(t, err, want)
-	}
-}
-
-func TestCatalogue(t *testing.T) {
-	for ref, want := range map[string]string{
-		"eck@3.1.0":                     "[https://download.elastic.co/downloads/eck/3.1.0/crds.yaml https://download.elastic.co/downloads/eck/3.1.0/operator.yaml]",
-		"tekton-dashboard-full@v0.59.0": "[https://infra.tekton.dev/tekton-releases/dashboard/previous/v0.59.0/release-full.yaml]",
-		"cert-manager@1.19.4":           "[https://github.com/cert-manager/cert-manager/releases/download/v1.19.4/cert-manager.yaml]",
-	} {
-		if entry, err := lookUp(ref); err != nil || fmt.Sprint(entry.addresses()) != want {
-			t.Errorf("%s: %v, %v", ref, entry, err)
-		}
-	}
-	if name := CatalogueName("eck@3.1.0.yaml"); name != "" {
-		t.Errorf("a file was taken for the entry %s", name)
 	}
 }

@@ -1,8 +1,9 @@
-package source
+package render
 
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -11,48 +12,67 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/source"
 )
+
+func gunzip(f source.File) (source.File, error) {
+	if !bytes.HasPrefix(f.Content, []byte{0x1f, 0x8b}) {
+		return f, nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(f.Content))
+	if err != nil {
+		return f, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	f.Content, err = source.ReadLimited(f.Name, reader)
+	return f, err
+}
 
 func isTar(content []byte) bool {
 	return len(content) > 512 && bytes.HasPrefix(content[257:], []byte("ustar"))
 }
 
 // manifestsInArchive reads an archive as it would read the same folder. Nothing touches the disk.
-func manifestsInArchive(archive file) ([]file, error) {
-	entries, err := untar(archive.content)
+func manifestsInArchive(archive source.File) ([]source.File, error) {
+	entries, err := untar(archive.Content)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", archive.name, err)
+		return nil, fmt.Errorf("%s: %w", archive.Name, err)
 	}
 	names := slices.Sorted(maps.Keys(entries))
-	// An archive is often wrapped in one folder.
-	top := "."
-	if folder, _, nested := strings.Cut(append(names, "")[0], "/"); nested &&
-		!slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, folder+"/") }) {
-		top = folder
-	}
+	top := topFolder(names)
 	if slices.ContainsFunc(names, func(name string) bool { return path.Dir(name) == top && isKustomization(name) }) {
 		memory := filesys.MakeFsInMemory()
 		for name, content := range entries {
 			err = errors.Join(err, memory.WriteFile("/"+name, content))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", archive.name, err)
+			return nil, fmt.Errorf("%s: %w", archive.Name, err)
 		}
-		return kustomize(memory, path.Join("/", top), archive.name)
+		return kustomize(memory, path.Join("/", top), archive.Name)
 	}
-	var files []file
+	var files []source.File
 	for _, name := range names {
 		hidden := strings.HasPrefix(name, ".") || strings.Contains(name, "/.")
-		if isManifestName(name) && !hidden && !isConfig(entries[name]) {
-			files = append(files, file{archive.name + "/" + name, entries[name]})
+		if source.IsManifestName(name) && !hidden && !config.IsInstallation(entries[name]) {
+			files = append(files, source.File{Name: archive.Name + "/" + name, Content: entries[name]})
 		}
 	}
 	return files, nil
+}
+
+// topFolder returns the folder that wraps all entries, as is common in an archive, or ".".
+func topFolder(names []string) string {
+	if len(names) == 0 {
+		return "."
+	}
+	folder, _, _ := strings.Cut(names[0], "/")
+	if slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, folder+"/") }) {
+		return "."
+	}
+	return folder
 }
 
 func untar(content []byte) (map[string][]byte, error) {
@@ -69,36 +89,14 @@ func untar(content []byte) (map[string][]byte, error) {
 		switch total += header.Size; {
 		case !filepath.IsLocal(name):
 			return nil, fmt.Errorf("entry %q is outside the archive's folder; pack it again with relative paths", header.Name)
-		case total > maxBytes:
-			return nil, errTooLarge
+		case total > source.MaxBytes:
+			return nil, source.ErrTooLarge
 		case header.Typeflag == tar.TypeReg:
 			if entries[name], err = io.ReadAll(reader); err != nil {
 				return nil, fmt.Errorf("the archive is damaged: %w", err)
 			}
-		case header.Linkname != "" && isManifestName(name):
+		case header.Linkname != "" && source.IsManifestName(name):
 			return nil, fmt.Errorf("entry %q is a link; pack the file itself, as with tar --dereference", header.Name)
 		}
 	}
 }
-
-func isKustomization(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(name))
-}
-
-// kustomize builds a folder as kubectl kustomize does: with no plugins, and no file from outside its root.
-func kustomize(files filesys.FileSystem, dir, name string) ([]file, error) {
-	// The library keeps its OpenAPI schema in a global.
-	kustomizing.Lock()
-	defer kustomizing.Unlock()
-	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, dir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: kustomize: %w", name, err)
-	}
-	content, err := resources.AsYaml()
-	if len(content) > maxBytes {
-		err = fmt.Errorf("%s: %w", name, errTooLarge)
-	}
-	return []file{{name + " (as built)", content}}, err
-}
-
-var kustomizing sync.Mutex

@@ -1,0 +1,21 @@
+package source
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestCatalogue(t *testing.T) {
+	for ref, want := range map[string]string{
+		"eck@3.1.0":                     "[https://download.elastic.co/downloads/eck/3.1.0/crds.yaml https://download.elastic.co/downloads/eck/3.1.0/operator.yaml]",
+		"tekton-dashboard-full@v0.59.0": "[https://infra.tekton.dev/tekton-releases/dashboard/previous/v0.59.0/release-full.yaml]",
+		"cert-manager@1.19.4":           "[https://github.com/cert-manager/cert-manager/releases/download/v1.19.4/cert-manager.yaml]",
+	} {
+		if entry, err := lookUp(ref); err != nil || fmt.Sprint(entry.addresses()) != want {
+			t.Errorf("%s: %v, %v", ref, entry, err)
+		}
+	}
+	if name := CatalogueName("eck@3.1.0.yaml"); name != "" {
+		t.Errorf("a file was taken for the entry %s", name)
+	}
+}
