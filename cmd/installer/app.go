@@ -5,18 +5,14 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"github.com/spf13/viper"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -69,7 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 Each flag can also be set as a variable: --state-namespace as INSTALLER_STATE_NAMESPACE.
 Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 changes or problems found.`,
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.settle(command) },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.readFlags(command) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
@@ -102,40 +98,6 @@ func (a *app) execute(ctx context.Context, args []string) int {
 		}
 	}
 	return exitCode(err)
-}
-
-// settle fills the flags that were not given from the environment, and checks them.
-func (a *app) settle(command *cobra.Command) error {
-	a.flags = command.Flags()
-	settings := viper.New()
-	settings.SetEnvPrefix("INSTALLER")
-	settings.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
-	settings.AutomaticEnv()
-	var errs []error
-	command.Flags().VisitAll(func(flag *pflag.Flag) {
-		// Going through the flag keeps a value that does not parse from silently becoming zero.
-		if !flag.Changed && settings.IsSet(flag.Name) && !a.isOverruled(flag.Name) && command.Flags().Set(flag.Name, settings.GetString(flag.Name)) != nil {
-			variable := "INSTALLER_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-			errs = append(errs, errors.New(variable+" is not a valid "+flag.Value.Type()))
-		}
-	})
-	if a.output != "text" && a.output != "json" {
-		errs = append(errs, errors.New("--output must be text or json"))
-	}
-	if a.request.Timeout < 0 || (a.request.Timeout > 0 && a.request.Timeout < time.Millisecond) {
-		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))
-	}
-	if !config.IsName(a.request.Options.StateNamespace) {
-		errs = append(errs, errors.New("--state-namespace must be the name of a namespace"))
-	}
-	err := errors.Join(errs...)
-	a.started = err == nil
-	return err
-}
-
-// isOverruled reports whether a variable for -f or -c gives way to the other one on the command line.
-func (a *app) isOverruled(flag string) bool {
-	return (flag == "config" && len(a.input.sources) > 0) || (flag == "filename" && a.input.config != "")
 }
 
 func (a *app) wantsJSON() bool { return a.output == "json" }

@@ -41,7 +41,7 @@ func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findin
 		if err != nil {
 			return nil, err
 		}
-		if err := a.withCheckOptions(&a.request.Options, config.Release{}); err != nil {
+		if err := setCheckOptions(&a.request.Options, a.settingsFor(&config.Installation{}, config.Release{})); err != nil {
 			return nil, err
 		}
 		return installer.Examine(ctx, a.request)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/viper"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/config"
@@ -22,12 +23,9 @@ import (
 
 // inputFlags say where releases come from.
 type inputFlags struct {
-	sources          []string
-	config           string
-	name             string
-	mirror           string
-	maxObjectSize    string
-	highAvailability bool
+	sources []string
+	config  string
+	name    string
 }
 
 func (a *app) addInputFlags(command *cobra.Command) {
@@ -35,8 +33,8 @@ func (a *app) addInputFlags(command *cobra.Command) {
 	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil, "source: file, folder, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
 	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
 	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
-	flags.StringVar(&a.input.mirror, "mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
-	flags.BoolVar(&a.input.highAvailability, "high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
+	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
+	flags.Bool("high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
 }
 
 func checkName(name string) error {
@@ -110,8 +108,8 @@ func (a *app) readConfig() (*config.Installation, error) {
 	return installation, nil
 }
 
-func (a *app) loader(installation *config.Installation) *source.Loader {
-	loader := &source.Loader{Stdin: a.stdin, Mirror: cmp.Or(a.input.mirror, installation.Mirror)}
+func (a *app) loader(settings *viper.Viper) *source.Loader {
+	loader := &source.Loader{Stdin: a.stdin, Mirror: settings.GetString("mirror")}
 	if cache, err := os.UserCacheDir(); err == nil {
 		loader.CacheDir = filepath.Join(cache, "staged-installer", "sources")
 	}
@@ -119,26 +117,19 @@ func (a *app) loader(installation *config.Installation) *source.Loader {
 }
 
 // load reads every release that the flags describe, in the order of their dependencies.
-func (a *app) load(ctx context.Context) ([]rollout.Request, error) { return a.loadFor(ctx, nil) }
-
-// loadFor lets an installer, if there is one, read the cluster while a lone release's files are parsed.
-func (a *app) loadFor(ctx context.Context, installer *rollout.Installer) ([]rollout.Request, error) {
+func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 	installation, err := a.installation()
 	if err != nil {
 		return nil, err
 	}
 	var requests []rollout.Request
 	for _, release := range installation.Releases {
-		request := a.requestFor(installation, release)
-		if request.Options.Force && request.Options.Strategy != plan.Replacing && a.request.Options.Mode == plan.Install {
+		settings := a.settingsFor(installation, release)
+		request := a.requestFor(settings)
+		if request.Options.Force && request.Options.Strategy != plan.Replacing {
 			return nil, badInput("--force only has a meaning with --strategy replace")
 		}
-		remote := slices.ContainsFunc(release.Sources, func(s config.Source) bool { return !source.IsLocal(s.Ref) })
-		if installer != nil && len(installation.Releases) == 1 && !remote {
-			request.Release.Name = release.Name
-			installer.ReadAhead(ctx, &request)
-		}
-		if err := a.loadRelease(ctx, a.loader(installation), release, &request); err != nil {
+		if err := a.loadRelease(ctx, settings, release, &request); err != nil {
 			return nil, err
 		}
 		requests = append(requests, request)
@@ -146,35 +137,43 @@ func (a *app) loadFor(ctx context.Context, installer *rollout.Installer) ([]roll
 	return requests, rollout.Collisions(requests)
 }
 
-func (a *app) loadRelease(ctx context.Context, loader *source.Loader, release config.Release, request *rollout.Request) error {
-	if err := a.withCheckOptions(&request.Options, release); err != nil {
+// loadRelease reads a release's sources into its request.
+func (a *app) loadRelease(
+	ctx context.Context, settings *viper.Viper, release config.Release, request *rollout.Request,
+) error {
+	if err := setCheckOptions(&request.Options, settings); err != nil {
 		return err
 	}
 	ctx, cancel := withDownloadTimeout(ctx, *request)
 	defer cancel()
-	release.Namespace = cmp.Or(*a.connection.Namespace, release.Namespace, "default")
-	loaded, err := render.Load(ctx, loader, release)
+	release.Namespace = cmp.Or(settings.GetString("namespace"), "default")
+	loaded, err := render.Load(ctx, a.loader(settings), release)
 	if err != nil {
 		return sourceError(err)
 	}
-	result := plan.Release{
+	a.reportLoaded(release.Name, loaded)
+	request.Release = plan.Release{
 		Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn,
 		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes,
 	}
 	for _, digest := range loaded.Digests {
-		result.Sources = append(result.Sources, digest.Source)
-		a.report(apply.Event{Kind: apply.Done, Release: release.Name, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256})
+		request.Release.Sources = append(request.Release.Sources, digest.Source)
+	}
+	if settings.IsSet("high-availability") {
+		request.Release = plan.WithAvailability(request.Release, settings.GetBool("high-availability"))
+	}
+	return nil
+}
+
+func (a *app) reportLoaded(release string, loaded render.Loaded) {
+	for _, digest := range loaded.Digests {
+		a.report(apply.Event{
+			Kind: apply.Done, Release: release, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256,
+		})
 	}
 	for _, notice := range loaded.Notices {
 		a.notice(notice)
 	}
-	if a.flags.Changed("high-availability") {
-		release.HighAvailability = &a.input.highAvailability
-	}
-	if request.Release = result; release.HighAvailability != nil {
-		request.Release = plan.WithAvailability(result, *release.HighAvailability)
-	}
-	return nil
 }
 
 func withDownloadTimeout(ctx context.Context, request rollout.Request) (context.Context, context.CancelFunc) {
@@ -194,13 +193,13 @@ func (a *app) prepare(ctx context.Context) (*rollout.Installer, []rollout.Reques
 	if err := a.checkInputFlags(true); err != nil {
 		return nil, nil, err
 	}
-	installer, connectErr := a.connect()
-	requests, err := a.loadFor(ctx, installer)
+	requests, err := a.load(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	a.progress.NameReleases(len(requests) > 1)
-	return installer, requests, connectErr
+	installer, err := a.connect()
+	return installer, requests, err
 }
 
 // reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.

@@ -24,9 +24,10 @@ func (a *app) mirrorCommand() *cobra.Command {
 			}
 			// The file's own mirror is most likely the one being filled.
 			installation.Mirror = ""
+			loader := a.loader(a.settingsFor(installation, config.Release{}))
 			ctx, cancel := withDownloadTimeout(command.Context(), a.request)
 			defer cancel()
-			digests, err := a.loader(installation).Copy(ctx, sources, args[0], render.Validate)
+			digests, err := loader.Copy(ctx, sources, args[0], render.Validate)
 			if err != nil {
 				return sourceError(err)
 			}

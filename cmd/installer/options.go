@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/staged-installer/installer/internal/check"
@@ -25,8 +25,8 @@ func (a *app) addPassFlags(command *cobra.Command) {
 	flags.BoolVar(&options.CreateNamespace, "create-namespace", false, "create namespaces that the release uses and does not ship")
 	flags.BoolVar(&options.AllowMassPrune, "allow-mass-prune", false, "allow a prune of more than half of the release")
 	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false, "rewrite objects that are stored in a CRD version which the release drops")
-	flags.StringSliceVar(&options.SkipChecks, "skip-check", nil, "code of a finding to leave out; repeatable")
-	flags.StringVar(&a.input.maxObjectSize, "max-object-size", "", "size limit of the cluster's etcd, if it is not 1.5Mi")
+	flags.StringSlice("skip-check", nil, "code of a finding to leave out; repeatable")
+	flags.String("max-object-size", "", "size limit of the cluster's etcd, if it is not 1.5Mi")
 }
 
 func (a *app) addRollbackFlag(command *cobra.Command) {
@@ -46,45 +46,40 @@ func (s *strategyFlag) Set(value string) error {
 	return nil
 }
 
-// requestFor merges a release's keys into the flags. A flag or variable that was given wins.
-func (a *app) requestFor(installation *config.Installation, release config.Release) rollout.Request {
+// requestFor returns the request that a release's settings ask for, without its objects.
+func (a *app) requestFor(settings *viper.Viper) rollout.Request {
 	request := a.request
+	request.Timeout = settings.GetDuration("timeout")
+	request.RollbackOnFailure = settings.GetBool("rollback-on-failure")
 	options := &request.Options
-	fromFile(a.flags, "state-namespace", &options.StateNamespace, installation.StateNamespace)
-	fromFile(a.flags, "timeout", &request.Timeout, release.Timeout)
-	fromFile(a.flags, "create-namespace", &options.CreateNamespace, release.CreateNamespace)
-	if options.Mode == plan.Install {
-		fromFile(a.flags, "strategy", &options.Strategy, plan.Strategy(release.Strategy))
-		fromFile(a.flags, "force", &options.Force, release.Force)
-		fromFile(a.flags, "adopt", &options.Adopt, release.Adopt)
-		fromFile(a.flags, "allow-mass-prune", &options.AllowMassPrune, release.AllowMassPrune)
-		fromFile(a.flags, "migrate-storage", &options.MigrateStorage, release.MigrateStorage)
-		fromFile(a.flags, "rollback-on-failure", &request.RollbackOnFailure, release.RollbackOnFailure)
-	}
+	options.StateNamespace = settings.GetString("state-namespace")
+	options.Strategy = cmp.Or(plan.Strategy(settings.GetString("strategy")), plan.InPlace)
+	options.Force = settings.GetBool("force")
+	options.Adopt = settings.GetBool("adopt")
+	options.CreateNamespace = settings.GetBool("create-namespace")
+	options.AllowMassPrune = settings.GetBool("allow-mass-prune")
+	options.MigrateStorage = settings.GetBool("migrate-storage")
 	return request
 }
 
-func fromFile[T comparable](flags *pflag.FlagSet, flag string, setting *T, value T) {
-	if !flags.Changed(flag) {
-		*setting = cmp.Or(value, *setting)
-	}
-}
-
-// withCheckOptions adds the options that need checking themselves.
-func (a *app) withCheckOptions(options *plan.Options, release config.Release) error {
-	if !a.flags.Changed("skip-check") {
-		options.SkipChecks = release.SkipChecks
+// setCheckOptions sets the options of the preflight checks, whose values can be wrong.
+func setCheckOptions(options *plan.Options, settings *viper.Viper) error {
+	// GetStringSlice would split a variable at spaces, and the flag splits at commas.
+	var skipped []string
+	if err := settings.UnmarshalKey("skip-check", &skipped); err != nil {
+		return badInput("--skip-check: %w", err)
 	}
 	var codes []string
 	for _, code := range check.Codes {
 		codes = append(codes, string(code))
 	}
-	for _, code := range options.SkipChecks {
+	for _, code := range skipped {
 		if !slices.Contains(codes, code) {
 			return badInput("there is no check %q to skip; the nearest is %q", code, config.Nearest(code, codes))
 		}
 	}
-	if text := cmp.Or(a.input.maxObjectSize, release.MaxObjectSize); text != "" {
+	options.SkipChecks = skipped
+	if text := settings.GetString("max-object-size"); text != "" {
 		size, err := resource.ParseQuantity(text)
 		if options.MaxObjectSize = int(size.Value()); err != nil || options.MaxObjectSize < 1 {
 			return badInput("the largest object size must be a number of bytes such as 3Mi, not %q", text)

@@ -50,7 +50,8 @@ func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 	// The state namespace is fixed for the life of the process, since the leader's Lease is in it.
 	settings.Defaults = a.request
 	if installation, err := a.installation(); err == nil {
-		settings.Defaults.Options.StateNamespace = a.requestFor(installation, installation.Releases[0]).Options.StateNamespace
+		first := a.requestFor(a.settingsFor(installation, installation.Releases[0]))
+		settings.Defaults.Options.StateNamespace = first.Options.StateNamespace
 	}
 	settings.Load, settings.Paths = a.loadForDaemon, a.namedPaths()
 	return daemon.New(installer, log, settings).Run(ctx)
@@ -64,9 +65,10 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 		return config
 	}
 	for _, release := range installation.Releases {
-		wanted := daemon.Wanted{Request: a.requestFor(installation, release)}
+		settings := a.settingsFor(installation, release)
+		wanted := daemon.Wanted{Request: a.requestFor(settings)}
 		wanted.Request.Options.Force = false
-		wanted.Err = a.loadRelease(ctx, a.loader(installation), release, &wanted.Request)
+		wanted.Err = a.loadRelease(ctx, settings, release, &wanted.Request)
 		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
 		config.Releases = append(config.Releases, wanted)
 		for _, from := range release.Sources {
