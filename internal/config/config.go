@@ -22,14 +22,9 @@ type Installation struct {
 	Releases       []Release `yaml:"releases"`
 }
 
-// At is where a part of the file was written, as file:line.
-type At struct {
-	Place string `yaml:"-"`
-}
-
 // Release is one entry of releases.
 type Release struct {
-	At        `yaml:"-"`
+	Place     Place    `yaml:",inline"`
 	Name      string   `yaml:"name"`
 	Sources   []Source `yaml:"sources"`
 	Namespace string   `yaml:"namespace"`
@@ -61,7 +56,7 @@ type Release struct {
 
 // Source is where some of a release's objects come from.
 type Source struct {
-	At       `yaml:"-"`
+	Place    Place  `yaml:",inline"`
 	Ref      string `yaml:"ref"`
 	SHA256   string `yaml:"sha256"`
 	TokenEnv string `yaml:"tokenEnv"`
@@ -70,9 +65,9 @@ type Source struct {
 
 // Image replaces the start of image names.
 type Image struct {
-	At   `yaml:"-"`
-	From string `yaml:"from"`
-	To   string `yaml:"to"`
+	Place Place  `yaml:",inline"`
+	From  string `yaml:"from"`
+	To    string `yaml:"to"`
 }
 
 // Target selects objects as kustomize does. The first five fields are anchored regular expressions.
@@ -88,21 +83,21 @@ type Target struct {
 
 // Patch is a strategic merge patch or a JSON patch.
 type Patch struct {
-	At     `yaml:"-"`
+	Place  Place   `yaml:",inline"`
 	Target *Target `yaml:"target"`
 	Patch  string  `yaml:"patch"`
 }
 
 // Ignore names fields that others may change.
 type Ignore struct {
-	At     `yaml:"-"`
+	Place  Place    `yaml:",inline"`
 	Target *Target  `yaml:"target"`
 	Paths  []string `yaml:"paths"`
 }
 
 // Check is either an object with the answer that it must get, or a field that must be filled in.
 type Check struct {
-	At     `yaml:"-"`
+	Place  Place     `yaml:",inline"`
 	Object yaml.Node `yaml:"object"`
 	Expect string    `yaml:"expect"`
 	Target *Target   `yaml:"target"`

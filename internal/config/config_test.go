@@ -60,6 +60,29 @@ func TestErrorsNameTheirLineAndCure(t *testing.T) {
 	}
 }
 
+func TestAllErrorsComeAtOnceAndQuoteNoValue(t *testing.T) {
+	_, err := Parse("f", []byte(head+"  adopt: hunter2\n  tpyo: 1\n- {name: [b], sources: [{ref: x}], dependsOn: [~]}"))
+	want := `f:6: adopt must be true or false
+f:7: unknown key "tpyo"; the nearest valid key is "name"
+f:8: name must be text; for several lines, start it with |
+f:8: an entry of dependsOn is empty; remove it`
+	if err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestEntriesKnowTheirPlace(t *testing.T) {
+	const merged = "- name: b\n  <<:\n    sources:\n    - ref: y\n    verify: [{object: {list: [~]}, expect: denied}]"
+	installation, err := Parse("f", []byte(head+merged))
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := installation.Releases[1]
+	if got := fmt.Sprint(release.Place, release.Sources[0].Place, release.Verify[0].Place); got != "f:6 f:9 f:10" {
+		t.Errorf("places: %s", got)
+	}
+}
+
 type schema struct {
 	Ref         string `json:"$ref"`
 	Type        any

@@ -11,12 +11,9 @@ import (
 
 // PlainText returns content as UTF-8 with Unix line ends, or says what else it is.
 func PlainText(file string, content []byte) ([]byte, error) {
-	text := bytes.TrimPrefix(content, []byte("\uFEFF"))
-	if !utf8.Valid(text) {
-		var err error
-		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
-			return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
-		}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save it as UTF-8", file, err)
 	}
 	// The last is for files joined with cat, which keep their byte order marks.
 	for _, lineEnd := range [][]byte{[]byte("\r\n"), []byte("\r"), []byte("\n\uFEFF")} {

@@ -14,7 +14,7 @@ import (
 // problems collects errors, each with its place.
 type problems []error
 
-func (p *problems) unless(holds bool, place, format string, args ...any) {
+func (p *problems) unless(holds bool, place Place, format string, args ...any) {
 	if !holds {
 		*p = append(*p, fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...)))
 	}
@@ -26,7 +26,7 @@ func IsName(text string) bool { return len(validation.IsDNS1123Label(text)) == 0
 // NameRule says in words what IsName demands.
 const NameRule = "up to 63 lower-case letters, digits and dashes"
 
-func (i *Installation) validate(file string) error {
+func (i *Installation) validate(file Place) error {
 	var p problems
 	p.unless(i.APIVersion == APIVersion && i.Kind == Kind, file, "the file must start with apiVersion: %s and kind: %s", APIVersion, Kind)
 	p.unless(len(i.Releases) > 0, file, "releases is empty; list at least one")

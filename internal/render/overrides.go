@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fluxcd/pkg/ssa/jsondiff"
 
@@ -45,7 +44,9 @@ func namespaceOf(o *object.Object, fallback string) string {
 }
 
 // eachTarget visits the documents that a target selects. To select none is an error.
-func (l *Loaded) eachTarget(target config.Target, place, namespace string, visit func(*object.Document) error) error {
+func (l *Loaded) eachTarget(
+	target config.Target, place config.Place, namespace string, visit func(*object.Document) error,
+) error {
 	selector, err := jsondiff.NewSelectorRegex(new(jsondiff.Selector(target)))
 	if err != nil {
 		return fmt.Errorf("%s: target: %w", place, err)
@@ -140,9 +141,7 @@ func (l *Loaded) addCheck(check config.Check, namespace string) error {
 			return nil
 		})
 	}
-	// A check that came in through a merge key has no place.
-	file := check.Place[:max(strings.LastIndex(check.Place, ":"), 0)]
-	decoded, err := chunk{file: file, line: 1}.decodeNode(&check.Object)
+	decoded, err := chunk{file: check.Place.File, line: 1}.decodeNode(&check.Object)
 	for _, document := range decoded.Documents {
 		l.Checks = append(l.Checks, object.Check{Document: document, Denied: check.Expect == "denied"})
 	}

@@ -59,4 +59,4 @@ func hasBadPort(host string) bool {
 }
 
 // where names a source in an error: by its line in the config, if it has one.
-func where(source config.Source) string { return cmp.Or(source.Place, Name(source.Ref)) }
+func where(source config.Source) string { return cmp.Or(source.Place.String(), Name(source.Ref)) }

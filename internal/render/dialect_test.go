@@ -1,0 +1,45 @@
+package render
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	kjson "sigs.k8s.io/json"
+)
+
+const thing = "apiVersion: a.test/v1\nkind: Thing\nmetadata: {name: x}\nvalue: "
+
+// Digests of decoded objects are stored in clusters, so a change here would show as an upgrade.
+func TestOddValuesKeepTheirMeaning(t *testing.T) {
+	for text, want := range map[string]string{
+		"[yes, No, on, 'on', !!str y]":                `[true, false, true, "on", "y"]`,
+		"{on: 1, n: 2, 0755: 3, ~: 4, 1.0: 5}":        `{"on": 1, "n": 2, "0755": 3, "~": 4, "1.0": 5}`,
+		"[0o17, 0755, 1e3, 2.0, 0.5]":                 `[15, 493, 1000, 2, 0.5]`,
+		"[9223372036854775807, 18446744073709551615]": `[9223372036854775807, 18446744073709551615]`,
+		"[2024-01-02T03:04:05Z, !!binary aGk=, !x 5]": `["2024-01-02T03:04:05Z", "aGk=", "5"]`,
+		"[~, {a: }, [], {}]":                          `[null, {"a": null}, [], {}]`,
+		"{a: 1, a: 2}":                                `{"a": 2}`,
+		"{a: 1, <<: {a: 2, b: 2}, <<: {b: 3, c: 3}}":  `{"a": 1, "b": 2, "c": 3}`,
+		"[&l [{a: 1}, {a: 2}], {<<: *l}]":             `[[{"a": 1}, {"a": 2}], {"a": 1}]`,
+	} {
+		var value any
+		must(t, kjson.UnmarshalCaseSensitivePreserveInts([]byte(want), &value))
+		if diff := cmp.Diff(value, mustDecode(t, thing+text).Documents[0].Object.Object["value"]); diff != "" {
+			t.Errorf("%s: %s", text, diff)
+		}
+	}
+}
+
+func TestValuesThatJSONCannotHold(t *testing.T) {
+	longAliases := "[&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 500) + "]"
+	for text, want := range map[string]string{
+		".inf":          "f:4: JSON has no such number",
+		"!!int hunter2": "f:4: the value is not a !!int",
+		"{<<: 1}":       "f:4: << must name a map",
+		longAliases:     "f:4: aliases expand",
+	} {
+		_, err := Decode("f", []byte(thing+text))
+		wantBadInput(t, err, want)
+	}
+}
