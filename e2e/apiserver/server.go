@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
@@ -39,7 +40,8 @@ var (
 // The server starts when the first test asks for it, so the package's other tests run without it.
 func Main(m *testing.M) int {
 	inMain = true
-	// Without a logger, controller-runtime prints a stack trace.
+	// client-go logs each fault that a test causes, and controller-runtime prints a stack trace if it has no logger.
+	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 	code := m.Run()
 	if err := shared.stop(); err != nil {

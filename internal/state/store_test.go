@@ -1,0 +1,199 @@
+package state_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+func (e env) wantStored(record *state.Record) {
+	e.Helper()
+	if diff := cmp.Diff(record, e.read(), cmpopts.IgnoreUnexported(state.Record{})); diff != "" {
+		e.Errorf("the stored record differs (- want, + got):\n%s", diff)
+	}
+}
+
+func TestRecordComesBackAsSaved(t *testing.T) {
+	e := begin(t)
+	record := e.saved()
+	created := record.Version()
+	ref := object.Ref{Group: "apps", Kind: "Deployment", Namespace: "team", Name: "server"}
+	entry := record.Inventory[ref]
+	entry.Ref, entry.Digest, entry.Pending = ref, "abc", true
+	record.Inventory[ref], record.DependsOn = entry, []string{"base"}
+	e.Check(e.store.Save(t.Context(), record))
+
+	e.wantStored(record)
+	if version := record.Version(); version == created || version != e.read().Version() {
+		t.Errorf("version %q; it was %q, and the stored one is %q", version, created, e.read().Version())
+	}
+	secret := e.secret(recordName)
+	if secret.Type != "staged-installer/record" || secret.ManagedFields[0].Manager != manager {
+		t.Errorf("type %s, written by %s", secret.Type, secret.ManagedFields[0].Manager)
+	}
+}
+
+func TestSaveNeverOverwritesAnotherRun(t *testing.T) {
+	e := begin(t)
+	stale := e.saved()
+	theirs := e.read()
+	theirs.Outcome = state.NewOutcome(state.Failed, "theirs")
+	e.Check(e.store.Save(t.Context(), theirs))
+
+	stale.Outcome = state.NewOutcome(state.Running, "")
+	for _, record := range []*state.Record{stale, stale, state.NewRecord(release)} {
+		e.wantError(e.store.Save(t.Context(), record), state.ErrChanged, "Secret/"+e.Name+"/"+recordName)
+	}
+	e.wantStored(theirs)
+}
+
+func TestSaveKeepsAnAnnotationSetMeanwhile(t *testing.T) {
+	e := begin(t)
+	record := e.saved()
+	e.Check(e.store.Annotate(t.Context(), release, state.SuspendAnnotation, new("true")))
+	record.Outcome = state.NewOutcome(state.Running, "")
+	e.Check(e.store.Save(t.Context(), record))
+	if e.wantStored(record); !e.read().Suspended() {
+		t.Error("the suspension was lost")
+	}
+	e.Check(e.store.Annotate(t.Context(), release, state.SuspendAnnotation, nil))
+	if e.read().Suspended() {
+		t.Error("the suspension was not removed")
+	}
+}
+
+func TestWritesSurviveLostReplies(t *testing.T) {
+	e := begin(t)
+	store, record := e.lossyStore(), state.NewRecord(release)
+	blob, err := state.Put(t.Context(), store, release, e.content(600))
+	e.Check(err)
+	record.Journal = &blob
+	for _, status := range []state.Status{state.Running, state.Succeeded} {
+		record.Outcome = state.NewOutcome(status, "")
+		e.Check(store.Save(t.Context(), record))
+		e.wantStored(record)
+	}
+	e.wantSecrets(recordName, partName(release, blob, 0), partName(release, blob, 1))
+	e.Check(store.Delete(t.Context(), record))
+	e.wantSecrets()
+}
+
+// A run that is told to stop during a save must still be able to record its failure.
+func TestSaveAfterOneThatFailedAndTookEffect(t *testing.T) {
+	e := begin(t)
+	record, stopped := e.saved(), errors.New("stopped")
+	impatient := e.storeAs(e.Config)
+	impatient.Write = func(context.Context, func() error) error {
+		twin := e.read()
+		twin.Outcome = record.Outcome
+		return errors.Join(e.store.Save(t.Context(), twin), stopped)
+	}
+	record.Outcome = state.NewOutcome(state.Running, "")
+	e.wantError(impatient.Save(t.Context(), record), stopped)
+
+	record.Outcome = state.NewOutcome(state.Failed, "stopped")
+	e.Check(e.store.Save(t.Context(), record))
+	e.wantStored(record)
+}
+
+func TestUnreadableRecordIsRefused(t *testing.T) {
+	for name, test := range map[string]struct {
+		key, value string
+		want       error
+		text       string
+	}{
+		"newer format": {"record.json", `{"format":2,"revisions":"other"}`, state.ErrNewerFormat, "use a newer installer"},
+		"cut record":   {"record.json", `{"format":1,`, nil, "the record is damaged"},
+		"no inventory": {"inventory.json.gz", "", nil, "the record is damaged"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			e.saved()
+			secret := e.secret(recordName)
+			secret.Data[test.key] = []byte(test.value)
+			e.Check(e.Client.Update(t.Context(), secret))
+			_, err := e.store.Records(t.Context())
+			e.wantError(err, test.want, "Secret/"+e.Name+"/"+recordName, test.text)
+		})
+	}
+}
+
+func TestSweepDeletesOnlyWhatTheRecordDoesNotName(t *testing.T) {
+	e := begin(t)
+	record := e.saved()
+	journal, foreign := e.put(release, e.content(600)), e.put("other", e.content(1))
+	e.put(release, e.content(600))
+	record.Journal = &journal
+	config, writes := e.RecordWrites(e.Config)
+	store := e.storeAs(config)
+
+	e.Check(store.Sweep(t.Context(), record))
+	e.wantSecrets(recordName, partName(release, record.Latest().Content, 0),
+		partName(release, journal, 0), partName(release, journal, 1), partName("other", foreign, 0))
+	e.wantStored(record)
+	first := writes()
+	if !strings.HasPrefix(first[0], http.MethodPut) {
+		t.Errorf("a blob went while the stored record could still name it: %q", first)
+	}
+	if e.Check(store.Sweep(t.Context(), record)); !slices.Equal(writes(), first) {
+		t.Errorf("a sweep with nothing to delete wrote: %q", writes()[len(first):])
+	}
+}
+
+func TestSweepWithAStaleRecordDeletesNothing(t *testing.T) {
+	e := begin(t)
+	stale := e.saved()
+	theirs, journal := e.read(), e.put(release, e.content(1))
+	theirs.Journal = &journal
+	e.Check(e.store.Save(t.Context(), theirs))
+
+	e.wantError(e.store.Sweep(t.Context(), stale), state.ErrChanged)
+	e.wantSecrets(recordName, partName(release, stale.Latest().Content, 0), partName(release, journal, 0))
+}
+
+func TestDeleteRemovesTheRecordLast(t *testing.T) {
+	e := begin(t)
+	record, foreign := e.saved(), e.put("other", e.content(1))
+	config, writes := e.RecordWrites(e.Config)
+	e.Check(e.storeAs(config).Delete(t.Context(), record))
+
+	e.wantSecrets(partName("other", foreign, 0))
+	if all := writes(); all[len(all)-1] != "DELETE /api/v1/namespaces/"+e.Name+"/secrets/"+recordName {
+		t.Errorf("writes: %q", all)
+	}
+	if record.Version() != "" {
+		t.Error("the record still counts as stored")
+	}
+}
+
+func TestDeleteLeavesAnEmptyRecordForADaemon(t *testing.T) {
+	e := begin(t)
+	e.saved()
+	e.Check(e.store.Annotate(t.Context(), release, state.DaemonAnnotation, new("true")))
+	e.Check(e.store.Annotate(t.Context(), release, state.SuspendAnnotation, new("true")))
+	e.Check(e.store.Delete(t.Context(), e.read()))
+
+	e.wantSecrets(recordName)
+	if left := e.read(); left.Outcome.Status != state.Uninstalled || left.Latest() != nil || !left.Suspended() {
+		t.Errorf("left %+v", left)
+	}
+}
+
+func TestCreateNamespaceCanBeRepeated(t *testing.T) {
+	e := begin(t)
+	store := e.lossyStore()
+	store.Namespace += "-state"
+	e.Check(store.CreateNamespace(t.Context()))
+	e.Check(e.Client.Get(t.Context(), client.ObjectKey{Name: store.Namespace}, &corev1.Namespace{}))
+}
