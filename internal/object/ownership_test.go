@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
 
-func parse(t *testing.T, text string) map[string]any {
+func parse(t testing.TB, text string) map[string]any {
 	t.Helper()
 	var fields map[string]any
 	if err := yaml.Unmarshal([]byte(text), &fields); err != nil {

@@ -116,10 +116,10 @@ func own(live *object.Object, manager, operation string, fields map[string]any) 
 func edit(live *object.Object, manager string, value any, path ...string) {
 	object.Set(live.Object, value, path...)
 	for _, entry := range object.Maps(live.Object, "metadata", "managedFields") {
-		object.Remove(object.Map(entry, "fieldsV1"), object.FieldPath{}.Field(path...)...)
+		object.Remove(object.Map(entry, "fieldsV1"), object.FieldPath{}.Field(path...).Keys()...)
 	}
 	fields := map[string]any{}
-	object.Set(fields, map[string]any{}, object.FieldPath{}.Field(path...)...)
+	object.Set(fields, map[string]any{}, object.FieldPath{}.Field(path...).Keys()...)
 	own(live, manager, "Update", fields)
 }
 
