@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/e2e/kit"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -199,7 +199,7 @@ func TestBudgetArithmeticIsTheClusters(t *testing.T) {
 			e.Create(budget(name, rule))
 			ref := "PodDisruptionBudget/sample/" + name
 			e.Eventually("the budget has a status", func() bool { return e.Field(ref, "status", "currentHealthy") == fmt.Sprint(size) })
-			kit.Equal(e, fmt.Sprint(rule, " of ", size), fmt.Sprint(plan.AllowedDisruptions(e.Get(ref), size)), e.Field(ref, "status", "disruptionsAllowed"))
+			kit.Equal(e, fmt.Sprint(rule, " of ", size), fmt.Sprint(object.NewPDB(e.Get(ref)).AllowedDisruptions(size)), e.Field(ref, "status", "disruptionsAllowed"))
 		}
 	}
 }

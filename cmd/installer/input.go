@@ -160,7 +160,7 @@ func (a *app) loadRelease(
 		request.Release.Sources = append(request.Release.Sources, digest.Source)
 	}
 	if settings.IsSet("high-availability") {
-		request.Release = plan.WithAvailability(request.Release, settings.GetBool("high-availability"))
+		request.Release.Documents = render.WithAvailability(request.Release.Documents, request.Release.Namespace, settings.GetBool("high-availability"))
 	}
 	return nil
 }

@@ -19,11 +19,9 @@ import (
 )
 
 // Availability checks the budgets, autoscalers and affinities of a release or a whole cluster.
-func Availability(fleet plan.Fleet, snapshot plan.Snapshot) Findings {
-	fleet = fleet.Where(func(o *object.Object) bool {
-		return object.RefOf(o).Is(object.Deployment, object.StatefulSet, object.Autoscaler, object.DisruptionBudget)
-	})
-	return slices.Concat(budgets(fleet), autoscalers(fleet, snapshot), affinities(fleet, snapshot))
+func Availability(objects []*object.Object, snapshot plan.Snapshot) Findings {
+	set := object.NewWorkloadSet(objects)
+	return slices.Concat(budgets(set), autoscalers(set, snapshot), affinities(set, snapshot))
 }
 
 func releaseAvailability(p *plan.Plan) Findings {
@@ -31,49 +29,69 @@ func releaseAvailability(p *plan.Plan) Findings {
 		return nil
 	}
 	// The release's own HPAs come first, and so count instead of their live forms.
-	live := plan.Fleet(p.Snapshot.Autoscalers).Where(func(hpa *object.Object) bool { return object.ReleaseOf(hpa) != p.Release.Name })
+	objects := desiredObjects(p.Desired)
+	for _, hpa := range p.Snapshot.Autoscalers {
+		if object.ReleaseOf(hpa) != p.Release.Name {
+			objects = append(objects, hpa)
+		}
+	}
 	others, findings := othersBudgets(p)
-	return slices.Concat(Availability(slices.Concat(plan.FleetOf(p.Desired), live, others), p.Snapshot), findings, tooFewNodes(p))
+	return slices.Concat(Availability(append(objects, others...), p.Snapshot), findings, tooFewNodes(p))
 }
 
-func autoscalers(fleet plan.Fleet, snapshot plan.Snapshot) (findings Findings) {
+func desiredObjects(desired []plan.Desired) []*object.Object {
+	objects := make([]*object.Object, len(desired))
+	for i, d := range desired {
+		objects[i] = d.Object
+	}
+	return objects
+}
+
+func autoscalers(set object.WorkloadSet, snapshot plan.Snapshot) (findings Findings) {
 	_, hasMetrics := snapshot.APIs.Preferred(schema.GroupKind{Group: "metrics.k8s.io", Kind: "PodMetrics"})
-	for _, workload := range fleet.Scalable() {
-		ref := object.RefOf(workload)
-		hpa := fleet.AutoscalerOf(ref)
+	for _, workload := range set.Workloads {
+		hpa := workload.Autoscaler
 		if hpa == nil {
 			continue
 		}
-		resources := plan.Utilizations(hpa)
-		for _, used := range resources {
-			if lacking := used.Lacking(workload); len(lacking) > 0 {
-				resource, container := used.Resource, object.String(lacking[0], "name")
-				findings = append(findings, Finding{HPAMissingRequests, Warning, object.RefOf(hpa).String(),
-					fmt.Sprintf("it scales by %s utilization, and container %s of %s requests no %[1]s", resource, container, ref),
-					fmt.Sprintf("kubectl set resources %s -c %s --requests=%s=%s", kubectlName(ref), shellWord(container), shellWord(resource), cmp.Or(map[string]string{"cpu": "100m"}[resource], "100Mi"))})
+		for _, utilization := range hpa.Utilizations {
+			if containers := utilization.ContainersWithoutRequest(workload.Pod); len(containers) > 0 {
+				findings = append(findings, missingRequest(workload, containers[0], utilization.Resource))
 			}
 		}
-		if len(resources) > 0 && !hasMetrics && snapshot.Version != "" {
-			findings = append(findings, Finding{HPANoMetrics, Note, object.RefOf(hpa).String(),
-				"the cluster serves no metrics.k8s.io, so it only keeps the replicas within their bounds", "install metrics-server"})
+		if len(hpa.Utilizations) > 0 && !hasMetrics && snapshot.Version != "" {
+			findings = append(findings, Finding{HPANoMetrics, Note, hpa.Ref.String(),
+				"the cluster serves no metrics.k8s.io, so it only keeps the replicas within their bounds",
+				"install metrics-server"})
 		}
 	}
 	return findings
 }
 
-func affinities(fleet plan.Fleet, snapshot plan.Snapshot) (findings Findings) {
-	for _, workload := range fleet.Scalable() {
-		topology, size, ref := plan.ExclusiveTopology(workload), fleet.LeastSize(workload), object.RefOf(workload)
-		if topology == "" || !ref.Is(object.Deployment) || size == 0 || !mustSurge(workload, size) {
+func missingRequest(workload *object.Workload, container string, resource corev1.ResourceName) Finding {
+	amount := "100Mi"
+	if resource == corev1.ResourceCPU {
+		amount = "100m"
+	}
+	return Finding{HPAMissingRequests, Warning, workload.Autoscaler.Ref.String(),
+		fmt.Sprintf("it scales by %s utilization, and container %s of %s requests no %[1]s",
+			resource, container, workload.Ref),
+		fmt.Sprintf("kubectl set resources %s -c %s --requests=%s=%s",
+			kubectlName(workload.Ref), shellWord(container), shellWord(string(resource)), amount)}
+}
+
+func affinities(set object.WorkloadSet, snapshot plan.Snapshot) (findings Findings) {
+	for _, workload := range set.Workloads {
+		topology, pods, ref := workload.AntiAffinityTopology(), object.MinReplicas(workload), workload.Ref
+		if topology == "" || !ref.Is(object.Deployment) || pods == 0 || !mustSurge(workload.Strategy, pods) {
 			continue
 		}
 		if snapshot.Nodes == nil {
 			findings = append(findings, nodesUnknown(ref, snapshot))
-			continue
-		}
-		if domains := eligibleDomains(workload, snapshot.Nodes, topology); domains <= size {
+		} else if domains := eligibleDomains(workload.Pod, snapshot.Nodes, topology); domains <= pods {
+			const message = "its %d pods and a surge pod each need their own %s, and there are %d, so a rollout would hang"
 			findings = append(findings, Finding{AffinityBlocksRollout, Warning, ref.String(),
-				fmt.Sprintf("its %d pods and a surge pod each need their own %s, and there are %d, so a rollout would hang", size, topology, domains),
+				fmt.Sprintf(message, pods, topology, domains),
 				"kubectl patch " + kubectlName(ref) + ` -p '{"spec":{"strategy":{"rollingUpdate":{"maxUnavailable":1}}}}'`})
 		}
 	}
@@ -81,33 +99,36 @@ func affinities(fleet plan.Fleet, snapshot plan.Snapshot) (findings Findings) {
 }
 
 func nodesUnknown(ref object.Ref, snapshot plan.Snapshot) Finding {
+	const question = "whether there are enough nodes for it"
 	if snapshot.Version == "" {
-		return Finding{NotChecked, Note, ref.String(), "whether there are enough nodes for it cannot be known offline", "run without --offline"}
+		return Finding{NotChecked, Note, ref.String(), question + " cannot be known offline", "run without --offline"}
 	}
-	return Finding{NotChecked, Warning, ref.String(), "whether there are enough nodes for it was not checked", "allow list on nodes"}
+	return Finding{NotChecked, Warning, ref.String(), question + " was not checked", "allow list on nodes"}
 }
 
 // mustSurge reports whether a rollout can go on only by starting a pod before it stops one.
-func mustSurge(deployment *object.Object, size int) bool {
-	strategy, _ := object.As[appsv1.DeploymentStrategy](object.Map(deployment.Object, "spec", "strategy"))
+func mustSurge(strategy appsv1.DeploymentStrategy, pods int) bool {
 	rolling, quarter := *cmp.Or(strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
-	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxUnavailable, &quarter), size, false)
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxSurge, &quarter), size, true)
+	unavailable, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxUnavailable, &quarter), pods, false)
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(rolling.MaxSurge, &quarter), pods, true)
 	return strategy.Type != appsv1.RecreateDeploymentStrategyType && unavailable == 0 && surge > 0
 }
 
 // drainTaints are what node autoscalers set in place of a cordon.
 var drainTaints = []string{"ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption"}
 
-// eligibleDomains counts where a workload's pods may run. A cordoned or NotReady node counts, so that a drain changes nothing.
-func eligibleDomains(workload *object.Object, nodes []corev1.Node, topology string) int {
-	template, _ := object.As[corev1.PodTemplateSpec](object.PodTemplate(workload))
-	required, domains := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: template.Spec}), map[string]bool{}
-	lasting := func(taint *corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !slices.Contains(drainTaints, taint.Key)
-	}
+// repelsForGood is false for the taints of a cordoned or NotReady node, so that a drain changes no finding.
+func repelsForGood(taint *corev1.Taint) bool {
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+		!strings.HasPrefix(taint.Key, "node.kubernetes.io/") && !slices.Contains(drainTaints, taint.Key)
+}
+
+// eligibleDomains counts the topology domains in which a pod may run.
+func eligibleDomains(pod corev1.PodSpec, nodes []corev1.Node, topology string) int {
+	required, domains := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: pod}), map[string]bool{}
 	for _, node := range nodes {
-		_, repelled := scheduling.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, template.Spec.Tolerations, lasting, true)
+		_, repelled := scheduling.FindMatchingUntoleratedTaint(
+			logr.Discard(), node.Spec.Taints, pod.Tolerations, repelsForGood, true)
 		if matches, _ := required.Match(&node); matches && !repelled {
 			domains[cmp.Or(node.Labels[topology], node.Name)] = true
 		}
@@ -120,12 +141,14 @@ func tooFewNodes(p *plan.Plan) (findings Findings) {
 		if !t.Rules.Spread {
 			continue
 		}
-		topology := cmp.Or(plan.ExclusiveTopology(t.Object), corev1.LabelHostname)
+		workload := object.NewWorkload(t.Object)
+		topology := cmp.Or(workload.AntiAffinityTopology(), corev1.LabelHostname)
 		if p.Snapshot.Nodes == nil {
 			findings = append(findings, nodesUnknown(t.Ref, p.Snapshot))
-		} else if nodes := eligibleDomains(t.Object, p.Snapshot.Nodes, topology); nodes < 2 {
+		} else if nodes := eligibleDomains(workload.Pod, p.Snapshot.Nodes, topology); nodes < 2 {
+			const message = "high availability needs 2 nodes that it can run on, each with its own %s, and the cluster has %d"
 			findings = append(findings, Finding{TooFewNodes, Error, t.Ref.String(),
-				fmt.Sprintf("high availability needs 2 nodes that it can run on, each with its own %s, and the cluster has %d", topology, nodes), "add a node, or set highAvailability: false"})
+				fmt.Sprintf(message, topology, nodes), "add a node, or set highAvailability: false"})
 		}
 	}
 	return findings

@@ -34,31 +34,10 @@ func budget(name, apps, more string) string {
 		spec: {minAvailable: 1, selector: {matchExpressions: [{key: app, operator: In, values: [` + apps + `]}]}}}`
 }
 
-func TestHighAvailabilityLeavesEveryWorkloadABudget(t *testing.T) {
-	served := []string{`{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {selector: {app: a}}}`,
-		`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: a}, spec: {service: {name: a, namespace: default}}}`}
-	for want, budgets := range map[string][]string{
-		"[wide]":   {budget("narrow", "a", ""), budget("wide", "a, b", "")},
-		"[ab bc]":  {budget("ab", "a, b", ""), budget("bc", "b, c", "")},
-		"[a a-ha]": {budget("a", "b", "")},
-	} {
-		manifests := append(append(budgets, served...), deployment("a", ""), deployment("b", ""), deployment("c", ""))
-		var got []string
-		for _, document := range plan.WithAvailability(releaseOf(t, manifests...), true).Documents {
-			if object.KindOf(document.Object) == object.DisruptionBudget {
-				got = append(got, document.Object.GetName())
-			}
-		}
-		if fmt.Sprint(got) != want {
-			t.Errorf("got %v, want %s", got, want)
-		}
-	}
-}
-
 func TestBudgetOverAnOperatorsPodsIsJudgedByItsStatus(t *testing.T) {
 	for pods, blocks := range map[string]bool{"0": false, "1": true, "2": false} {
 		live := releaseOf(t, budget("b", "database", "status: {expectedPods: "+pods+"},")).Documents[0].Object
-		if got := budgets(plan.Fleet{live}).Has(Warning); got != blocks {
+		if got := budgets(object.NewWorkloadSet([]*object.Object{live})).Has(Warning); got != blocks {
 			t.Errorf("%s pods: got %t", pods, got)
 		}
 	}

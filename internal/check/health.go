@@ -38,7 +38,7 @@ func outages(p *plan.Plan) (findings Findings) {
 		if t.Live == nil {
 			continue
 		}
-		if service, _, calls := plan.CalledService(t.Live); calls && t.Ref.Is(object.CRD) {
+		if service, _, calls := webhook.CalledService(t.Live); calls && t.Ref.Is(object.CRD) {
 			report(t.Ref, "its conversion webhook", service, conversionOutage(p, t.Live, service))
 		} else if calls && object.Condition(t.Live, "Available") == nil {
 			report(t.Ref, "it", service, "not Available")
@@ -92,21 +92,21 @@ func caFault(bundle []byte, now time.Time) string {
 }
 
 func singleReplicas(p *plan.Plan) (findings Findings) {
-	fleet := append(plan.FleetOf(p.Desired), p.Snapshot.Autoscalers...)
+	hpas := append(object.OfKind(desiredObjects(p.Desired), object.Autoscaler), p.Snapshot.Autoscalers...)
 	for _, server := range p.Servers {
 		at := slices.IndexFunc(p.RemainingWebhooks(), func(hook webhook.Webhook) bool {
 			service, _ := hook.Service()
 			return service == server.Service && hook.FailsClosed()
 		})
-		var workloads plan.Fleet
+		var workloads []*object.Object
 		for _, t := range server.Workloads {
 			workloads = append(workloads, t.Object)
 		}
-		if workloads = workloads.Scalable(); at < 0 || len(workloads) == 0 {
+		if workloads = object.OfKind(workloads, object.Deployment, object.StatefulSet); at < 0 || len(workloads) == 0 {
 			continue
 		}
 		why := ""
-		if fleet.LeastSize(workloads...) == 1 {
+		if object.MinReplicas(object.NewWorkloadSet(slices.Concat(workloads, hpas)).Workloads...) == 1 {
 			why = "may have just 1 replica"
 		} else if node, count := onlyNode(p.Snapshot.Pods, workloads); count > 1 {
 			why = fmt.Sprintf("has all %d pods on node %s", count, node)
@@ -120,7 +120,7 @@ func singleReplicas(p *plan.Plan) (findings Findings) {
 }
 
 // onlyNode counts the workloads' Ready pods if they share one node.
-func onlyNode(pods []corev1.Pod, workloads plan.Fleet) (node string, count int) {
+func onlyNode(pods []corev1.Pod, workloads []*object.Object) (node string, count int) {
 	for _, pod := range pods {
 		if object.PodReady(&pod) && slices.ContainsFunc(workloads, func(workload *object.Object) bool { return object.Runs(workload, &pod) }) {
 			if count > 0 && pod.Spec.NodeName != node {
@@ -133,7 +133,7 @@ func onlyNode(pods []corev1.Pod, workloads plan.Fleet) (node string, count int) 
 }
 
 // StaleLeases finds Leases whose holder is named like a pod of one of the workloads, and is gone.
-func StaleLeases(leases []*object.Object, pods []corev1.Pod, workloads plan.Fleet) (findings Findings) {
+func StaleLeases(leases []*object.Object, pods []corev1.Pod, workloads []*object.Object) (findings Findings) {
 	for _, lease := range leases {
 		holder, _, _ := strings.Cut(object.String(lease.Object, "spec", "holderIdentity"), "_")
 		wasPod := slices.ContainsFunc(workloads, func(workload *object.Object) bool {

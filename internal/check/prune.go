@@ -6,6 +6,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // smallestGuardedRelease is the size from which losing over half suggests a cut-off file.
@@ -22,7 +23,7 @@ func prune(p *plan.Plan) (findings Findings) {
 	for _, server := range p.Servers {
 		for _, live := range pruned {
 			ref := object.RefOf(live)
-			lastWorkload := len(server.Workloads) == 0 && plan.Selects(p.Snapshot.Live[server.Service], live) && !ref.Is(object.Job, object.CronJob)
+			lastWorkload := len(server.Workloads) == 0 && object.Selects(p.Snapshot.Live[server.Service], live) && !ref.Is(object.Job, object.CronJob)
 			if ref == server.Service || lastWorkload {
 				findings = append(findings, neededBy(ref, server.Service))
 			}
@@ -34,7 +35,7 @@ func prune(p *plan.Plan) (findings Findings) {
 // neededByLeftCRDs covers CRDs that leave the release and stay in the cluster with their conversion webhook.
 func neededByLeftCRDs(p *plan.Plan, pruned []*object.Object) (findings Findings) {
 	for _, step := range p.StepsOf(plan.Prune, plan.Leave) {
-		service, _, converts := plan.CalledService(step.Live)
+		service, _, converts := webhook.CalledService(step.Live)
 		if converts && p.Server(service) == nil && slices.ContainsFunc(pruned, func(o *object.Object) bool { return object.RefOf(o) == service }) {
 			finding := neededBy(service, service)
 			finding.Message = fmt.Sprintf("it would be pruned, but %s stays in the cluster and converts its objects through it", step.Object)

@@ -62,7 +62,7 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.Ref]bool {
 	services, shipped := map[object.Ref]bool{}, map[object.Ref]bool{}
 	note := func(o *object.Object) {
-		if service, _, found := plan.CalledService(o); found {
+		if service, _, found := webhook.CalledService(o); found {
 			services[service] = true
 		}
 	}

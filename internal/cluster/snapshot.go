@@ -215,7 +215,7 @@ func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, ref
 	if crd == nil {
 		return r.readKind(ctx, resource, refs)
 	}
-	service, _, converts := plan.CalledService(crd)
+	service, _, converts := webhook.CalledService(crd)
 	if !converts {
 		return r.readKind(ctx, resource, refs)
 	}

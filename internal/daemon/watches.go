@@ -19,6 +19,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // syncPatience bounds the wait for a watch that may never start, as on a kind whose conversion webhook is down.
@@ -87,7 +88,7 @@ func (ws *watches) scopesOf(release plan.Release, apis plan.APIs) map[cluster.Sc
 			shipped[ref] = true
 			scopes[cluster.Scope{Resource: resource, Namespace: ref.Namespace, Selector: labels.Set{object.ReleaseLabel: release.Name}.String()}] = true
 		}
-		for _, service := range plan.CalledServices(o) {
+		for _, service := range webhook.CalledServices(o) {
 			scopes[cluster.Scope{Resource: cluster.EndpointSlices, Namespace: service.Namespace, Selector: cluster.EndpointSelector(service)}] = true
 		}
 	}

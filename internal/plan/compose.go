@@ -106,12 +106,12 @@ func (p *Plan) autoscalerOf(workload object.Ref) *object.Object {
 		return nil
 	}
 	for _, d := range p.Desired {
-		if d.Ref.Is(object.Autoscaler) && scales(d.Object, workload) {
+		if d.Ref.Is(object.Autoscaler) && object.Scales(d.Object, workload) {
 			return d.Object
 		}
 	}
 	for _, hpa := range p.Snapshot.Autoscalers {
-		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && scales(hpa, workload) {
+		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && object.Scales(hpa, workload) {
 			return hpa
 		}
 	}

@@ -58,7 +58,7 @@ func (p *Plan) pruneStage(live *object.Object) StageName {
 	stage := Prune
 	for i := range p.Servers {
 		server := &p.Servers[i]
-		if len(server.Workloads) > 0 && (Selects(p.Snapshot.Live[server.Service], live) || Selects(p.service(server.Service), live)) {
+		if len(server.Workloads) > 0 && (object.Selects(p.Snapshot.Live[server.Service], live) || object.Selects(p.service(server.Service), live)) {
 			server.Retired, stage = append(server.Retired, live), EndpointsUp
 			p.Grace = max(p.Grace, object.GracePeriod(live))
 		}

@@ -33,7 +33,9 @@ type Desired struct {
 func (d Desired) Served() bool { return d.Resource.Resource != "" }
 
 // DependsOnNodes reports whether the checks of the object need the cluster's nodes.
-func (d Desired) DependsOnNodes() bool { return d.Rules.Spread || ExclusiveTopology(d.Object) != "" }
+func (d Desired) DependsOnNodes() bool {
+	return d.Rules.Spread || (d.Ref.IsWorkload() && object.NewWorkload(d.Object).AntiAffinityTopology() != "")
+}
 
 // CRDs returns the release's CRDs.
 func (r Release) CRDs() []*object.Object {

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // findServers lists the Services that the API server will call on the release's behalf.
@@ -20,14 +20,14 @@ func (p *Plan) findServers() {
 		}
 	}
 	for _, t := range p.Targets {
-		if service, _, found := CalledService(p.effective(t)); found {
+		if service, _, found := webhook.CalledService(p.effective(t)); found {
 			services[service] = true
 		}
 	}
 	for _, service := range object.SortedRefs(services) {
 		server := Server{Service: service}
 		for _, t := range p.Targets {
-			if t.Ref.IsWorkload() && !t.Ref.Is(object.Job, object.CronJob) && Selects(p.service(service), p.effective(t)) {
+			if t.Ref.IsWorkload() && !t.Ref.Is(object.Job, object.CronJob) && object.Selects(p.service(service), p.effective(t)) {
 				server.Workloads = append(server.Workloads, t)
 				if !t.Stage.Before(EndpointsUp) {
 					t.Stage = Workloads // An annotation must not put a server after the wait for it.
@@ -54,24 +54,6 @@ func (p *Plan) service(ref object.Ref) *object.Object {
 		return p.effective(shipped)
 	}
 	return p.Snapshot.Live[ref]
-}
-
-// Selects reports whether a Service, which may be nil, sends traffic to a workload's pods.
-func Selects(service, workload *object.Object) bool {
-	return workload != nil && selectsLabels(service, workload.GetNamespace(), object.PodLabels(workload))
-}
-
-// SelectsPod reports whether a Service, which may be nil, sends traffic to a pod.
-func SelectsPod(service *object.Object, pod *corev1.Pod) bool {
-	return selectsLabels(service, pod.Namespace, pod.Labels)
-}
-
-func selectsLabels(service *object.Object, namespace string, set labels.Set) bool {
-	if service == nil || service.GetNamespace() != namespace {
-		return false
-	}
-	selector := object.StringMap(service.Object, "spec", "selector")
-	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(set)
 }
 
 // Server returns the server behind a Service, or nil.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // DroppedVersions returns the versions in which objects may be stored, and that the new CRD lacks.
@@ -34,7 +35,7 @@ func (p *Plan) planMigrations() {
 		if len(dropped) == 0 || !p.Options.MigrateStorage || !t.Action.Writes() {
 			continue
 		}
-		if service, _, converts := CalledService(t.Live); converts && p.Snapshot.Endpoints[service].Ready() == 0 {
+		if service, _, converts := webhook.CalledService(t.Live); converts && p.Snapshot.Endpoints[service].Ready() == 0 {
 			t.Action, t.Stage, t.Reason = Postpone, Resources, "its objects are migrated once the conversion webhook answers"
 			continue
 		}

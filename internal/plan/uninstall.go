@@ -80,7 +80,7 @@ func (p *Plan) whyKeptAtUninstall(live *object.Object) string {
 // readability says what a CRD's objects lose with their conversion webhook.
 // The webhook stays in the CRD, since without it the server would serve unconverted data.
 func readability(crd *object.Object) string {
-	if _, _, converts := CalledService(crd); !converts {
+	if _, _, converts := webhook.CalledService(crd); !converts {
 		return ""
 	}
 	stored := object.Strings(crd.Object, "status", "storedVersions")
@@ -100,7 +100,7 @@ func (p *Plan) CallerRemovals(candidates map[object.Ref]*object.Object) []Step {
 			continue
 		}
 		whole := Step{Action: Delete, Object: ref, Live: live, Reason: "it calls a Service of the release"}
-		if service, _, found := CalledService(live); found && ref.Is(object.APIService) && p.removesService(service) {
+		if service, _, found := webhook.CalledService(live); found && ref.Is(object.APIService) && p.removesService(service) {
 			steps = append(steps, whole)
 		}
 		if !ref.IsWebhookConfiguration() {

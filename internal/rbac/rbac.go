@@ -16,6 +16,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 const manage = "get list watch create patch update delete"
@@ -125,7 +126,7 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 			}
 		}
 	}
-	for _, service := range plan.CalledServices(d.Object) {
+	for _, service := range webhook.CalledServices(d.Object) {
 		n.allow("", "services", "get", service.Name)
 		n.allow("", "endpointslices.discovery.k8s.io", "list watch")
 	}

@@ -47,23 +47,23 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 		return nil, err
 	}
 	callers := x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
-	fleet := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler, object.DisruptionBudget)
+	objects := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler, object.DisruptionBudget)
 	namespaces := x.list(ctx, object.Namespace)
 	for _, namespace := range namespaces {
 		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
 	}
 	x.snapshot.Pods, x.snapshot.Nodes = listAs[corev1.Pod](ctx, x, object.Pod), listAs[corev1.Node](ctx, x, object.Node)
-	if err := x.examineWebhooks(ctx, callers, fleet); err != nil {
+	if err := x.examineWebhooks(ctx, callers, objects); err != nil {
 		return nil, err
 	}
-	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, fleet)))
+	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, objects)))
 	if !x.unread[object.Autoscaler] {
-		x.findings = append(x.findings, check.Availability(fleet, x.snapshot)...)
+		x.findings = append(x.findings, check.Availability(objects, x.snapshot)...)
 	}
 	if leases := x.list(ctx, object.Lease); !x.unread[object.Pod] {
-		x.findings = append(x.findings, check.StaleLeases(leases, x.snapshot.Pods, fleet.Where(func(o *object.Object) bool { return object.RefOf(o).IsWorkload() }))...)
+		x.findings = append(x.findings, check.StaleLeases(leases, x.snapshot.Pods, object.OfKind(objects, object.Deployment, object.StatefulSet, object.DaemonSet))...)
 	}
-	for _, crd := range callers.Where(func(o *object.Object) bool { return object.KindOf(o) == object.CRD }) {
+	for _, crd := range object.OfKind(callers, object.CRD) {
 		x.examineResources(ctx, crd)
 	}
 	return x.findings.Finished(request.Options.SkipChecks), context.Cause(ctx)
@@ -88,7 +88,7 @@ func (x *examination) notChecked(resource plan.Resource, err error) {
 		Message: "not checked: " + err.Error(), Fix: "make list on " + resource.GroupResource().String() + " work for this user"})
 }
 
-func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all plan.Fleet) {
+func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all []*object.Object) {
 	for _, kind := range kinds {
 		if resource, served := x.snapshot.APIs.Preferred(kind); served {
 			x.pages(ctx, resource, func(page []*object.Object) { all = append(all, page...) })
@@ -110,7 +110,7 @@ func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](ctx context.
 }
 
 // examineWebhooks plans a repair of everything that the API server calls, as if it were one release.
-func (x *examination) examineWebhooks(ctx context.Context, callers, fleet plan.Fleet) error {
+func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*object.Object) error {
 	endpoints := listAs[discoveryv1.EndpointSlice](ctx, x, object.EndpointSlice)
 	release, called := plan.Release{}, map[string]bool{}
 	add := func(objects ...*object.Object) {
@@ -122,20 +122,20 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, fleet plan.F
 	}
 	add(callers...)
 	for _, caller := range callers {
-		for _, service := range plan.CalledServices(caller) {
+		for _, service := range webhook.CalledServices(caller) {
 			called[service.Namespace] = true
 			x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints), func(slice discoveryv1.EndpointSlice) bool {
 				return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
 			})
 		}
 	}
-	add(fleet.Where(func(o *object.Object) bool { return called[o.GetNamespace()] })...)
+	add(slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !called[o.GetNamespace()] })...)
 	for service := range x.snapshot.Endpoints {
 		if x.unread[object.EndpointSlice] || x.unread[object.Service] || cluster.IsExternal(x.snapshot.Live[service]) {
 			delete(x.snapshot.Endpoints, service)
 		}
 	}
-	x.snapshot.Webhooks = cluster.WebhooksOf(callers.Where(func(o *object.Object) bool { return object.RefOf(o).IsWebhookConfiguration() }))
+	x.snapshot.Webhooks = cluster.WebhooksOf(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks))
 	input := plan.Input{Release: release, Snapshot: x.snapshot, Options: plan.Options{Mode: plan.Examine}}
 	input.Desired, _ = plan.Resolve(release, x.snapshot.APIs)
 	p := plan.Build(input)
@@ -151,7 +151,7 @@ func (x *examination) examineResources(ctx context.Context, crd *object.Object) 
 	if len(resources) == 0 {
 		return
 	}
-	service, _, converts := plan.CalledService(crd)
+	service, _, converts := webhook.CalledService(crd)
 	stored := object.Strings(crd.Object, "status", "storedVersions")
 	if endpoints, known := x.snapshot.Endpoints[service]; converts && known && endpoints.Ready() == 0 && len(stored) > 1 {
 		x.notChecked(resources[0], fmt.Errorf("its objects are stored as %s, and its conversion webhook is down", strings.Join(stored, " and ")))

@@ -110,7 +110,7 @@ func (p *pass) checkEndpoints(ctx context.Context, server plan.Server) (string, 
 	ready := map[string]bool{}
 	for _, pod := range pods {
 		ready[pod.Name] = object.PodReady(&pod)
-		served := plan.SelectsPod(service, &pod) || plan.SelectsPod(p.Plan.Snapshot.Live[server.Service], &pod)
+		served := object.SelectsPod(service, &pod) || object.SelectsPod(p.Plan.Snapshot.Live[server.Service], &pod)
 		if served && p.isLeaving(&pod, server) && mayStillAnswer(&pod) {
 			return "old pod " + pod.Name + " may still answer until it is gone", nil
 		}

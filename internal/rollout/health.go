@@ -48,7 +48,7 @@ func Problems(p *plan.Plan) []string {
 }
 
 func lacksConversionCA(o *object.Object) bool {
-	_, _, converts := plan.CalledService(o)
+	_, _, converts := webhook.CalledService(o)
 	return converts && object.KindOf(o) == object.CRD &&
 		object.String(o.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle") == ""
 }

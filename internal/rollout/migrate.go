@@ -14,6 +14,7 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // storageSwitch is how long the API servers get to start writing in a CRD's new storage version.
@@ -53,7 +54,7 @@ func (p *pass) storeAs(ctx context.Context, t *plan.Target, version string) erro
 		}
 		versions := object.Maps(live.Object, "spec", "versions")
 		if object.Named(live.Object, version, "spec", "versions") == nil {
-			if _, _, converts := plan.CalledService(live); converts {
+			if _, _, converts := webhook.CalledService(live); converts {
 				return cluster.NoRetry(errors.New("the running conversion webhook knows no version that the release keeps; upgrade to a release that has both first"))
 			}
 			versions = append(versions, object.Named(t.Object.DeepCopy().Object, version, "spec", "versions"))

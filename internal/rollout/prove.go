@@ -209,7 +209,7 @@ func (p *pass) arm(ctx context.Context, pr *proof) error {
 // awaitOtherCallers waits for APIServices and conversion webhooks, which have no gate.
 func (p *pass) awaitOtherCallers(ctx context.Context, proven []webhook.Webhook) error {
 	callers := p.targets(func(t *plan.Target) bool {
-		_, _, calls := plan.CalledService(t.Object)
+		_, _, calls := webhook.CalledService(t.Object)
 		return calls && (t.Live != nil || p.wrote(t))
 	})
 	// CRDs are large, so one that was in order and has not been written is not read again.
@@ -225,7 +225,7 @@ func (p *pass) awaitOtherCallers(ctx context.Context, proven []webhook.Webhook) 
 		reached[servicePort{service, hook.Port()}] = true
 	}
 	for _, t := range callers {
-		service, port, _ := plan.CalledService(t.Object)
+		service, port, _ := webhook.CalledService(t.Object)
 		if reached[servicePort{service, port}] || !t.Ref.Is(object.CRD) {
 			continue
 		}
@@ -256,7 +256,7 @@ func (p *pass) staleLeases(ctx context.Context, server *plan.Server) (lines []st
 		return nil
 	}
 	for _, t := range server.Workloads {
-		for _, finding := range check.StaleLeases(leases, pods, plan.Fleet{t.Object}) {
+		for _, finding := range check.StaleLeases(leases, pods, []*object.Object{t.Object}) {
 			lines = append(lines, finding.Object+": "+finding.Message)
 		}
 	}

@@ -74,7 +74,7 @@ func unprobedConversions(p *plan.Plan) map[servicePort][]object.Ref {
 		if t.Live == nil || !t.Ref.Is(object.CRD) {
 			continue
 		}
-		if service, port, calls := plan.CalledService(t.Live); calls && p.Snapshot.Endpoints[service].Ready() > 0 {
+		if service, port, calls := webhook.CalledService(t.Live); calls && p.Snapshot.Endpoints[service].Ready() > 0 {
 			crds[servicePort{service, port}] = append(crds[servicePort{service, port}], t.Ref)
 		}
 	}
