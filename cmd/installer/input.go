@@ -30,7 +30,8 @@ type inputFlags struct {
 
 func (a *app) addInputFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil, "source: file, folder, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
+	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil,
+		"source: file, folder, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
 	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
 	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
 	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
@@ -102,7 +103,8 @@ func (a *app) readConfig() (*config.Installation, error) {
 	}
 	at := slices.Index(names, a.input.name)
 	if at < 0 {
-		return nil, badInput("%s has no release %s; the nearest name is %q", a.input.config, a.input.name, config.Nearest(a.input.name, names))
+		return nil, badInput("%s has no release %s; the nearest name is %q",
+			a.input.config, a.input.name, config.Nearest(a.input.name, names))
 	}
 	installation.Releases = installation.Releases[at : at+1]
 	return installation, nil
@@ -212,6 +214,7 @@ func (a *app) reportUnlisted(ctx context.Context, installer *rollout.Installer, 
 	defer cancel()
 	names, _ := installer.Unlisted(ctx, requests)
 	for _, name := range names {
-		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, source.Name(a.input.config)))
+		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s",
+			name, source.Name(a.input.config)))
 	}
 }

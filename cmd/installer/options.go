@@ -22,15 +22,18 @@ func (a *app) addPassFlags(command *cobra.Command) {
 	flags.Var((*strategyFlag)(&options.Strategy), "strategy", "how to upgrade: in-place or replace")
 	flags.BoolVar(&options.Force, "force", false, "with --strategy replace, replace an unchanged revision too")
 	flags.BoolVar(&options.Adopt, "adopt", false, "take over another tool's install even if that changes its settings")
-	flags.BoolVar(&options.CreateNamespace, "create-namespace", false, "create namespaces that the release uses and does not ship")
+	flags.BoolVar(&options.CreateNamespace, "create-namespace", false,
+		"create namespaces that the release uses and does not ship")
 	flags.BoolVar(&options.AllowMassPrune, "allow-mass-prune", false, "allow a prune of more than half of the release")
-	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false, "rewrite objects that are stored in a CRD version which the release drops")
+	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false,
+		"rewrite objects that are stored in a CRD version which the release drops")
 	flags.StringSlice("skip-check", nil, "code of a finding to leave out; repeatable")
 	flags.String("max-object-size", "", "size limit of the cluster's etcd, if it is not 1.5Mi")
 }
 
 func (a *app) addRollbackFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&a.request.RollbackOnFailure, "rollback-on-failure", false, "go back to the last good revision if the upgrade fails")
+	command.Flags().BoolVar(&a.request.RollbackOnFailure, "rollback-on-failure", false,
+		"go back to the last good revision if the upgrade fails")
 }
 
 type strategyFlag plan.Strategy

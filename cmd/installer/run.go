@@ -25,7 +25,8 @@ func (a *app) runCommand() *cobra.Command {
 	a.addPassFlags(command)
 	a.addRollbackFlag(command)
 	command.Flags().StringVar(&settings.Listen, "listen", "127.0.0.1:8080", "address of /healthz, /readyz and /metrics")
-	command.Flags().DurationVar(&settings.Interval, "interval", 10*time.Minute, "time between passes when nothing changes, and between reads of remote sources")
+	command.Flags().DurationVar(&settings.Interval, "interval", 10*time.Minute,
+		"time between passes when nothing changes, and between reads of remote sources")
 	return command
 }
 
@@ -81,5 +82,6 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 }
 
 func (a *app) namedPaths() []string {
-	return slices.DeleteFunc(append([]string{a.input.config}, a.input.sources...), func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
+	refs := append([]string{a.input.config}, a.input.sources...)
+	return slices.DeleteFunc(refs, func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
 }

@@ -88,7 +88,8 @@ func untar(content []byte) (map[string][]byte, error) {
 		// A sparse entry can be far larger than the archive.
 		switch total += header.Size; {
 		case !filepath.IsLocal(name):
-			return nil, fmt.Errorf("entry %q is outside the archive's folder; pack it again with relative paths", header.Name)
+			return nil, fmt.Errorf("entry %q is outside the archive's folder; pack it again with relative paths",
+				header.Name)
 		case total > source.MaxBytes:
 			return nil, source.ErrTooLarge
 		case header.Typeflag == tar.TypeReg:

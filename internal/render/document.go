@@ -39,7 +39,7 @@ func objectsIn(value any, at locator) (Decoded, error) {
 		return objectsIn(items, at.below("items"))
 	}
 	o := &object.Object{Object: fields}
-	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade") {
+	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); isSkippedHook(hook) {
 		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
 	}
 	if err := cmp.Or(checkIdentity(o, at), checkTexts(o, at), checkPorts(o, at)); err != nil {
@@ -47,6 +47,11 @@ func objectsIn(value any, at locator) (Decoded, error) {
 	}
 	tidy(o)
 	return Decoded{Documents: []object.Document{{Object: o, Origin: at()}}}, nil
+}
+
+// isSkippedHook reports whether a Helm hook is for something other than an install or an upgrade.
+func isSkippedHook(hook string) bool {
+	return hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade")
 }
 
 func objectsInList(list []any, at locator) (Decoded, error) {
@@ -60,11 +65,15 @@ func objectsInList(list []any, at locator) (Decoded, error) {
 	return all, object.JoinErrors(errs)
 }
 
+var identityFields = [][]string{
+	{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "generateName"}, {"metadata", "namespace"},
+}
+
 func checkIdentity(o *object.Object, at locator) error {
 	if object.Value(o.Object, "sops", "mac") != nil {
 		return fmt.Errorf("%s: this document is encrypted with SOPS; pipe it through sops --decrypt", at("sops"))
 	}
-	for _, path := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "generateName"}, {"metadata", "namespace"}} {
+	for _, path := range identityFields {
 		if err := checkText(o.Object, at, path...); err != nil {
 			return err
 		}
@@ -83,8 +92,10 @@ func checkIdentity(o *object.Object, at locator) error {
 		return fmt.Errorf("%s: apiVersion %q must be VERSION or GROUP/VERSION", at("apiVersion"), o.GetAPIVersion())
 	case o.GetName() == "" && o.GetGenerateName() == "":
 		return fmt.Errorf("%s: the %s has no name; add metadata.name", at(), o.GetKind())
-	case strings.ContainsAny(o.GetName()+o.GetGenerateName()+o.GetNamespace(), "/%") || o.GetName() == "." || o.GetName() == "..":
-		return fmt.Errorf("%s: a name or namespace cannot hold / or %%, or be . or ..; rename the %s", at("metadata"), o.GetKind())
+	case strings.ContainsAny(o.GetName()+o.GetGenerateName()+o.GetNamespace(), "/%"),
+		o.GetName() == ".", o.GetName() == "..":
+		return fmt.Errorf("%s: a name or namespace cannot hold / or %%, or be . or ..; rename the %s",
+			at("metadata"), o.GetKind())
 	}
 	return nil
 }
@@ -97,8 +108,10 @@ func checkTexts(o *object.Object, at locator) error {
 	} else if ref.Is(object.Service) {
 		paths = append(paths, []string{"spec", "selector"})
 	} else if template := object.PodTemplatePath(ref); template != nil {
-		paths = append(paths, []string{"spec", "selector", "matchLabels"}, slices.Concat(template, []string{"metadata", "labels"}),
-			slices.Concat(template, []string{"metadata", "annotations"}), slices.Concat(template, []string{"spec", "nodeSelector"}))
+		paths = append(paths, []string{"spec", "selector", "matchLabels"},
+			slices.Concat(template, []string{"metadata", "labels"}),
+			slices.Concat(template, []string{"metadata", "annotations"}),
+			slices.Concat(template, []string{"spec", "nodeSelector"}))
 	}
 	for _, path := range paths {
 		texts := object.Map(o.Object, path...)
@@ -147,7 +160,8 @@ func checkPorts(o *object.Object, at locator) error {
 	pod := at.below(object.PodTemplatePath(object.RefOf(o))...)
 	for _, field := range []string{"initContainers", "containers"} {
 		for i, container := range object.Maps(object.PodTemplate(o), "spec", field) {
-			if err := checkPortList(object.Maps(container, "ports"), "containerPort", pod.below("spec", field, strconv.Itoa(i), "ports")); err != nil {
+			ports := pod.below("spec", field, strconv.Itoa(i), "ports")
+			if err := checkPortList(object.Maps(container, "ports"), "containerPort", ports); err != nil {
 				return err
 			}
 		}

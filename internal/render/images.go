@@ -16,7 +16,14 @@ import (
 var word = regexp.MustCompile(`[\w][\w./:@+-]*`)
 
 // fullImage matches a name that can only be an image: it has a registry, and a tag or a digest.
-var fullImage = regexp.MustCompile(`^[a-z0-9-]+(?:(?:\.[a-z0-9-]+)+(?::\d+)?|:\d+)(?:/[a-z0-9._-]+)+(?::\w[\w.-]*(?:@sha256:[0-9a-f]{64})?|@sha256:[0-9a-f]{64})$`)
+var fullImage = regexp.MustCompile(`^` + registry + repository + `(?:` + tag + `(?:` + digest + `)?|` + digest + `)$`)
+
+const (
+	registry   = `[a-z0-9-]+(?:(?:\.[a-z0-9-]+)+(?::\d+)?|:\d+)`
+	repository = `(?:/[a-z0-9._-]+)+`
+	tag        = `:\w[\w.-]*`
+	digest     = `@sha256:[0-9a-f]{64}`
+)
 
 // eachText replaces every text in which an object may name an image. Key is the field that holds the text.
 func eachText(o *object.Object, replace func(key, text string) string) {
@@ -45,7 +52,9 @@ func eachText(o *object.Object, replace func(key, text string) string) {
 }
 
 // neverImages also holds _example, which is documentation under a checksum.
-var neverImages = []string{"apiVersion", "apiGroup", "apiGroups", "labels", "matchLabels", "selector", "binaryData", "_example"}
+var neverImages = []string{
+	"apiVersion", "apiGroup", "apiGroups", "labels", "matchLabels", "selector", "binaryData", "_example",
+}
 
 func (l *Loaded) rewriteImages(rules []config.Image) error {
 	if len(rules) == 0 {
@@ -59,13 +68,16 @@ func (l *Loaded) rewriteImages(rules []config.Image) error {
 	used := map[string]bool{}
 	for _, document := range l.Documents {
 		eachText(document.Object, func(key, text string) string {
-			return word.ReplaceAllStringFunc(text, func(name string) string { return rewriteImage(name, key == "image" && name == text, rules, used) })
+			return word.ReplaceAllStringFunc(text, func(name string) string {
+				return rewriteImage(name, key == "image" && name == text, rules, used)
+			})
 		})
 	}
 	var errs []error
 	for _, rule := range rules {
 		if !used[rule.From] {
-			errs = append(errs, fmt.Errorf("%s: images: no image starts with %s; see installer images", rule.Place, rule.From))
+			errs = append(errs, fmt.Errorf("%s: images: no image starts with %s; see installer images",
+				rule.Place, rule.From))
 		}
 	}
 	return errors.Join(errs...)
@@ -87,7 +99,8 @@ func rewriteImage(name string, inImageField bool, rules []config.Image, used map
 	for _, rule := range rules {
 		for _, form := range forms {
 			rest, found := strings.CutPrefix(form, rule.From)
-			isTag := strings.HasPrefix(rest, ":") && !strings.Contains(rest, "/") && (inImageField || strings.Contains(rule.From, "/"))
+			isTag := strings.HasPrefix(rest, ":") && !strings.Contains(rest, "/") &&
+				(inImageField || strings.Contains(rule.From, "/"))
 			if found && (rest == "" || rest[0] == '/' || rest[0] == '@' || isTag) {
 				used[rule.From] = true
 				return rule.To + rest
@@ -114,8 +127,11 @@ func Images(documents []object.Document) []string {
 		}
 		eachText(document.Object, func(key, text string) string {
 			for line := range strings.Lines(text) {
+				if strings.HasPrefix(strings.TrimSpace(line), "#") {
+					continue
+				}
 				for _, name := range word.FindAllString(line, -1) {
-					if !strings.HasPrefix(strings.TrimSpace(line), "#") && (fullImage.MatchString(name) || (key == "image" && name == text)) {
+					if fullImage.MatchString(name) || (key == "image" && name == text) {
 						images[name] = true
 					}
 				}

@@ -22,12 +22,7 @@ func (l *Loaded) customise(release config.Release) error {
 	}
 	errs = append(errs, l.rewriteImages(release.Images), l.setConfigMaps(release), l.disableWebhooks(release))
 	for _, ignore := range release.Ignore {
-		errs = append(errs, l.eachTarget(*ignore.Target, ignore.Place, release.Namespace, func(document *object.Document) error {
-			for _, path := range ignore.Paths {
-				document.Rules.Ignored = append(document.Rules.Ignored, object.Pointer(path))
-			}
-			return nil
-		}))
+		errs = append(errs, l.ignore(ignore, release.Namespace))
 	}
 	for _, check := range release.Verify {
 		errs = append(errs, l.addCheck(check, release.Namespace))
@@ -92,7 +87,8 @@ func (l *Loaded) setConfigMaps(release config.Release) error {
 	for _, name := range slices.Sorted(maps.Keys(release.ConfigMaps)) {
 		document := cmp.Or(byName[name], byName[release.Namespace+"/"+name])
 		if document == nil {
-			errs = append(errs, fmt.Errorf("%s: configMaps: the release has no ConfigMap %s%s", release.Place, name, nearest(name, slices.Collect(maps.Keys(byName)))))
+			errs = append(errs, fmt.Errorf("%s: configMaps: the release has no ConfigMap %s%s",
+				release.Place, name, nearest(name, slices.Collect(maps.Keys(byName)))))
 			continue
 		}
 		values := release.ConfigMaps[name]
@@ -128,10 +124,20 @@ func (l *Loaded) disableWebhooks(release config.Release) error {
 	var errs []error
 	for _, name := range release.DisableWebhooks {
 		if !slices.Contains(shipped, name) {
-			errs = append(errs, fmt.Errorf("%s: disableWebhooks: the release ships no webhook %s%s", release.Place, name, nearest(name, shipped)))
+			errs = append(errs, fmt.Errorf("%s: disableWebhooks: the release ships no webhook %s%s",
+				release.Place, name, nearest(name, shipped)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (l *Loaded) ignore(ignore config.Ignore, namespace string) error {
+	return l.eachTarget(*ignore.Target, ignore.Place, namespace, func(document *object.Document) error {
+		for _, path := range ignore.Paths {
+			document.Rules.Ignored = append(document.Rules.Ignored, object.Pointer(path))
+		}
+		return nil
+	})
 }
 
 func (l *Loaded) addCheck(check config.Check, namespace string) error {

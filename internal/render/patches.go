@@ -33,7 +33,11 @@ func (l *Loaded) patch(patch config.Patch, namespace string) error {
 	case target == nil && (isJSONPatch || parsed.GetKind() == "" || parsed.GetName() == ""):
 		return fmt.Errorf("%s: the patch needs a target, or a kind and a name of its own", patch.Place)
 	case target == nil:
-		target = &config.Target{Kind: regexp.QuoteMeta(parsed.GetKind()), Name: regexp.QuoteMeta(parsed.GetName()), Namespace: regexp.QuoteMeta(parsed.GetNamespace())}
+		target = &config.Target{
+			Kind:      regexp.QuoteMeta(parsed.GetKind()),
+			Name:      regexp.QuoteMeta(parsed.GetName()),
+			Namespace: regexp.QuoteMeta(parsed.GetNamespace()),
+		}
 	}
 	err = l.eachTarget(*target, patch.Place, namespace, func(document *object.Document) error {
 		var filter kio.Filter = patchjson6902.Filter{Patch: patch.Patch}

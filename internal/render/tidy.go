@@ -48,7 +48,9 @@ func stripExport(o *object.Object) {
 		if o.GetAnnotations()["pv.kubernetes.io/bound-by-controller"] != "" {
 			object.Remove(o.Object, "spec", "volumeName")
 		}
-		for _, annotation := range []string{"pv.kubernetes.io/bind-completed", "pv.kubernetes.io/bound-by-controller", "volume.kubernetes.io/selected-node"} {
+		for _, annotation := range []string{
+			"pv.kubernetes.io/bind-completed", "pv.kubernetes.io/bound-by-controller", "volume.kubernetes.io/selected-node",
+		} {
 			object.Remove(o.Object, "metadata", "annotations", annotation)
 		}
 	case object.Job:

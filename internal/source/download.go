@@ -20,11 +20,12 @@ import (
 
 const (
 	maxRedirects = 10
-	// headerPatience ends an attempt on a server that hangs, so that another can be made.
-	headerPatience = 30 * time.Second
+	// headerTimeout ends an attempt on a server that hangs, so that another can be made.
+	headerTimeout = 30 * time.Second
 )
 
-var errPlainHTTP = errors.New("anyone on the way could read or change a plain http:// download; use https://, or pin it with sha256 and send no credentials")
+var errPlainHTTP = errors.New("anyone on the way could read or change a plain http:// download; " +
+	"use https://, or pin it with sha256 and send no credentials")
 
 func download(ctx context.Context, source config.Source, address string) ([]byte, error) {
 	name := Name(address)
@@ -107,7 +108,12 @@ type guardedTransport struct {
 }
 
 func newTransport(source config.Source) (http.RoundTripper, error) {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: headerPatience, TLSHandshakeTimeout: headerPatience, DisableKeepAlives: true}
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		ResponseHeaderTimeout: headerTimeout,
+		TLSHandshakeTimeout:   headerTimeout,
+		DisableKeepAlives:     true,
+	}
 	if source.CAFile != "" {
 		authorities, err := x509.SystemCertPool()
 		if err != nil {

@@ -25,13 +25,15 @@ const (
 func pull(ctx context.Context, source config.Source, address string) ([]byte, error) {
 	reference, err := name.ParseReference(strings.TrimPrefix(address, ociScheme))
 	if err != nil {
-		return nil, fmt.Errorf("%s: not a valid address; use oci://REGISTRY/NAME:TAG, and docker login for credentials", Name(address))
+		return nil, fmt.Errorf("%s: not a valid address; use oci://REGISTRY/NAME:TAG, and docker login for credentials",
+			Name(address))
 	}
 	roundTripper, err := newTransport(source)
 	if err != nil {
 		return nil, err
 	}
-	content, err := pullLayer(reference, remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	content, err := pullLayer(reference,
+		remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		return nil, statusError(Name(address), refusal.StatusCode)
 	} else if errors.Is(err, errNoLayer) {
