@@ -1,0 +1,100 @@
+// Package compat checks that the installer still serves the users of each released commit: it opens the state which
+// that commit stored, and keeps its commands, flags, config keys and JSON fields.
+//
+// testdata/released/COMMIT holds what that commit's binary stored and printed. record.sh writes such a folder, and
+// nobody edits one. The stored state has checksums of v1.yaml, v2.yaml and overrides.yaml in testdata/input, so
+// those must not change either.
+package compat
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/staged-installer/installer/e2e/apiserver"
+)
+
+const fixtures = "testdata/released"
+
+var (
+	given  = flag.String("installer", "", "absolute path of the installer to run, in place of one built from this tree")
+	record = flag.String("record", "", "the commit of -installer, which then writes that commit's fixtures; see record.sh")
+
+	buildDir string
+)
+
+func TestMain(m *testing.M) {
+	if flag.Parse(); *record != "" {
+		if err := prepareRecording(); err != nil {
+			fmt.Fprintln(os.Stderr, "-record:", err)
+			os.Exit(2)
+		}
+	}
+	code := apiserver.Main(m)
+	_ = os.RemoveAll(buildDir)
+	os.Exit(code)
+}
+
+// prepareRecording refuses a binary of another commit, because its fixtures would prove nothing.
+func prepareRecording() error {
+	version, err := exec.CommandContext(context.Background(), *given, "version", "-o", "json").Output()
+	if err != nil {
+		return fmt.Errorf("running -installer: %w", err)
+	}
+	var built struct{ Commit string }
+	if json.Unmarshal(version, &built) != nil || !strings.HasPrefix(built.Commit, *record) {
+		return fmt.Errorf("%s was built from commit %q, not %s", *given, built.Commit, *record)
+	}
+	return os.MkdirAll(filepath.Join(fixtures, *record), 0o755)
+}
+
+// forEachCommit runs a test side by side for every released commit, or only for the one that is being recorded.
+func forEachCommit(t *testing.T, test func(t *testing.T, commit string)) {
+	t.Parallel()
+	folders, err := os.ReadDir(fixtures)
+	check(t, err)
+	for _, folder := range folders {
+		if commit := folder.Name(); folder.IsDir() && (*record == "" || *record == commit) {
+			t.Run(commit, func(t *testing.T) {
+				t.Parallel()
+				test(t, commit)
+			})
+		}
+	}
+}
+
+// installer returns the path of the binary under test.
+var installer = sync.OnceValues(func() (path string, err error) {
+	if *given != "" {
+		return *given, nil
+	}
+	// go test caches a result until a file or folder that the test itself read has changed.
+	for _, sources := range []string{"../../cmd", "../../internal", "../../manifests"} {
+		_ = filepath.WalkDir(sources, func(string, fs.DirEntry, error) error { return nil })
+	}
+	if buildDir, err = os.MkdirTemp("", "compat-"); err != nil {
+		return "", err
+	}
+	path = filepath.Join(buildDir, "installer")
+	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "../../cmd/installer")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building the installer: %w\n%s", err, output)
+	}
+	return path, nil
+})
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
