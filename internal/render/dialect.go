@@ -14,6 +14,8 @@ const (
 	maxDepth = 200
 	// maxAliasNodes bounds what aliases may add to one document. The decoder's own bound ignores the length of text.
 	maxAliasNodes = 200_000
+	// maxKeys bounds the maps that the decoder gets, since it compares each key with every other.
+	maxKeys = 100
 )
 
 // dialect adapts a parsed document where manifests differ from the YAML 1.2 that the decoder reads.
@@ -135,9 +137,22 @@ func (d *dialect) removeRepeatedKeys(mapping *yaml.Node, isTop bool) error {
 	if slices.ContainsFunc(merged, func(node *yaml.Node) bool { return node.Kind != yaml.MappingNode }) {
 		return d.errorAt(mapping, "<< must name a map or a list of maps")
 	}
-	if len(merged) > 0 {
-		kept = append(kept, scalarAt(mapping, "!!merge", "<<"), &yaml.Node{Kind: yaml.SequenceNode, Content: merged})
-	}
-	mapping.Content = kept
+	mapping.Content = withMerges(kept, merged)
 	return nil
+}
+
+// withMerges returns a map's content with at most one merge key. A large map is merged from parts.
+func withMerges(pairs, merged []*yaml.Node) []*yaml.Node {
+	if len(pairs) > 2*maxKeys {
+		var parts []*yaml.Node
+		for part := range slices.Chunk(pairs, 2*maxKeys) {
+			parts = append(parts, &yaml.Node{Kind: yaml.MappingNode, Content: part})
+		}
+		pairs, merged = nil, append(parts, merged...)
+	}
+	if len(merged) == 0 {
+		return pairs
+	}
+	key := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!merge", Value: "<<"}
+	return append([]*yaml.Node{key, {Kind: yaml.SequenceNode, Content: merged}}, pairs...)
 }

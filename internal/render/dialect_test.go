@@ -1,11 +1,15 @@
 package render
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	kjson "sigs.k8s.io/json"
+
+	"github.com/staged-installer/installer/internal/object"
 )
 
 const thing = "apiVersion: a.test/v1\nkind: Thing\nmetadata: {name: x}\nvalue: "
@@ -41,5 +45,39 @@ func TestValuesThatJSONCannotHold(t *testing.T) {
 	} {
 		_, err := Decode("f", []byte(thing+text))
 		wantBadInput(t, err, want)
+	}
+}
+
+func manyKeys(count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "  key%06d: v\n", i)
+	}
+	return text.String()
+}
+
+func TestLargeMapKeepsItsKeysAndLines(t *testing.T) {
+	const count = 3*maxKeys + 1
+	text := thing + "&large\n  <<: {key000200: lost, extra: kept}\n" + manyKeys(count) + "  empty:\ncopy: *large\n"
+	fields := mustDecode(t, text).Documents[0].Object.Object
+	large := object.Map(fields, "value")
+	if len(large) != count+2 || large["key000200"] != "v" || large["extra"] != "kept" {
+		t.Errorf("got %v", large)
+	}
+	if diff := cmp.Diff(large, object.Map(fields, "copy")); diff != "" {
+		t.Error(diff)
+	}
+
+	const head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x}\ndata:\n"
+	_, err := Decode("f", []byte(head+manyKeys(count)+"  number: 1\n"))
+	wantBadInput(t, err, fmt.Sprintf("f:%d: data.number must be text", count+5))
+}
+
+// Comparing each of these keys with every other takes minutes, against a fraction of a second.
+func TestLargeMapIsReadInLinearTime(t *testing.T) {
+	start := time.Now()
+	mustDecode(t, thing+"\n"+manyKeys(200_000))
+	if spent := time.Since(start); spent > time.Minute {
+		t.Errorf("took %s", spent)
 	}
 }

@@ -86,6 +86,14 @@ func lineOf(node *yaml.Node, path []string) int {
 		if node.Content[i].Value == path[0] {
 			return lineOf(node.Content[i+1], path[1:])
 		}
+		if node.Content[i].Tag != "!!merge" {
+			continue
+		}
+		for _, merged := range node.Content[i+1].Content {
+			if line := lineOf(merged, path); line != merged.Line {
+				return line
+			}
+		}
 	}
 	return node.Line
 }
