@@ -84,7 +84,7 @@ func (a *app) readVariables() error {
 			return
 		}
 		// The parser's error would quote the value, which may be a token.
-		if flag.Value.Set(settings.GetString(flag.Name)) != nil {
+		if a.flags.Set(flag.Name, settings.GetString(flag.Name)) != nil {
 			errs = append(errs, fmt.Errorf("%s is not a valid %s", variableOf(flag), flag.Value.Type()))
 		}
 	})

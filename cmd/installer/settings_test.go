@@ -60,6 +60,8 @@ func TestFlagWinsOverVariableAndVariableOverFile(t *testing.T) {
 		{"file", "apply", keys, "file file 1m0s replace true 1024 [lease-stale]"},
 		{"variable", "apply " + variables, keys, "variable variable 2m0s in-place false 2048 [gate-left suspended]"},
 		{"flag", "apply " + variables + flags, keys, "flag flag 3m0s replace true 3072 [suspended]"},
+		{"a variable is parsed as its flag is", `apply INSTALLER_SKIP_CHECK="suspended"`, keys,
+			"file file 1m0s replace true 1024 [suspended]"},
 		{"empty values", "apply INSTALLER_STRATEGY= --max-object-size= --skip-check=", keys,
 			"file file 1m0s replace true 1024 []"},
 		{"repair makes no upgrade", "repair INSTALLER_ADOPT=true", keys + ", force: true",
