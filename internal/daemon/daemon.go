@@ -13,7 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/record"
 
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -53,6 +55,7 @@ type Daemon struct {
 	installer *rollout.Installer
 	store     *state.Store
 	log       *report.Log
+	recorder  record.EventRecorder
 	metrics   *metrics
 	started   time.Time
 	leading   atomic.Bool
@@ -89,6 +92,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 		return fmt.Errorf("watching files: %w", err)
 	}
 	defer files.close()
+	d.startRecorder(ctx)
 	electing, resign := context.WithCancel(context.WithoutCancel(ctx))
 	var election sync.WaitGroup
 	election.Go(func() { d.elect(electing) })
@@ -108,11 +112,10 @@ func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 		if !current {
 			continue
 		}
-		// What changed before its folder was watched would be missed.
-		if files.watch(config.Paths) {
-			signal(files.changed)
-		}
 		pause := wait.Jitter(d.Interval, 0.1)
+		if files.watch(config.Paths) {
+			pause = 0 // What changed before its folder was watched would be missed.
+		}
 		if d.distribute(ctx, config) {
 			retry = firstRetry
 		} else {
@@ -171,7 +174,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	if err := rollout.Collisions(requests); err != nil {
 		problem, config.Err = errors.Join(problem, err), err
 	}
-	d.setProblem(ctx, problem)
+	d.setProblem(problem)
 	records, err := d.store.Records(ctx)
 	if err != nil {
 		d.log.Error("cannot read the records", "error", err)
@@ -194,7 +197,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	return problem == nil
 }
 
-func (d *Daemon) setProblem(ctx context.Context, problem error) {
+func (d *Daemon) setProblem(problem error) {
 	d.mu.Lock()
 	changed := fmt.Sprint(problem) != fmt.Sprint(d.configErr)
 	d.configErr = problem
@@ -202,7 +205,7 @@ func (d *Daemon) setProblem(ctx context.Context, problem error) {
 	d.metrics.configValid.Set(number(problem == nil))
 	if changed && problem != nil {
 		d.log.Error("the config cannot be used; the last good revision stays in force", "error", problem)
-		d.event(ctx, "", warning, "ConfigInvalid", "the last good revision stays in force: "+problem.Error())
+		d.event("", corev1.EventTypeWarning, "ConfigInvalid", "the last good revision stays in force: "+problem.Error())
 	}
 }
 
@@ -216,7 +219,7 @@ func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
 		wanted.Request.ByDaemon = true
 		delete(stale, name)
 		if d.workers[name] == nil {
-			d.workers[name] = d.startWorker(ctx, name)
+			d.workers[name] = d.startWorker(ctx, name, (*worker).reconcile)
 		}
 		d.workers[name].want(wanted)
 	}

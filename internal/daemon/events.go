@@ -7,34 +7,37 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/tools/record"
 
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/state"
 )
 
-const (
-	normal  = corev1.EventTypeNormal
-	warning = corev1.EventTypeWarning
+const longestEvent = 1024
 
-	longestEvent = 1024
-)
+// startRecorder sends Events in the background until ctx ends. It does without client-go's own sink, which patches
+// an Event that repeats: the daemon's role only allows it to create them.
+func (d *Daemon) startRecorder(ctx context.Context) {
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+	d.recorder = broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "staged-installer"})
+	broadcaster.StartEventWatcher(func(event *corev1.Event) {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		events := d.installer.Client.Typed.CoreV1().Events(event.Namespace)
+		if _, err := events.Create(ctx, event, metav1.CreateOptions{}); err != nil {
+			d.log.Warn("cannot raise an Event", "error", err)
+		}
+	})
+}
 
-// event raises a Kubernetes Event on a release's record, or for "" on the leader's Lease. It tries once.
-func (d *Daemon) event(ctx context.Context, release, kind, reason, message string) {
-	about := corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: d.store.Namespace, Name: state.ObjectName(release)}
+// event raises an Event on a release's record, or for "" on the leader's Lease.
+func (d *Daemon) event(release, eventType, reason, message string) {
+	about := &corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Name: state.ObjectName(release)}
 	if release == "" {
-		about.APIVersion, about.Kind, about.Name = "coordination.k8s.io/v1", "Lease", state.LeaderLease
+		about = &corev1.ObjectReference{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Name: state.LeaderLease}
 	}
+	about.Namespace = d.store.Namespace
 	message = report.Printable(d.installer.Redactor.Redact(message))
-	now := metav1.Now()
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	_, err := d.installer.Client.Typed.CoreV1().Events(about.Namespace).Create(ctx, &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{GenerateName: "staged-installer-"}, InvolvedObject: about,
-		Type: kind, Reason: reason, Message: strings.ToValidUTF8(message[:min(len(message), longestEvent)], ""),
-		Source: corev1.EventSource{Component: "staged-installer"}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
-	}, metav1.CreateOptions{})
-	if err != nil {
-		d.log.Warn("cannot raise an Event", "error", err)
-	}
+	d.recorder.Event(about, eventType, reason, strings.ToValidUTF8(message[:min(len(message), longestEvent)], ""))
 }

@@ -45,7 +45,10 @@ func (w *fileWatcher) relay() {
 		case <-w.watcher.Errors:
 			rested = time.After(quiet) // Events were lost.
 		case <-rested:
-			signal(w.changed)
+			select {
+			case w.changed <- struct{}{}:
+			default:
+			}
 		}
 	}
 }

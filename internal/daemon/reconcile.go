@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -34,7 +36,7 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		_, refused := errors.AsType[rollout.Refusal](result.Err)
 		if !refused {
 			if result.RolledBack != nil && result.RolledBack.Err == nil {
-				signal(w.urgent)
+				w.enqueueUrgent()
 			}
 			// A suspended release waits for a change. A follower retries too, to notice that no one leads.
 			return outcome{notReady: causeOf(result), backOff: result.Err != nil && !errors.Is(result.Err, rollout.ErrSuspended)}
@@ -117,13 +119,13 @@ func (w *worker) pass(ctx context.Context, request rollout.Request) *rollout.Res
 	if grew, err := w.watches.cover(ctx, request.Release); err != nil {
 		result.Err = errors.Join(result.Err, err)
 	} else if grew {
-		signal(w.changed)
+		w.enqueue()
 	}
 	if request.ReadOnly {
 		return result
 	}
 	w.claim(ctx)
-	w.tell(ctx, result)
+	w.publish(result)
 	return result
 }
 
@@ -138,13 +140,13 @@ func (w *worker) claim(ctx context.Context) {
 	}
 }
 
-// tell updates the metrics, and logs and raises Events for changes and for new failures.
-func (w *worker) tell(ctx context.Context, result *rollout.Result) {
+// publish updates the metrics, and logs and raises Events for changes and for new failures.
+func (w *worker) publish(result *rollout.Result) {
 	w.metrics.observe(result)
 	if cause := causeOf(result); cause != nil {
 		w.log.Error("the pass failed", "release", w.name, "error", cause)
 		if cause.Error() != w.lastFailure && !errors.Is(cause, rollout.ErrSuspended) {
-			w.event(ctx, w.name, warning, "Failed", cause.Error())
+			w.event(w.name, corev1.EventTypeWarning, "Failed", cause.Error())
 		}
 		w.lastFailure = cause.Error()
 		return
@@ -152,13 +154,17 @@ func (w *worker) tell(ctx context.Context, result *rollout.Result) {
 	w.lastFailure = ""
 	if len(result.Changes) > 0 {
 		first := result.Changes[0]
-		w.log.Info("applied", "release", w.name, "revision", result.Revision, "changes", len(result.Changes), "seconds", result.Duration.Seconds())
-		w.event(ctx, w.name, normal, "Applied", fmt.Sprintf("revision %d; changes: %d, starting with %s %s (%s)",
-			result.Revision, len(result.Changes), first.Action, first.Object, first.Reason))
+		w.log.Info("applied", "release", w.name, "revision", result.Revision,
+			"changes", len(result.Changes), "seconds", result.Duration.Seconds())
+		message := fmt.Sprintf("revision %d; changes: %d, starting with %s %s (%s)",
+			result.Revision, len(result.Changes), first.Action, first.Object, first.Reason)
+		w.event(w.name, corev1.EventTypeNormal, "Applied", message)
 	}
 	for _, field := range w.contest.note(result.Drift, time.Now()) {
-		w.log.Warn("another controller keeps rewriting a field, so it is left alone for an hour; add it to ignore, or stop that controller", "release", w.name, "field", field)
-		w.event(ctx, w.name, warning, "FieldContested", field+" keeps being rewritten, and is left alone for an hour")
+		w.log.Warn("another controller keeps rewriting a field, so it is left alone for an hour; "+
+			"add it to ignore, or stop that controller", "release", w.name, "field", field)
+		w.event(w.name, corev1.EventTypeWarning, "FieldContested",
+			field+" keeps being rewritten, and is left alone for an hour")
 	}
 	w.metrics.contested.WithLabelValues(w.name).Set(float64(len(w.contest.given)))
 }

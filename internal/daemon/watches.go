@@ -22,8 +22,8 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// syncPatience bounds the wait for a watch that may never start, as on a kind whose conversion webhook is down.
-const syncPatience = 5 * time.Second
+// syncTimeout bounds the wait for a watch that may never start, as on a kind whose conversion webhook is down.
+const syncTimeout = 5 * time.Second
 
 // watches holds the metadata informers of one release. They only ever ask for a pass; no decision rests on them.
 type watches struct {
@@ -63,9 +63,9 @@ func (ws *watches) cover(ctx context.Context, release plan.Release) (grew bool, 
 		}
 	}
 	ws.synced.Store(&synced)
-	patient, cancel := context.WithTimeout(ctx, syncPatience)
+	syncing, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
-	cache.WaitForCacheSync(patient.Done(), started...)
+	cache.WaitForCacheSync(syncing.Done(), started...)
 	return len(started) > 0, nil
 }
 
@@ -141,13 +141,13 @@ func (ws *watches) saw(scope cluster.Scope, before, after *metav1.PartialObjectM
 	case scope.Name != "" && before != nil && after != nil && state.Suspends(before.Annotations) != state.Suspends(after.Annotations):
 		w.restart(errors.New("the release was suspended or resumed"))
 	case scope.Name != "" && !w.leading.Load():
-		signal(w.urgent) // A follower learns from the record that the leader has finished.
+		w.enqueueUrgent() // A follower learns from the record that the leader has finished.
 	case before != nil && after != nil && onlyStatusChanged(before, after):
 	case (*ws.shipped.Load())[ref] && (before == nil || after == nil):
 		w.sawDeletion(ref, after == nil)
-		signal(w.changed)
+		w.enqueue()
 	default:
-		signal(w.changed)
+		w.enqueue()
 	}
 }
 

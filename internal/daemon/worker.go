@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/workqueue"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
@@ -21,9 +21,12 @@ import (
 const (
 	firstRetry   = time.Second
 	longestRetry = 5 * time.Minute
-	// gather lets a burst of changes cost one pass.
-	gather = 100 * time.Millisecond
+	// debounce lets a burst of changes cost one pass.
+	debounce = 100 * time.Millisecond
 )
+
+// reconciler runs one pass.
+type reconciler func(*worker, context.Context, Wanted) outcome
 
 // worker runs the passes over one release, one at a time.
 type worker struct {
@@ -31,11 +34,8 @@ type worker struct {
 	name      string
 	installer *rollout.Installer
 	stop      context.CancelCauseFunc
-	// changed asks for a pass, unless a failure is being backed off. Urgent asks for one in any case.
-	changed, urgent chan struct{}
-	// deletion asks for one if the deletion was not a failed pass's own.
-	deletion    chan struct{}
-	undone      []string
+	// queue only ever holds the release's name.
+	queue       workqueue.TypedRateLimitingInterface[string]
 	watches     *watches
 	contest     contest
 	lastFailure string
@@ -44,115 +44,110 @@ type worker struct {
 	wanted Wanted
 	// identity tells one wanted content from another.
 	identity string
-	cancel   context.CancelCauseFunc
+	// changed asks for a pass, unless a failure is being backed off. Urgent asks for one in any case.
+	changed, urgent bool
+	// cancel is nil between passes.
+	cancel context.CancelCauseFunc
 	// notReady is nil once the wanted content is proven.
 	notReady error
 	// waiting means that the pass in progress has written, and waits.
 	waiting bool
 	// deleted holds the release's objects that were seen to go, and not to come back.
 	deleted map[object.Ref]bool
+	// undone holds the objects that the last pass deleted as it failed.
+	undone []string
 }
 
-func (d *Daemon) startWorker(ctx context.Context, name string) *worker {
+func (d *Daemon) startWorker(ctx context.Context, name string, reconcile reconciler) *worker {
+	backOff := workqueue.NewTypedItemExponentialFailureRateLimiter[string](firstRetry, longestRetry)
 	w := &worker{
-		Daemon: d, name: name, changed: make(chan struct{}, 1), urgent: make(chan struct{}, 1), deletion: make(chan struct{}, 1),
+		Daemon: d, name: name, queue: workqueue.NewTypedRateLimitingQueue(backOff),
 		notReady: errors.New("no pass has finished yet"), deleted: map[object.Ref]bool{},
 	}
 	w.installer = &rollout.Installer{Client: d.installer.Client, Redactor: d.installer.Redactor, Report: w.report}
 	ctx, w.stop = context.WithCancelCause(ctx)
+	context.AfterFunc(ctx, w.queue.ShutDown)
 	w.watches = newWatches(ctx, w)
 	d.metrics.ready.WithLabelValues(name).Set(0)
-	d.running.Go(func() { w.loop(ctx) })
+	d.running.Go(func() { w.run(ctx, reconcile) })
 	return w
 }
 
-func signal(channel chan struct{}) {
-	select {
-	case channel <- struct{}{}:
-	default:
-	}
-}
-
-// want takes a fresh reading of the release. A new one cancels the pass in progress.
-func (w *worker) want(wanted Wanted) {
-	w.mu.Lock()
-	if errors.Is(wanted.Err, source.ErrUnavailable) && w.identity != "" && w.wanted.Err == nil {
-		wanted = w.wanted // One failed download must not cancel an upgrade to what was read before.
-	}
-	w.mu.Unlock()
-	request := wanted.Request
-	desired, _ := plan.Resolve(request.Release, plan.APIs{})
-	identity := fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release), request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
-	w.mu.Lock()
-	isNew := identity != w.identity
-	if w.wanted, w.identity = wanted, identity; isNew {
-		w.setReady(errors.New("the config is not yet installed and proven"))
-	}
-	w.mu.Unlock()
-	if isNew {
-		w.restart(errors.New("the config changed"))
-	} else {
-		signal(w.changed)
-	}
-}
-
-// restart cancels the pass in progress, and asks for another at once.
-func (w *worker) restart(why error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.cancel != nil {
-		w.cancel(fmt.Errorf("superseded: %w", why))
-	}
-	signal(w.urgent)
-}
-
-func (w *worker) loop(ctx context.Context) {
-	var retry <-chan time.Time
-	var changed chan struct{}
-	for delay := firstRetry; ; {
-		select {
-		case <-ctx.Done():
+// run takes passes from the queue until ctx ends.
+func (w *worker) run(ctx context.Context, reconcile reconciler) {
+	for {
+		if _, shutDown := w.queue.Get(); shutDown || ctx.Err() != nil {
 			return
-		case <-w.urgent:
-		case <-w.deletion:
-			if !w.othersDeleted() {
-				continue
-			}
-		case <-changed:
-		case <-retry:
 		}
-		time.Sleep(gather)
-		// A failed pass's own writes come back as changes, so those must not end its back-off.
-		if backOff := w.attempt(ctx); backOff {
-			retry, changed, delay = time.After(wait.Jitter(delay, 0.2)), nil, min(2*delay, longestRetry)
+		if backOff := w.attempt(ctx, reconcile); backOff {
+			w.queue.AddRateLimited(w.name)
 		} else {
-			retry, changed, delay = nil, w.changed, firstRetry
+			w.queue.Forget(w.name)
 		}
+		w.queue.Done(w.name)
+		w.update(func() { w.cancel, w.waiting = nil, false })
 		// A daemon at rest allocates too little for the runtime to give a pass's memory back soon.
 		debug.FreeOSMemory()
 	}
 }
 
+// update makes a change under the lock, and then applies the scheduling rules.
+func (w *worker) update(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+	// A failed pass's own writes come back as changes, so those must not end its back-off.
+	due := w.urgent || (w.changed && w.queue.NumRequeues(w.name) == 0)
+	switch {
+	case w.waiting && len(w.deleted) > 0:
+		// A pass that still writes is spared: the deletion may be its own, in a replace.
+		w.supersede(fmt.Errorf("%s was deleted", object.SortedRefs(w.deleted)[0]))
+	case w.cancel == nil && (due || w.othersDeleted()):
+		w.queue.AddAfter(w.name, debounce) // This replaces a retry that is due later.
+	}
+}
+
+func (w *worker) enqueue()          { w.update(func() { w.changed = true }) }
+func (w *worker) enqueueUrgent()    { w.update(func() { w.urgent = true }) }
+func (w *worker) restart(why error) { w.update(func() { w.supersede(why) }) }
+
+// supersede cancels the pass in progress, and asks for another at once. It needs mu.
+func (w *worker) supersede(why error) {
+	if w.urgent = true; w.cancel != nil {
+		w.cancel(fmt.Errorf("superseded: %w", why))
+	}
+}
+
+// want takes a fresh reading of the release. A new one cancels the pass in progress.
+func (w *worker) want(wanted Wanted) {
+	request := wanted.Request
+	desired, _ := plan.Resolve(request.Release, plan.APIs{})
+	identity := fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release),
+		request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+	w.update(func() {
+		w.changed = true
+		if errors.Is(wanted.Err, source.ErrUnavailable) && w.identity != "" && w.wanted.Err == nil {
+			return // One failed download must not cancel an upgrade to what was read before.
+		}
+		if identity != w.identity {
+			w.setReady(errors.New("the config is not yet installed and proven"))
+			w.supersede(errors.New("the config changed"))
+		}
+		w.wanted, w.identity = wanted, identity
+	})
+}
+
 // attempt runs one pass, and reports whether to back off.
-func (w *worker) attempt(ctx context.Context) bool {
+func (w *worker) attempt(ctx context.Context, reconcile reconciler) bool {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	w.mu.Lock()
-	for _, channel := range []chan struct{}{w.urgent, w.changed} {
-		select {
-		case <-channel:
-		default:
-		}
-	}
-	w.cancel, w.waiting = cancel, false
+	w.cancel, w.changed, w.urgent = cancel, false, false
 	clear(w.deleted)
 	wanted, identity := w.wanted, w.identity
 	w.mu.Unlock()
-	if identity == "" {
-		return false
-	}
 	w.contest.keepFor(identity)
-	outcome := w.reconcile(ctx, wanted)
+	outcome := reconcile(w, ctx, wanted)
 	if ctx.Err() != nil {
 		return false
 	}
@@ -162,7 +157,6 @@ func (w *worker) attempt(ctx context.Context) bool {
 	if identity == w.identity {
 		w.setReady(outcome.notReady)
 	}
-	w.waiting = false
 	w.mu.Unlock()
 	if healed {
 		w.wakeDependants()
@@ -179,16 +173,10 @@ func (w *worker) setReady(problem error) {
 // wakeDependants retries those that this release has held back.
 func (w *worker) wakeDependants() {
 	for _, other := range w.allWorkers() {
-		if slices.Contains(other.dependencies(), w.name) {
-			signal(other.urgent)
-		}
+		other.update(func() {
+			other.urgent = other.urgent || slices.Contains(other.wanted.Request.Release.DependsOn, w.name)
+		})
 	}
-}
-
-func (w *worker) dependencies() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.wanted.Request.Release.DependsOn
 }
 
 // problem says why the release is not ready, or returns nil.
@@ -204,39 +192,27 @@ func (w *worker) report(event apply.Event) {
 		return
 	}
 	w.log.Report(event)
-	if event.Kind != apply.Waiting || event.Stage.Before(plan.EndpointsUp) {
-		return
+	if event.Kind == apply.Waiting && !event.Stage.Before(plan.EndpointsUp) {
+		w.update(func() {
+			w.setReady(fmt.Errorf("waiting for %s: %s", event.Subject, event.Text))
+			w.waiting = w.cancel != nil
+		})
 	}
-	w.mu.Lock()
-	w.setReady(fmt.Errorf("waiting for %s: %s", event.Subject, event.Text))
-	w.waiting = true
-	w.mu.Unlock()
-	w.interruptForDeleted()
 }
 
 // sawDeletion notes that an object of the release went, or with false that it is back.
 func (w *worker) sawDeletion(ref object.Ref, gone bool) {
-	w.mu.Lock()
-	if delete(w.deleted, ref); gone {
-		w.deleted[ref] = true
-		signal(w.deletion)
-	}
-	w.mu.Unlock()
-	w.interruptForDeleted()
-}
-
-// interruptForDeleted spares a pass that is still writing: the deletion may be its own, in a replace.
-func (w *worker) interruptForDeleted() {
-	w.mu.Lock()
-	deleted, waiting := object.SortedRefs(w.deleted), w.waiting
-	w.mu.Unlock()
-	if waiting && len(deleted) > 0 {
-		w.restart(fmt.Errorf("%s was deleted", deleted[0]))
-	}
+	w.update(func() {
+		if delete(w.deleted, ref); gone {
+			w.deleted[ref] = true
+		}
+	})
 }
 
 // forgetOwnDeletions notes what a pass has put back. Taking that for drift would end every back-off at once.
 func (w *worker) forgetOwnDeletions(result *rollout.Result) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.undone = nil
 	for _, change := range result.Changes {
 		if change.Action == rollout.PutBack || (result.Err != nil && change.Action == plan.Delete) {
@@ -245,8 +221,9 @@ func (w *worker) forgetOwnDeletions(result *rollout.Result) {
 	}
 }
 
+// othersDeleted needs mu.
 func (w *worker) othersDeleted() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.ContainsFunc(object.SortedRefs(w.deleted), func(ref object.Ref) bool { return !slices.Contains(w.undone, ref.String()) })
+	return slices.ContainsFunc(object.SortedRefs(w.deleted), func(ref object.Ref) bool {
+		return !slices.Contains(w.undone, ref.String())
+	})
 }
