@@ -5,9 +5,12 @@ package cluster
 import (
 	"bytes"
 	"encoding/json"
+	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -42,21 +45,40 @@ func (r Request) Stores() bool {
 
 // Requests returns what a user has sent, in the order of the answers.
 func (c *Cluster) Requests(user string) ([]Request, error) {
-	log, err := os.ReadFile(c.path(auditFile))
+	return c.audit.requests(c.path(auditFile), user)
+}
+
+// auditIndex reads each line of the audit log once. The log grows to tens of megabytes, and tests poll it.
+type auditIndex struct {
+	mu     sync.Mutex
+	offset int64
+	byUser map[string][]Request
+}
+
+func (a *auditIndex) requests(path, user string) ([]Request, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	log, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	name, err := json.Marshal(user)
+	defer log.Close() //nolint:errcheck // It is only read.
+	added, err := io.ReadAll(io.NewSectionReader(log, a.offset, math.MaxInt64-a.offset))
 	if err != nil {
 		return nil, err
 	}
-	var requests []Request
-	for line := range bytes.Lines(log) {
+	// The last line may be half written, so it is left for the next call.
+	added = added[:bytes.LastIndexByte(added, '\n')+1]
+	a.offset += int64(len(added))
+	if a.byUser == nil {
+		a.byUser = map[string][]Request{}
+	}
+	for line := range bytes.Lines(added) {
 		var request Request
-		// The last line may be half written.
-		if bytes.Contains(line, name) && json.Unmarshal(line, &request) == nil && request.User.Username == user {
-			requests = append(requests, request)
+		// An API server that is killed can leave a broken line.
+		if json.Unmarshal(line, &request) == nil {
+			a.byUser[request.User.Username] = append(a.byUser[request.User.Username], request)
 		}
 	}
-	return requests, nil
+	return slices.Clone(a.byUser[user]), nil
 }
