@@ -3,11 +3,13 @@
 package kit
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/yaml"
@@ -24,7 +26,7 @@ type Release struct {
 // Empty returns a release without objects.
 func (e *Env) Empty() Release { return Release{e: e} }
 
-// Sample returns the sample release under the test's name, and stops its pods and webhooks after the test.
+// Sample returns the sample release under the test's name, and removes its pods, webhooks and state after the test.
 func (e *Env) Sample() Release {
 	e.Cleanup(e.retire)
 	return e.Empty().With(manifests.Sample)
@@ -38,6 +40,11 @@ func (e *Env) retire() {
 				e.Delete(kind + o.GetName())
 			}
 		}
+	}
+	// Every run reads all records in its state namespace, so each one left here would slow all later tests.
+	for _, label := range []string{"staged-installer/record", "staged-installer/blob"} {
+		own := metav1.ListOptions{LabelSelector: label + "=" + e.Name}
+		e.Check(e.Typed.CoreV1().Secrets("installer-system").DeleteCollection(context.Background(), metav1.DeleteOptions{}, own))
 	}
 	// A conversion webhook that is gone would hold up the garbage collector for other tests.
 	const crd = "CustomResourceDefinition/widgets.sample.test"
