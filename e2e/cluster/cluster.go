@@ -55,6 +55,8 @@ func (l layout) environment() []string {
 	return []string{
 		"PATH=" + filepath.Join(l.Tools, "bin") + ":/usr/sbin:/usr/bin:/sbin:/bin",
 		"LD_LIBRARY_PATH=" + library, "XTABLES_LIBDIR=" + filepath.Join(library, "xtables"), roleVariable + "=" + string(role),
+		// The cluster shares its cores with the tests, so it spends memory to collect garbage less often.
+		"GOGC=400", "GOMEMLIMIT=2GiB",
 	}
 }
 
@@ -83,6 +85,7 @@ type Cluster struct {
 	// Admin has all rights, and is left out of the audit log.
 	Admin *rest.Config
 
+	audit     auditIndex
 	authority *authority
 	lock      *os.File
 	listener  net.Listener
