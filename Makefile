@@ -2,7 +2,10 @@ export CGO_ENABLED := 0
 
 # The test cluster needs root; only the tests run as root, not their build.
 AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env) E2E_PREPARED=1 E2E_SEED=$(E2E_SEED)
-GO_TEST := go test -count=1 $(TESTFLAGS)
+# make lint runs go vet; here it would analyse every dependency again.
+GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
+# The e2e tests mostly wait for pods. Many more at once starve those that set a short --timeout.
+E2E_PARALLEL ?= 8
 UNIT = $(shell go list ./... | grep -v '/e2e$$')
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
@@ -40,13 +43,17 @@ dist:
 	done; done
 	cd dist && $$(command -v sha256sum || echo shasum -a 256) installer_* >checksums.txt
 
-test: test-unit test-e2e
+# The cluster's programs come first, since test-unit then needs no download of its own.
+test: e2e-inputs test-unit test-e2e
 
+# Unit and API-server tests, which need no root. RACE=1 adds the race detector, which needs a C compiler.
+# The default of one test a core would make the tests wait for locks to expire one after another.
 test-unit:
-	CGO_ENABLED=1 $(GO_TEST) -race $(UNIT)
+	assets=$$(e2e/fetch-apiserver.sh) && KUBEBUILDER_ASSETS=$$assets \
+	  $(if $(RACE),CGO_ENABLED=1) $(GO_TEST) $(if $(RACE),-race) -parallel 12 $(UNIT)
 
 test-e2e: e2e-inputs
-	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel 6 ./e2e
+	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e
 
 test-upstream: e2e-inputs $(UPSTREAM)
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
