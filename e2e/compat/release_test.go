@@ -39,7 +39,7 @@ func newRelease(t *testing.T, name string) *release {
 	r.refuseColour("plaid")
 	r.config = r.Proxy(r.Config, r.injectCA)
 	r.RunControllers(name)
-	t.Cleanup(r.remove)
+	r.removeLeftovers()
 	return r
 }
 
@@ -69,9 +69,11 @@ func (r *release) configuration() *registrationv1.ValidatingWebhookConfiguration
 	return &registrationv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: r.name}}
 }
 
-// remove frees the release's names for the next test that uses them.
-func (r *release) remove() {
-	r.RunControllers(r.stateNamespace())
+// removeLeftovers frees the release's names, which are taken only under -record or -count. Deleting a Namespace is
+// slow, so no test does it at its end.
+func (r *release) removeLeftovers() {
+	stop := r.RunControllers(r.stateNamespace())
+	defer stop()
 	crd := &unstructured.Unstructured{}
 	crd.SetGroupVersionKind(crdKind)
 	crd.SetName(r.expand("lamps.NAME.compat.test"))
