@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/staged-installer/installer/e2e/kit"
 )
@@ -68,23 +68,18 @@ func TestProxyThatKnowsNoProtobufDoesNoHarm(t *testing.T) {
 	})
 }
 
-func TestWhatWasReadAheadOfASlowSourceIsReadAgain(t *testing.T) {
+func TestWhatChangesWhileASlowSourceIsAwaitedIsSeen(t *testing.T) {
 	e, sample := begin(t)
 	sample.Apply()
-	var read atomic.Bool
-	flags := e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if next.ServeHTTP(w, r); readsCRDs(r) {
-			read.Store(true)
-		}
-	})
-	pipe := filepath.Join(t.TempDir(), "release.yaml")
-	e.Check(syscall.Mkfifo(pipe, 0o600))
-	run := e.Installer(append([]string{"plan", "--exit-code", "--name", e.Name, "-f", pipe}, flags...)...)
-	e.Eventually("the CRDs are read while the source is awaited", read.Load)
+	path := filepath.Join(t.TempDir(), "release.yaml")
+	e.Check(syscall.Mkfifo(path, 0o600))
+	run := e.Installer("plan", "--exit-code", "--name", e.Name, "-f", path)
+	// This returns once the installer has opened the other end.
+	pipe, err := os.OpenFile(path, os.O_WRONLY, 0)
+	e.Check(err)
 
-	expiry := time.After(time.Second)
 	editSchema(e)
-	<-expiry
-	e.Check(os.WriteFile(pipe, []byte(sample.YAML()), 0o600))
+	_, err = pipe.WriteString(sample.YAML())
+	e.Check(errors.Join(err, pipe.Close()))
 	run.Exits(3, "drifted: spec.versions")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) applyCommand() *cobra.Command {
@@ -25,7 +27,7 @@ func (a *app) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	results := installer.ApplyAll(ctx, requests)
+	results := rollout.InOrder(ctx, requests, installer.Apply)
 	a.reportUnlisted(ctx, installer, requests)
 	return a.conclude("applied", results...)
 }

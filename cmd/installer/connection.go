@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/probe"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -53,7 +54,7 @@ func (a *app) connect() (*rollout.Installer, error) {
 
 // HandleWarningHeaderWithContext shows each of the API server's warnings once.
 func (a *app) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
-	if cluster.IsProbing(ctx) {
+	if probe.IsProbing(ctx) {
 		return
 	}
 	if _, seen := a.warned.LoadOrStore(text, true); !seen {

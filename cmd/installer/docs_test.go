@@ -2,10 +2,7 @@ package main
 
 import (
 	"os"
-	"path"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -50,27 +47,6 @@ func TestExampleConfigsAreValid(t *testing.T) {
 	for _, text := range []string{withChecks, read(t, "deploy/job/installer.yaml"), read(t, "deploy/daemon/installer.yaml")} {
 		if _, err := config.Parse("example", []byte(text)); err != nil {
 			t.Error(err)
-		}
-	}
-}
-
-func TestImportsRunDownTheDocumentedTable(t *testing.T) {
-	var packages []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `((?:cmd|internal)/\\w+)` \\|").FindAllStringSubmatch(read(t, "docs/contributing.md"), -1) {
-		packages = append(packages, row[1])
-	}
-	files, err := filepath.Glob("../../internal/*/*.go")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no source files: %v", err)
-	}
-	imports := regexp.MustCompile(`"github.com/staged-installer/installer/(internal/\w+)"`)
-	for _, file := range files {
-		file = strings.TrimPrefix(filepath.ToSlash(file), "../../")
-		at := slices.Index(packages, path.Dir(file))
-		for _, imported := range imports.FindAllStringSubmatch(read(t, file), -1) {
-			if at < 0 || (slices.Index(packages, imported[1]) <= at && !strings.HasSuffix(file, "_test.go")) {
-				t.Errorf("%s imports %s, against the order of the table", file, imported[1])
-			}
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -30,7 +29,6 @@ version that is installed. With just a name, it uses that release's stored revis
 }
 
 func (a *app) repair(ctx context.Context) error {
-	a.request.Options.Mode = plan.Repair
 	if len(a.input.sources) == 0 && a.input.config == "" && a.input.name != "" {
 		return a.repairStored(ctx)
 	}
@@ -43,7 +41,7 @@ func (a *app) repair(ctx context.Context) error {
 		return err
 	}
 	a.progress.NameReleases(len(requests) > 1)
-	return a.conclude("repaired", installer.ApplyAll(ctx, requests)...)
+	return a.conclude("repaired", rollout.InOrder(ctx, requests, installer.Repair)...)
 }
 
 func (a *app) repairStored(ctx context.Context) error {
@@ -55,7 +53,7 @@ func (a *app) repairStored(ctx context.Context) error {
 		if request, err = installer.Stored(ctx, request, record.Effective()); err != nil {
 			return err
 		}
-		return a.conclude("repaired", installer.Apply(ctx, request))
+		return a.conclude("repaired", installer.Repair(ctx, request))
 	})
 }
 

@@ -1,9 +1,7 @@
-// Package apply runs the steps of a plan.
 package apply
 
 import (
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // EventKind says what an event tells of.
@@ -35,11 +33,7 @@ type Change struct {
 	Reason string         `json:"reason"`
 }
 
-// WebhookStatus is what is known of one webhook, conversion webhook or APIService.
-type WebhookStatus struct {
-	Name   string        `json:"name"`
-	Object string        `json:"object"`
-	State  webhook.State `json:"state"`
-	Proof  webhook.Proof `json:"proof,omitempty"`
-	Detail string        `json:"detail,omitempty"`
+// ChangeOf describes a step.
+func ChangeOf(stage plan.StageName, step plan.Step) Change {
+	return Change{Stage: stage, Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
 }

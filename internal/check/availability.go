@@ -24,19 +24,16 @@ func Availability(objects []*object.Object, snapshot plan.Snapshot) Findings {
 	return slices.Concat(budgets(set), autoscalers(set, snapshot), affinities(set, snapshot))
 }
 
-func releaseAvailability(p *plan.Plan) Findings {
-	if p.Options.Mode != plan.Install {
-		return nil
-	}
+func releaseAvailability(a *plan.Analysis) Findings {
 	// The release's own HPAs come first, and so count instead of their live forms.
-	objects := desiredObjects(p.Desired)
-	for _, hpa := range p.Snapshot.Autoscalers {
-		if object.ReleaseOf(hpa) != p.Release.Name {
+	objects := desiredObjects(a.Desired)
+	for _, hpa := range a.Snapshot.Autoscalers {
+		if object.ReleaseOf(hpa) != a.Release.Name {
 			objects = append(objects, hpa)
 		}
 	}
-	others, findings := othersBudgets(p)
-	return slices.Concat(Availability(append(objects, others...), p.Snapshot), findings, tooFewNodes(p))
+	others, findings := othersBudgets(a)
+	return slices.Concat(Availability(append(objects, others...), a.Snapshot), findings, tooFewNodes(a))
 }
 
 func desiredObjects(desired []plan.Desired) []*object.Object {
@@ -136,16 +133,16 @@ func eligibleDomains(pod corev1.PodSpec, nodes []corev1.Node, topology string) i
 	return len(domains)
 }
 
-func tooFewNodes(p *plan.Plan) (findings Findings) {
-	for _, t := range p.Targets {
+func tooFewNodes(a *plan.Analysis) (findings Findings) {
+	for _, t := range a.Targets {
 		if !t.Rules.Spread {
 			continue
 		}
 		workload := object.NewWorkload(t.Object)
 		topology := cmp.Or(workload.AntiAffinityTopology(), corev1.LabelHostname)
-		if p.Snapshot.Nodes == nil {
-			findings = append(findings, nodesUnknown(t.Ref, p.Snapshot))
-		} else if nodes := eligibleDomains(workload.Pod, p.Snapshot.Nodes, topology); nodes < 2 {
+		if a.Snapshot.Nodes == nil {
+			findings = append(findings, nodesUnknown(t.Ref, a.Snapshot))
+		} else if nodes := eligibleDomains(workload.Pod, a.Snapshot.Nodes, topology); nodes < 2 {
 			const message = "high availability needs 2 nodes that it can run on, each with its own %s, and the cluster has %d"
 			findings = append(findings, Finding{TooFewNodes, Error, t.Ref.String(),
 				fmt.Sprintf(message, topology, nodes), "add a node, or set highAvailability: false"})

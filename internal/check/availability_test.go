@@ -56,9 +56,9 @@ func TestTooFewNodes(t *testing.T) {
 		{"", "1", corev1.TaintNodeNotReady, false}, {"", "1", "karpenter.sh/disrupted", false}, {"", "1", "dedicated", true},
 		{byZone, "1", corev1.TaintNodeNotReady, true}, {byZone, "2", corev1.TaintNodeNotReady, false},
 	} {
-		p := &plan.Plan{Targets: []*plan.Target{{Desired: plan.Desired{Object: releaseOf(t, deployment("a", test.podSpec)).Documents[0].Object, Rules: object.Rules{Spread: true}}}}}
-		p.Snapshot.Nodes = []corev1.Node{node("first", "1", corev1.TaintNodeUnschedulable), node("second", test.zone, test.taint)}
-		if got := tooFewNodes(p).Has(Error); got != test.refused {
+		a := &plan.Analysis{Targets: []*plan.Target{{Desired: plan.Desired{Object: releaseOf(t, deployment("a", test.podSpec)).Documents[0].Object, Rules: object.Rules{Spread: true}}}}}
+		a.Snapshot.Nodes = []corev1.Node{node("first", "1", corev1.TaintNodeUnschedulable), node("second", test.zone, test.taint)}
+		if got := tooFewNodes(a).Has(Error); got != test.refused {
 			t.Errorf("%v: got %t", test, got)
 		}
 	}

@@ -9,18 +9,18 @@ import (
 )
 
 // othersBudgets returns the budgets that cover the release's pods and are not its own.
-func othersBudgets(p *plan.Plan) (others []*object.Object, findings Findings) {
-	for _, t := range p.Targets {
+func othersBudgets(a *plan.Analysis) (others []*object.Object, findings Findings) {
+	for _, t := range a.Targets {
 		if t.Live == nil || !t.Ref.Is(object.Deployment, object.StatefulSet) {
 			continue
 		}
-		live, read := p.Snapshot.Budgets[t.Ref.Namespace]
+		live, read := a.Snapshot.Budgets[t.Ref.Namespace]
 		if !read {
 			findings = append(findings, Finding{NotChecked, Warning, t.Ref.String(),
 				"whether another budget covers it was not checked", "allow list on poddisruptionbudgets"})
 		}
 		for _, budget := range live {
-			own := object.ReleaseOf(budget) == p.Release.Name || p.Target(object.RefOf(budget)) != nil
+			own := object.ReleaseOf(budget) == a.Release.Name || a.Target(object.RefOf(budget)) != nil
 			if !own && !slices.Contains(others, budget) && object.NewPDB(budget).Covers(t.Object) {
 				others = append(others, budget)
 			}

@@ -104,20 +104,30 @@ func (f Findings) OnlyLackRights() bool {
 	return !slices.ContainsFunc(f, func(finding Finding) bool { return finding.Severity == Error && finding.Code != PermissionDenied })
 }
 
-// Plan runs every check that a pass needs.
-func Plan(p *plan.Plan) Findings {
-	return run(p, Webhooks, stages, kinds, sizes, namespaces, terminating, repairable, crds,
+// Checker looks at what a planner has worked out.
+type Checker func(*plan.Analysis) Findings
+
+// Apply runs the checks of an install, an upgrade or a rollback.
+func Apply(a *plan.Analysis) Findings {
+	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, crds,
 		owners, adoption, stillManaged, prune, foreignWebhooks, releaseAvailability)
 }
 
-// Webhooks runs the checks that also make sense for what others have installed.
-func Webhooks(p *plan.Plan) Findings {
-	return run(p, clusterVersion, cycles, gates, outages, unchecked, singleReplicas)
+// Repair runs the checks of a repair.
+func Repair(a *plan.Analysis) Findings {
+	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, foreignWebhooks)
 }
 
-func run(p *plan.Plan, checks ...func(*plan.Plan) Findings) (findings Findings) {
+// Cluster runs the checks for what anyone has installed.
+func Cluster(a *plan.Analysis) Findings { return run(a, webhooks, onlyReachable) }
+
+func webhooks(a *plan.Analysis) Findings {
+	return run(a, clusterVersion, cycles, gates, outages, unverified, singleReplicas)
+}
+
+func run(a *plan.Analysis, checks ...Checker) (findings Findings) {
 	for _, check := range checks {
-		findings = append(findings, check(p)...)
+		findings = append(findings, check(a)...)
 	}
 	return findings
 }

@@ -14,20 +14,20 @@ import (
 // leastKubernetes is the first version in which match conditions are stable.
 var leastKubernetes = version.MajorMinor(1, 30)
 
-func clusterVersion(p *plan.Plan) Findings {
+func clusterVersion(a *plan.Analysis) Findings {
 	least, who := leastKubernetes, "the installer"
-	if needed, err := version.ParseGeneric(p.Release.LeastKubernetes); err == nil && needed.AtLeast(least) {
+	if needed, err := version.ParseGeneric(a.Release.LeastKubernetes); err == nil && needed.AtLeast(least) {
 		least, who = needed, "this release"
 	}
-	if have, err := version.ParseGeneric(p.Snapshot.Version); err == nil && !have.AtLeast(least) {
+	if have, err := version.ParseGeneric(a.Snapshot.Version); err == nil && !have.AtLeast(least) {
 		return Findings{{ClusterTooOld, Error, "", fmt.Sprintf("the cluster runs Kubernetes %s, and %s needs %d.%d", have, who, least.Major(), least.Minor()),
 			"upgrade the cluster first"}}
 	}
 	return nil
 }
 
-func stages(p *plan.Plan) (findings Findings) {
-	for _, t := range p.Targets {
+func stages(a *plan.Analysis) (findings Findings) {
+	for _, t := range a.Targets {
 		stage, annotated := t.Object.GetAnnotations()[object.StageAnnotation]
 		if annotated && !slices.Contains(plan.MovableStages, plan.StageName(stage)) {
 			findings = append(findings, Finding{InvalidObject, Error, t.Ref.String(),
@@ -38,15 +38,15 @@ func stages(p *plan.Plan) (findings Findings) {
 	return findings
 }
 
-func kinds(p *plan.Plan) (findings Findings) {
+func kinds(a *plan.Analysis) (findings Findings) {
 	// A controller can add a kind only if the release runs one.
-	mayAppear := slices.ContainsFunc(p.Targets, func(t *plan.Target) bool { return t.Ref.IsWorkload() || t.Ref.Is(object.APIService) })
-	for _, t := range p.Targets {
-		if t.Served() || p.Snapshot.APIs.Failed[t.Ref.Group] {
+	mayAppear := slices.ContainsFunc(a.Targets, func(t *plan.Target) bool { return t.Ref.IsWorkload() || t.Ref.Is(object.APIService) })
+	for _, t := range a.Targets {
+		if t.Served() || a.Snapshot.APIs.Failed[t.Ref.Group] {
 			continue
 		}
 		kind := t.Object.GetAPIVersion() + " " + t.Ref.Kind
-		other, known := p.APIs.Preferred(t.Ref.GroupKind())
+		other, known := a.Admission.APIs.Preferred(t.Ref.GroupKind())
 		switch message, fix, removed := Removed(t.Object.GroupVersionKind()); {
 		case removed:
 			findings = append(findings, Finding{APINotServed, Error, t.Ref.String(), t.Origin + ": " + message, fix})
@@ -65,38 +65,38 @@ func kinds(p *plan.Plan) (findings Findings) {
 	return findings
 }
 
-func namespaces(p *plan.Plan) (findings Findings) {
-	if p.Options.CreateNamespace {
+func namespaces(a *plan.Analysis) (findings Findings) {
+	if a.Options.CreateNamespace {
 		return nil
 	}
-	for _, name := range p.MissingNamespaces() {
+	for _, name := range a.MissingNamespaces() {
 		findings = append(findings, Finding{NamespaceMissing, Error, object.NewRef(object.Namespace, "", name).String(),
 			"the release has objects in this namespace, which does not exist and which it does not ship", "add --create-namespace"})
 	}
 	return findings
 }
 
-func terminating(p *plan.Plan) Findings {
-	deleting := slices.Clone(p.Terminating)
-	for _, step := range p.StepsOf(plan.Resources, plan.Postpone) {
-		if step.Target.Live != nil {
-			deleting = append(deleting, step.Target.Live)
+func terminating(a *plan.Analysis) Findings {
+	deleting := slices.Clone(a.Terminating)
+	for _, t := range a.Targets {
+		if t.Action == plan.Postpone && t.Live != nil {
+			deleting = append(deleting, t.Live)
 		}
 	}
 	return Deleting(deleting)
 }
 
-func repairable(p *plan.Plan) Findings {
-	installed := len(p.Webhooks) > 0 && slices.ContainsFunc(p.Snapshot.Webhooks, p.Owns) ||
-		slices.ContainsFunc(p.Targets, func(t *plan.Target) bool { return t.Live != nil && !t.Ref.Is(object.Namespace) })
-	if !p.RepairsForeignInstall() || installed {
+func repairable(a *plan.Analysis) Findings {
+	installed := len(a.Webhooks) > 0 && slices.ContainsFunc(a.Snapshot.Webhooks, a.Ownership.Owns) ||
+		slices.ContainsFunc(a.Targets, func(t *plan.Target) bool { return t.Live != nil && !t.Ref.Is(object.Namespace) })
+	if !a.History.IsEmpty() || installed {
 		return nil
 	}
 	return Findings{{NothingToRepair, Error, "", "nothing of this release is in the cluster", "install it with installer apply, or check --context"}}
 }
 
-func crds(p *plan.Plan) (findings Findings) {
-	for _, t := range p.Targets {
+func crds(a *plan.Analysis) (findings Findings) {
+	for _, t := range a.Targets {
 		if !t.Ref.Is(object.CRD) || t.Live == nil || t.Action == "" {
 			continue
 		}
@@ -106,7 +106,7 @@ func crds(p *plan.Plan) (findings Findings) {
 				fmt.Sprintf("its scope would change from %s to %s, which needs the CRD and all its objects deleted", from, to),
 				"keep the scope, or export the objects and delete the CRD yourself"})
 		}
-		if dropped := plan.DroppedVersions(t); len(dropped) > 0 && !p.Options.MigrateStorage {
+		if dropped := t.DroppedVersions(); len(dropped) > 0 && !a.Options.MigrateStorage {
 			findings = append(findings, Finding{StoredVersionDropped, Error, t.Ref.String(),
 				fmt.Sprintf("the release drops %s, in which objects may still be stored", strings.Join(dropped, ", ")), "add --migrate-storage"})
 		}

@@ -25,8 +25,8 @@ func Offline(release plan.Release, options plan.Options) Findings {
 		serve(document.Object.GroupVersionKind())
 	}
 	desired, collisions := plan.Resolve(release, apis)
-	p := plan.Build(plan.Input{Release: release, Desired: desired, Options: options, Snapshot: plan.Snapshot{APIs: apis}})
-	findings := run(p, stages, kinds, sizes, cycles, singleReplicas, releaseAvailability)
+	_, a := plan.Apply(plan.Input{Release: release, Desired: desired, Options: options, Snapshot: plan.Snapshot{APIs: apis}})
+	findings := run(a, stages, kinds, sizes, cycles, singleReplicas, releaseAvailability)
 	for _, collision := range collisions {
 		findings = append(findings, Finding{InvalidObject, Error, "", collision.Error(), "keep one of them"})
 	}

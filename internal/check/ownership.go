@@ -13,14 +13,14 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 )
 
-func owners(p *plan.Plan) (findings Findings) {
-	for _, t := range p.Targets {
+func owners(a *plan.Analysis) (findings Findings) {
+	for _, t := range a.Targets {
 		if t.Owner != "" && !t.Shared {
 			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
 				fmt.Sprintf("release %s owns it, with other content", t.Owner),
 				fmt.Sprintf("use --name %s, or take the object out of one release", shellWord(t.Owner))})
 		}
-		if operator := operatorOf(p, t); operator != "" {
+		if operator := operatorOf(a, t); operator != "" {
 			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
 				fmt.Sprintf("%s owns it, and deleting that would delete it too", operator),
 				"stop that operator and remove the owner reference first; see docs/adoption.md"})
@@ -30,25 +30,25 @@ func owners(p *plan.Plan) (findings Findings) {
 }
 
 // operatorOf returns the custom resource from outside the release that owns an object to be adopted.
-func operatorOf(p *plan.Plan, t *plan.Target) string {
+func operatorOf(a *plan.Analysis, t *plan.Target) string {
 	if !t.Adopting {
 		return ""
 	}
 	for _, reference := range t.Live.GetOwnerReferences() {
 		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
 		owner := object.NewRef(kind, "", reference.Name)
-		if !owner.IsBuiltIn() && p.Target(owner) == nil && p.Target(object.NewRef(kind, t.Ref.Namespace, reference.Name)) == nil {
+		if !owner.IsBuiltIn() && a.Target(owner) == nil && a.Target(object.NewRef(kind, t.Ref.Namespace, reference.Name)) == nil {
 			return owner.String()
 		}
 	}
 	return ""
 }
 
-func adoption(p *plan.Plan) (findings Findings) {
-	if p.Options.Adopt {
+func adoption(a *plan.Analysis) (findings Findings) {
+	if a.Options.Adopt {
 		return nil
 	}
-	for _, t := range p.Targets {
+	for _, t := range a.Targets {
 		if len(t.Overwrites) == 0 {
 			continue
 		}
@@ -75,10 +75,10 @@ func adoption(p *plan.Plan) (findings Findings) {
 }
 
 // stillManaged warns once for each tool that has the objects on a list of its own.
-func stillManaged(p *plan.Plan) (findings Findings) {
+func stillManaged(a *plan.Analysis) (findings Findings) {
 	first, count := map[string]*plan.Target{}, map[string]int{}
-	for _, t := range p.Targets {
-		if t.Live == nil || t.Owner != "" || p.Options.Mode != plan.Install {
+	for _, t := range a.Targets {
+		if t.Live == nil || t.Owner != "" {
 			continue
 		}
 		if tool := managingTool(t); tool != "" {

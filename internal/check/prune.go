@@ -12,33 +12,44 @@ import (
 // smallestGuardedRelease is the size from which losing over half suggests a cut-off file.
 const smallestGuardedRelease = 10
 
-func prune(p *plan.Plan) (findings Findings) {
-	pruned := p.Pruned()
-	leaving, size := len(pruned)+len(p.StepsOf(plan.Prune, plan.Leave)), len(p.History.Inventory)
-	if size >= smallestGuardedRelease && 2*leaving > size && !p.Options.AllowMassPrune {
+func prune(a *plan.Analysis) (findings Findings) {
+	pruned := dropped(a, plan.Delete)
+	leaving, size := len(pruned)+len(dropped(a, plan.Leave)), len(a.History.Inventory)
+	if size >= smallestGuardedRelease && 2*leaving > size && !a.Options.AllowMassPrune {
 		findings = append(findings, Finding{UnsafePrune, Error, "",
 			fmt.Sprintf("%d of the release's %d objects are missing from the source, as in a file that was cut off", leaving, size),
 			"check the source; if this is meant, add --allow-mass-prune"})
 	}
-	for _, server := range p.Servers {
+	for _, server := range a.Servers {
 		for _, live := range pruned {
 			ref := object.RefOf(live)
-			lastWorkload := len(server.Workloads) == 0 && object.Selects(p.Snapshot.Live[server.Service], live) && !ref.Is(object.Job, object.CronJob)
+			lastWorkload := len(server.Workloads) == 0 && object.Selects(a.Snapshot.Live[server.Service], live) && !ref.Is(object.Job, object.CronJob)
 			if ref == server.Service || lastWorkload {
 				findings = append(findings, neededBy(ref, server.Service))
 			}
 		}
 	}
-	return append(findings, neededByLeftCRDs(p, pruned)...)
+	return append(findings, neededByLeftCRDs(a, pruned)...)
+}
+
+func dropped(a *plan.Analysis, action plan.Action) (objects []*object.Object) {
+	for _, dropped := range a.Dropped {
+		if dropped.Action == action {
+			objects = append(objects, dropped.Live)
+		}
+	}
+	return objects
 }
 
 // neededByLeftCRDs covers CRDs that leave the release and stay in the cluster with their conversion webhook.
-func neededByLeftCRDs(p *plan.Plan, pruned []*object.Object) (findings Findings) {
-	for _, step := range p.StepsOf(plan.Prune, plan.Leave) {
-		service, _, converts := webhook.CalledService(step.Live)
-		if converts && p.Server(service) == nil && slices.ContainsFunc(pruned, func(o *object.Object) bool { return object.RefOf(o) == service }) {
+func neededByLeftCRDs(a *plan.Analysis, pruned []*object.Object) (findings Findings) {
+	for _, left := range dropped(a, plan.Leave) {
+		service, _, converts := webhook.CalledService(left)
+		isPruned := slices.ContainsFunc(pruned, func(o *object.Object) bool { return object.RefOf(o) == service })
+		if converts && isPruned && plan.FindServer(a.Servers, service) == nil {
 			finding := neededBy(service, service)
-			finding.Message = fmt.Sprintf("it would be pruned, but %s stays in the cluster and converts its objects through it", step.Object)
+			finding.Message = fmt.Sprintf(
+				"it would be pruned, but %s stays in the cluster and converts its objects through it", object.RefOf(left))
 			finding.Fix = "keep the Service and its workload in the release, or delete the CRD first"
 			findings = append(findings, finding)
 		}

@@ -18,12 +18,12 @@ const DefaultMaxObjectSize = 3 << 19
 // maxRequestSize is the API server's own limit.
 const maxRequestSize = 3 << 20
 
-func sizes(p *plan.Plan) (findings Findings) {
-	for _, t := range p.Targets {
+func sizes(a *plan.Analysis) (findings Findings) {
+	for _, t := range a.Targets {
 		if t.Action == "" {
 			continue
 		}
-		stored, limit := sizeOf(t.Object), cmp.Or(p.Options.MaxObjectSize, DefaultMaxObjectSize)
+		stored, limit := sizeOf(t.Object), cmp.Or(a.Options.MaxObjectSize, DefaultMaxObjectSize)
 		sent := stored
 		if t.Ref.Is(object.ConfigMap, object.Secret) {
 			// These are stored without JSON's escapes and base64.

@@ -8,38 +8,38 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-func cycles(p *plan.Plan) (findings Findings) {
-	for _, cycle := range p.Cycles {
+func cycles(a *plan.Analysis) (findings Findings) {
+	for _, cycle := range a.Cycles {
 		hook := "webhook " + cycle.Webhook.Name
 		chain := strings.Join([]string{hook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), hook}, " → ")
 		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain,
-			"if it ever deadlocks, run " + repairCommand(p)}
+			"if it ever deadlocks, run " + repairCommand(a)}
 		if cycle.Deadlocked {
 			finding.Severity, finding.Message = Warning, "deadlocked: "+chain
-			finding.Fix = "installer apply breaks the cycle; to change nothing else, run " + repairCommand(p)
+			finding.Fix = "installer apply breaks the cycle; to change nothing else, run " + repairCommand(a)
 		}
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-func repairCommand(p *plan.Plan) string {
-	if len(p.History.Inventory) > 0 {
-		return "installer repair " + p.Release.Name
+func repairCommand(a *plan.Analysis) string {
+	if !a.History.IsEmpty() {
+		return "installer repair " + a.Release.Name
 	}
-	if p.Options.Mode == plan.Examine {
+	if len(a.Release.Sources) == 0 {
 		return "installer repair -f FILE, with the installed release's manifest"
 	}
 	command := "installer repair"
-	for _, source := range p.Release.Sources {
+	for _, source := range a.Release.Sources {
 		command += " -f " + shellWord(source)
 	}
 	return command
 }
 
-func gates(p *plan.Plan) (findings Findings) {
-	for _, hook := range p.Snapshot.Webhooks {
-		if hook.State() != webhook.Armed && p.Owns(hook) {
+func gates(a *plan.Analysis) (findings Findings) {
+	for _, hook := range a.Snapshot.Webhooks {
+		if hook.State() != webhook.Armed && a.Ownership.Owns(hook) {
 			findings = append(findings, Finding{GateLeft, Warning, hook.Configuration.String(),
 				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()),
 				"installer apply arms it once it answers"})
@@ -48,9 +48,9 @@ func gates(p *plan.Plan) (findings Findings) {
 	return findings
 }
 
-func foreignWebhooks(p *plan.Plan) (findings Findings) {
-	for _, hook := range p.Foreign {
-		if outage := p.Outage(hook); outage != "" {
+func foreignWebhooks(a *plan.Analysis) (findings Findings) {
+	for _, hook := range a.Foreign {
+		if outage := a.Outage(hook); outage != "" {
 			findings = append(findings, Finding{WebhookUnreachable, Warning, hook.Configuration.String(),
 				fmt.Sprintf("%s guards a planned write and cannot answer (%s)", DescribeForeign(hook), outage), ForeignFix(hook)})
 		}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 
 	"github.com/staged-installer/installer/internal/plan"
 )
+
+// ErrTimeout is the cause of a context that ran out of time.
+var ErrTimeout = errors.New("timed out")
 
 // Scope is a set of objects to watch.
 type Scope struct {

@@ -1,5 +1,4 @@
-// Package cluster talks to the API server: it reads a snapshot, waits, probes webhooks,
-// and explains why something is not ready.
+// Package cluster holds the clients. It reads a snapshot, watches, retries, and gathers what explains a long wait.
 package cluster
 
 import (
@@ -25,6 +24,9 @@ import (
 
 // Parallelism bounds the requests that one stage has in flight.
 const Parallelism = 32
+
+// DryRun is the value of a request's dryRun option.
+var DryRun = []string{metav1.DryRunAll}
 
 // Client is a connection to one cluster.
 type Client struct {

@@ -1,15 +1,15 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protowire"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -20,12 +20,13 @@ import (
 func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
 	shipped := map[object.Ref]*object.Object{}
 	for _, d := range r.Desired {
-		if entry := r.Inventory[d.Ref]; d.Ref.Is(object.CRD) && entry.Digest == d.Digest && !entry.Pending && len(d.Rules.Ignored) == 0 {
+		entry := r.Inventory[d.Ref]
+		if d.Ref.Is(object.CRD) && entry.Digest == d.Digest && !entry.Pending && len(d.Rules.Ignored) == 0 {
 			shipped[d.Ref] = d.Object
 		}
 	}
-	if len(shipped) == len(refs) && r.Query.Outlines != nil {
-		for _, crd := range r.Query.Outlines(ctx) {
+	if len(shipped) == len(refs) {
+		for _, crd := range r.outlines(ctx) {
 			ref := object.RefOf(crd)
 			if live := withSchemas(crd, shipped[ref], object.Manager(r.Release)); live != nil {
 				r.keep(live)
@@ -39,46 +40,30 @@ func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []ob
 	return r.readKind(ctx, resource, refs)
 }
 
-// Outlines returns a release's CRDs without their schemas. After an error it returns none:
-// the ordinary read that follows retries, and names the cause.
-func (c *Client) Outlines(ctx context.Context, release string) []*object.Object {
-	reply, err := c.Typed.CoreV1().RESTClient().Get().AbsPath("/apis", CRDs.Group, CRDs.Version).Resource(CRDs.Resource).
-		Param("labelSelector", labels.Set{object.ReleaseLabel: release}.String()).
-		SetHeader("Accept", runtime.ContentTypeProtobuf).DoRaw(ctx)
-	var envelope runtime.Unknown
-	var list apiextensionsv1.CustomResourceDefinitionList
-	if err != nil || envelope.Unmarshal(bytes.TrimPrefix(reply, []byte("k8s\x00"))) != nil || list.Unmarshal(withoutField(envelope.Raw, schemaField)) != nil {
+// outlines returns the release's CRDs without their schemas. The typed client asks for protobuf.
+// After an error it returns none: the ordinary read that follows retries, and names the cause.
+func (r *reader) outlines(ctx context.Context) (outlines []*object.Object) {
+	config := rest.CopyConfig(r.Config)
+	config.ContentType = runtime.ContentTypeProtobuf
+	client, err := apiextensionsclient.NewForConfigAndClient(config, r.HTTP)
+	if err != nil {
 		return nil
 	}
-	var outlines []*object.Object
+	options := metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: r.Release}.String()}
+	list, err := client.CustomResourceDefinitions().List(ctx, options)
+	if err != nil {
+		return nil
+	}
 	for _, crd := range list.Items {
 		crd.SetGroupVersionKind(CRDs.GroupVersion().WithKind(CRDs.Kind))
+		for i := range crd.Spec.Versions {
+			crd.Spec.Versions[i].Schema = nil
+		}
 		if fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&crd); err == nil {
 			outlines = append(outlines, &object.Object{Object: fields})
 		}
 	}
 	return outlines
-}
-
-// schemaField is items.spec.versions.schema, by the field numbers of apiextensions.k8s.io/v1.
-var schemaField = []protowire.Number{2, 2, 7, 4}
-
-// withoutField cuts a nested field out of a protobuf message. What is malformed is left for the decoder to refuse.
-func withoutField(message []byte, path []protowire.Number) (kept []byte) {
-	for len(message) > 0 {
-		number, kind, size := protowire.ConsumeField(message)
-		switch {
-		case size < 0:
-			return append(kept, message...)
-		case number != path[0] || kind != protowire.BytesType:
-			kept = append(kept, message[:size]...)
-		case len(path) > 1:
-			nested, _ := protowire.ConsumeBytes(message[protowire.SizeTag(number):])
-			kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), withoutField(nested, path[1:]))
-		}
-		message = message[size:]
-	}
-	return kept
 }
 
 // withSchemas completes an outline from the CRD that was applied, or returns nil if that may no longer be what is live.

@@ -48,7 +48,7 @@ func (c *Client) Retry(ctx context.Context, try func() error) error {
 	}()
 	for {
 		err := try()
-		if err == nil || isFinal(err) || (ctx.Err() == nil && !mayHeal(err)) {
+		if err == nil || isFinal(err) || (ctx.Err() == nil && !MayHeal(err)) {
 			return err
 		}
 		if ctx.Err() == nil {
@@ -89,7 +89,8 @@ func isFinal(err error) bool {
 	return false
 }
 
-func mayHeal(err error) bool {
+// MayHeal reports whether a retry could end differently.
+func MayHeal(err error) bool {
 	if _, again := errors.AsType[Again](err); again {
 		return true
 	}
@@ -99,7 +100,7 @@ func mayHeal(err error) bool {
 	}
 	var status apierrors.APIStatus
 	if !errors.As(err, &status) {
-		return !mentions(err, "getting credentials")
+		return !Mentions(err, "getting credentials")
 	}
 	code := int(status.Status().Code)
 	return code >= http.StatusInternalServerError ||
@@ -109,17 +110,18 @@ func mayHeal(err error) bool {
 // IsInvalid reports whether the server refused an object's content. A field that the schema lacks comes as a 500.
 func IsInvalid(err error) bool {
 	return webhook.DeniedBy(err) == "" &&
-		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || mentions(err, "failed to create typed patch object"))
+		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || Mentions(err, "failed to create typed patch object"))
 }
 
 // IsTooLarge reports whether an object is over a size limit. Those of etcd come as a 500.
 func IsTooLarge(err error) bool {
-	return apierrors.IsRequestEntityTooLargeError(err) || mentions(err, "request is too large", "message larger than max")
+	return apierrors.IsRequestEntityTooLargeError(err) || Mentions(err, "request is too large", "message larger than max")
 }
 
 // IsConversionFailure reports whether a kind's conversion webhook failed.
-func IsConversionFailure(err error) bool { return mentions(err, "conversion webhook for") }
+func IsConversionFailure(err error) bool { return Mentions(err, "conversion webhook for") }
 
-func mentions(err error, texts ...string) bool {
+// Mentions reports whether the text of an error, which may be nil, holds one of the texts.
+func Mentions(err error, texts ...string) bool {
 	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }

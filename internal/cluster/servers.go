@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -31,7 +32,7 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 	for ref, o := range live {
 		if ref.KeepsPodsRunning() {
 			withWorkloads[ref.Namespace] = true
-			withPods[ref.Namespace] = withPods[ref.Namespace] || NotReady(o) != ""
+			withPods[ref.Namespace] = withPods[ref.Namespace] || !health.Of(o).Ready()
 		}
 	}
 	for namespace, needed := range withPods {
@@ -95,17 +96,12 @@ func (r *reader) readService(ctx context.Context, ref object.Ref, service *objec
 		}
 		r.keep(service)
 	}
-	if IsExternal(service) {
+	if object.IsExternalName(service) {
 		return nil
 	}
 	endpoints, err := r.Endpoints(ctx, ref)
 	r.update(func(s *plan.Snapshot) { s.Endpoints[ref] = endpoints })
 	return err
-}
-
-// IsExternal reports whether a Service, which may be nil, is an alias that has no endpoints.
-func IsExternal(service *object.Object) bool {
-	return service != nil && object.String(service.Object, "spec", "type") == string(corev1.ServiceTypeExternalName)
 }
 
 func (r *reader) readAutoscalers(ctx context.Context, namespace string) error {
@@ -177,10 +173,10 @@ func (r *reader) readDependents(ctx context.Context, group *errgroup.Group, live
 		}
 		if resources := plan.DefinedResources(o); r.WillDelete && ref.Is(object.CRD) && len(resources) > 0 {
 			group.Go(func() error {
-				patient, cancel := context.WithTimeout(ctx, customKindPatience)
+				limited, cancel := context.WithTimeout(ctx, customKindTimeout)
 				defer cancel()
 				// Unreadable resources must not keep a release from being replaced or removed.
-				custom, _ := r.ListMetadata(patient, resources[0], "", "")
+				custom, _ := r.ListMetadata(limited, resources[0], "", "")
 				keepOwned(custom...)
 				return nil
 			})
@@ -202,7 +198,7 @@ func (c *Client) Pods(ctx context.Context, namespace, selector string) ([]corev1
 // PodsOf returns the pods of a workload.
 func (c *Client) PodsOf(ctx context.Context, workload *object.Object) ([]corev1.Pod, error) {
 	pods, err := c.Pods(ctx, workload.GetNamespace(), PodSelector(workload))
-	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !object.Runs(workload, &pod) }), err
+	return object.PodsOf(pods, object.RefOf(workload)), err
 }
 
 // PodSelector returns a label selector that picks at least the workload's pods.
@@ -228,7 +224,7 @@ func EndpointSelector(service object.Ref) string {
 }
 
 // Endpoints returns the slices of a Service.
-func (c *Client) Endpoints(ctx context.Context, service object.Ref) (plan.Endpoints, error) {
+func (c *Client) Endpoints(ctx context.Context, service object.Ref) (health.Endpoints, error) {
 	list, err := Fetch(ctx, c, func() (*discoveryv1.EndpointSliceList, error) {
 		return c.Typed.DiscoveryV1().EndpointSlices(service.Namespace).List(ctx, metav1.ListOptions{LabelSelector: EndpointSelector(service)})
 	})

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -25,8 +26,6 @@ type Query struct {
 	APIs      plan.APIs
 	Desired   []plan.Desired
 	Inventory map[object.Ref]plan.Entry
-	// Outlines waits for the result of Client.Outlines, or is nil.
-	Outlines func(context.Context) []*object.Object
 	// MayDelete also reads what decides whether a delete is safe.
 	MayDelete bool
 	// WillDelete extends that to users' custom resources, of which there can be very many.
@@ -37,7 +36,7 @@ type Query struct {
 func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, error) {
 	r := &reader{Client: c, Query: query, snapshot: plan.Snapshot{
 		APIs: query.APIs, Live: map[object.Ref]*object.Object{}, Unreadable: map[object.Ref]string{},
-		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]plan.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
+		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 		Budgets: map[string][]*object.Object{},
 	}}
 	wanted := r.wanted()
@@ -127,7 +126,7 @@ func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
 	group.Go(func() error {
 		configurations, err := r.WebhookConfigurations(ctx)
 		r.keep(configurations...)
-		r.update(func(s *plan.Snapshot) { s.Webhooks = WebhooksOf(configurations) })
+		r.update(func(s *plan.Snapshot) { s.Webhooks = webhook.Webhooks(configurations...) })
 		return err
 	})
 	if slices.ContainsFunc(r.Desired, plan.Desired.DependsOnNodes) {
@@ -169,15 +168,6 @@ func (c *Client) WebhookConfigurations(ctx context.Context) ([]*object.Object, e
 	return slices.Concat(mutating, validating), err
 }
 
-// WebhooksOf returns the webhooks of all the configurations.
-func WebhooksOf(configurations []*object.Object) []webhook.Webhook {
-	var webhooks []webhook.Webhook
-	for _, configuration := range configurations {
-		webhooks = append(webhooks, webhook.Webhooks(configuration)...)
-	}
-	return webhooks
-}
-
 // ConfigurationResource returns the resource that holds a webhook configuration.
 func ConfigurationResource(ref object.Ref) plan.Resource {
 	if ref.Is(object.MutatingWebhooks) {
@@ -206,8 +196,8 @@ func (r *reader) readKind(ctx context.Context, resource plan.Resource, refs []ob
 	return err
 }
 
-// customKindPatience ends a read that hangs on a conversion webhook which has endpoints and no answer.
-const customKindPatience = 15 * time.Second
+// customKindTimeout ends a read that hangs on a conversion webhook which has endpoints and no answer.
+const customKindTimeout = 15 * time.Second
 
 func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
 	var crd *object.Object
@@ -220,9 +210,9 @@ func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, ref
 		return r.readKind(ctx, resource, refs)
 	}
 	if endpoints, known := r.snapshot.Endpoints[service]; !known || endpoints.Ready() > 0 {
-		patient, cancel := context.WithTimeout(ctx, customKindPatience)
+		limited, cancel := context.WithTimeout(ctx, customKindTimeout)
 		defer cancel()
-		err := r.readKind(patient, resource, refs)
+		err := r.readKind(limited, resource, refs)
 		if ctx.Err() != nil || (!IsConversionFailure(err) && !errors.Is(err, context.DeadlineExceeded)) {
 			return err
 		}

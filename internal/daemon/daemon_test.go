@@ -8,6 +8,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -37,7 +38,7 @@ func TestWhichRevisionIsEnforced(t *testing.T) {
 func TestOwnDeletionDoesNotEndABackOff(t *testing.T) {
 	own, theirs := object.NewRef(object.ConfigMap, "ns", "own"), object.NewRef(object.ConfigMap, "ns", "theirs")
 	w := &worker{deleted: map[object.Ref]bool{own: true}}
-	w.forgetOwnDeletions(&rollout.Result{Changes: []apply.Change{{Action: rollout.PutBack, Object: own.String()}}})
+	w.forgetOwnDeletions(&rollout.Result{Changes: []apply.Change{{Action: plan.PutBack, Object: own.String()}}})
 	before := w.othersDeleted()
 	if w.deleted[theirs] = true; before || !w.othersDeleted() {
 		t.Error("deletions were told apart wrongly")

@@ -192,7 +192,7 @@ func (w *worker) report(event apply.Event) {
 		return
 	}
 	w.log.Report(event)
-	if event.Kind == apply.Waiting && !event.Stage.Before(plan.EndpointsUp) {
+	if event.Kind == apply.Waiting && !event.Stage.Before(plan.Endpoints) {
 		w.update(func() {
 			w.setReady(fmt.Errorf("waiting for %s: %s", event.Subject, event.Text))
 			w.waiting = w.cancel != nil
@@ -215,7 +215,7 @@ func (w *worker) forgetOwnDeletions(result *rollout.Result) {
 	defer w.mu.Unlock()
 	w.undone = nil
 	for _, change := range result.Changes {
-		if change.Action == rollout.PutBack || (result.Err != nil && change.Action == plan.Delete) {
+		if change.Action == plan.PutBack || (result.Err != nil && change.Action == plan.Delete) {
 			w.undone = append(w.undone, change.Object)
 		}
 	}

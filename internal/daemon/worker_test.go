@@ -29,7 +29,7 @@ const (
 var (
 	errFailed = errors.New("failed")
 	settings  = object.NewRef(object.ConfigMap, "ns", "settings")
-	waitEvent = apply.Event{Kind: apply.Waiting, Stage: plan.EndpointsUp, Subject: "a pod", Text: "not Ready"}
+	waitEvent = apply.Event{Kind: apply.Waiting, Stage: plan.Endpoints, Subject: "a pod", Text: "not Ready"}
 )
 
 func newTestDaemon() *Daemon {
@@ -153,7 +153,7 @@ func TestWhenPassesRun(t *testing.T) {
 		"a pass's own deletion does not": {1, func(f *fakeRelease) {
 			f.at(500 * ms)
 			f.sawDeletion(settings, true)
-			putBack := apply.Change{Action: rollout.PutBack, Object: settings.String()}
+			putBack := apply.Change{Action: plan.PutBack, Object: settings.String()}
 			f.forgetOwnDeletions(&rollout.Result{Changes: []apply.Change{putBack}})
 			f.check("", 100*ms, 2100*ms)
 		}},

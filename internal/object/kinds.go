@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // The kinds that the installer treats specially.
@@ -51,8 +50,15 @@ func (r Ref) IsWorkload() bool { return r.KeepsPodsRunning() || r.Is(Job, CronJo
 func (r Ref) HoldsUserData() bool { return r.Is(CRD, Namespace, Volume, VolumeClaim) }
 
 // IsBuiltIn reports whether the API server itself serves r's group.
-func (r Ref) IsBuiltIn() bool {
-	return scheme.Scheme.IsGroupRegistered(r.Group) || r.Group == CRD.Group || r.Group == APIService.Group
+func (r Ref) IsBuiltIn() bool { return slices.Contains(builtInGroups, r.Group) }
+
+// builtInGroups is a copy of client-go's list, so that pure packages need no client. A test compares the two.
+var builtInGroups = []string{
+	"", "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io", "apps",
+	"authentication.k8s.io", "authorization.k8s.io", "autoscaling", "batch", "certificates.k8s.io",
+	"coordination.k8s.io", "discovery.k8s.io", "events.k8s.io", "extensions", "flowcontrol.apiserver.k8s.io",
+	"internal.apiserver.k8s.io", "lifecycle.k8s.io", "networking.k8s.io", "node.k8s.io", "policy",
+	"rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io",
 }
 
 // IsBuiltInClusterScoped tells the scope of built-in kinds where no cluster can be asked.

@@ -72,8 +72,8 @@ func Mounts(workload *Object) []Ref {
 }
 
 // Runs reports whether pod is one of the workload's.
-func Runs(workload *Object, pod *corev1.Pod) bool {
-	ref, owner := RefOf(workload), metav1.GetControllerOf(pod)
+func Runs(ref Ref, pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOf(pod)
 	switch {
 	case pod.Namespace != ref.Namespace:
 		return false
@@ -87,37 +87,13 @@ func Runs(workload *Object, pod *corev1.Pod) bool {
 	return owner.Kind == ref.Kind && owner.Name == ref.Name
 }
 
-// PodReady reports whether a pod takes traffic and is not being deleted.
-func PodReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-	})
+// PodsOf returns those of the pods that one of the workloads runs, in a new slice.
+func PodsOf(pods []corev1.Pod, workloads ...Ref) []corev1.Pod {
+	var theirs []corev1.Pod
+	for i := range pods {
+		if slices.ContainsFunc(workloads, func(workload Ref) bool { return Runs(workload, &pods[i]) }) {
+			theirs = append(theirs, pods[i])
+		}
+	}
+	return theirs
 }
-
-// PodEnded reports whether a pod will never run a container again.
-func PodEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
-// PodRuns reports whether a container of the pod is running, and so may answer.
-func PodRuns(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return status.State.Running != nil })
-}
-
-// ContainerStatuses returns the states of a pod's init containers and containers.
-func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
-	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-}
-
-// BackingOff reports whether the kubelet is waiting before it tries a container of the pod again.
-func BackingOff(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && !PodEnded(pod) &&
-		slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
-			if ended := status.State.Terminated; ended != nil {
-				return ended.ExitCode != 0
-			}
-			return status.State.Waiting != nil && slices.Contains(backOffReasons, status.State.Waiting.Reason)
-		})
-}
-
-var backOffReasons = []string{"CrashLoopBackOff", "CreateContainerConfigError", "ErrImagePull", "ImagePullBackOff"}

@@ -21,3 +21,12 @@ func ObjectsOf(documents []Document) []*Object {
 	}
 	return objects
 }
+
+// Like returns an object that has nothing but the kind and the name of o.
+func Like(o *Object) *Object {
+	like := &Object{}
+	like.SetGroupVersionKind(o.GroupVersionKind())
+	like.SetNamespace(o.GetNamespace())
+	like.SetName(o.GetName())
+	return like
+}

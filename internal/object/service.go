@@ -7,18 +7,24 @@ import (
 
 // Selects reports whether a Service, which may be nil, sends traffic to a workload's pods.
 func Selects(service, workload *Object) bool {
-	return workload != nil && selectsLabels(service, workload.GetNamespace(), PodLabels(workload))
+	return service != nil && workload != nil && service.GetNamespace() == workload.GetNamespace() &&
+		SelectorMatches(SelectorOf(service), PodLabels(workload))
 }
 
-// SelectsPod reports whether a Service, which may be nil, sends traffic to a pod.
-func SelectsPod(service *Object, pod *corev1.Pod) bool {
-	return selectsLabels(service, pod.Namespace, pod.Labels)
-}
-
-func selectsLabels(service *Object, namespace string, set labels.Set) bool {
-	if service == nil || service.GetNamespace() != namespace {
-		return false
+// SelectorOf returns the selector of a Service, which may be nil.
+func SelectorOf(service *Object) labels.Set {
+	if service == nil {
+		return nil
 	}
-	selector := StringMap(service.Object, "spec", "selector")
-	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(set)
+	return StringMap(service.Object, "spec", "selector")
+}
+
+// SelectorMatches reports whether a Service's selector picks a pod. An empty one picks none.
+func SelectorMatches(selector, podLabels labels.Set) bool {
+	return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(podLabels)
+}
+
+// IsExternalName reports whether a Service, which may be nil, is an alias that has no endpoints.
+func IsExternalName(service *Object) bool {
+	return service != nil && String(service.Object, "spec", "type") == string(corev1.ServiceTypeExternalName)
 }

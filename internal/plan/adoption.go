@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -23,14 +25,14 @@ var installTools = map[string]string{
 	object.RepairManager:        "installer repair",
 }
 
-// IsInstallTool reports whether adoption takes over a field manager. That of a release which gave
+// isInstallTool reports whether adoption takes over a field manager. That of a release which gave
 // the object up counts too.
-func IsInstallTool(manager string) bool {
+func isInstallTool(manager string) bool {
 	return installTools[manager] != "" || strings.HasPrefix(manager, object.ManagerPrefix)
 }
 
 func isController(manager string) bool {
-	return !IsInstallTool(manager) && !strings.HasPrefix(manager, "kubectl") && manager != object.GateManager
+	return !isInstallTool(manager) && !strings.HasPrefix(manager, "kubectl") && manager != object.GateManager
 }
 
 func installerOf(live *object.Object) string {
@@ -42,20 +44,35 @@ func installerOf(live *object.Object) string {
 	return "another tool"
 }
 
-// needsAdoption is true only until the release has once applied the object.
-func (p *Plan) needsAdoption(t *Target) bool {
-	if t.Live == nil {
-		return false
+// ManagersToTakeOver returns the entries of managedFields that must become the release's: those of the tools
+// that it adopts from, and its own patches. An apply can remove a field only if no other entry holds it.
+func ManagersToTakeOver(live *object.Object, manager string, adopting bool) (entries []metav1.ManagedFieldsEntry) {
+	// GetManagedFields would encode every field set.
+	for _, fields := range object.Maps(live.Object, "metadata", "managedFields") {
+		entry := metav1.ManagedFieldsEntry{
+			Manager:   object.String(fields, "manager"),
+			Operation: metav1.ManagedFieldsOperationType(object.String(fields, "operation")),
+		}
+		ownPatch := entry.Manager == manager && entry.Operation == metav1.ManagedFieldsOperationUpdate
+		adopted := adopting && entry.Manager != manager && isInstallTool(entry.Manager)
+		if object.String(fields, "subresource") == "" && (ownPatch || adopted) {
+			entries = append(entries, entry)
+		}
 	}
-	if object.ReleaseOf(t.Live) == p.Release.Name {
-		return false
-	}
-	return p.History.Inventory[t.Ref].Digest == "" || p.writtenByAnotherRelease(t.Live)
+	return entries
 }
 
-func (p *Plan) writtenByAnotherRelease(live *object.Object) bool {
+// needsAdoption is true only until the release has once applied the object.
+func (t *Target) needsAdoption() bool {
+	if t.Live == nil || object.ReleaseOf(t.Live) == t.release {
+		return false
+	}
+	return t.entry.Digest == "" || writtenByAnotherRelease(t.Live, t.manager)
+}
+
+func writtenByAnotherRelease(live *object.Object, ours string) bool {
 	return slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
-		return manager != p.Manager && strings.HasPrefix(manager, object.ManagerPrefix)
+		return manager != ours && strings.HasPrefix(manager, object.ManagerPrefix)
 	})
 }
 
@@ -66,12 +83,12 @@ type owners struct {
 	adopting bool
 }
 
-func (p *Plan) ownersOf(t *Target) owners {
-	return owners{live: t.Live, manager: p.Manager, adopting: t.Adopting}
+func (t *Target) owners() owners {
+	return owners{live: t.Live, manager: t.manager, adopting: t.Adopting}
 }
 
 func (o owners) isUs(manager string) bool {
-	return manager == o.manager || (o.adopting && IsInstallTool(manager))
+	return manager == o.manager || (o.adopting && isInstallTool(manager))
 }
 
 func (o owners) fields() map[string]any {

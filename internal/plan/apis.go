@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -19,6 +20,9 @@ type Resource struct {
 
 // GroupKind returns the kind that the resource holds.
 func (r Resource) GroupKind() schema.GroupKind { return schema.GroupKind{Group: r.Group, Kind: r.Kind} }
+
+// Served is false for the zero value, which stands for a kind that the cluster does not know.
+func (r Resource) Served() bool { return r.Resource != "" }
 
 // APIs are the kinds that a cluster serves.
 type APIs struct {
@@ -56,10 +60,37 @@ func (a APIs) WithCRDs(crds []*object.Object) APIs {
 	return APIs{Kinds: kinds, Failed: a.Failed}
 }
 
-func (a APIs) sortedKinds() []schema.GroupKind {
+// SortedKinds returns the served kinds in a repeatable order.
+func (a APIs) SortedKinds() []schema.GroupKind {
 	return slices.SortedFunc(maps.Keys(a.Kinds), func(x, y schema.GroupKind) int {
 		return cmp.Or(cmp.Compare(x.Group, y.Group), cmp.Compare(x.Kind, y.Kind))
 	})
+}
+
+// encodedAPIs is the JSON form of APIs, since a kind cannot be a key there.
+type encodedAPIs struct {
+	Resources []Resource      `json:"resources,omitempty"`
+	Failed    map[string]bool `json:"failed,omitempty"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (a APIs) MarshalJSON() ([]byte, error) {
+	encoded := encodedAPIs{Failed: a.Failed}
+	for _, kind := range a.SortedKinds() {
+		encoded.Resources = append(encoded.Resources, a.Kinds[kind]...)
+	}
+	return json.Marshal(encoded)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (a *APIs) UnmarshalJSON(data []byte) error {
+	var encoded encodedAPIs
+	err := json.Unmarshal(data, &encoded)
+	a.Kinds, a.Failed = map[schema.GroupKind][]Resource{}, encoded.Failed
+	for _, resource := range encoded.Resources {
+		a.Kinds[resource.GroupKind()] = append(a.Kinds[resource.GroupKind()], resource)
+	}
+	return err
 }
 
 // DefinedKind returns the kind that a CRD defines.

@@ -9,23 +9,22 @@ import (
 )
 
 // compose sets what is sent for a target: the shipped object, less what others rightly own.
-func (p *Plan) compose(t *Target) {
+func (t *Target) compose() {
+	if t.Ref.IsWebhookConfiguration() {
+		t.Send = ComposeWebhooks(t.configurationWrite(), t.Live, t.manager, false)
+		return
+	}
 	if t.Ref.Is(object.CRD) && len(t.Rules.Ignored) == 0 {
 		t.Send = copyExceptVersions(t.Object)
 	} else {
 		t.Send = t.Object.DeepCopy()
 	}
-	if p.RepairsForeignInstall() {
-		object.Remove(t.Send.Object, "metadata", "labels", object.ReleaseLabel)
-	}
-	whole := part{owners: p.ownersOf(t), send: t.Send.Object, live: p.ownersOf(t).fields()}
+	whole := part{owners: t.owners(), send: t.Send.Object, live: t.owners().fields()}
 	switch t.Ref.GroupKind() {
 	case object.ConfigMap, object.Secret:
-		p.composeData(t)
-	case object.MutatingWebhooks, object.ValidatingWebhooks:
-		t.Send = p.ComposeWebhooks(t, t.Live, false)
+		t.composeData()
 	case object.CRD:
-		composeConversion(t, whole)
+		t.composeConversion(whole)
 	case object.APIService:
 		whole.cedeCA("spec", "caBundle")
 		if object.String(whole.live, "spec", "caBundle") != "" {
@@ -38,22 +37,21 @@ func (p *Plan) compose(t *Target) {
 		}
 	}
 	if t.Ref.IsWorkload() && t.Live != nil {
-		p.composeWorkload(t, whole)
+		t.composeWorkload(whole)
 	}
-	if !t.Ref.IsWebhookConfiguration() {
-		t.keepIgnored(t.Send, t.Live)
-	}
+	keepIgnored(t.Send, t.Live, t.Rules.Ignored)
 }
 
 // keepIgnored gives the ignored fields their live values, if there is a live object.
-func (t *Target) keepIgnored(send, live *object.Object) {
-	for _, pointer := range t.Rules.Ignored {
+func keepIgnored(send, live *object.Object, ignored []object.Pointer) {
+	for _, pointer := range ignored {
 		if live != nil {
 			pointer.CopyField(send.Object, live.DeepCopy().Object)
 		}
 	}
 }
 
+// copyExceptVersions shares the schemas, which are most of a release's bytes.
 func copyExceptVersions(crd *object.Object) *object.Object {
 	rest := &object.Object{Object: maps.Clone(crd.Object)}
 	spec := maps.Clone(object.Map(crd.Object, "spec"))
@@ -68,7 +66,7 @@ func copyExceptVersions(crd *object.Object) *object.Object {
 	return rest
 }
 
-func composeConversion(t *Target, whole part) {
+func (t *Target) composeConversion(whole part) {
 	client := []string{"spec", "conversion", "webhook", "clientConfig"}
 	if object.Map(t.Send.Object, client...) != nil {
 		whole.cedeCA(append(client, "caBundle")...)
@@ -80,19 +78,21 @@ func composeConversion(t *Target, whole part) {
 	// The injected CA would keep the webhook block alive, and the server refuses that beside None.
 	previous := whole.owners.foreign(object.FieldPath{}.Field("spec", "conversion", "strategy"))
 	if object.Map(whole.live, client...) != nil && len(previous) == 0 {
-		t.Before = map[string]any{"spec": map[string]any{"conversion": map[string]any{"strategy": "None", "webhook": nil}}}
+		t.patchFirst("None", "spec", "conversion", "strategy")
+		t.patchFirst(nil, "spec", "conversion", "webhook")
 	}
 }
 
-func (p *Plan) composeWorkload(t *Target, whole part) {
-	if _, autoscaled := p.autoscaledReplicas(t); autoscaled {
+func (t *Target) composeWorkload(whole part) {
+	if _, autoscaled := t.autoscaledReplicas(); autoscaled {
 		whole.keepLive("spec", "replicas")
 	}
 	// The server's default rollingUpdate block has no owner, so no apply can remove it.
 	for _, field := range []string{"strategy", "updateStrategy"} {
 		wanted := object.String(t.Send.Object, "spec", field, "type")
 		if wanted != "" && wanted != "RollingUpdate" && object.Map(whole.live, "spec", field, "rollingUpdate") != nil {
-			t.Before = map[string]any{"spec": map[string]any{field: map[string]any{"type": wanted, "rollingUpdate": nil}}}
+			t.patchFirst(wanted, "spec", field, "type")
+			t.patchFirst(nil, "spec", field, "rollingUpdate")
 		}
 	}
 	if t.Adopting {
@@ -100,31 +100,17 @@ func (p *Plan) composeWorkload(t *Target, whole part) {
 	}
 }
 
-// autoscalerOf returns the shipped or live HPA of a workload, or nil.
-func (p *Plan) autoscalerOf(workload object.Ref) *object.Object {
-	if !workload.KeepsPodsRunning() {
-		return nil
+// patchFirst sets a field, or removes it for nil, in the merge patch that precedes the apply.
+func (t *Target) patchFirst(value any, path ...string) {
+	if t.before == nil {
+		t.before = map[string]any{}
 	}
-	for _, d := range p.Desired {
-		if d.Ref.Is(object.Autoscaler) && object.Scales(d.Object, workload) {
-			return d.Object
-		}
-	}
-	for _, hpa := range p.Snapshot.Autoscalers {
-		if _, dropped := p.History.Inventory[object.RefOf(hpa)]; !dropped && object.Scales(hpa, workload) {
-			return hpa
-		}
-	}
-	return nil
+	object.Set(t.before, value, path...)
 }
 
 // autoscaledReplicas returns the size that an HPA chose. An HPA never acts on a workload at zero.
-func (p *Plan) autoscaledReplicas(t *Target) (int64, bool) {
-	if t.Live == nil {
-		return 0, false
-	}
-	hpa := p.autoscalerOf(t.Ref)
-	if hpa == nil {
+func (t *Target) autoscaledReplicas() (int64, bool) {
+	if t.Live == nil || t.autoscaler == nil {
 		return 0, false
 	}
 	replicas := object.Int(t.Live.Object, 1, "spec", "replicas")
@@ -132,7 +118,7 @@ func (p *Plan) autoscaledReplicas(t *Target) (int64, bool) {
 		return 0, false // Exit 0 must not come before the HPA has reached its new minimum.
 	}
 	// An operator that owns the HPA, such as KEDA, scales to zero on purpose.
-	return replicas, replicas > 0 || len(hpa.GetOwnerReferences()) > 0
+	return replicas, replicas > 0 || len(t.autoscaler.GetOwnerReferences()) > 0
 }
 
 // part is a piece of an object, as it will be sent and as it is live.

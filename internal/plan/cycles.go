@@ -1,48 +1,51 @@
 package plan
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
+// Cycle is a webhook that guards something which its own server needs.
+type Cycle struct {
+	Webhook                   webhook.ID
+	Service, Workload, Needed object.Ref
+	// Deadlocked means that the webhook cannot answer now.
+	Deadlocked bool
+}
+
 // findCycles finds, for each webhook, the most telling thing that it guards and its server needs.
-func (p *Plan) findCycles() {
-	for _, hook := range p.RemainingWebhooks() {
-		service, _ := hook.Service()
-		server := p.Server(service)
+// Guess, which may be nil, is asked where the release's objects show none.
+func findCycles(a *Analysis, guess func(*Analysis, webhook.Webhook, *Cycle)) (cycles []Cycle) {
+	for _, hook := range a.Remaining {
+		server := a.serverOf(hook)
 		if server == nil || len(server.Workloads) == 0 || !hook.FailsClosed() {
 			continue
 		}
-		workload := server.Workloads[0]
-		cycle := Cycle{Webhook: hook.ID, Service: service, Workload: workload.Ref}
-		down := p.blocks(hook) && p.Outage(hook) != ""
-		for _, t := range p.Targets {
-			needed := t == workload || t.Ref == service ||
-				(t.Ref.Namespace == service.Namespace && t.Ref.Is(object.ConfigMap, object.Secret, object.ServiceAccount))
-			urgent := down && t.Live == nil && !cycle.Deadlocked
-			if needed && (cycle.Needed == object.Ref{} || urgent) && hook.Guards(p.Request(webhook.Create, t.Object)) {
-				cycle.Needed, cycle.Deadlocked = t.Ref, urgent
-			}
-		}
-		if !cycle.Deadlocked && p.guardsPods(hook, p.effective(workload)) {
-			cycle.Needed, cycle.Deadlocked = object.NewRef(object.Pod, service.Namespace, workload.Ref.Name+"-*"), down
-		}
-		// In a stranger's install, what is missing cannot be known; a server that crashes while it is guarded is the sign.
-		if p.Options.Mode == Examine && cycle.Needed == (object.Ref{}) && p.guardsOwnConfigMaps(hook, service.Namespace) {
-			cycle.Needed = object.NewRef(object.ConfigMap, service.Namespace, "*")
-			cycle.Deadlocked = down && slices.ContainsFunc(p.podsOf(workload), func(pod corev1.Pod) bool { return object.BackingOff(&pod) })
+		cycle := cycleOf(a, hook, server)
+		if cycle.Needed == (object.Ref{}) && guess != nil {
+			guess(a, hook, &cycle)
 		}
 		if cycle.Needed != (object.Ref{}) {
-			p.Cycles = append(p.Cycles, cycle)
+			cycles = append(cycles, cycle)
 		}
 	}
+	return cycles
 }
 
-func (p *Plan) guardsOwnConfigMaps(hook webhook.Webhook, namespace string) bool {
-	resource, _ := p.APIs.Preferred(object.ConfigMap)
-	return hook.Guards(p.request(webhook.Create, resource, namespace, hook.SelectedLabels()))
+func cycleOf(a *Analysis, hook webhook.Webhook, server *Server) Cycle {
+	service, workload, down := server.Service, server.Workloads[0], a.blocksNow(hook)
+	cycle := Cycle{Webhook: hook.ID, Service: service, Workload: workload}
+	for _, t := range a.Targets {
+		needed := t.Ref == workload || t.Ref == service ||
+			(t.Ref.Namespace == service.Namespace && t.Ref.Is(object.ConfigMap, object.Secret, object.ServiceAccount))
+		deadlocks := down && t.Live == nil && !cycle.Deadlocked
+		if needed && (cycle.Needed == object.Ref{} || deadlocks) &&
+			hook.Guards(a.Admission.Request(webhook.Create, t.Object)) {
+			cycle.Needed, cycle.Deadlocked = t.Ref, deadlocks
+		}
+	}
+	if !cycle.Deadlocked && a.Admission.guardsPods(hook, a.Target(workload).Final) {
+		cycle.Needed, cycle.Deadlocked = object.NewRef(object.Pod, service.Namespace, workload.Name+"-*"), down
+	}
+	return cycle
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,18 +12,18 @@ import (
 var dataFields = []string{"data", "binaryData"}
 
 // composeData leaves out the ConfigMap and Secret keys that others have set.
-func (p *Plan) composeData(t *Target) {
+func (t *Target) composeData() {
 	var carried []Edit
 	if t.Live != nil {
 		for _, key := range keysOf(t.Live) {
-			if p.composeKey(t, key) {
+			if t.composeKey(key) {
 				carried = append(carried, key)
 			}
 		}
 	}
-	for _, edit := range p.History.Carried {
+	for _, edit := range t.saved {
 		// A key that has an owner again was restored before, or has been edited since.
-		if edit.Object == t.Ref && !t.pins(edit) && !t.Rules.RevertEdits && len(p.ownersOf(t).foreign(edit.path())) == 0 {
+		if !t.pins(edit) && !t.Rules.RevertEdits && len(t.owners().foreign(edit.path())) == 0 {
 			carried = append(carried, edit)
 		}
 	}
@@ -30,13 +31,22 @@ func (p *Plan) composeData(t *Target) {
 }
 
 // ForeignKeys returns the keys that others own in a live ConfigMap or Secret. Any other object, or nil, has none.
-func (p *Plan) ForeignKeys(live *object.Object) []Edit {
+func ForeignKeys(live *object.Object, manager string) []Edit {
 	if live == nil || !object.RefOf(live).Is(object.ConfigMap, object.Secret) {
 		return nil
 	}
 	return slices.DeleteFunc(keysOf(live), func(key Edit) bool {
-		return len(owners{live: live, manager: p.Manager}.foreign(key.path())) == 0
+		return len(owners{live: live, manager: manager}.foreign(key.path())) == 0
 	})
+}
+
+// EditsDigest changes whenever ForeignKeys does.
+func EditsDigest(live *object.Object, manager string) string {
+	var parts []string
+	for _, key := range ForeignKeys(live, manager) {
+		parts = append(parts, fmt.Sprintf("%s %q %q", key.Field, key.Key, key.Value))
+	}
+	return digestOf(parts)
 }
 
 func keysOf(live *object.Object) []Edit {
@@ -53,24 +63,20 @@ func keysOf(live *object.Object) []Edit {
 func (e Edit) path() object.FieldPath { return object.FieldPath{}.Field(e.Field, e.Key) }
 
 // composeKey decides on one live key. It reports whether the key must move to the edits' manager to stay.
-func (p *Plan) composeKey(t *Target, live Edit) (carry bool) {
+func (t *Target) composeKey(live Edit) (carry bool) {
 	shipped, ships := object.Value(t.Object.Object, live.Field, live.Key).(string)
 	if (ships && shipped == live.Value) || t.ignores(live) {
 		return false
 	}
-	owners := p.ownersOf(t)
-	if len(owners.foreign(live.path())) == 0 {
-		return t.Adopting && !t.pins(live) && p.adoptKey(t, live, shipped, ships)
+	if len(t.owners().foreign(live.path())) == 0 {
+		return t.Adopting && !t.pins(live) && t.adoptKey(live, shipped, ships)
 	}
-	if !t.pins(live) && !t.Rules.RevertEdits && p.isHandEdit(t, live) {
+	if !t.pins(live) && !t.Rules.RevertEdits && t.isHandEdit(live) {
 		object.Remove(t.Send.Object, live.Field, live.Key)
 		t.Edits = append(t.Edits, live)
 	} else if !ships {
 		// Its other owner would keep the key alive through an apply.
-		if t.Before == nil {
-			t.Before = map[string]any{}
-		}
-		object.Set(t.Before, nil, live.Field, live.Key)
+		t.patchFirst(nil, live.Field, live.Key)
 	}
 	return false
 }
@@ -84,18 +90,17 @@ func (t *Target) ignores(key Edit) bool {
 	})
 }
 
-func (p *Plan) isHandEdit(t *Target, live Edit) bool {
-	previous := p.History.Previous[t.Ref]
-	if previous == nil {
+func (t *Target) isHandEdit(live Edit) bool {
+	if t.previous == nil {
 		return true
 	}
-	last, shipped := object.Value(previous.Object, live.Field, live.Key).(string)
+	last, shipped := object.Value(t.previous.Object, live.Field, live.Key).(string)
 	return !shipped || last != live.Value
 }
 
 // adoptKey handles a key that the other tool set to something else than the release ships.
-func (p *Plan) adoptKey(t *Target, live Edit, shipped string, ships bool) (carry bool) {
-	if !ships && !p.ownersOf(t).ours(live.path()) {
+func (t *Target) adoptKey(live Edit, shipped string, ships bool) (carry bool) {
+	if !ships && !t.owners().ours(live.path()) {
 		return false
 	}
 	if t.Ref.Is(object.Secret) {
@@ -116,11 +121,11 @@ func (t *Target) carry(edits []Edit) {
 	for _, edit := range edits {
 		object.Set(t.Send.Object, edit.Value, edit.Field, edit.Key)
 		t.Edits = append(slices.DeleteFunc(t.Edits, func(known Edit) bool { return known.Key == edit.Key }), edit)
-		t.Carry = true
+		t.carries = true
 	}
 }
 
-func dataDrift(t *Target, field string) []string {
+func (t *Target) dataDrift(field string) []string {
 	var drifted []string
 	sent, live := object.Map(t.Send.Object, field), object.Map(t.Live.Object, field)
 	for _, key := range slices.Sorted(maps.Keys(sent)) {
@@ -128,7 +133,7 @@ func dataDrift(t *Target, field string) []string {
 			drifted = append(drifted, field+"."+key)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(object.Map(t.Before, field))) {
+	for _, key := range slices.Sorted(maps.Keys(object.Map(t.before, field))) {
 		drifted = append(drifted, field+"."+key)
 	}
 	return drifted

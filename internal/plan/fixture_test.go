@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
@@ -43,14 +44,15 @@ func fresh(t testing.TB, manifest string) plan.Input {
 		History: plan.History{Inventory: map[object.Ref]plan.Entry{}, Previous: map[object.Ref]*object.Object{}},
 		Snapshot: plan.Snapshot{
 			APIs: plan.APIs{Kinds: map[schema.GroupKind][]plan.Resource{}}, Live: map[object.Ref]*object.Object{},
-			Namespaces: map[string]labels.Set{"default": nil}, Endpoints: map[object.Ref]plan.Endpoints{service: nil},
+			Namespaces: map[string]labels.Set{"default": nil}, Answers: map[webhook.ID]webhook.Answer{},
+			Endpoints: map[object.Ref]health.Endpoints{service: nil},
 		},
 	}
 	input.Snapshot.User.Username = "admin"
 	for _, kind := range []schema.GroupKind{
 		object.Namespace, object.CRD, object.ServiceAccount, object.Role, object.RoleBinding, object.ClusterRole, object.ClusterRoleBinding,
 		object.Secret, object.ConfigMap, object.Service, object.Deployment, object.ReplicaSet, object.StatefulSet, object.Pod, object.Job,
-		object.Lease, object.VolumeClaim, object.ValidatingWebhooks, object.MutatingWebhooks,
+		object.Lease, object.VolumeClaim, object.Autoscaler, object.ValidatingWebhooks, object.MutatingWebhooks,
 	} {
 		resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion("v1"))
 		input.Snapshot.APIs.Kinds[kind] = []plan.Resource{{GroupVersionResource: resource, Kind: kind.Kind, Namespaced: !object.NewRef(kind, "", "").IsBuiltInClusterScoped()}}
@@ -67,14 +69,22 @@ func upgrade(t testing.TB, from, to string) plan.Input {
 	for _, d := range old {
 		live := d.Object.DeepCopy()
 		own(live, "staged-installer:sample", "Apply", fieldsOf(live.Object))
+		switch d.Ref.GroupKind() {
+		case object.Deployment:
+			live.Object["status"] = parse(t, `{replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1,
+				conditions: [{type: Available, status: "True"}]}`)
+		case object.CRD:
+			live.Object["status"] = parse(t, `{storedVersions: [v1], conditions: [{type: Established, status: "True"}]}`)
+		}
 		live.SetUID(types.UID(d.Ref.String()))
 		input.Snapshot.Live[d.Ref], input.History.Previous[d.Ref] = live, d.Object
 		input.History.Inventory[d.Ref] = plan.Entry{Ref: d.Ref, Digest: d.Digest}
 	}
 	hook := object.Maps(input.Snapshot.Live[configHook].Object, "webhooks")[0]
 	hook["rules"] = parse(t, `l: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: ["configmaps/*"]}]`)["l"]
+	input.Snapshot.Namespaces["installer-system"] = nil
 	input.Snapshot.Namespaces["sample"] = labels.Set{corev1.LabelMetadataName: "sample"}
-	input.Snapshot.Endpoints[service] = plan.Endpoints{{Ports: []discoveryv1.EndpointPort{{}}, Endpoints: []discoveryv1.Endpoint{{}}}}
+	input.Snapshot.Endpoints[service] = health.Endpoints{{Ports: []discoveryv1.EndpointPort{{}}, Endpoints: []discoveryv1.Endpoint{{}}}}
 	return input
 }
 
@@ -123,31 +133,44 @@ func edit(live *object.Object, manager string, value any, path ...string) {
 	own(live, manager, "Update", fields)
 }
 
-func build(input plan.Input) *plan.Plan {
+// pod returns a pod of the sample's Deployment with the given status.
+func pod(t testing.TB, status string) corev1.Pod {
+	typed, err := object.As[corev1.Pod](parse(t, `{status: `+status+`, metadata: {name: webhook-1-a, namespace: sample,
+		labels: {app: webhook, pod-template-hash: "1"}, ownerReferences: [{kind: ReplicaSet, name: webhook-1, controller: true}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return typed
+}
+
+func build(planner plan.Planner, input plan.Input) (*plan.Plan, *plan.Analysis) {
 	input.Snapshot.Webhooks = nil
 	for _, name := range object.SortedRefs(input.Snapshot.Live) {
 		if name.IsWebhookConfiguration() {
 			input.Snapshot.Webhooks = append(input.Snapshot.Webhooks, webhook.Webhooks(input.Snapshot.Live[name])...)
 		}
 	}
-	return plan.Build(input)
+	return planner(input)
 }
 
+// steps returns the steps that people are shown.
 func steps(p *plan.Plan) []string {
 	var lines []string
-	for _, stage := range plan.StageOrder {
-		for _, step := range p.Steps[stage] {
-			lines = append(lines, fmt.Sprintf("%s %s %s", stage, step.Action, step.Object))
+	for _, stage := range p.Stages {
+		for _, step := range stage.Steps {
+			if !step.Quiet {
+				lines = append(lines, fmt.Sprintf("%s %s %s", stage.Name, step.Action, step.Object))
+			}
 		}
 	}
 	return lines
 }
 
-func wantSteps(t *testing.T, input plan.Input, want ...string) *plan.Plan {
+func wantSteps(t *testing.T, input plan.Input, want ...string) (*plan.Plan, *plan.Analysis) {
 	t.Helper()
-	p := build(input)
+	p, a := build(plan.Apply, input)
 	if got := steps(p); !slices.Equal(got, want) {
 		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
-	return p
+	return p, a
 }

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -23,41 +21,46 @@ var immutableFields = map[schema.GroupKind][]string{
 	{Group: "storage.k8s.io", Kind: "StorageClass"}:     {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
 }
 
-// immutableChange returns a field that the write changes and the server will not let change, or "".
+// recreateIfImmutable turns an update that the server will refuse into a re-create, if that loses no data.
 // It is a forecast: nothing is deleted until the server has refused the update and accepted the replacement.
-func (p *Plan) immutableChange(t *Target) string {
-	if p.WhyPrecious(t.Live) != "" && (!t.Ref.Is(object.StatefulSet) || p.ChangesSelector(t)) {
-		return ""
+func (t *Target) recreateIfImmutable(keep retention) {
+	if t.Action == "" || (keep.whatIsLost(t.Live) != "" && !t.orphansPods()) {
+		return
 	}
+	if field := t.immutableChange(); field != "" {
+		t.writeAsNew(Recreate, field+" cannot be changed in place")
+	}
+}
+
+// orphansPods reports whether a re-create can leave the pods and claims for the successor to take over.
+func (t *Target) orphansPods() bool {
+	return t.Ref.Is(object.StatefulSet) && !t.changes("spec.selector")
+}
+
+// immutableChange returns a field that the write changes and the server will not let change, or "".
+func (t *Target) immutableChange() string {
 	if t.Ref.Is(object.ConfigMap, object.Secret) && object.Bool(t.Live.Object, "immutable") {
-		if !object.Bool(t.Send.Object, "immutable") || p.changes(t, "data") || p.changes(t, "binaryData") {
+		if !object.Bool(t.Send.Object, "immutable") || t.changes("data") || t.changes("binaryData") {
 			return "immutable data"
 		}
 	}
 	for _, field := range immutableFields[t.Ref.GroupKind()] {
-		if p.changes(t, field) {
+		if t.changes(field) {
 			return field
 		}
 	}
 	return ""
 }
 
-// ChangesSelector reports whether the write gives a workload another selector.
-func (p *Plan) ChangesSelector(t *Target) bool { return p.changes(t, "spec.selector") }
-
-// changes reports whether the write sets a field to something new, or drops a part of it.
-func (p *Plan) changes(t *Target, field string) bool {
-	path := strings.Split(field, ".")
-	sent, live := object.Value(t.Send.Object, path...), object.Value(t.Live.Object, path...)
-	if sent != "" && !object.Matches(sent, live) {
-		return true
+// writeAsNew composes the object as if none were live, and then adds what must outlive the live one.
+func (t *Target) writeAsNew(action Action, reason string) {
+	live, edits := t.Live, t.Edits
+	t.Live, t.Edits, t.before = nil, nil, nil
+	t.compose()
+	t.Live, t.Edits, t.Action, t.Reason = live, nil, action, reason
+	t.carry(edits)
+	keepIgnored(t.Send, live, t.Rules.Ignored)
+	if replicas, kept := t.autoscaledReplicas(); kept {
+		object.Set(t.Send.Object, replicas, "spec", "replicas")
 	}
-	if field == "spec.selector" {
-		return !object.Matches(live, sent)
-	}
-	if previous := p.History.Previous[t.Ref]; previous != nil {
-		before := object.Value(previous.Object, path...)
-		return object.Matches(before, live) && !object.Matches(before, object.Value(t.Object.Object, path...))
-	}
-	return false
 }

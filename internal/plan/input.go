@@ -1,18 +1,14 @@
 package plan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"slices"
-	"strconv"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -49,20 +45,8 @@ const (
 	Replacing Strategy = "replace"
 )
 
-// Mode says what a plan is for.
-type Mode int
-
-// The modes.
-const (
-	Install Mode = iota // make the cluster match the release
-	Repair              // only cure a deadlock
-	Uninstall
-	Examine // only look: the release is whatever is live
-)
-
 // Options steer one pass.
 type Options struct {
-	Mode            Mode
 	Strategy        Strategy
 	StateNamespace  string
 	Force           bool
@@ -94,7 +78,7 @@ type Snapshot struct {
 	// Webhooks holds every admission webhook in the cluster.
 	Webhooks []webhook.Webhook
 	// Endpoints has an entry for each Service that was looked at.
-	Endpoints   map[object.Ref]Endpoints
+	Endpoints   map[object.Ref]health.Endpoints
 	Pods        []corev1.Pod
 	Autoscalers []*object.Object
 	// Budgets has an entry for each namespace with a workload of the release, where they could be read.
@@ -107,22 +91,14 @@ type Snapshot struct {
 	User authenticationv1.UserInfo
 	// Dependents are the claims and other user data that name an owner.
 	Dependents []*object.Object
+	// CustomResources holds the metadata of the objects of each CRD that a purge deletes.
+	CustomResources map[object.Ref][]*object.Object
 }
 
-// Endpoints are the slices of one Service.
-type Endpoints []discoveryv1.EndpointSlice
-
-// Ready counts the endpoints that take traffic.
-func (e Endpoints) Ready() int {
-	ready := 0
-	for _, slice := range e {
-		for _, endpoint := range slice.Endpoints {
-			if len(slice.Ports) > 0 && (endpoint.Conditions.Ready == nil || *endpoint.Conditions.Ready) {
-				ready++
-			}
-		}
-	}
-	return ready
+// LacksEndpoints reports whether a Service is known to have no ready endpoint.
+func (s Snapshot) LacksEndpoints(service object.Ref) bool {
+	endpoints, known := s.Endpoints[service]
+	return known && endpoints.Ready() == 0
 }
 
 // Entry is one object of a release's inventory.
@@ -160,46 +136,38 @@ type History struct {
 	TornDown string
 	// Carried holds hand edits that were saved before their objects were deleted.
 	Carried []Edit
-	// Owed lists writes that passed under an exemption, and that no webhook has judged.
-	Owed []object.Ref
+	// Unchecked lists writes that passed under an exemption, and that no webhook has judged.
+	Unchecked []object.Ref
+	// Unproven lists webhook configurations whose change has not been seen to work.
+	Unproven []object.Ref
 	// UsedElsewhere names another release that uses an object, or with an empty name a kind.
 	UsedElsewhere map[object.Ref]string
 }
 
-// Digest identifies a release's content, whatever the order and the files of its objects.
-func Digest(desired []Desired) string {
-	var parts []string
-	for _, d := range desired {
-		if !d.Implied {
-			parts = append(parts, d.shippedDigest)
-		}
-	}
-	return digestOf(parts)
+// IsEmpty reports whether this installer has never applied the release.
+func (h History) IsEmpty() bool { return len(h.Inventory) == 0 }
+
+// MissingNamespaces returns the namespaces that objects need, and that neither exist nor are shipped.
+func (in Input) MissingNamespaces() []string {
+	return slices.DeleteFunc(Namespaces(in.Desired), func(name string) bool {
+		_, exists := in.Snapshot.Namespaces[name]
+		return exists || slices.ContainsFunc(in.Desired, func(d Desired) bool {
+			return d.Ref == object.NewRef(object.Namespace, "", name)
+		})
+	})
 }
 
-func digestOf(parts []string) string {
-	slices.Sort(parts)
-	hash := sha256.New()
-	for _, part := range parts {
-		hash.Write([]byte(part + "\n"))
-	}
-	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// RulesDigest identifies what a release says beyond its objects, or is "" if that is nothing.
-// A change makes a new revision, but is no reason to replace anything.
-func RulesDigest(release Release) string {
-	var parts []string
-	for _, document := range release.Documents {
-		if rules, _ := json.Marshal(document.Rules); string(rules) != "{}" {
-			parts = append(parts, object.RefOf(document.Object).String()+string(rules))
+// autoscalers returns the HPAs that exist after the run, the shipped ones first.
+func (in Input) autoscalers() (autoscalers []*object.Object) {
+	for _, d := range in.Desired {
+		if d.Ref.Is(object.Autoscaler) {
+			autoscalers = append(autoscalers, d.Object)
 		}
 	}
-	for _, check := range release.Checks {
-		parts = append(parts, object.Digest(check.Object)+strconv.FormatBool(check.Denied))
+	for _, live := range in.Snapshot.Autoscalers {
+		if _, listed := in.History.Inventory[object.RefOf(live)]; !listed {
+			autoscalers = append(autoscalers, live)
+		}
 	}
-	if parts = append(parts, release.DependsOn...); len(parts) == 0 {
-		return ""
-	}
-	return digestOf(parts)
+	return autoscalers
 }

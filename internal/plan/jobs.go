@@ -3,64 +3,69 @@ package plan
 import (
 	"slices"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
+// jobTTL is the path of a Job's time to live.
+var jobTTL = []string{"spec", "ttlSecondsAfterFinished"}
+
 // decideJob runs a Job at least once for each content, and not again after a recorded success.
-func (p *Plan) decideJob(t *Target) {
-	entry := p.History.Inventory[t.Ref]
-	ended := t.Live == nil || object.Condition(t.Live, "Complete") != nil || object.Condition(t.Live, "Failed") != nil
-	lost := ""
-	if ended && t.Stage.Before(EndpointsUp) {
-		lost = p.lostCertificate()
-	}
+// Lost is the result of lostCertificate.
+func (t *Target) decideJob(lost string) {
+	recorded := t.entry.Digest
 	switch {
-	case p.Options.Mode == Repair && lost == "":
-		return
-	case lost != "" && (entry.Digest != "" || t.Live != nil || p.Options.Mode == Repair):
-		p.runJob(t, lost)
-	case entry.Digest == t.Digest && !entry.Pending:
-		if t.Live != nil && object.Value(t.Live.Object, JobTTL...) == nil && object.Value(t.Object.Object, JobTTL...) != nil {
+	case lost != "" && (recorded != "" || t.Live != nil):
+		t.runJob(lost)
+	case recorded == t.Digest && !t.entry.Pending:
+		if t.Live != nil && !hasTTL(t.Live) && hasTTL(t.Object) {
 			t.Action, t.Reason = Update, "its time to live is not yet set"
 		}
-		return
-	case t.Live == nil && entry.Digest == "":
-		p.runJob(t, "new")
-	case entry.Digest != "" && entry.Digest != t.Digest, t.Live != nil && p.changes(t, "spec.template"):
-		p.runJob(t, "changed in the release")
+	case t.Live == nil && recorded == "":
+		t.runJob("new")
+	case recorded != "" && recorded != t.Digest, t.Live != nil && t.changes("spec.template"):
+		t.runJob("changed in the release")
 	case t.Live == nil:
-		p.runJob(t, "no success is recorded")
-	case object.Condition(t.Live, "Failed") != nil:
-		p.runJob(t, "it failed")
+		t.runJob("no success is recorded")
+	case health.Of(t.Live).Failed:
+		t.runJob("it failed")
 	case t.Adopting:
 		t.Action, t.Reason = Adopt, "installed by "+installerOf(t.Live)
+		t.awaitJob()
+	default:
+		t.awaitJob()
 	}
-	t.AwaitJob = true
-	// A TTL could delete the Job before its result is read, so it is set afterwards.
-	object.Remove(t.Send.Object, JobTTL...)
 }
 
-// JobTTL is the path of a Job's time to live.
-var JobTTL = []string{"spec", "ttlSecondsAfterFinished"}
+func hasTTL(job *object.Object) bool { return object.Value(job.Object, jobTTL...) != nil }
 
-func (p *Plan) runJob(t *Target, reason string) {
+func (t *Target) runJob(reason string) {
 	t.Action, t.Reason = Recreate, reason
 	if t.Live == nil {
 		t.Action = Create
 	}
+	t.awaitJob()
 }
 
-// lostCertificate says what is missing that a Job may have made, or returns "".
-func (p *Plan) lostCertificate() string {
-	webhooks := p.RemainingWebhooks()
-	if at := slices.IndexFunc(webhooks, webhook.Webhook.LacksCA); at >= 0 {
-		return "webhook " + webhooks[at].Name + " has no CA"
+func (t *Target) awaitJob() {
+	t.AwaitJob = true
+	// A TTL could delete the Job before its result is read, so it is set afterwards.
+	object.Remove(t.Send.Object, jobTTL...)
+}
+
+// lostCertificate says what a webhook's server lacks that an early Job may have made, or returns "".
+func lostCertificate(a *Analysis, job *Target) string {
+	if !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
+		return ""
 	}
-	for _, server := range p.Servers {
+	if at := slices.IndexFunc(a.Remaining, webhook.Webhook.LacksCA); at >= 0 {
+		return "webhook " + a.Remaining[at].Name + " has no CA"
+	}
+	for _, server := range a.Servers {
 		for _, workload := range server.Workloads {
-			for _, mount := range object.Mounts(workload.Object) {
-				if mount.Is(object.Secret) && p.lacksData(mount) {
+			for _, mount := range object.Mounts(a.Target(workload).Object) {
+				if mount.Is(object.Secret) && lacksData(a, mount) {
 					return mount.String() + " is missing"
 				}
 			}
@@ -69,8 +74,36 @@ func (p *Plan) lostCertificate() string {
 	return ""
 }
 
-func (p *Plan) lacksData(secret object.Ref) bool {
+func lacksData(a *Analysis, secret object.Ref) bool {
 	hasData := func(o *object.Object) bool { return o != nil && len(object.Map(o.Object, "data")) > 0 }
-	shipped := p.targets[secret]
-	return !hasData(p.Snapshot.Live[secret]) && (shipped == nil || !hasData(shipped.Object))
+	shipped := a.Target(secret)
+	return !hasData(a.Snapshot.Live[secret]) && (shipped == nil || !hasData(shipped.Object))
+}
+
+// jobWatches end the run as soon as a Job fails, also while a pod waits for what that Job should make.
+func jobWatches(a *Analysis, stage StageName) (steps []Step) {
+	for _, t := range a.Targets {
+		if t.AwaitJob && t.Stage == stage {
+			step := t.step(Watch, "")
+			step.Quiet, step.Confirms = true, &Entry{Ref: t.Ref, Digest: t.Digest}
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// jobWaits returns the waits for the Jobs that must be complete in a stage, and the patches that follow them.
+func jobWaits(a *Analysis, stage StageName) (waits, patches []Step) {
+	for _, t := range a.Targets {
+		if !t.AwaitJob || awaitedIn(t) != stage {
+			continue
+		}
+		waits = append(waits, t.wait(IsComplete, "until it completes"))
+		if hasTTL(t.Object) {
+			step := t.step(Patch, "its time to live, once its success is recorded")
+			step.Patch = mergePatch(object.Value(t.Object.Object, jobTTL...), jobTTL...)
+			patches = append(patches, step)
+		}
+	}
+	return waits, patches
 }

@@ -2,125 +2,121 @@ package plan
 
 import (
 	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"time"
 
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// planPrune plans what happens to objects that the inventory has and the release lacks.
-func (p *Plan) planPrune() {
-	for _, ref := range object.SortedRefs(p.History.Inventory) {
-		if p.targets[ref] != nil {
+// Dropped is an object that leaves the release.
+type Dropped struct {
+	Ref object.Ref
+	// Live is nil if the object cannot be read.
+	Live *object.Object
+	// Action is Delete, Leave or Postpone.
+	Action Action
+	Stage  StageName
+	Reason string
+
+	// forget is false in an uninstall, which needs its inventory to the end to know what calls its Services.
+	forget bool
+}
+
+// findDropped decides what happens to objects that the inventory has and the release lacks.
+func findDropped(a *Analysis) {
+	for _, ref := range object.SortedRefs(a.History.Inventory) {
+		if a.Target(ref) != nil {
 			continue
 		}
-		if reason, unreadable := p.Snapshot.Unreadable[ref]; unreadable {
-			p.add(Prune, Step{Action: Postpone, Object: ref, Reason: reason})
+		live := a.Snapshot.Live[ref]
+		dropped := Dropped{Ref: ref, Live: live, Action: Delete, Stage: Prune, Reason: "no longer in the release"}
+		if reason, unreadable := a.Snapshot.Unreadable[ref]; unreadable {
+			dropped.Action, dropped.Reason = Postpone, reason
+		} else if !a.holds(live) {
+			a.forgotten = append(a.forgotten, ref)
 			continue
+		} else if why := a.retention.whyKept(live); why != "" {
+			dropped.Action, dropped.Reason = Leave, dropped.Reason+"; "+why
+		} else {
+			dropped.Stage = deletionStage(a, live)
 		}
-		live := p.Snapshot.Live[ref]
-		if !p.holds(live) {
-			p.Forgotten = append(p.Forgotten, ref)
-			continue
-		}
-		if why := p.whyKept(live); why != "" {
-			p.add(Prune, Step{Action: Leave, Object: ref, Live: live, Reason: "no longer in the release; " + why})
-			continue
-		}
-		p.add(p.pruneStage(live), Step{Action: Delete, Object: ref, Live: live, Reason: "no longer in the release"})
+		dropped.forget = dropped.Action != Postpone
+		a.Dropped = append(a.Dropped, dropped)
 	}
 }
 
 // holds reports whether a listed object, which may be nil, is the release's to delete.
 // One without a label is not, unless the release shared it and its owner has given it up.
-func (p *Plan) holds(live *object.Object) bool {
+func (a *Analysis) holds(live *object.Object) bool {
 	if live == nil {
 		return false
 	}
 	if owner := object.ReleaseOf(live); owner != "" {
-		return owner == p.Release.Name
+		return owner == a.Release.Name
 	}
-	return p.History.Inventory[object.RefOf(live)].Digest != "" && p.writtenByAnotherRelease(live)
+	return a.History.Inventory[object.RefOf(live)].Digest != "" && writtenByAnotherRelease(live, a.Manager)
 }
 
-func (p *Plan) pruneStage(live *object.Object) StageName {
+// deletionStage also notes a workload as retired at each server that it is behind.
+func deletionStage(a *Analysis, live *object.Object) StageName {
 	ref := object.RefOf(live)
-	if ref.IsWebhookConfiguration() {
+	switch {
+	case ref.IsWebhookConfiguration():
 		return Unblock
-	}
-	if !ref.IsWorkload() {
+	case !ref.IsWorkload():
 		return Prune
-	}
-	if p.tearsDown() {
+	case tearsDown(a):
 		return Teardown
 	}
 	// The API server keeps calling an old pod for as long as it runs.
 	stage := Prune
-	for i := range p.Servers {
-		server := &p.Servers[i]
-		if len(server.Workloads) > 0 && (object.Selects(p.Snapshot.Live[server.Service], live) || object.Selects(p.service(server.Service), live)) {
-			server.Retired, stage = append(server.Retired, live), EndpointsUp
-			p.Grace = max(p.Grace, object.GracePeriod(live))
+	for i := range a.Servers {
+		server := &a.Servers[i]
+		behind := object.Selects(a.Snapshot.Live[server.Service], live) || object.Selects(a.final(server.Service), live)
+		if behind && len(server.Workloads) > 0 {
+			server.Retired, stage = append(server.Retired, ref), Endpoints
+			a.grace = max(a.grace, object.GracePeriod(live))
 		}
 	}
 	return stage
 }
 
-// whyKept says why an object that leaves the release is not deleted, or returns "".
-func (p *Plan) whyKept(live *object.Object) string {
-	if other := p.otherUser(live); other != "" {
-		return "release " + other + " uses it"
+func (a *Analysis) droppedStep(dropped Dropped) Step {
+	step := a.step(dropped.Action, dropped.Ref, dropped.Reason)
+	switch {
+	case dropped.Action == Delete:
+		step = a.deleteStep(dropped.Live, dropped.Reason)
+	case dropped.Action == Leave && dropped.Live != nil:
+		// Without the label, any release may adopt the object.
+		step.Patch = mergePatch(nil, "metadata", "labels", object.ReleaseLabel)
 	}
-	if isPinned(live) {
-		return "it is annotated " + object.PruneAnnotation + ": disabled"
-	}
-	return p.WhyPrecious(live)
+	step.Forgets = dropped.forget
+	return step
 }
 
-// otherUser names another release that uses an object, or for a CRD its kind.
-func (p *Plan) otherUser(live *object.Object) string {
-	if other := p.History.UsedElsewhere[object.RefOf(live)]; other != "" || object.KindOf(live) != object.CRD {
-		return other
-	}
-	return p.History.UsedElsewhere[object.NewRef(DefinedKind(live), "", "")]
-}
-
-// goesAnyway reports whether the pass itself deletes a dependent.
-func (p *Plan) goesAnyway(dependent object.Ref) bool {
-	_, listed := p.History.Inventory[dependent]
-	calls := dependent.IsWebhookConfiguration() || dependent.Is(object.APIService)
-	return (listed && p.targets[dependent] == nil && !dependent.HoldsUserData()) || (calls && p.Options.Mode == Uninstall)
-}
-
-func isPinned(live *object.Object) bool {
-	return live.GetAnnotations()[object.PruneAnnotation] == "disabled"
-}
-
-// WhyPrecious says what deleting an object would destroy, or returns "".
-func (p *Plan) WhyPrecious(live *object.Object) string {
-	ref := object.RefOf(live)
-	if ref.HoldsUserData() {
-		return "it may hold user data"
-	}
-	if object.String(live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" {
-		return "deleting it would delete its volumes"
-	}
-	for _, dependent := range p.Snapshot.Dependents {
-		if !p.goesAnyway(object.RefOf(dependent)) &&
-			slices.ContainsFunc(dependent.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == live.GetUID() }) {
-			return "deleting it would delete " + object.RefOf(dependent).String()
+func droppedSteps(a *Analysis, stage StageName, action Action) (steps []Step) {
+	for _, dropped := range a.Dropped {
+		if dropped.Stage == stage && dropped.Action == action {
+			steps = append(steps, a.droppedStep(dropped))
 		}
 	}
-	return ""
+	return steps
 }
 
-// Pruned returns the live objects that the pass deletes for good.
-func (p *Plan) Pruned() []*object.Object {
-	var pruned []*object.Object
-	for _, step := range p.AllSteps(Delete) {
-		if p.targets[step.Object] == nil {
-			pruned = append(pruned, step.Live)
-		}
+// finalizerTime is how long a pruned custom resource has its pruned controller to itself.
+const finalizerTime = 30 * time.Second
+
+// pruneStage deletes custom resources first, but lets none that is stuck hold up the rest for long.
+func pruneStage(a *Analysis) Stage {
+	custom, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return !step.Object.IsBuiltIn() })
+	var headStart []Step
+	for _, step := range custom {
+		wait := quiet(a.waitUntilGone(a.Snapshot.Live[step.Object], ""))
+		wait.Wait.AtMost = finalizerTime
+		headStart = append(headStart, wait)
 	}
-	return pruned
+	stage := newStage(Prune, [][]Step{custom}, [][]Step{
+		slices.Concat(mark(Current), headStart), rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone),
+	})
+	stage.KeepsGoing = true
+	return stage
 }

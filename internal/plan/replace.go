@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
@@ -10,72 +11,107 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// tearsDown reports whether the pass starts by deleting the release's objects.
-func (p *Plan) tearsDown() bool {
-	if p.Options.Strategy != Replacing || p.History.TornDown == p.Digest {
-		return false
-	}
-	// With another revision torn down, whatever runs now is that revision's.
-	return p.Options.Force || p.History.Installed != p.Digest || p.History.TornDown != ""
-}
-
 // TearingDown is the value of History.TornDown while a teardown has begun and not finished.
 const TearingDown = "begun"
 
-func (p *Plan) planReplace() {
-	if !p.tearsDown() {
+// tearsDown reports whether the run starts by deleting the release's objects.
+func tearsDown(a *Analysis) bool {
+	if a.Options.Strategy != Replacing || a.History.TornDown == a.Digest {
+		return false
+	}
+	// With another revision torn down, whatever runs now is that revision's.
+	return a.Options.Force || a.History.Installed != a.Digest || a.History.TornDown != ""
+}
+
+func decideReplace(a *Analysis) {
+	if !tearsDown(a) {
 		return
 	}
-	access := p.ownAccess()
-	for _, t := range p.Targets {
-		if t.Live != nil && t.Owner == "" && t.Action != Postpone && !access[t.Ref] && p.replaceable(t) {
-			p.add(Teardown, Step{Action: Delete, Object: t.Ref, Live: t.Live, Target: t, Reason: "replaced"})
-			p.recreate(t, Create, "replaced")
+	access := ownAccess(a.Snapshot)
+	for _, t := range a.Targets {
+		if t.Live != nil && t.Owner == "" && t.Action != Postpone && !access[t.Ref] && replaceable(a, t) {
+			t.tornDown = true
+			t.writeAsNew(Create, "replaced")
 		}
 	}
-	p.Replaces = len(p.Steps[Teardown]) > 0 || p.History.TornDown == TearingDown
-	if !p.Replaces {
+	deletes := teardownSteps(a)
+	if a.Replaces = len(deletes) > 0 || a.History.TornDown == TearingDown; !a.Replaces {
 		return
 	}
-	// A killed run may have deleted a workload whose pods are still stopping.
-	workloads := map[object.Ref]*object.Object{}
-	for ref, previous := range p.History.Previous {
-		if p.Snapshot.Live[ref] == nil {
-			workloads[ref] = previous
+	gone := vanished(a)
+	for _, step := range deletes {
+		gone[step.Object] = a.Snapshot.Live[step.Object]
+	}
+	a.drain(gone)
+}
+
+// vanished returns the objects that should exist and do not. A killed run may have deleted
+// a workload among them, whose pods are still stopping.
+func vanished(a *Analysis) map[object.Ref]*object.Object {
+	gone := map[object.Ref]*object.Object{}
+	for ref, previous := range a.History.Previous {
+		if a.Snapshot.Live[ref] == nil {
+			gone[ref] = previous
 		}
 	}
-	for _, t := range p.Targets {
+	for _, t := range a.Targets {
 		if t.Live == nil {
-			workloads[t.Ref] = t.Object
+			gone[t.Ref] = t.Object
 		}
 	}
-	for _, step := range p.Steps[Teardown] {
-		workloads[step.Object] = step.Live
-	}
-	for _, ref := range object.SortedRefs(workloads) {
+	return gone
+}
+
+func (a *Analysis) drain(gone map[object.Ref]*object.Object) {
+	for _, ref := range object.SortedRefs(gone) {
 		if ref.IsWorkload() {
-			p.drain(workloads[ref])
+			a.drained, a.grace = append(a.drained, ref), max(a.grace, object.GracePeriod(gone[ref]))
 		}
 	}
 }
 
-func (p *Plan) replaceable(t *Target) bool {
-	ref := t.Ref
-	switch {
+func teardownSteps(a *Analysis) []Step {
+	steps := droppedSteps(a, Teardown, Delete)
+	for _, t := range a.Targets {
+		if t.tornDown {
+			step := a.deleteStep(t.Live, "replaced")
+			step.HandEdits = t.handEdits()
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// teardownWaves deletes workloads, waits for their pods, and only then deletes what those used.
+// A pod that has lost its rights cannot release its Lease.
+func teardownWaves(a *Analysis) [][]Step {
+	workloads, rest := split(teardownSteps(a), func(step Step) bool {
+		return step.Object.IsWorkload() || step.Object.Is(object.Autoscaler)
+	})
+	var drains []Step
+	for _, workload := range a.drained {
+		drains = append(drains, quiet(a.wait(PodsAreGone, workload, "")))
+	}
+	return [][]Step{workloads, drains, rest}
+}
+
+func replaceable(a *Analysis, t *Target) bool {
+	switch ref := t.Ref; {
 	case !ref.IsBuiltIn(), ref.Group == object.ValidatingWebhooks.Group, ref.Is(object.APIService, object.Job):
 		return false // Custom resources are user data, admission stays in force, and Jobs have their own rule.
-	case ref.Is(object.Service):
-		return object.String(t.Live.Object, "spec", "type") != "LoadBalancer" && p.whyKept(t.Live) == ""
-	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && p.hasTokenSecret(ref):
+	case ref.Is(object.Service) && object.String(t.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer):
+		return false // It would lose its address.
+	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && hasTokenSecret(a, ref):
 		return false
 	}
-	return p.whyKept(t.Live) == ""
+	return a.retention.whyKept(t.Live) == ""
 }
 
 // hasTokenSecret reports whether the release has a Secret that Kubernetes would delete with the account.
-func (p *Plan) hasTokenSecret(account object.Ref) bool {
-	return slices.ContainsFunc(p.Targets, func(t *Target) bool {
-		return t.Ref.Is(object.Secret) && t.Ref.Namespace == account.Namespace && t.Object.GetAnnotations()[corev1.ServiceAccountNameKey] == account.Name
+func hasTokenSecret(a *Analysis, account object.Ref) bool {
+	return slices.ContainsFunc(a.Targets, func(t *Target) bool {
+		return t.Ref.Is(object.Secret) && t.Ref.Namespace == account.Namespace &&
+			t.Object.GetAnnotations()[corev1.ServiceAccountNameKey] == account.Name
 	})
 }
 
@@ -90,20 +126,21 @@ func isFilledIn(t *Target) bool {
 }
 
 // ownAccess returns the objects through which the installer's own user has its rights.
-func (p *Plan) ownAccess() map[object.Ref]bool {
+func ownAccess(snapshot Snapshot) map[object.Ref]bool {
 	access := map[object.Ref]bool{}
-	if namespace, name, err := serviceaccount.SplitUsername(p.Snapshot.User.Username); err == nil {
+	isOwnUser := func(subject rbacv1.Subject) bool { return isUser(subject, snapshot.User) }
+	if namespace, name, err := serviceaccount.SplitUsername(snapshot.User.Username); err == nil {
 		access[object.NewRef(object.ServiceAccount, namespace, name)] = true
 	}
-	for ref, live := range p.Snapshot.Live {
-		if p.Snapshot.User.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
+	for ref, live := range snapshot.Live {
+		if snapshot.User.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
 			access[ref] = true // Any of these could be the installer's.
 		}
 		if !ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
 			continue
 		}
 		binding, _ := object.As[rbacv1.RoleBinding](live.Object)
-		if !slices.ContainsFunc(binding.Subjects, p.isOwnUser) {
+		if !slices.ContainsFunc(binding.Subjects, isOwnUser) {
 			continue
 		}
 		role := object.NewRef(object.ClusterRole, "", binding.RoleRef.Name)
@@ -115,8 +152,8 @@ func (p *Plan) ownAccess() map[object.Ref]bool {
 	return access
 }
 
-func (p *Plan) isOwnUser(subject rbacv1.Subject) bool {
-	switch user := p.Snapshot.User; subject.Kind {
+func isUser(subject rbacv1.Subject, user authenticationv1.UserInfo) bool {
+	switch subject.Kind {
 	case rbacv1.ServiceAccountKind:
 		return serviceaccount.MatchesUsername(subject.Namespace, subject.Name, user.Username)
 	case rbacv1.GroupKind:

@@ -103,17 +103,23 @@ func (r Release) Objects(served APIs) map[object.Ref]*object.Object {
 	return objects
 }
 
-// Place returns a check's object in its namespace.
-func (p *Plan) Place(check object.Check, apis APIs) *object.Object {
-	o := placed(check.Object, p.Release, apis)
+// withoutReleaseLabel copies only the metadata.
+func withoutReleaseLabel(o *object.Object) *object.Object {
+	o = copyMetadata(o)
 	object.Remove(o.Object, "metadata", "labels", object.ReleaseLabel)
 	return o
 }
 
-// placed copies only the metadata, since a CRD's schema can be large.
+// copyMetadata shares all other content, since a CRD's schema can be large.
+func copyMetadata(from *object.Object) *object.Object {
+	o := &object.Object{Object: maps.Clone(from.Object)}
+	o.Object["metadata"] = (&object.Object{Object: object.Map(from.Object, "metadata")}).DeepCopy().Object
+	return o
+}
+
+// placed returns an object with its namespace and the release's label.
 func placed(shipped *object.Object, release Release, apis APIs) *object.Object {
-	o := &object.Object{Object: maps.Clone(shipped.Object)}
-	o.Object["metadata"] = (&object.Object{Object: object.Map(shipped.Object, "metadata")}).DeepCopy().Object
+	o := copyMetadata(shipped)
 	object.Set(o.Object, release.Name, "metadata", "labels", object.ReleaseLabel)
 	switch {
 	case !namespaced(object.RefOf(o), apis):

@@ -3,166 +3,181 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // findServers lists the Services that the API server will call on the release's behalf.
-func (p *Plan) findServers() {
+func (a *Analysis) findServers() {
 	services := map[object.Ref]bool{}
-	for _, webhook := range p.finalWebhooks() {
-		if service, found := webhook.Service(); found {
+	for _, hook := range a.Remaining {
+		if service, found := a.finalWebhook(hook).Service(); found {
 			services[service] = true
 		}
 	}
-	for _, t := range p.Targets {
-		if service, _, found := webhook.CalledService(p.effective(t)); found {
+	for _, t := range a.Targets {
+		if service, _, found := webhook.CalledService(t.Final); found {
 			services[service] = true
 		}
 	}
 	for _, service := range object.SortedRefs(services) {
-		server := Server{Service: service}
-		for _, t := range p.Targets {
-			if t.Ref.IsWorkload() && !t.Ref.Is(object.Job, object.CronJob) && object.Selects(p.service(service), p.effective(t)) {
-				server.Workloads = append(server.Workloads, t)
-				if !t.Stage.Before(EndpointsUp) {
-					t.Stage = Workloads // An annotation must not put a server after the wait for it.
+		a.Servers = append(a.Servers, serverBehind(a, service))
+	}
+}
+
+// serverBehind also overrules annotations that would put a server after the wait for it.
+func serverBehind(a *Analysis, service object.Ref) Server {
+	server := Server{Service: service, OldSelector: object.SelectorOf(a.Snapshot.Live[service])}
+	for _, t := range a.Targets {
+		if t.Ref.IsWorkload() && !t.Ref.Is(object.Job, object.CronJob) && object.Selects(a.final(service), t.Final) {
+			server.Workloads = append(server.Workloads, t.Ref)
+			if !t.Stage.Before(Endpoints) {
+				t.Stage = Workloads
+			}
+		}
+	}
+	if shipped := a.Target(service); shipped != nil && !shipped.Stage.Before(Endpoints) {
+		shipped.Stage = Config
+	}
+	return server
+}
+
+// final returns an object as it is after the run, or nil.
+func (a *Analysis) final(ref object.Ref) *object.Object {
+	if shipped := a.Target(ref); shipped != nil {
+		return shipped.Final
+	}
+	return a.Snapshot.Live[ref]
+}
+
+// serverOf returns the server that a webhook calls, or nil.
+func (a *Analysis) serverOf(hook webhook.Webhook) *Server {
+	service, _ := hook.Service()
+	return FindServer(a.Servers, service)
+}
+
+func (a *Analysis) serves(t *Target) bool {
+	return slices.ContainsFunc(a.Servers, func(s Server) bool { return slices.Contains(s.Workloads, t.Ref) })
+}
+
+// decideServers works out how each server gets ready pods.
+func decideServers(a *Analysis) {
+	for i := range a.Servers {
+		server := &a.Servers[i]
+		server.Changing = len(server.Retired) > 0
+		for _, ref := range server.Workloads {
+			t := a.Target(ref)
+			t.decideScaleUp()
+			if rollsPods(t, a.Snapshot) {
+				server.Changing = true
+				if t.Live != nil {
+					a.grace = max(a.grace, object.GracePeriod(t.Live))
 				}
 			}
 		}
-		if shipped := p.targets[service]; shipped != nil && !shipped.Stage.Before(EndpointsUp) {
-			shipped.Stage = Config
-		}
-		p.Servers = append(p.Servers, server)
+		delayServiceSwitch(a, server)
 	}
-}
-
-// effective returns the object as it will be after the pass.
-func (p *Plan) effective(t *Target) *object.Object {
-	if p.Options.Mode == Repair && t.Live != nil {
-		return t.Live
-	}
-	return t.Object
-}
-
-func (p *Plan) service(ref object.Ref) *object.Object {
-	if shipped := p.targets[ref]; shipped != nil {
-		return p.effective(shipped)
-	}
-	return p.Snapshot.Live[ref]
-}
-
-// Server returns the server behind a Service, or nil.
-func (p *Plan) Server(service object.Ref) *Server {
-	if at := slices.IndexFunc(p.Servers, func(s Server) bool { return s.Service == service }); at >= 0 {
-		return &p.Servers[at]
-	}
-	return nil
-}
-
-func (p *Plan) serves(t *Target) bool {
-	return slices.ContainsFunc(p.Servers, func(s Server) bool { return slices.Contains(s.Workloads, t) })
-}
-
-// planServers plans how each server gets ready pods, and how stuck pods get going again.
-func (p *Plan) planServers() {
-	for i := range p.Servers {
-		server := &p.Servers[i]
-		server.Changing = len(server.Retired) > 0
-		for _, t := range server.Workloads {
-			p.planScaleUp(t)
-			if p.rollsPods(t) {
-				server.Changing = true
-				p.Grace = max(p.Grace, p.graceOf(t))
-			}
-		}
-		p.planServiceSwitch(server)
-		if server.Changing || p.Snapshot.Endpoints[server.Service].Ready() == 0 {
-			p.add(EndpointsUp, Step{Action: Wait, Object: server.Service, Reason: "until new pods are ready endpoints and old pods are gone"})
-		}
-	}
-	p.planRestarts()
 }
 
 // rollsPods is also true for a rollout that a killed run began.
-func (p *Plan) rollsPods(t *Target) bool {
-	if t.Live == nil || t.Action == Create || t.Action == Recreate {
-		return true
-	}
-	status := object.Map(t.Live.Object, "status")
-	return (t.Action.Writes() && p.changes(t, "spec.template")) ||
-		object.Int(status, 0, "observedGeneration") < t.Live.GetGeneration() ||
-		object.Int(status, 0, "updatedReplicas") < object.Int(status, 0, "replicas") ||
-		object.Int(status, 0, "updatedNumberScheduled") < object.Int(status, 0, "desiredNumberScheduled") ||
-		slices.ContainsFunc(p.podsOf(t), func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil && object.PodRuns(&pod) })
+func rollsPods(t *Target, snapshot Snapshot) bool {
+	return t.startsAnew() || (t.writes() && t.changes("spec.template")) || health.RollingOut(t.Live) ||
+		health.AnyPod(object.PodsOf(snapshot.Pods, t.Ref), health.PodStopping)
 }
 
-func (p *Plan) graceOf(t *Target) time.Duration {
-	if t.Live == nil {
-		return 0
-	}
-	return object.GracePeriod(t.Live)
-}
-
-func (p *Plan) podsOf(t *Target) []corev1.Pod {
-	var pods []corev1.Pod
-	for i := range p.Snapshot.Pods {
-		if object.Runs(t.Object, &p.Snapshot.Pods[i]) {
-			pods = append(pods, p.Snapshot.Pods[i])
-		}
-	}
-	return pods
-}
-
-// planScaleUp covers a server at zero whose size the write, if any, leaves alone.
-func (p *Plan) planScaleUp(t *Target) {
-	if t.Live == nil || t.Action == Create || t.Action == Recreate || object.Int(t.Live.Object, 1, "spec", "replicas") > 0 {
+// decideScaleUp covers a server at zero whose size the write, if any, leaves alone.
+func (t *Target) decideScaleUp() {
+	if t.startsAnew() || object.Int(t.Live.Object, 1, "spec", "replicas") > 0 {
 		return
 	}
 	replicas := object.Int(t.Object.Object, 1, "spec", "replicas")
-	if replicas == 0 || (t.Action.Writes() && object.Int(t.Send.Object, 0, "spec", "replicas") > 0) {
+	if replicas == 0 || (t.writes() && object.Int(t.Send.Object, 0, "spec", "replicas") > 0) {
 		return
 	}
-	if hpa := p.autoscalerOf(t.Ref); hpa != nil {
-		replicas = max(replicas, object.Int(hpa.Object, 1, "spec", "minReplicas"))
-	}
-	p.add(Workloads, Step{Action: Scale, Object: t.Ref, Target: t, Replicas: replicas,
-		Reason: fmt.Sprintf("it serves a webhook and is at 0 replicas; to %d", replicas)})
-}
-
-// planServiceSwitch keeps a working Service on the old pods until new ones are Ready.
-func (p *Plan) planServiceSwitch(server *Server) {
-	t := p.targets[server.Service]
-	if t == nil || t.Live == nil || t.Action == Create || !t.Action.Writes() ||
-		len(server.Workloads) == 0 || p.Snapshot.Endpoints[server.Service].Ready() == 0 {
-		return
-	}
-	if p.changes(t, "spec.selector") || p.changes(t, "spec.ports") {
-		t.Stage, t.Reason = EndpointsUp, t.Reason+"; once new pods are Ready"
+	if t.scaleTo = replicas; t.autoscaler != nil {
+		t.scaleTo = max(replicas, int64(object.NewHPA(t.autoscaler).MinReplicas))
 	}
 }
 
-// Heals reports whether the pass may remove the cause of a crash loop.
-func (p *Plan) Heals() bool {
-	return p.Options.Mode == Repair || p.History.Unsettled ||
-		slices.ContainsFunc(p.Targets, func(t *Target) bool { return t.Action.Writes() }) ||
-		slices.ContainsFunc(p.Webhooks, p.starvesItsServer)
-}
-
-func (p *Plan) planRestarts() {
-	if !p.Heals() {
+// delayServiceSwitch keeps a working Service on the old pods until new ones are Ready.
+func delayServiceSwitch(a *Analysis, server *Server) {
+	t := a.Target(server.Service)
+	if t == nil || t.Live == nil || t.Action == Create || !t.writes() ||
+		len(server.Workloads) == 0 || a.Snapshot.Endpoints[server.Service].Ready() == 0 {
 		return
 	}
-	for _, t := range p.Targets {
-		if !t.Ref.KeepsPodsRunning() || t.Live == nil || t.Owner != "" || t.Action == Create || t.Action == Recreate {
-			continue
-		}
-		if slices.ContainsFunc(p.podsOf(t), func(pod corev1.Pod) bool { return object.BackingOff(&pod) }) {
-			p.add(Workloads, Step{Action: Restart, Object: t.Ref, Target: t, Reason: "its pods are backing off"})
+	if t.changes("spec.selector") || t.changes("spec.ports") {
+		t.Stage, t.Reason = Endpoints, t.Reason+"; once new pods are Ready"
+	}
+}
+
+// decideRestarts spares pods the rest of their back-off, if the run may remove its cause.
+func decideRestarts(a *Analysis) {
+	for _, t := range a.Targets {
+		t.restarts = a.heals && t.Ref.KeepsPodsRunning() && !t.startsAnew() && t.Owner == "" &&
+			health.AnyPod(object.PodsOf(a.Snapshot.Pods, t.Ref), health.BackingOff)
+	}
+}
+
+func scaleSteps(a *Analysis) (steps []Step) {
+	for _, t := range a.Targets {
+		if t.scaleTo > 0 {
+			step := t.step(Scale, fmt.Sprintf("it serves a webhook and is at 0 replicas; to %d", t.scaleTo))
+			step.Patch, step.Request = mergePatch(t.scaleTo, "spec", "replicas"), new(a.writeRequest(t))
+			steps = append(steps, step)
 		}
 	}
+	return steps
+}
+
+func restartSteps(a *Analysis) (steps []Step) {
+	for _, t := range a.Targets {
+		if t.restarts {
+			steps = append(steps, a.restartStep(t, "its pods are backing off"))
+		}
+	}
+	return steps
+}
+
+func (a *Analysis) restartStep(t *Target, reason string) Step {
+	step := t.step(Restart, reason)
+	// The kubelet tries a missing volume again only every two minutes.
+	step.AlsoPending = slices.ContainsFunc(slices.Concat(object.Mounts(t.Live), object.Mounts(t.Final)),
+		func(mount object.Ref) bool { return a.Target(mount) != nil && a.Target(mount).Live == nil })
+	return step
+}
+
+// noteSteps remembers which pods started before their config was written.
+func noteSteps(a *Analysis) (steps []Step) {
+	namespaces := map[object.Ref]bool{}
+	for _, t := range a.Targets {
+		if t.hasOldPods() {
+			namespaces[object.NewRef(object.Namespace, "", t.Ref.Namespace)] = true
+		}
+	}
+	for _, namespace := range object.SortedRefs(namespaces) {
+		steps = append(steps, Step{Action: NotePods, Object: namespace, Quiet: true})
+	}
+	return steps
+}
+
+// serverWaves moves a Service to the new pods and retires the old workloads, once a new pod is Ready.
+func serverWaves(a *Analysis, server Server) [][]Step {
+	var newPod, switches, retirements []Step
+	if t := a.Target(server.Service); t != nil && t.Stage == Endpoints {
+		switches = []Step{a.writeStep(t)}
+	}
+	for _, dropped := range a.Dropped {
+		if slices.Contains(server.Retired, dropped.Ref) {
+			retirements = append(retirements, a.droppedStep(dropped))
+		}
+	}
+	if len(switches)+len(retirements) > 0 {
+		newPod = []Step{quiet(a.wait(NewPodIsReady, server.Service, ""))}
+	}
+	done := a.wait(OnlyNewPods, server.Service, "until new pods are ready endpoints and old pods are gone")
+	done.Quiet = !server.Changing && a.Snapshot.Endpoints[server.Service].Ready() > 0
+	return [][]Step{newPod, switches, retirements, {done}}
 }

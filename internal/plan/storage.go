@@ -9,7 +9,7 @@ import (
 )
 
 // DroppedVersions returns the versions in which objects may be stored, and that the new CRD lacks.
-func DroppedVersions(t *Target) []string {
+func (t *Target) DroppedVersions() []string {
 	if t.Live == nil || !t.Ref.Is(object.CRD) {
 		return nil
 	}
@@ -18,9 +18,9 @@ func DroppedVersions(t *Target) []string {
 	})
 }
 
-// MigrationVersion returns the version to rewrite objects in. The running conversion webhook does
+// migrationVersion returns the version to rewrite objects in. The running conversion webhook does
 // that work, so a version that the live CRD already serves comes first.
-func MigrationVersion(t *Target) string {
+func (t *Target) migrationVersion() string {
 	for _, resource := range DefinedResources(t.Object) {
 		if slices.Contains(DefinedResources(t.Live), resource) {
 			return resource.Version
@@ -29,18 +29,33 @@ func MigrationVersion(t *Target) string {
 	return StorageVersion(t.Object)
 }
 
-func (p *Plan) planMigrations() {
-	for _, t := range p.Targets {
-		dropped := DroppedVersions(t)
-		if len(dropped) == 0 || !p.Options.MigrateStorage || !t.Action.Writes() {
+func decideMigrations(a *Analysis) {
+	for _, t := range a.Targets {
+		if len(t.DroppedVersions()) == 0 || !a.Options.MigrateStorage || !t.writes() {
 			continue
 		}
-		if service, _, converts := webhook.CalledService(t.Live); converts && p.Snapshot.Endpoints[service].Ready() == 0 {
-			t.Action, t.Stage, t.Reason = Postpone, Resources, "its objects are migrated once the conversion webhook answers"
-			continue
+		service, _, converts := webhook.CalledService(t.Live)
+		if converts && a.Snapshot.Endpoints[service].Ready() == 0 {
+			t.postpone("its objects are migrated once the conversion webhook answers")
+		} else {
+			t.migrates = true
 		}
-		// This comes before a teardown, while the old server can still convert.
-		p.add(Unblock, Step{Action: Migrate, Object: t.Ref, Target: t,
-			Reason: "rewrite its objects from " + strings.Join(dropped, ", ") + " to " + MigrationVersion(t)})
 	}
+}
+
+func migrateSteps(a *Analysis) (steps []Step) {
+	for _, t := range a.Targets {
+		if !t.migrates {
+			continue
+		}
+		version := t.migrationVersion()
+		step := t.step(Migrate, "rewrite its objects from "+strings.Join(t.DroppedVersions(), ", ")+" to "+version)
+		step.Request = new(a.writeRequest(t))
+		step.Migration = &Migration{
+			Version: version, Definition: encode(object.Named(t.Object.Object, version, "spec", "versions")),
+		}
+		step.Migration.Objects, _ = a.Admission.APIs.Find(DefinedKind(t.Object).WithVersion(version))
+		steps = append(steps, step)
+	}
+	return steps
 }

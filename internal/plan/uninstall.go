@@ -9,121 +9,153 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// BuildUninstall plans the removal of everything in the inventory. The input has no desired objects.
-func BuildUninstall(input Input) *Plan {
-	p := newPlan(input)
-	p.findWebhooks()
-	for _, ref := range object.SortedRefs(p.History.Inventory) {
-		live := p.Snapshot.Live[ref]
-		if reason, unreadable := p.Snapshot.Unreadable[ref]; unreadable {
-			p.add(Prune, Step{Action: Leave, Object: ref, Reason: reason})
-		} else if p.holds(live) {
-			p.planRemoval(live)
+// Uninstall plans the removal of everything in the inventory. The input has no desired objects.
+func Uninstall(input Input) (*Plan, *Analysis) {
+	a := analyse(input, object.Manager(input.Release.Name))
+	a.retention.callersGo = true
+	a.findWebhooks()
+	gone := vanished(a)
+	for _, ref := range object.SortedRefs(a.History.Inventory) {
+		if reason, unreadable := a.Snapshot.Unreadable[ref]; unreadable {
+			a.Dropped = append(a.Dropped, Dropped{Ref: ref, Action: Leave, Stage: Prune, Reason: reason})
+		} else if live := a.Snapshot.Live[ref]; a.holds(live) {
+			dropped := decideRemoval(a, live)
+			if a.Dropped = append(a.Dropped, dropped); dropped.Stage == Teardown {
+				gone[ref] = live
+			}
 		}
 	}
-	for _, step := range p.CallerRemovals(p.Snapshot.Live) {
-		if _, listed := p.History.Inventory[step.Object]; !listed {
-			p.add(Unblock, step)
-		}
-	}
-	// A killed run may have deleted a workload whose pods are still stopping.
-	for _, ref := range object.SortedRefs(p.History.Previous) {
-		if ref.IsWorkload() && p.Snapshot.Live[ref] == nil {
-			p.drain(p.History.Previous[ref])
-		}
-	}
-	return p
+	a.drain(gone)
+
+	callers := callersOf(a)
+	// The pods may register their webhooks again before they stop.
+	noCallers := Step{Action: Wait, Quiet: true, Wait: &Waiting{Until: NoCallerIsLeft, Callers: callers}}
+	data, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return step.Object.HoldsUserData() })
+	prune := newStage(Prune, [][]Step{rest, data, droppedSteps(a, Prune, Leave)})
+	prune.KeepsGoing = true
+
+	p := newPlan(a, lockContingencies(a),
+		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers))}),
+		// Custom resources go while their controller still runs.
+		newStage(Resources, [][]Step{slices.Concat(droppedSteps(a, Resources, Delete), purgeSteps(a))}),
+		newStage(Teardown, append(teardownWaves(a), []Step{noCallers})),
+		prune)
+	p.Stores, p.Record = true, &Record{Uninstalls: true}
+	return p, a
 }
 
-func (p *Plan) drain(workload *object.Object) {
-	p.Drain = append(p.Drain, workload)
-	p.Grace = max(p.Grace, object.GracePeriod(workload))
-}
-
-func (p *Plan) planRemoval(live *object.Object) {
+func decideRemoval(a *Analysis, live *object.Object) Dropped {
 	ref := object.RefOf(live)
-	step := Step{Action: Delete, Object: ref, Live: live, Reason: "uninstalled"}
-	if why := p.whyKeptAtUninstall(live); why != "" {
-		step.Action, step.Reason = Leave, why
-		p.add(Prune, step)
-		return
-	}
-	switch {
-	case ref.IsWebhookConfiguration(), ref.Is(object.APIService):
-		p.add(Unblock, step)
+	dropped := Dropped{Ref: ref, Live: live, Action: Delete, Stage: Prune, Reason: "uninstalled"}
+	switch why := whyKeptAtUninstall(a, live); {
+	case why != "":
+		dropped.Action, dropped.Reason = Leave, why
+	case isCaller(ref):
+		dropped.Stage = Unblock
 	case !ref.IsBuiltIn():
-		p.add(Resources, step)
+		dropped.Stage = Resources
 	case ref.IsWorkload():
-		p.add(Teardown, step)
-		p.drain(live)
-	default:
-		p.add(Prune, step)
+		dropped.Stage = Teardown
 	}
+	return dropped
 }
 
-func (p *Plan) whyKeptAtUninstall(live *object.Object) string {
+func whyKeptAtUninstall(a *Analysis, live *object.Object) string {
 	ref := object.RefOf(live)
-	reserved := []string{p.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
-	switch {
-	case p.otherUser(live) != "", isPinned(live):
-		return p.whyKept(live)
+	reserved := []string{a.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+	switch claimed := a.retention.whyClaimed(live); {
+	case claimed != "":
+		return claimed
 	case ref.Is(object.Namespace) && slices.Contains(reserved, ref.Name):
 		return "the cluster or the installer needs it"
-	case p.Options.Purge:
+	case a.Options.Purge:
 		return ""
-	case ref.Is(object.CRD):
-		return "it may hold user data" + readability(live)
 	}
-	return p.whyKept(live)
+	return a.retention.whatIsLost(live) + readability(live)
 }
 
-// readability says what a CRD's objects lose with their conversion webhook.
+// readability says what a CRD's objects lose with their conversion webhook, or returns "".
 // The webhook stays in the CRD, since without it the server would serve unconverted data.
-func readability(crd *object.Object) string {
-	if _, _, converts := webhook.CalledService(crd); !converts {
+func readability(live *object.Object) string {
+	if _, _, converts := webhook.CalledService(live); !converts || object.KindOf(live) != object.CRD {
 		return ""
 	}
-	stored := object.Strings(crd.Object, "status", "storedVersions")
-	if len(stored) == 1 {
+	if stored := object.Strings(live.Object, "status", "storedVersions"); len(stored) == 1 {
 		return "; without the conversion webhook its objects can be read only as " + stored[0]
 	}
-	return "; its objects are stored in several versions, and cannot all be read until the conversion webhook is installed again"
+	return "; its objects are stored in several versions, " +
+		"and cannot all be read until the conversion webhook is installed again"
 }
 
-// CallerRemovals returns the steps that stop the API server from calling the release's Services.
-// Candidates may hold any objects; webhook configurations and APIServices made at run time are found there.
-func (p *Plan) CallerRemovals(candidates map[object.Ref]*object.Object) []Step {
-	var steps []Step
-	for _, ref := range object.SortedRefs(candidates) {
-		live := candidates[ref]
-		if owner := object.ReleaseOf(live); (owner != "" && owner != p.Release.Name) || p.History.UsedElsewhere[ref] != "" || isPinned(live) {
-			continue
-		}
-		whole := Step{Action: Delete, Object: ref, Live: live, Reason: "it calls a Service of the release"}
-		if service, _, found := webhook.CalledService(live); found && ref.Is(object.APIService) && p.removesService(service) {
-			steps = append(steps, whole)
-		}
-		if !ref.IsWebhookConfiguration() {
-			continue
-		}
-		all := webhook.Webhooks(live)
-		calling := slices.DeleteFunc(slices.Clone(all), func(hook webhook.Webhook) bool {
-			service, _ := hook.Service()
-			return !p.removesService(service)
-		})
-		if len(calling) > 0 && len(calling) == len(all) {
-			steps = append(steps, whole)
-			continue
-		}
-		for _, hook := range calling {
-			steps = append(steps, Step{Action: Remove, Object: ref, Webhook: hook.Name, Reason: "webhook " + hook.Name + " calls a Service of the release"})
+// purgeSteps deletes users' custom resources of the kinds that go.
+func purgeSteps(a *Analysis) (steps []Step) {
+	for _, crd := range object.SortedRefs(a.Snapshot.CustomResources) {
+		for _, live := range a.Snapshot.CustomResources[crd] {
+			if _, shipped := a.History.Inventory[object.RefOf(live)]; !shipped {
+				steps = append(steps, a.deleteStep(live, "purged"))
+			}
 		}
 	}
 	return steps
 }
 
-func (p *Plan) removesService(service object.Ref) bool {
-	_, listed := p.History.Inventory[service]
-	live := p.Snapshot.Live[service]
-	return listed && p.History.UsedElsewhere[service] == "" && (live == nil || p.holds(live))
+// Callers tells which webhooks and APIServices an uninstall must remove, whoever has made them.
+type Callers struct {
+	Release string `json:"release"`
+	// Services are those that go.
+	Services []object.Ref `json:"services,omitempty"`
+	// Kept are the configurations and APIServices that other releases use.
+	Kept []object.Ref `json:"kept,omitempty"`
+}
+
+func callersOf(a *Analysis) *Callers {
+	callers := &Callers{Release: a.Release.Name}
+	for _, service := range a.Ownership.Services {
+		if live := a.Snapshot.Live[service]; a.History.UsedElsewhere[service] == "" && (live == nil || a.holds(live)) {
+			callers.Services = append(callers.Services, service)
+		}
+	}
+	callers.Kept = slices.DeleteFunc(object.SortedRefs(a.History.UsedElsewhere), func(ref object.Ref) bool {
+		return !isCaller(ref) || ref.Name == ""
+	})
+	return callers
+}
+
+// In returns what must go of a live object: all of it, some of its webhooks, or nothing.
+func (c *Callers) In(live *object.Object) (whole bool, webhooks []webhook.Webhook) {
+	ref, owner := object.RefOf(live), object.ReleaseOf(live)
+	if !isCaller(ref) || (owner != "" && owner != c.Release) || slices.Contains(c.Kept, ref) || isPinned(live) {
+		return false, nil
+	}
+	if service, _, calls := webhook.CalledService(live); calls {
+		return slices.Contains(c.Services, service), nil
+	}
+	all := webhook.Webhooks(live)
+	for _, hook := range all {
+		if slices.ContainsFunc(c.Services, hook.Calls) {
+			webhooks = append(webhooks, hook)
+		}
+	}
+	if len(all) > 0 && len(webhooks) == len(all) {
+		return true, nil
+	}
+	return false, webhooks
+}
+
+// callerRemovals stops the API server from calling the release's Services through what the release did not ship.
+func callerRemovals(a *Analysis, callers *Callers) (steps []Step) {
+	for _, ref := range object.SortedRefs(a.Snapshot.Live) {
+		whole, webhooks := callers.In(a.Snapshot.Live[ref])
+		deleted := func(dropped Dropped) bool { return dropped.Ref == ref && dropped.Action == Delete }
+		if (!whole && len(webhooks) == 0) || slices.ContainsFunc(a.Dropped, deleted) {
+			continue
+		}
+		if whole {
+			steps = append(steps, a.deleteStep(a.Snapshot.Live[ref], "it calls a Service of the release"))
+		}
+		for _, hook := range webhooks {
+			steps = append(steps, a.gateStep(Remove, hook, "webhook "+hook.Name+" calls a Service of the release"))
+		}
+	}
+	return steps
 }

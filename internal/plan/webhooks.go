@@ -1,110 +1,33 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
-
-// Owns reports whether a webhook is the release's: it ships it, or a Service that it calls.
-func (p *Plan) Owns(hook webhook.Webhook) bool {
-	if hook.Release != "" && hook.Release != p.Release.Name {
-		return false
-	}
-	service, _ := hook.Service()
-	_, shippedBefore := p.History.Inventory[service]
-	if p.targets[service] != nil || shippedBefore {
-		return true
-	}
-	if t := p.targets[hook.Configuration]; t != nil && webhook.Has(t.Object, hook.Name) {
-		return true
-	}
-	return p.wrote(hook)
-}
-
-// wrote reports whether the release, or the tool that it adopts from, put a webhook into its configuration.
-func (p *Plan) wrote(hook webhook.Webhook) bool {
-	live, t := p.Snapshot.Live[hook.Configuration], p.targets[hook.Configuration]
-	held := owners{live: live, manager: p.Manager, adopting: t != nil && p.Options.Mode == Install && p.needsAdoption(t)}
-	return held.ours(webhookPath(hook.Name).Field("name"))
-}
 
 func webhookPath(name string) object.FieldPath {
 	return object.FieldPath{}.Field("webhooks").Item(name)
 }
 
-func (p *Plan) findWebhooks() {
-	for _, hook := range p.Snapshot.Webhooks {
-		if p.Owns(hook) {
-			p.Webhooks = append(p.Webhooks, hook)
-		}
-	}
-	for _, t := range p.Targets {
-		if !t.Ref.IsWebhookConfiguration() || (t.Live != nil && p.Options.Mode == Repair) {
-			continue
-		}
-		for _, hook := range webhook.Webhooks(p.ComposeWebhooks(t, nil, false)) {
-			if !webhook.Has(t.Live, hook.Name) {
-				p.Webhooks = append(p.Webhooks, hook)
-			}
-		}
-	}
-	slices.SortFunc(p.Webhooks, func(a, b webhook.Webhook) int { return a.Compare(b.ID) })
-}
-
-// drops reports whether the new revision lacks a webhook that the old one had.
-func (p *Plan) drops(hook webhook.Webhook) bool {
-	if p.Options.Mode != Install || !p.isLive(hook) || !p.wrote(hook) {
-		return false
-	}
-	t := p.targets[hook.Configuration]
-	if t == nil {
-		_, listed := p.History.Inventory[hook.Configuration]
-		return listed && p.whyKept(p.Snapshot.Live[hook.Configuration]) == ""
-	}
-	return !webhook.Has(t.Object, hook.Name)
-}
-
-func (p *Plan) isLive(hook webhook.Webhook) bool {
-	return webhook.Has(p.Snapshot.Live[hook.Configuration], hook.Name)
-}
-
-// RemainingWebhooks returns the release's webhooks that are neither dropped nor disabled.
-func (p *Plan) RemainingWebhooks() []webhook.Webhook {
-	return slices.DeleteFunc(slices.Clone(p.Webhooks), func(hook webhook.Webhook) bool { return p.drops(hook) || p.disables(hook) })
-}
-
-// finalWebhooks returns the remaining webhooks, each with the address that it has after the pass.
-func (p *Plan) finalWebhooks() []webhook.Webhook {
-	webhooks := p.RemainingWebhooks()
-	for i, hook := range webhooks {
-		if t := p.targets[hook.Configuration]; t != nil {
-			if shipped, ships := webhook.Find(p.effective(t), hook.Name); ships {
-				webhooks[i].Spec.ClientConfig = shipped.Spec.ClientConfig
-			}
-		}
-	}
-	return webhooks
+func (t *Target) configurationWrite() *Write {
+	return &Write{Object: t.Object, Origin: t.Origin, Ignored: t.Rules.Ignored, Adopting: t.Adopting}
 }
 
 // ComposeWebhooks returns what is sent for a configuration, given its live state, which may be nil.
-// New webhooks are dormant, and live ones keep their gate. With hold, those in service also keep all else.
-func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *object.Object {
-	send := t.Object.DeepCopy()
-	if p.RepairsForeignInstall() {
-		object.Remove(send.Object, "metadata", "labels", object.ReleaseLabel)
-	}
-	t.keepIgnored(send, live)
+// Gates change during a run, so the executor calls it with a fresh read. New webhooks are dormant,
+// and live ones keep their gate. With hold, those in service also keep all else.
+func ComposeWebhooks(write *Write, live *object.Object, manager string, hold bool) *object.Object {
+	send := write.Object.DeepCopy()
+	keepIgnored(send, live, write.Ignored)
+	held := owners{live: live, manager: manager, adopting: write.Adopting}
 	entries := object.Maps(send.Object, "webhooks")
 	for i, entry := range entries {
 		name := object.String(entry, "name")
 		current, exists := webhook.Find(live, name)
-		field := part{owners: owners{live: live, manager: p.Manager, adopting: t.Adopting}, path: webhookPath(name), send: entry}
-		shipped, _ := webhook.Find(t.Object, name)
-		field.live = object.Named(field.owners.fields(), name, "webhooks")
+		shipped, _ := webhook.Find(write.Object, name)
+		liveEntry := object.Named(held.fields(), name, "webhooks")
 		if exists && hold && current.InService() && !shipped.Disabled() {
-			entries[i] = field.live
+			entries[i] = liveEntry
 			continue
 		}
 		expression := current.Expression()
@@ -113,7 +36,7 @@ func (p *Plan) ComposeWebhooks(t *Target, live *object.Object, hold bool) *objec
 		} else if !exists || current.Disabled() {
 			expression = webhook.DormantExpression
 		}
-		composeWebhook(field)
+		composeWebhook(part{owners: held, path: webhookPath(name), send: entry, live: liveEntry})
 		webhook.SetCondition(entry, webhook.Name, expression)
 	}
 	if len(entries) > 0 {
@@ -128,9 +51,10 @@ func composeWebhook(entry part) {
 	entry.cedeToController("rules")
 	entry.cedeToController("namespaceSelector")
 	entry.cedeToController("objectSelector")
-	tightened := object.String(entry.live, "failurePolicy") == "Fail" && object.String(entry.send, "failurePolicy") == "Ignore"
-	if tightened && len(entry.owners.foreign(entry.path.Field("failurePolicy"))) > 0 {
-		delete(entry.send, "failurePolicy")
+	const policy = "failurePolicy"
+	tightened := object.String(entry.live, policy) == "Fail" && object.String(entry.send, policy) == "Ignore"
+	if tightened && len(entry.owners.foreign(entry.path.Field(policy))) > 0 {
+		delete(entry.send, policy)
 	}
 }
 
@@ -142,44 +66,49 @@ func withoutGates(configuration *object.Object) *object.Object {
 	return configuration
 }
 
-// planWebhookWrites registers new webhooks early, and changes those in service only once new pods answer.
-func (p *Plan) planWebhookWrites(t *Target) {
-	step := Step{Action: t.Action, Object: t.Ref, Reason: t.Reason, Target: t}
-	if t.Live == nil {
-		step.Reason += "; dormant until it answers"
-		p.add(Config, step)
-		return
-	}
-	early, inService, waiting := Config, 0, 0
+// webhookWrite says which sorts of webhooks the write of a configuration touches.
+type webhookWrite struct {
+	// waiting are new or dormant. They are registered early, since their pods may need to find them.
+	waiting bool
+	// inService are called for everyone. They change only once new pods answer.
+	inService bool
+	// disabled names one that the config switches off. That must precede the writes that it would refuse.
+	disabled string
+}
+
+func splitWebhookWrite(t *Target) (split webhookWrite) {
 	for _, shipped := range webhook.Webhooks(t.Object) {
 		live, exists := webhook.Find(t.Live, shipped.Name)
 		switch {
 		case !exists, !live.InService():
-			waiting++
+			split.waiting = true
 		case shipped.Disabled():
-			// It must be off before the writes that it would refuse.
-			early, step.Reason = Unblock, "the config disables "+shipped.Name
-			waiting++
+			split.waiting, split.disabled = true, shipped.Name
 		default:
-			inService++
+			split.inService = true
 		}
 	}
-	if inService == 0 {
-		p.add(early, step)
-		return
-	}
-	if waiting > 0 {
-		p.add(early, Step{Action: Register, Object: t.Ref, Target: t, Reason: "its webhooks that are new, dormant or disabled"})
-	}
-	p.add(Webhooks, step)
+	return split
 }
 
-// disables reports whether a webhook is off at the end of the pass.
-func (p *Plan) disables(hook webhook.Webhook) bool {
-	if t := p.targets[hook.Configuration]; t != nil {
-		if shipped, ships := webhook.Find(p.effective(t), hook.Name); ships {
-			return shipped.Disabled()
-		}
+// configurationStep returns the write of a webhook configuration in a stage, if it has one there.
+func configurationStep(t *Target, stage StageName) (Step, bool) {
+	step := t.step(t.Action, t.Reason)
+	step.Write, step.Confirms = t.configurationWrite(), &Entry{Ref: t.Ref, Digest: t.Digest}
+	if t.Live == nil {
+		step.Reason += "; dormant until it answers"
+		return step, stage == Config
 	}
-	return hook.Disabled()
+	split, early := splitWebhookWrite(t), Config
+	if split.disabled != "" {
+		early, step.Reason = Unblock, "the config disables "+split.disabled
+	}
+	switch {
+	case !split.inService:
+		return step, stage == early
+	case stage == early:
+		step.Action, step.Reason, step.Confirms = Register, "its webhooks that are new, dormant or disabled", nil
+		return step, split.waiting
+	}
+	return step, stage == Webhooks
 }

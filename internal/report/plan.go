@@ -14,11 +14,12 @@ import (
 )
 
 type plannedRelease struct {
-	Name      string         `json:"name"`
-	Stages    []plannedStage `json:"stages"`
-	Findings  check.Findings `json:"findings"`
-	Unchanged int            `json:"unchanged"`
-	Edits     []keptEdit     `json:"edits"`
+	Name          string         `json:"name"`
+	Stages        []plannedStage `json:"stages"`
+	Contingencies []contingency  `json:"contingencies"`
+	Findings      check.Findings `json:"findings"`
+	Unchanged     int            `json:"unchanged"`
+	Edits         []keptEdit     `json:"edits"`
 }
 
 type plannedStage struct {
@@ -34,18 +35,21 @@ type plannedStep struct {
 }
 
 func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedRelease {
+	a := preview.Analysis
 	release := plannedRelease{
-		Name: preview.Plan.Release.Name, Stages: []plannedStage{}, Findings: p.redacted(preview.Findings),
-		Unchanged: preview.Plan.Unchanged(), Edits: p.keptEdits(preview.Plan.Edits()),
+		Name: preview.Plan.Release, Stages: []plannedStage{}, Contingencies: contingenciesOf(preview.Plan),
+		Findings: p.redacted(preview.Findings), Unchanged: a.Unchanged(), Edits: p.keptEdits(a.Edits()),
 	}
-	for _, name := range plan.StageOrder {
-		stage := plannedStage{Name: name}
-		for _, step := range preview.Plan.Steps[name] {
+	for _, whole := range preview.Plan.Stages {
+		stage := plannedStage{Name: whole.Name}
+		for _, step := range whole.Steps {
 			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
 			if withDiff && step.Action.Writes() {
-				planned.Diff = p.diff(preview.Plan, step.Target)
+				planned.Diff = p.diff(a.Target(step.Object))
 			}
-			stage.Steps = append(stage.Steps, planned)
+			if !step.Quiet {
+				stage.Steps = append(stage.Steps, planned)
+			}
 		}
 		if len(stage.Steps) > 0 {
 			release.Stages = append(release.Stages, stage)
@@ -55,8 +59,8 @@ func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedReleas
 }
 
 // diff returns a target's changes without any Secret's value.
-func (p *Printer) diff(pl *plan.Plan, t *plan.Target) []object.Change {
-	changes := pl.Changes(t)
+func (p *Printer) diff(t *plan.Target) []object.Change {
+	changes := t.Changes()
 	if t.Ref.Is(object.Secret) && t.Live != nil {
 		changes = maskedChanges(t, changes)
 	}
@@ -130,6 +134,7 @@ func (p *Printer) Plan(preview *rollout.Preview, withDiff bool) {
 			p.printDiff(step)
 		}
 	}
+	p.printContingencies(release.Contingencies)
 	p.printEdits(release.Edits)
 	p.Findings(preview.Findings)
 }

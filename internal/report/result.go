@@ -44,17 +44,17 @@ func (p *Printer) printEdits(edits []keptEdit) {
 }
 
 type resultDocument struct {
-	Name       string                `json:"name"`
-	Succeeded  bool                  `json:"succeeded"`
-	Error      string                `json:"error,omitempty"`
-	Revision   int                   `json:"revision"`
-	Seconds    float64               `json:"seconds"`
-	Changes    []apply.Change        `json:"changes"`
-	Unchanged  int                   `json:"unchanged"`
-	Webhooks   []apply.WebhookStatus `json:"webhooks"`
-	Edits      []keptEdit            `json:"edits"`
-	Findings   check.Findings        `json:"findings"`
-	RolledBack *resultDocument       `json:"rolledBack,omitempty"`
+	Name       string           `json:"name"`
+	Succeeded  bool             `json:"succeeded"`
+	Error      string           `json:"error,omitempty"`
+	Revision   int              `json:"revision"`
+	Seconds    float64          `json:"seconds"`
+	Changes    []apply.Change   `json:"changes"`
+	Unchanged  int              `json:"unchanged"`
+	Webhooks   []webhook.Status `json:"webhooks"`
+	Edits      []keptEdit       `json:"edits"`
+	Findings   check.Findings   `json:"findings"`
+	RolledBack *resultDocument  `json:"rolledBack,omitempty"`
 }
 
 func (p *Printer) resultDocument(result *rollout.Result) *resultDocument {
@@ -121,7 +121,7 @@ func revisionText(result *rollout.Result) string {
 	return fmt.Sprintf(", revision %d", result.Revision)
 }
 
-func (p *Printer) printWebhooks(webhooks []apply.WebhookStatus) {
+func (p *Printer) printWebhooks(webhooks []webhook.Status) {
 	var rows [][]cell
 	for _, hook := range webhooks {
 		word, detail := cell{yellow, string(hook.Proof)}, p.redactor.Redact(hook.Detail)

@@ -11,19 +11,20 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 type statusDocument struct {
-	Name        string                `json:"name"`
-	Revision    int                   `json:"revision"`
-	Sources     []string              `json:"sources"`
-	Healthy     bool                  `json:"healthy"`
-	Problems    []string              `json:"problems"`
-	Webhooks    []apply.WebhookStatus `json:"webhooks"`
-	Drift       []apply.Change        `json:"drift"`
-	Edits       []keptEdit            `json:"edits"`
-	LastRun     state.Outcome         `json:"lastRun"`
-	LastFailure *state.Outcome        `json:"lastFailure,omitempty"`
+	Name        string           `json:"name"`
+	Revision    int              `json:"revision"`
+	Sources     []string         `json:"sources"`
+	Healthy     bool             `json:"healthy"`
+	Problems    []string         `json:"problems"`
+	Webhooks    []webhook.Status `json:"webhooks"`
+	Drift       []apply.Change   `json:"drift"`
+	Edits       []keptEdit       `json:"edits"`
+	LastRun     state.Outcome    `json:"lastRun"`
+	LastFailure *state.Outcome   `json:"lastFailure,omitempty"`
 }
 
 func (p *Printer) statusDocument(status *rollout.Status) statusDocument {

@@ -43,7 +43,7 @@ func styleOf(action plan.Action) style {
 		return green
 	case plan.Delete, plan.Recreate, plan.Remove:
 		return red
-	case plan.Wait, plan.Postpone, plan.Leave, plan.Recheck:
+	case plan.Wait, plan.Probe, plan.Postpone, plan.Leave, plan.Recheck:
 		return cyan
 	default:
 		return yellow

@@ -13,14 +13,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// kindPatience keeps one kind that hangs from costing the whole examination.
-const kindPatience = time.Minute
+// kindTimeout keeps one kind that hangs from costing the whole examination.
+const kindTimeout = time.Minute
 
 // examination is doctor's look at a whole cluster. It stores nothing.
 type examination struct {
@@ -37,7 +37,7 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 	defer limit.stop()
 	x := &examination{Installer: i, options: request.Options, unread: map[schema.GroupKind]bool{}, snapshot: plan.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{}, Namespaces: map[string]labels.Set{},
-		Endpoints: map[object.Ref]plan.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
+		Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 	}}
 	var err error
 	if x.snapshot.APIs, err = i.Client.Discover(ctx); err != nil {
@@ -61,7 +61,11 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 		x.findings = append(x.findings, check.Availability(objects, x.snapshot)...)
 	}
 	if leases := x.list(ctx, object.Lease); !x.unread[object.Pod] {
-		x.findings = append(x.findings, check.StaleLeases(leases, x.snapshot.Pods, object.OfKind(objects, object.Deployment, object.StatefulSet, object.DaemonSet))...)
+		var workloads []object.Ref
+		for _, o := range object.OfKind(objects, object.Deployment, object.StatefulSet, object.DaemonSet) {
+			workloads = append(workloads, object.RefOf(o))
+		}
+		x.findings = append(x.findings, check.StaleLeases(leases, x.snapshot.Pods, workloads)...)
 	}
 	for _, crd := range object.OfKind(callers, object.CRD) {
 		x.examineResources(ctx, crd)
@@ -71,7 +75,7 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 
 // pages reads a kind, and notes it as not checked if that fails.
 func (x *examination) pages(ctx context.Context, resource plan.Resource, visit func([]*object.Object)) {
-	ctx, cancel := context.WithTimeout(ctx, kindPatience)
+	ctx, cancel := context.WithTimeout(ctx, kindTimeout)
 	defer cancel()
 	err := x.Client.EachPage(ctx, resource, "", "", func(page []*object.Object) error {
 		visit(page)
@@ -109,7 +113,7 @@ func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](ctx context.
 	return all
 }
 
-// examineWebhooks plans a repair of everything that the API server calls, as if it were one release.
+// examineWebhooks looks at everything that the API server calls, as if it were one release.
 func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*object.Object) error {
 	endpoints := listAs[discoveryv1.EndpointSlice](ctx, x, object.EndpointSlice)
 	release, called := plan.Release{}, map[string]bool{}
@@ -131,18 +135,17 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	}
 	add(slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !called[o.GetNamespace()] })...)
 	for service := range x.snapshot.Endpoints {
-		if x.unread[object.EndpointSlice] || x.unread[object.Service] || cluster.IsExternal(x.snapshot.Live[service]) {
+		if x.unread[object.EndpointSlice] || x.unread[object.Service] || object.IsExternalName(x.snapshot.Live[service]) {
 			delete(x.snapshot.Endpoints, service)
 		}
 	}
-	x.snapshot.Webhooks = cluster.WebhooksOf(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks))
-	input := plan.Input{Release: release, Snapshot: x.snapshot, Options: plan.Options{Mode: plan.Examine}}
+	x.snapshot.Webhooks = webhook.Webhooks(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks)...)
+	input := plan.Input{Release: release, Snapshot: x.snapshot}
 	input.Desired, _ = plan.Resolve(release, x.snapshot.APIs)
-	p := plan.Build(input)
-	if _, err := x.sound(ctx, p); err != nil {
+	if _, err := x.probeInto(ctx, plan.Inspect(input)); err != nil {
 		return err
 	}
-	x.findings = append(x.findings, check.Webhooks(plan.Build(input))...)
+	x.findings = append(x.findings, check.Cluster(plan.Inspect(input))...)
 	return nil
 }
 
@@ -153,7 +156,7 @@ func (x *examination) examineResources(ctx context.Context, crd *object.Object) 
 	}
 	service, _, converts := webhook.CalledService(crd)
 	stored := object.Strings(crd.Object, "status", "storedVersions")
-	if endpoints, known := x.snapshot.Endpoints[service]; converts && known && endpoints.Ready() == 0 && len(stored) > 1 {
+	if converts && x.snapshot.LacksEndpoints(service) && len(stored) > 1 {
 		x.notChecked(resources[0], fmt.Errorf("its objects are stored as %s, and its conversion webhook is down", strings.Join(stored, " and ")))
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
@@ -14,6 +13,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // DefaultTimeout bounds a pass, together with the grace period of the pods that must go.
@@ -40,13 +40,14 @@ type Request struct {
 	ByDaemon bool
 	// ReadOnly makes the pass fail with ErrNotInstalled rather than store anything.
 	ReadOnly bool
+	// Planned, which may be nil, is given each plan before anything is written for it.
+	Planned func(*plan.Plan)
 
 	rollbackOf int
 	// suspends makes the pass suspend a release that a daemon manages.
 	suspends bool
-	// assumed are dependencies that a survey takes as installed.
+	// assumed are dependencies that a preview takes as installed.
 	assumed []plan.Release
-	ahead   *readingAhead
 }
 
 // Result is what a pass did, also if it failed.
@@ -55,7 +56,7 @@ type Result struct {
 	Revision  int
 	Changes   []apply.Change
 	Unchanged int
-	Webhooks  []apply.WebhookStatus
+	Webhooks  []webhook.Status
 	Edits     []plan.Edit
 	Findings  check.Findings
 	Duration  time.Duration
@@ -86,26 +87,27 @@ func (r Refusal) Error() string { return r.Reason }
 
 func refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(format, args...)} }
 
-// Apply runs one pass. Its error is in the result.
+// Apply makes the cluster match a release. Its error is in the result.
 func (i *Installer) Apply(ctx context.Context, request Request) *Result {
-	p := i.newPass(request)
-	result := p.run(ctx, p.install)
-	if !request.ByDaemon && request.Options.Mode == plan.Install && p.Preview != nil && ctx.Err() == nil {
-		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
-	}
-	if result.Err == nil || !request.RollbackOnFailure || !p.leftUpgradeUnfinished() || ctx.Err() != nil || errors.Is(result.Err, state.ErrLockLost) {
+	p := i.newPass(request, i.previewApply)
+	result := p.run(ctx)
+	if p.preview == nil || ctx.Err() != nil {
 		return result
 	}
-	p.notice("rolling back to revision %d", p.record.Current)
-	request.RollbackOnFailure = false
-	result.RolledBack = i.rollback(ctx, request, p.record.Current)
+	if !request.ByDaemon {
+		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	}
+	current, attempted := p.preview.record.Current, p.recorder.Revision()
+	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
+	if upgradeFailed && request.RollbackOnFailure && !errors.Is(result.Err, state.ErrLockLost) {
+		p.progress.Notice("rolling back to revision %d", current)
+		request.RollbackOnFailure = false
+		result.RolledBack = i.rollback(ctx, request, current)
+	}
 	return result
 }
 
-// explained is an error with lines that say more.
-func explained(err error, lines ...string) error {
-	if len(lines) == 0 {
-		return err
-	}
-	return fmt.Errorf("%w\n  %s", err, strings.Join(lines, "\n  "))
+// Repair gets a release out of a deadlock. Its error is in the result.
+func (i *Installer) Repair(ctx context.Context, request Request) *Result {
+	return i.newPass(request, i.previewRepair).run(ctx)
 }

@@ -17,9 +17,9 @@ import (
 // ErrHeldBack marks the result of a release that was not tried, because one that it depends on failed.
 var ErrHeldBack = errors.New("held back")
 
-// ApplyAll applies releases side by side, each after those that it depends on.
+// InOrder runs a pass, such as Installer.Apply, over releases side by side, each after those that it depends on.
 // A dependency that is not among the requests is taken as installed.
-func (i *Installer) ApplyAll(ctx context.Context, requests []Request) []*Result {
+func InOrder(ctx context.Context, requests []Request, run func(context.Context, Request) *Result) []*Result {
 	results, done := make([]*Result, len(requests)), make([]chan struct{}, len(requests))
 	for n := range done {
 		done[n] = make(chan struct{})
@@ -33,11 +33,12 @@ func (i *Installer) ApplyAll(ctx context.Context, requests []Request) []*Result 
 					continue
 				}
 				if <-done[other]; results[other].Err != nil {
-					results[n] = &Result{Release: request.Release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, dependency.Release.Name)}
+					err := fmt.Errorf("%w, because %s failed", ErrHeldBack, dependency.Release.Name)
+					results[n] = &Result{Release: request.Release.Name, Err: err}
 					return
 				}
 			}
-			results[n] = i.Apply(ctx, request)
+			results[n] = run(ctx, request)
 		})
 	}
 	running.Wait()

@@ -8,13 +8,14 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Status is how a release stands against its current revision.
 type Status struct {
 	Record   *state.Record
 	Problems []string
-	Webhooks []apply.WebhookStatus
+	Webhooks []webhook.Status
 	// Drift lists the writes that would bring the current revision back.
 	Drift []apply.Change
 	Edits []plan.Edit
@@ -49,16 +50,23 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 	} else if err != nil {
 		return nil, err
 	}
-	survey, err := i.Preview(ctx, request)
+	preview, err := i.Preview(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("release %s: %w", record.Name, err)
 	}
-	p := survey.Plan
-	status.Problems, status.Webhooks, status.Edits = append(status.Problems, Problems(p)...), WebhookStatuses(p), p.Edits()
-	for _, stage := range plan.StageOrder {
-		for _, step := range p.StepsOf(stage, plan.Create, plan.Update, plan.Adopt, plan.Recreate, plan.Scale, plan.Delete) {
-			status.Drift = append(status.Drift, apply.Change{Stage: stage, Action: step.Action, Object: step.Object.String(), Reason: step.Reason})
+	a := preview.Analysis
+	status.Problems = append(status.Problems, a.Problems()...)
+	status.Webhooks, status.Edits, status.Drift = a.WebhookStatuses(), a.Edits(), driftOf(preview.Plan)
+	return status, nil
+}
+
+func driftOf(p *plan.Plan) (changes []apply.Change) {
+	for _, stage := range p.Stages {
+		for _, step := range stage.Steps {
+			if step.Action.Writes() || step.Action == plan.Scale || step.Action == plan.Delete {
+				changes = append(changes, apply.ChangeOf(stage.Name, step))
+			}
 		}
 	}
-	return status, nil
+	return changes
 }

@@ -3,13 +3,11 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
-)
 
-// ErrTimeout is the cause of a pass that ran out of time.
-var ErrTimeout = errors.New("timed out")
+	"github.com/staged-installer/installer/internal/cluster"
+)
 
 // timeLimit is a deadline that can move, since the default depends on the plan.
 type timeLimit struct {
@@ -23,7 +21,7 @@ func limitTime(ctx context.Context, given time.Duration) (context.Context, *time
 	ctx, cancel := context.WithCancelCause(ctx)
 	limit := &timeLimit{started: time.Now(), given: given, cancel: cancel}
 	limit.timer = time.AfterFunc(cmp.Or(given, DefaultTimeout), func() {
-		cancel(fmt.Errorf("%w after %s", ErrTimeout, time.Since(limit.started).Round(time.Second)))
+		cancel(fmt.Errorf("%w after %s", cluster.ErrTimeout, time.Since(limit.started).Round(time.Second)))
 	})
 	return ctx, limit
 }
@@ -39,5 +37,3 @@ func (l *timeLimit) stop() {
 	l.timer.Stop()
 	l.cancel(nil)
 }
-
-func isTimeout(err error) bool { return errors.Is(err, ErrTimeout) }

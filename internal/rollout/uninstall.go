@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +11,70 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 )
+
+// Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
+func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
+	request.suspends = true
+	p := i.newPass(request, i.previewUninstall)
+	result := p.run(ctx)
+	result.Revision = 0
+	if p.preview == nil {
+		return result
+	}
+	if result.Err == nil && p.lock == nil && p.preview.record.Version() == "" {
+		p.progress.Notice("namespace %s has no release %s", p.store.Namespace, result.Release)
+		ctx, limit := limitTime(ctx, request.Timeout)
+		defer limit.stop()
+		result.Err = p.store.DeleteLease(ctx, result.Release)
+	}
+	result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	return result
+}
+
+func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Preview, error) {
+	preview, input, err := i.read(ctx, request, mayDelete)
+	if err != nil {
+		return nil, err
+	}
+	if preview.record.Version() == "" || preview.record.Outcome.Status == state.Uninstalled {
+		preview.Plan, preview.Analysis = &plan.Plan{Release: request.Release.Name}, &plan.Analysis{}
+		return preview, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(preview.records)) {
+		if slices.Contains(preview.records[name].DependsOn, request.Release.Name) {
+			return nil, refuse("release %s depends on %s; uninstall it first", name, request.Release.Name)
+		}
+	}
+	apiServices, err := i.Client.List(ctx, cluster.APIServices, "", "")
+	if err != nil {
+		return nil, err
+	}
+	for _, live := range apiServices {
+		input.Snapshot.Live[object.RefOf(live)] = live
+	}
+	// Only the planner can tell which CRDs go, and so whose objects must be listed.
+	preview.Plan, preview.Analysis = plan.Uninstall(input)
+	if input.Snapshot.CustomResources, err = i.customResources(ctx, preview.Analysis); len(input.Snapshot.CustomResources) > 0 {
+		preview.Plan, preview.Analysis = plan.Uninstall(input)
+	}
+	return preview, err
+}
+
+func (i *Installer) customResources(ctx context.Context, a *plan.Analysis) (map[object.Ref][]*object.Object, error) {
+	found := map[object.Ref][]*object.Object{}
+	for _, dropped := range a.Dropped {
+		if dropped.Action != plan.Delete || !dropped.Ref.Is(object.CRD) {
+			continue
+		}
+		if resources := plan.DefinedResources(dropped.Live); len(resources) > 0 {
+			var err error
+			if found[dropped.Ref], err = i.Client.ListMetadata(ctx, resources[0], "", ""); err != nil {
+				return nil, fmt.Errorf("%s: %w", dropped.Ref, err)
+			}
+		}
+	}
+	return found, nil
+}
 
 // Loss is user data that a purge would delete.
 type Loss struct {
@@ -23,138 +86,26 @@ type Loss struct {
 func (i *Installer) Losses(ctx context.Context, request Request) ([]Loss, error) {
 	ctx, limit := limitTime(ctx, request.Timeout)
 	defer limit.stop()
-	s, err := i.surveyUninstall(ctx, request)
+	preview, err := i.previewUninstall(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	var losses []Loss
-	for _, step := range s.Plan.AllSteps(plan.Delete) {
-		switch {
-		case step.Object.Is(object.CRD):
-			resources, err := i.customResources(ctx, step.Live)
+	for _, dropped := range preview.Analysis.Dropped {
+		switch ref := dropped.Ref; {
+		case dropped.Action != plan.Delete:
+		case ref.Is(object.CRD):
+			losses = append(losses, Loss{What: ref.Name, Count: len(preview.Analysis.Snapshot.CustomResources[ref])})
+		case ref.Is(object.Namespace):
+			claims, err := i.Client.ListMetadata(ctx, cluster.VolumeClaims, ref.Name, "")
 			if err != nil {
 				return nil, err
 			}
-			losses = append(losses, Loss{What: step.Object.Name, Count: len(resources)})
-		case step.Object.Is(object.Namespace):
-			claims, err := i.Client.ListMetadata(ctx, cluster.VolumeClaims, step.Object.Name, "")
-			if err != nil {
-				return nil, err
-			}
-			losses = append(losses, Loss{What: step.Object.String() + ", with everything in it", Count: 1},
-				Loss{What: "volume claims in " + step.Object.Name, Count: len(claims)})
-		case s.Plan.WhyPrecious(step.Live) != "":
-			losses = append(losses, Loss{What: step.Object.String() + ", with its data", Count: 1})
+			losses = append(losses, Loss{What: ref.String() + ", with everything in it", Count: 1},
+				Loss{What: "volume claims in " + ref.Name, Count: len(claims)})
+		case preview.Analysis.LosesData(dropped.Live):
+			losses = append(losses, Loss{What: ref.String() + ", with its data", Count: 1})
 		}
 	}
 	return slices.DeleteFunc(losses, func(loss Loss) bool { return loss.Count == 0 }), nil
-}
-
-func (i *Installer) customResources(ctx context.Context, crd *object.Object) ([]*object.Object, error) {
-	resources := plan.DefinedResources(crd)
-	if len(resources) == 0 {
-		return nil, nil
-	}
-	return i.Client.ListMetadata(ctx, resources[0], "", "")
-}
-
-// Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
-func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
-	request.suspends = true
-	p := i.newPass(request)
-	result := p.run(ctx, p.uninstall)
-	if p.Preview != nil {
-		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
-	}
-	return result
-}
-
-func (i *Installer) surveyUninstall(ctx context.Context, request Request) (*Preview, error) {
-	request.Options.Mode = plan.Uninstall
-	s, input, err := i.read(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.records)) {
-		if slices.Contains(s.records[name].DependsOn, request.Release.Name) && s.record.Version() != "" {
-			return nil, refuse("release %s depends on %s; uninstall it first", name, request.Release.Name)
-		}
-	}
-	apiServices, err := i.Client.List(ctx, cluster.APIServices, "", "")
-	for _, live := range apiServices {
-		input.Snapshot.Live[object.RefOf(live)] = live
-	}
-	s.Plan = plan.BuildUninstall(input)
-	return s, err
-}
-
-func (p *pass) uninstall(ctx context.Context) error {
-	survey, err := p.surveyUninstall(ctx, p.request)
-	if err != nil {
-		return err
-	}
-	p.adopt(survey)
-	p.result.Revision = 0
-	if p.record.Outcome.Status == state.Uninstalled {
-		return nil
-	}
-	if p.record.Version() == "" {
-		p.notice("namespace %s has no release %s", p.store.Namespace, p.result.Release)
-		return p.store.DeleteLease(ctx, p.result.Release)
-	}
-	if err := p.acquire(ctx); err != nil {
-		return err
-	}
-	p.record.Outcome, p.journal, p.begun = state.NewOutcome(state.Uninstalling, ""), state.Journal{}, true
-	if err := p.save(ctx); err != nil {
-		return err
-	}
-	steps := func(stage plan.StageName) []plan.Step { return p.Plan.StepsOf(stage, plan.Delete, plan.Remove) }
-	// Custom resources go while their controller still runs.
-	return p.inOrder(ctx,
-		stage{plan.Unblock, func(ctx context.Context) error { return p.removeCallers(ctx, steps(plan.Unblock)) }},
-		stage{plan.Resources, func(ctx context.Context) error { return p.deleteResources(ctx, steps(plan.Resources)) }},
-		stage{plan.Teardown, func(ctx context.Context) error { return p.tearDown(ctx, steps(plan.Teardown)) }},
-		stage{plan.Teardown, p.sweepCallers},
-		stage{plan.Prune, func(ctx context.Context) error {
-			data, rest := split(steps(plan.Prune), object.Ref.HoldsUserData)
-			return errors.Join(p.deleteAll(ctx, rest), p.deleteAll(ctx, data),
-				all(p.Plan.StepsOf(plan.Prune, plan.Leave), func(step plan.Step) error { return p.leave(ctx, step) }))
-		}})
-}
-
-// deleteResources deletes the shipped custom resources and, for a purge, all others of the release's kinds.
-func (p *pass) deleteResources(ctx context.Context, steps []plan.Step) error {
-	for _, step := range p.Plan.StepsOf(plan.Prune, plan.Delete) {
-		if !step.Object.Is(object.CRD) {
-			continue
-		}
-		resources, err := p.customResources(ctx, step.Live)
-		if err != nil {
-			return fmt.Errorf("%s: %w", step.Object, err)
-		}
-		for _, live := range resources {
-			if _, shipped := p.record.Inventory[object.RefOf(live)]; !shipped {
-				steps = append(steps, plan.Step{Action: plan.Delete, Object: object.RefOf(live), Live: live, Reason: "purged"})
-			}
-		}
-	}
-	return p.deleteAll(ctx, steps)
-}
-
-// sweepCallers removes what the pods registered again before they stopped.
-func (p *pass) sweepCallers(ctx context.Context) error {
-	configurations, err := p.Client.WebhookConfigurations(ctx)
-	if err != nil {
-		return err
-	}
-	apiServices, err := p.Client.List(ctx, cluster.APIServices, "", "")
-	if err != nil {
-		return err
-	}
-	candidates := map[object.Ref]*object.Object{}
-	for _, live := range slices.Concat(configurations, apiServices) {
-		candidates[object.RefOf(live)] = live
-	}
-	return p.removeCallers(ctx, p.Plan.CallerRemovals(candidates))
 }

@@ -89,8 +89,11 @@ func (s *Store) Lock(ctx context.Context, release string, waiting func(holder st
 }
 
 // Held returns nil while no other run can have the lock. It goes by the clock, so it is also right
-// for a process that has just woken from a pause.
+// for a process that has just woken from a pause. A lock that was never taken cannot be lost.
 func (l *Lock) Held() error {
+	if l == nil {
+		return nil
+	}
 	l.leases.mu.Lock()
 	defer l.leases.mu.Unlock()
 	if l.leases.loss != nil {

@@ -95,21 +95,6 @@ func (r *Record) Version() string {
 	return r.stored.ResourceVersion
 }
 
-// Journal holds what a later run needs to finish or undo the work of a killed one.
-type Journal struct {
-	Owed    []Owed      `json:"owed,omitempty"`
-	Carried []plan.Edit `json:"carried,omitempty"`
-	// Unproven holds webhook configurations as they were before a change that has not been seen to work.
-	Unproven []*object.Object `json:"unproven,omitempty"`
-}
-
-// Owed is a write that passed under an exemption.
-type Owed struct {
-	Ref object.Ref `json:"ref"`
-	// Previous is nil if the object did not exist.
-	Previous *object.Object `json:"previous,omitempty"`
-}
-
 // NewRecord returns the record of a release that has never been applied.
 func NewRecord(name string) *Record {
 	return &Record{Format: Format, Name: name, Inventory: map[object.Ref]plan.Entry{}}

@@ -59,10 +59,13 @@ func (w Webhook) Expression() string {
 // State reads the state from the gate.
 func (w Webhook) State() State { return stateOf(w.Expression()) }
 
-// StateOf reads the state of a webhook entry.
-func StateOf(entry map[string]any) State {
-	return stateOf(object.String(object.Named(entry, Name, "matchConditions"), "expression"))
+// GateOf returns the gate of a webhook entry, or "".
+func GateOf(entry map[string]any) string {
+	return object.String(object.Named(entry, Name, "matchConditions"), "expression")
 }
+
+// StateOf reads the state of a webhook entry.
+func StateOf(entry map[string]any) State { return stateOf(GateOf(entry)) }
 
 func stateOf(expression string) State {
 	switch expression {

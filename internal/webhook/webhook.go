@@ -33,11 +33,13 @@ type Webhook struct {
 	Release string
 }
 
-// Webhooks returns the webhooks of a configuration.
-func Webhooks(configuration *object.Object) []Webhook {
+// Webhooks returns the webhooks of the configurations.
+func Webhooks(configurations ...*object.Object) []Webhook {
 	var webhooks []Webhook
-	for _, entry := range object.Maps(configuration.Object, "webhooks") {
-		webhooks = append(webhooks, webhookOf(configuration, entry))
+	for _, configuration := range configurations {
+		for _, entry := range object.Maps(configuration.Object, "webhooks") {
+			webhooks = append(webhooks, webhookOf(configuration, entry))
+		}
 	}
 	return webhooks
 }
@@ -81,6 +83,18 @@ func (w Webhook) Service() (object.Ref, bool) {
 	}
 	return object.NewRef(object.Service, service.Namespace, service.Name), true
 }
+
+// Is reports whether other is the same webhook, in whatever state.
+func (w Webhook) Is(other Webhook) bool { return w.ID == other.ID }
+
+// Calls reports whether the webhook calls the Service.
+func (w Webhook) Calls(service object.Ref) bool {
+	called, inCluster := w.Service()
+	return inCluster && called == service
+}
+
+// Blocks reports whether other users' requests fail while the webhook cannot answer.
+func (w Webhook) Blocks() bool { return w.InService() && w.FailsClosed() }
 
 // Port returns the Service port that the webhook calls.
 func (w Webhook) Port() int32 {

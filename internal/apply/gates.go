@@ -1,0 +1,90 @@
+package apply
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// propagation is how long the API server may take to act on a changed configuration. It gives no sign when it has.
+const propagation = 100 * time.Millisecond
+
+func (e *Executor) exempt(ctx context.Context, step plan.Step) error {
+	return e.sender.exempt(ctx, step.Gate.Webhook, step.Gate.Exemption, step.Reason)
+}
+
+// adoptIfExempt takes on an exemption that a killed run left.
+func (e *Executor) adoptIfExempt(step plan.Step) {
+	if step.Gate.Webhook.State() == webhook.Exempt {
+		e.Keeper.Adopt(step.Gate.Webhook)
+	}
+}
+
+func (e *Executor) remove(ctx context.Context, step plan.Step) error {
+	err := e.Keeper.Remove(ctx, step.Gate.Webhook.ID)
+	if err == nil {
+		e.done(step)
+	}
+	return err
+}
+
+func (e *Executor) lift(ctx context.Context, steps []plan.Step) error {
+	var lifted []webhook.ID
+	defer func() { e.reportLifted(lifted) }()
+	for _, step := range steps {
+		if done, err := e.Keeper.Lift(ctx, step.Gate.Webhook.ID); err != nil {
+			return err
+		} else if done {
+			lifted = append(lifted, step.Gate.Webhook.ID)
+		}
+	}
+	return nil
+}
+
+// LiftAll removes every exemption that the pass has made or adopted. Every way out of a pass must call it.
+func (e *Executor) LiftAll(ctx context.Context) error {
+	lifted, err := e.Keeper.LiftAll(ctx)
+	e.reportLifted(lifted)
+	return err
+}
+
+// reportLifted returns once the API server calls the webhooks for the installer again.
+func (e *Executor) reportLifted(lifted []webhook.ID) {
+	for _, id := range lifted {
+		e.Progress.Did(plan.Lift, id.Configuration, id.Name+" is called for everyone again")
+	}
+	if len(lifted) > 0 {
+		time.Sleep(propagation)
+	}
+}
+
+// ReportGates puts into the summary which webhooks a failed run leaves dormant or exempt.
+func (e *Executor) ReportGates(ctx context.Context) {
+	hooks, _ := e.liveWebhooks(ctx)
+	for _, hook := range hooks {
+		if hook.State() != webhook.Armed {
+			e.Progress.SetWebhook(hook.Status(webhook.Answer{}))
+		}
+	}
+}
+
+// liveWebhooks reads the release's webhooks anew, since its pods may have made or changed some.
+func (e *Executor) liveWebhooks(ctx context.Context) ([]webhook.Webhook, error) {
+	configurations, err := e.Client.WebhookConfigurations(ctx)
+	return slices.DeleteFunc(webhook.Webhooks(configurations...), func(hook webhook.Webhook) bool {
+		return !e.plan.Ownership.Owns(hook)
+	}), err
+}
+
+// stepFor returns the step on one webhook.
+func stepFor(steps []plan.Step, id webhook.ID) (plan.Step, bool) {
+	for _, step := range steps {
+		if step.Gate != nil && step.Gate.Webhook.ID == id {
+			return step, true
+		}
+	}
+	return plan.Step{}, false
+}

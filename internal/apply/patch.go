@@ -1,0 +1,22 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// patch sends a step's merge patch, if it has one. An object that is gone needs none.
+func (e *Executor) patch(ctx context.Context, step plan.Step) error {
+	if step.Patch != nil && step.Resource.Served() {
+		err := e.sendContent(ctx, step, func() error {
+			return ignoreNotFound(e.Client.Patch(ctx, step.Resource, step.Object, step.Patch, e.plan.Manager))
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", step.Object, err)
+		}
+	}
+	e.done(step)
+	return nil
+}

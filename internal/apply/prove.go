@@ -1,0 +1,215 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/probe"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+const (
+	probeInterval = 250 * time.Millisecond
+	// rulesTimeout is how long a pod that has written its CA may take to write rules too.
+	rulesTimeout = 10 * time.Second
+	// silenceTimeout is how long Ready pods get to notice a repair, before they count as staying silent.
+	silenceTimeout = 5 * time.Second
+	// armTimeout ends the wait for an armed webhook's denial, since it may tell probes from other requests.
+	armTimeout = 2 * time.Second
+)
+
+// prove probes each live webhook of the release until it answers, and arms those that have a step for that.
+func (e *Executor) prove(ctx context.Context, steps []plan.Step) error {
+	siblings, err := e.liveWebhooks(ctx)
+	if err != nil {
+		return err
+	}
+	// A planned webhook that is missing gets a proof too, which finds out what became of it.
+	hooks := slices.Clone(siblings)
+	for _, step := range steps {
+		if step.Gate != nil && !slices.ContainsFunc(siblings, step.Gate.Webhook.Is) {
+			hooks = append(hooks, step.Gate.Webhook)
+		}
+	}
+	restarts := map[object.Ref]func() error{}
+	for _, server := range e.plan.Servers {
+		if restart := e.silentRestart(server); restart != nil {
+			restarts[server.Service] = sync.OnceValue(func() error { return restart(ctx) })
+		}
+	}
+	return each(ctx, unlimited, hooks, func(ctx context.Context, hook webhook.Webhook) error {
+		p := &proof{Executor: e, hook: hook, siblings: siblings, started: time.Now()}
+		p.restart = restarts[e.serverOf(hook).Service]
+		if step, planned := stepFor(steps, hook.ID); planned {
+			p.planned, p.arms = *step.Gate, step.Action == plan.Arm
+		}
+		return p.run(ctx)
+	})
+}
+
+// proof is the progress of proving one webhook.
+type proof struct {
+	*Executor
+	hook     webhook.Webhook
+	siblings []webhook.Webhook
+	// planned is zero for a webhook that the pods have registered.
+	planned plan.Gate
+	arms    bool
+	// restart is the contingency for pods that stay silent, or nil.
+	restart func() error
+
+	started time.Time
+	verdict probe.Verdict
+	gone    bool
+	// passed means that a probe has passed once.
+	passed bool
+	hint   *string
+}
+
+var errStaysSilent = errors.New("the webhook stays silent")
+
+func (p *proof) run(ctx context.Context) error {
+	err := p.awaitAnswer(ctx)
+	if errors.Is(err, errStaysSilent) {
+		if err, p.restart = p.restart(), nil; err == nil {
+			err = p.awaitAnswer(ctx)
+		}
+	}
+	if err != nil || p.gone {
+		return p.explainTimeout(ctx, err)
+	}
+	_, mayLift := stepFor(p.plan.When(plan.StillExempt), p.hook.ID)
+	switch state := p.hook.State(); {
+	case state == webhook.Dormant && p.arms:
+		err = p.arm(ctx)
+	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
+		err = surprise("webhook %s has become %s", p.hook.Name, state)
+	}
+	if err == nil {
+		status := p.hook.Status(p.verdict.Answer)
+		status.State = webhook.Armed
+		p.Progress.SetWebhook(status)
+	}
+	return err
+}
+
+func (p *proof) awaitAnswer(ctx context.Context) error {
+	configuration := p.hook.Configuration
+	scopes := []cluster.Scope{{Resource: cluster.ConfigurationResource(configuration), Name: configuration.Name}}
+	return p.await(ctx, "webhook "+p.hook.Name, cluster.Wait{Every: probeInterval, Scopes: scopes, Check: p.check})
+}
+
+func (p *proof) check(ctx context.Context) (string, error) {
+	ref := p.hook.Configuration
+	live, err := p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
+	if err != nil {
+		return "", err
+	}
+	hook, exists := webhook.Find(live, p.hook.Name)
+	if live == nil && p.planned.Shipped {
+		// The garbage collector does this, some time after the Namespace that owned it was deleted.
+		return "", surprise("%s was deleted", ref)
+	}
+	if p.gone = !exists || !p.plan.Ownership.Owns(hook); p.gone {
+		return "", nil
+	}
+	switch p.hook = hook; {
+	case hook.Disabled():
+		return "", nil
+	case hook.LacksCA():
+		return p.silent(ctx, "its caBundle is not filled in yet")
+	case len(hook.Spec.Rules) == 0 && hook.State() == webhook.Dormant && time.Since(p.started) < rulesTimeout:
+		return "its rules are not filled in yet", nil
+	}
+	verdict, err := probe.Webhook(ctx, p.Client, p.plan.Scope, hook, p.siblings)
+	if err != nil {
+		return "", err
+	}
+	if p.verdict = verdict; verdict.Proof == webhook.Down {
+		return p.silent(ctx, "no answer ("+string(webhook.FaultOf(verdict.Detail))+")")
+	}
+	// A request also passes when the API server has not yet loaded the rules that were just written.
+	if verdict.Denied == nil && !p.passed && p.planned.ResourceVersion != live.GetResourceVersion() {
+		p.passed = true
+		time.Sleep(propagation)
+		return p.check(ctx)
+	}
+	return "", nil
+}
+
+// silent is the result of a check that got no answer. Once that lasts, it looks for a Lease that holds the pod up.
+func (p *proof) silent(ctx context.Context, pending string) (string, error) {
+	if time.Since(p.started) < silenceTimeout {
+		return pending, nil
+	}
+	if p.restart != nil {
+		return "", errStaysSilent
+	}
+	if p.hint == nil {
+		p.hint = new("")
+		if stale := p.staleLeases(ctx); len(stale) > 0 {
+			p.hint = new("; " + stale[0])
+		}
+	}
+	return pending + *p.hint, nil
+}
+
+// arm returns once the API server calls the webhook for everyone.
+func (p *proof) arm(ctx context.Context) error {
+	if err := p.Keeper.Arm(ctx, p.hook.ID); err != nil {
+		return err
+	}
+	p.Progress.Did(plan.Arm, p.hook.Configuration, p.hook.Name+" is "+string(p.verdict.Proof))
+	if p.verdict.Denied == nil {
+		time.Sleep(propagation) // Nothing shows from outside whether a webhook that allows was called.
+		return nil
+	}
+	armed := time.Now()
+	check := func(ctx context.Context) (string, error) {
+		if admitted := p.verdict.Denied.Send(ctx, p.Client, object.GateManager) == nil; admitted && time.Since(armed) < armTimeout {
+			return "armed; not yet called for everyone", nil
+		}
+		return "", nil
+	}
+	return p.await(ctx, "webhook "+p.hook.Name, cluster.Wait{Every: propagation / 4, Check: check})
+}
+
+func (p *proof) explainTimeout(ctx context.Context, err error) error {
+	if !isTimeout(err) {
+		return err
+	}
+	var lines []string
+	if detail := p.verdict.Detail; p.verdict.Proof == webhook.Down {
+		lines = []string{probe.Explain(ctx, p.Client, p.hook, detail), "the API server said: " + detail}
+	} else if p.hook.LacksCA() {
+		lines = []string{"certificate: the pod, a Job or a CA injector must write the caBundle; check their logs and rights"}
+	}
+	return explained(err, slices.Concat(lines, p.staleLeases(ctx), p.explain(ctx, p.serverOf(p.hook).Workloads...))...)
+}
+
+// staleLeases names the Leases that dead pods of the webhook's server still hold.
+func (p *proof) staleLeases(ctx context.Context) (lines []string) {
+	server := p.serverOf(p.hook)
+	if len(server.Workloads) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	resource, _ := p.plan.Scope.APIs.Preferred(object.Lease)
+	leases, _ := p.Client.List(ctx, resource, server.Service.Namespace, "")
+	pods, err := p.Client.Pods(ctx, server.Service.Namespace, "")
+	if err != nil {
+		return nil
+	}
+	for _, finding := range check.StaleLeases(leases, pods, server.Workloads) {
+		lines = append(lines, finding.Object+": "+finding.Message)
+	}
+	return lines
+}

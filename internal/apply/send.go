@@ -1,0 +1,184 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/probe"
+	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// sender is the way of every write past the lock, the retries and the release's own webhooks.
+type sender struct {
+	Pass
+	ownership plan.Ownership
+	// exemptions and putBacks are the plan's contingencies.
+	exemptions []plan.Step
+	putBacks   []plan.Step
+
+	// mayExempt is that of the stage.
+	mayExempt  atomic.Bool
+	cleaningUp atomic.Bool
+	written    refSet
+}
+
+func newSender(pass Pass, p *plan.Plan) *sender {
+	return &sender{Pass: pass, ownership: p.Ownership, exemptions: p.When(plan.CallFails), putBacks: p.When(plan.NotAccepted)}
+}
+
+// request describes a write to the sender.
+type request struct {
+	// content is set if the request changes the content of that step's object.
+	content *plan.Step
+	deletes bool
+	// urgent may bring an exemption in any stage. A silent webhook may be waiting for just this write.
+	urgent bool
+}
+
+// WriteState sends a write to the release's lock or record.
+func (e *Executor) WriteState(ctx context.Context, try func() error) error {
+	// The clean-up deletes old revisions.
+	return e.sender.send(ctx, request{urgent: true, deletes: e.sender.cleaningUp.Load()}, try)
+}
+
+// send holds back once the lock is lost, retries what can heal, and takes a failed call
+// to one of the release's webhooks as the signal to exempt the installer.
+func (s *sender) send(ctx context.Context, r request, try func() error) error {
+	var silent []webhook.Webhook
+	err := s.Client.Retry(ctx, func() error {
+		if err := s.MayWrite(); err != nil {
+			return cluster.NoRetry(err)
+		}
+		if err := s.journalIfUnseen(ctx, r.content, len(silent) > 0); err != nil {
+			return cluster.NoRetry(err)
+		}
+		err := try()
+		if name := webhook.Unanswered(err); name != "" {
+			var exemptErr error
+			if silent, exemptErr = s.onFailedCall(ctx, name, r); exemptErr != nil && ctx.Err() == nil {
+				return cluster.NoRetry(exemptErr)
+			}
+			return cluster.TryAgain(err)
+		}
+		if err == nil {
+			// An exemption may have come into force while the request was on its way.
+			return cluster.NoRetry(s.journalIfUnseen(ctx, r.content, false))
+		}
+		return classify(err, r)
+	})
+	if webhook.Unanswered(err) != "" && len(silent) > 0 {
+		return explained(err, s.explainFailedCall(ctx, silent[0], err)...)
+	}
+	return err
+}
+
+// notYet are admission plugins' words for something that a controller is about to make.
+var notYet = []string{"error looking up service account", "status unknown for quota", "not yet ready to handle request"}
+
+// classify knows the refusals that only mean "not yet" for an object of the release.
+func classify(err error, r request) error {
+	switch {
+	case r.content == nil || webhook.DeniedBy(err) != "":
+		return err
+	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		return cluster.NoRetry(surprise("namespace %s is being deleted", r.content.Object.Namespace))
+	case apierrors.IsNotFound(err), apierrors.IsConflict(err), cluster.IsConversionFailure(err),
+		apierrors.IsForbidden(err) && cluster.Mentions(err, notYet...):
+		return cluster.TryAgain(err)
+	}
+	return err
+}
+
+// onFailedCall acts on the contingency for a webhook that failed a write, and returns the live webhooks of that name.
+func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]webhook.Webhook, error) {
+	configurations, err := s.Client.WebhookConfigurations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	named := slices.DeleteFunc(webhook.Webhooks(configurations...), func(hook webhook.Webhook) bool {
+		return hook.Name != name
+	})
+	if !r.urgent && !s.mayExempt.Load() && !s.cleaningUp.Load() {
+		return named, nil
+	}
+	for _, hook := range named {
+		if !s.ownership.Owns(hook) || hook.State() == webhook.Dormant {
+			continue
+		}
+		if step, planned := stepFor(s.exemptions, hook.ID); planned {
+			exemption := step.Gate.Exemption
+			exemption.Deletes = r.deletes && hook.GuardsDeletes()
+			err = s.exempt(ctx, hook, exemption, step.Reason)
+		} else if !s.cleaningUp.Load() {
+			err = surprise("webhook %s is new or has changed, and does not answer", name)
+		}
+		if err != nil {
+			return named, err
+		}
+	}
+	return named, nil
+}
+
+func (s *sender) exempt(ctx context.Context, hook webhook.Webhook, exemption webhook.Exemption, reason string) error {
+	var exemptible []webhook.Webhook
+	for _, step := range s.exemptions {
+		exemptible = append(exemptible, step.Gate.Webhook)
+	}
+	changed, err := s.Keeper.Exempt(ctx, hook, exemption, exemptible)
+	if changed {
+		s.Progress.Did(plan.Exempt, hook.Configuration, reason)
+	}
+	return err
+}
+
+func (s *sender) explainFailedCall(ctx context.Context, hook webhook.Webhook, err error) []string {
+	lines := []string{probe.Explain(ctx, s.Client, hook, err.Error())}
+	if !s.ownership.Owns(hook) {
+		lines = append(lines, fmt.Sprintf("%s in %s was left untouched; %s",
+			check.DescribeForeign(hook), hook.Configuration, check.ForeignFix(hook)))
+	}
+	return lines
+}
+
+// journalIfUnseen makes sure that a write which may pass a webhook unseen can be put back.
+// Stopped means that a webhook has failed it, whatever the rules seem to say.
+func (s *sender) journalIfUnseen(ctx context.Context, step *plan.Step, stopped bool) error {
+	exempted := s.Keeper.Exempted()
+	if step == nil || step.Request == nil || len(exempted) == 0 || (!stopped && !guardedBy(exempted, *step)) {
+		return nil
+	}
+	if _, journaled := s.Recorder.Unchecked(step.Object); journaled {
+		return nil
+	}
+	if !slices.ContainsFunc(s.putBacks, func(putBack plan.Step) bool { return putBack.Object == step.Object }) {
+		return surprise("%s would pass a webhook that is exempt", step.Object)
+	}
+	return s.journal(ctx, step.Object)
+}
+
+// journal stores, in one go, the previous values of first and of all writes to come that an exemption covers.
+func (s *sender) journal(ctx context.Context, first object.Ref) error {
+	exempted := s.Keeper.Exempted()
+	var entries []state.Unchecked
+	for _, step := range s.putBacks {
+		if step.Object == first || (!s.written.has(step.Object) && guardedBy(exempted, step)) {
+			entries = append(entries, state.Unchecked{Ref: step.Object, Previous: step.Undo.Live})
+		}
+	}
+	return s.Recorder.AddUnchecked(ctx, entries)
+}
+
+func guardedBy(hooks []webhook.Webhook, step plan.Step) bool {
+	return step.Request != nil &&
+		slices.ContainsFunc(hooks, func(hook webhook.Webhook) bool { return hook.Guards(*step.Request) })
+}

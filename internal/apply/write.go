@@ -1,0 +1,198 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/fluxcd/pkg/ssa"
+	ssaerrors "github.com/fluxcd/pkg/ssa/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// write creates, updates, adopts, re-creates or registers an object.
+func (e *Executor) write(ctx context.Context, step plan.Step) error {
+	var err error
+	switch {
+	case step.Object.IsWebhookConfiguration():
+		err = e.writeWebhooks(ctx, step)
+	case step.Action == plan.Create:
+		err = e.create(ctx, step)
+	case step.Action == plan.Recreate:
+		err = e.recreate(ctx, step)
+	default:
+		err = e.update(ctx, step)
+	}
+	if err != nil && e.deferIfPlanned(step, err) {
+		return nil
+	}
+	if err == nil && len(step.Write.Edits) > 0 {
+		err = e.handOverEdits(ctx, step)
+	}
+	if err != nil {
+		return withCure(err, step)
+	}
+	e.sender.written.add(step.Object)
+	e.done(step)
+	return nil
+}
+
+// withCure adds what to do about a write that the server will never take.
+func withCure(err error, step plan.Step) error {
+	switch {
+	case isSurprise(err), !isOwnError(err):
+		return err
+	case cluster.IsTooLarge(err):
+		return fmt.Errorf("%s (%s) is too large to store; split it: %w", step.Object, step.Write.Origin, err)
+	case cluster.IsInvalid(err), webhook.DeniedBy(err) != "":
+		return fmt.Errorf("%s (%s) was refused; correct it there: %w", step.Object, step.Write.Origin, err)
+	}
+	return fmt.Errorf("%s: %w", step.Object, err)
+}
+
+// sendContent sends a request that changes the content of a step's object.
+func (e *Executor) sendContent(ctx context.Context, step plan.Step, try func() error) error {
+	return e.sender.send(ctx, request{content: &step}, try)
+}
+
+// create needs neither a read nor a dry-run.
+func (e *Executor) create(ctx context.Context, step plan.Step) error {
+	return e.sendContent(ctx, step, func() error {
+		return e.Client.Apply(ctx, step.Resource, step.Write.Object, e.plan.Manager)
+	})
+}
+
+func (e *Executor) update(ctx context.Context, step plan.Step) error {
+	write := step.Write
+	return e.sendContent(ctx, step, func() error {
+		if write.Before != nil {
+			if err := e.Client.Patch(ctx, step.Resource, step.Object, write.Before, e.plan.Manager); err != nil {
+				return err
+			}
+		}
+		if write.TakesOver {
+			if _, err := e.takeOver(ctx, step); err != nil {
+				return err
+			}
+		}
+		// ssa always dry-runs first, and the dry-run of a large schema costs the server as much as the write.
+		if !step.Object.Is(object.CRD) {
+			if changed, err := e.applyIfChanged(ctx, write.Object); err != nil || changed || !write.Claims {
+				return err
+			}
+		}
+		return e.Client.Apply(ctx, step.Resource, write.Object, e.plan.Manager)
+	})
+}
+
+func (e *Executor) applyIfChanged(ctx context.Context, o *object.Object) (changed bool, err error) {
+	applier, err := e.applier()
+	if err != nil {
+		return false, cluster.NoRetry(err)
+	}
+	// Force stays off: it would delete the object on any validation error.
+	entry, err := applier.Apply(ctx, o, ssa.ApplyOptions{})
+	if dryRun, ok := errors.AsType[*ssaerrors.DryRunErr](err); ok {
+		err = dryRun.Unwrap()
+	}
+	return err == nil && entry.Action != ssa.UnchangedAction, err
+}
+
+// newApplier tells ssa the plan's resources, so that it needs no discovery of its own.
+func newApplier(c *cluster.Client, p *plan.Plan) (*ssa.ResourceManager, error) {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	for _, step := range p.Steps(plan.Update, plan.Adopt, plan.Recreate) {
+		scope, resource := meta.RESTScopeRoot, step.Resource.GroupVersionResource
+		if step.Resource.Namespaced {
+			scope = meta.RESTScopeNamespace
+		}
+		mapper.AddSpecific(step.Write.Object.GroupVersionKind(), resource, resource, scope)
+	}
+	objects, err := client.New(c.Config, client.Options{HTTPClient: c.HTTP, Mapper: mapper, Scheme: runtime.NewScheme()})
+	if err != nil {
+		return nil, err
+	}
+	return ssa.NewResourceManager(objects, nil, ssa.Owner{Field: p.Manager}), nil
+}
+
+// takeOver merges other entries of managedFields into the release's, and returns the live object.
+// The clean-up in ssa's Apply would come too late: its dry-run must already see the merged entries.
+func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object, error) {
+	live, err := e.Client.Get(ctx, step.Resource, step.Object)
+	if err != nil || live == nil {
+		return nil, err
+	}
+	var managers []ssa.FieldManager
+	for _, entry := range plan.ManagersToTakeOver(live, e.plan.Manager, step.Write.Adopting) {
+		managers = append(managers, ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation})
+	}
+	patches, err := ssa.PatchReplaceFieldsManagers(live, managers, e.plan.Manager)
+	if err != nil || len(patches) == 0 {
+		return live, cluster.NoRetry(err)
+	}
+	return e.Client.SetManagedFields(ctx, step.Resource, live, patches[0].Value, e.plan.Manager)
+}
+
+// writeWebhooks applies a configuration. It is composed from a fresh read, since the gates must stay as they are.
+func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
+	_, mayPutBack := stepOn(e.plan.When(plan.NotProven), step.Object)
+	return e.sendContent(ctx, step, func() error {
+		live, err := e.takeOver(ctx, step)
+		if err != nil {
+			return err
+		}
+		send := plan.ComposeWebhooks(step.Write, live, e.plan.Manager, step.Action == plan.Register)
+		if live != nil {
+			send.SetResourceVersion(live.GetResourceVersion())
+		}
+		if live != nil && mayPutBack && step.Action != plan.Register {
+			if err := e.Recorder.AddUnproven(ctx, live); err != nil {
+				return cluster.NoRetry(err)
+			}
+		}
+		return e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
+	})
+}
+
+// recreate deletes an object only once the server has refused to update it and accepted its replacement.
+func (e *Executor) recreate(ctx context.Context, step plan.Step) error {
+	try := func(asNew bool) error {
+		trial := step
+		trial.Trial = &plan.Trial{Object: step.Write.Object, AsNew: asNew}
+		return e.sendContent(ctx, step, func() error { return Try(ctx, e.Client, e.plan.Manager, trial) })
+	}
+	if step.Write.TriesUpdate {
+		if err := try(false); err == nil {
+			return e.update(ctx, step)
+		} else if !cluster.IsInvalid(err) {
+			return err
+		}
+	}
+	if err := try(true); err != nil {
+		return err
+	}
+	if err := e.deleteObject(ctx, step); err != nil {
+		return err
+	}
+	if err := e.awaitGone(ctx, []plan.Step{step}); err != nil {
+		return err
+	}
+	return e.create(ctx, step)
+}
+
+// stepOn returns the first step on an object.
+func stepOn(steps []plan.Step, ref object.Ref) (plan.Step, bool) {
+	for _, step := range steps {
+		if step.Object == ref {
+			return step, true
+		}
+	}
+	return plan.Step{}, false
+}

@@ -1,0 +1,46 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Each write below is one request. Its caller decides on retries, since a failed one may need an exemption first.
+
+// Apply sends a server-side apply that takes the object's fields from their other owners.
+func (c *Client) Apply(ctx context.Context, resource plan.Resource, o *object.Object, manager string) error {
+	options := metav1.ApplyOptions{FieldManager: manager, Force: true}
+	_, err := c.In(resource, o.GetNamespace()).Apply(ctx, o.GetName(), o, options)
+	return err
+}
+
+// Patch sends a merge patch.
+func (c *Client) Patch(
+	ctx context.Context, resource plan.Resource, ref object.Ref, patch []byte, manager string, subresource ...string,
+) error {
+	options := metav1.PatchOptions{FieldManager: manager}
+	_, err := c.In(resource, ref.Namespace).Patch(ctx, ref.Name, types.MergePatchType, patch, options, subresource...)
+	return err
+}
+
+// SetManagedFields replaces the managedFields of an object, unless that has changed since it was read.
+func (c *Client) SetManagedFields(
+	ctx context.Context, resource plan.Resource, live *object.Object, entries []metav1.ManagedFieldsEntry, manager string,
+) (*object.Object, error) {
+	type metadata struct {
+		ResourceVersion string                      `json:"resourceVersion"`
+		ManagedFields   []metav1.ManagedFieldsEntry `json:"managedFields"`
+	}
+	patch, err := json.Marshal(map[string]metadata{"metadata": {live.GetResourceVersion(), entries}})
+	if err != nil {
+		return nil, NoRetry(err)
+	}
+	options := metav1.PatchOptions{FieldManager: manager}
+	return c.In(resource, live.GetNamespace()).Patch(ctx, live.GetName(), types.MergePatchType, patch, options)
+}

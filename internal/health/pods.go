@@ -1,0 +1,99 @@
+package health
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// PodReady reports whether a pod takes traffic and is not being deleted.
+func PodReady(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// PodEnded reports whether a pod will never run a container again.
+func PodEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// PodRuns reports whether a container of the pod is running, and so may answer.
+func PodRuns(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.State.Running != nil
+	})
+}
+
+// PodStopping reports whether a pod is being deleted and still runs.
+func PodStopping(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && PodRuns(pod) }
+
+// PodCrashed reports whether a pod is not Ready, and has had a container end.
+func PodCrashed(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && !PodReady(pod) &&
+		slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+			return status.RestartCount > 0 || status.State.Terminated != nil
+		})
+}
+
+var backOffReasons = []string{"CrashLoopBackOff", "CreateContainerConfigError", "ErrImagePull", "ImagePullBackOff"}
+
+// BackingOff reports whether the kubelet is waiting before it tries a container of the pod again.
+func BackingOff(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && !PodEnded(pod) &&
+		slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+			if ended := status.State.Terminated; ended != nil {
+				return ended.ExitCode != 0
+			}
+			return status.State.Waiting != nil && slices.Contains(backOffReasons, status.State.Waiting.Reason)
+		})
+}
+
+// AnyPod reports whether a test holds for one of the pods.
+func AnyPod(pods []corev1.Pod, test func(*corev1.Pod) bool) bool {
+	for i := range pods {
+		if test(&pods[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// ContainerStatuses returns the states of a pod's init containers and containers.
+func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// Restarts counts the restarts of all of a pod's containers.
+func Restarts(pod *corev1.Pod) (count int32) {
+	for _, container := range ContainerStatuses(pod) {
+		count += container.RestartCount
+	}
+	return count
+}
+
+// PodState describes a pod in a few words.
+func PodState(pod *corev1.Pod) string {
+	if pod.DeletionTimestamp != nil {
+		return "terminating"
+	}
+	for _, container := range ContainerStatuses(pod) {
+		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "PodInitializing" {
+			return joinReason(waiting.Reason, waiting.Message)
+		}
+		if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			return fmt.Sprintf("crashed with exit code %d", ended.ExitCode)
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			return "not scheduled: " + condition.Message
+		}
+	}
+	if pod.Status.Phase == corev1.PodRunning && !PodReady(pod) {
+		return "running, not Ready"
+	}
+	return strings.ToLower(string(pod.Status.Phase))
+}

@@ -1,0 +1,53 @@
+package plan
+
+import "github.com/staged-installer/installer/internal/object"
+
+// Repair plans the smallest cure for a deadlock: it creates what is missing, and changes nothing that exists.
+func Repair(input Input) (*Plan, *Analysis) {
+	manager := object.Manager(input.Release.Name)
+	if input.History.IsEmpty() {
+		manager = object.RepairManager
+	}
+	a := analyse(input, manager)
+	for _, t := range a.Targets {
+		if input.History.IsEmpty() {
+			// Another tool made the install, and it stays that tool's.
+			t.Object = withoutReleaseLabel(t.Object)
+		}
+		if t.Final = t.Object; t.Live != nil {
+			t.Final = t.Live
+		}
+	}
+	a.findWebhooks()
+	a.findServers()
+	for _, t := range a.Targets {
+		decideRepair(a, t)
+	}
+	a.Admission = a.admissionAfterWrites()
+	decideServers(a)
+	a.heals, a.restartsSilent = true, true
+	decideRestarts(a)
+	for _, t := range a.Targets {
+		t.awaited = t.writes() || t.restarts
+	}
+	a.conclude()
+
+	p := layOut(a)
+	p.Stores = p.Stores || a.History.Killed
+	return finish(p, a, repairRecord), a
+}
+
+func decideRepair(a *Analysis, t *Target) {
+	if t.postponeIfUnknown(a.Snapshot) {
+		return
+	}
+	if t.Ref.Is(object.Job) {
+		if lost := lostCertificate(a, t); lost != "" {
+			t.compose()
+			t.runJob(lost)
+		}
+	} else if t.Live == nil {
+		t.compose()
+		t.Action, t.Reason = Create, missing
+	}
+}

@@ -1,0 +1,210 @@
+package plan
+
+import (
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// Action is what a step does.
+type Action string
+
+// The actions that write to the cluster.
+const (
+	Create   Action = "create"
+	Update   Action = "update"
+	Adopt    Action = "adopt"    // update, after taking over another tool's field managers
+	Recreate Action = "recreate" // delete, then create
+	Register Action = "register" // add webhooks, dormant
+	Delete   Action = "delete"   // delete, and wait until the object is gone
+	Migrate  Action = "migrate"  // rewrite a CRD's objects in a version that stays
+	Patch    Action = "patch"
+	Scale    Action = "scale"
+	Leave    Action = "leave"  // take the release's label off an object that stays
+	Remove   Action = "remove" // take one webhook out of its configuration
+	Exempt   Action = "exempt"
+	Arm      Action = "arm" // probe a dormant webhook until it answers, then switch it on
+	Lift     Action = "lift"
+	Restart  Action = "restart"  // delete pods of a workload
+	PutBack  Action = "put back" // take back a write; only contingencies have it
+	Defer    Action = "defer"    // move a write to the resources stage; only contingencies have it
+)
+
+// The actions that write nothing, or only the release's record.
+const (
+	Wait     Action = "wait"
+	Probe    Action = "probe"
+	Recheck  Action = "recheck" // send a write that passed under an exemption through its webhook
+	Verify   Action = "verify"
+	DryRun   Action = "dry-run"
+	Postpone Action = "postpone" // end the run of this plan, and ask for a new one
+	NotePods Action = "note pods"
+	Mark     Action = "mark"  // note a milestone in the record
+	Watch    Action = "watch" // from here on, end the run if a Job fails
+	React    Action = "react" // act on the contingencies that have a condition
+)
+
+// Writes reports whether the action applies an object of the release.
+func (a Action) Writes() bool { return a == Create || a == Update || a == Adopt || a == Recreate }
+
+// Step is one thing that a run does, with all that the executor needs for it.
+type Step struct {
+	Action Action     `json:"action"`
+	Object object.Ref `json:"object,omitzero"`
+	Reason string     `json:"reason,omitempty"`
+	// Quiet leaves a routine step out of the printed plan. Such a step writes nothing of its own.
+	Quiet bool `json:"quiet,omitempty"`
+
+	// Lane and Wave order a stage. Lanes run side by side, a lane's waves in turn, and a wave's steps side by side.
+	Lane int `json:"lane,omitempty"`
+	Wave int `json:"wave,omitempty"`
+
+	// Resource is where the API server has the object. It is zero for a kind that is not served.
+	Resource Resource `json:"resource,omitzero"`
+	// Request is how webhooks see the step, if it changes the content of an object of the release.
+	Request *webhook.Request `json:"request,omitempty"`
+	// HandEdits is EditsDigest of a live ConfigMap or Secret. A run that has waited must find it unchanged.
+	HandEdits string `json:"handEdits,omitempty"`
+	// Confirms is the object's inventory entry once the step is done.
+	Confirms *Entry `json:"confirms,omitempty"`
+	// Forgets takes the object out of the inventory once the step is done.
+	Forgets bool `json:"forgets,omitempty"`
+
+	// The rest depends on the action.
+
+	Write     *Write          `json:"write,omitempty"`
+	Deletion  *Deletion       `json:"deletion,omitempty"`
+	Patch     json.RawMessage `json:"patch,omitempty"`
+	Gate      *Gate           `json:"gate,omitempty"`
+	Wait      *Waiting        `json:"wait,omitempty"`
+	Migration *Migration      `json:"migration,omitempty"`
+	Trial     *Trial          `json:"trial,omitempty"`
+	Check     *object.Check   `json:"check,omitempty"`
+	Undo      *Undo           `json:"undo,omitempty"`
+	Milestone Milestone       `json:"milestone,omitempty"`
+	// On is the condition that a React step looks at.
+	On Condition `json:"on,omitempty"`
+	// AlsoPending makes a restart cover Pending pods, which wait for a volume that the run brings back.
+	AlsoPending bool `json:"alsoPending,omitempty"`
+}
+
+// Write is a server-side apply.
+type Write struct {
+	// Object is what is sent. A webhook configuration goes through ComposeWebhooks first.
+	Object *object.Object `json:"object"`
+	// Origin is the object's place in the source.
+	Origin string `json:"origin,omitempty"`
+	// Before is a merge patch for a change that server-side apply cannot make.
+	Before json.RawMessage `json:"before,omitempty"`
+	// TakesOver merges the entries that ManagersToTakeOver names into the release's.
+	TakesOver bool `json:"takesOver,omitempty"`
+	Adopting  bool `json:"adopting,omitempty"`
+	// Claims sends the object even if no value changes, because others own some of its fields.
+	Claims bool `json:"claims,omitempty"`
+	// Edits are hand edits in Object, which get a field manager of their own afterwards.
+	Edits []Edit `json:"edits,omitempty"`
+	// Ignored are the fields of a webhook configuration that keep their live values.
+	Ignored []object.Pointer `json:"ignored,omitempty"`
+	// TriesUpdate lets a re-create end as an update, if the server accepts that after all.
+	TriesUpdate bool `json:"triesUpdate,omitempty"`
+	// Deferrable lets the write wait for the new webhook, if the old one denies it.
+	Deferrable bool `json:"deferrable,omitempty"`
+}
+
+// Deletion names exactly the object that was read.
+type Deletion struct {
+	UID         types.UID                  `json:"uid"`
+	Propagation metav1.DeletionPropagation `json:"propagation"`
+}
+
+// Gate is the webhook that a step is about.
+type Gate struct {
+	// Webhook is as it was read or, if it is new, as it will be registered.
+	Webhook   webhook.Webhook   `json:"webhook"`
+	Exemption webhook.Exemption `json:"exemption,omitzero"`
+	// Shipped means that the release has the configuration, so it is a surprise if that is gone.
+	Shipped bool `json:"shipped,omitempty"`
+	// ResourceVersion is that of the configuration as it was read.
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+}
+
+// Until is what a wait is for.
+type Until string
+
+// The things to wait for.
+const (
+	IsReady        Until = "ready"         // and its conversion webhook has a CA, and its fields are filled in
+	IsEstablished  Until = "established"   // a CRD is served
+	IsComplete     Until = "complete"      // a Job has succeeded
+	IsGone         Until = "gone"          // the object with the UID no longer exists
+	IsServed       Until = "served"        // the cluster knows the object's kind and version
+	PodsAreGone    Until = "pods gone"     // a workload has no pod that may still run
+	NewPodIsReady  Until = "new pod ready" // behind a server's Service
+	OnlyNewPods    Until = "only new pods" // can answer at a server's Service
+	Connects       Until = "connects"      // the API server reaches a CRD's conversion webhook
+	HasPropagated  Until = "propagated"    // the API server has loaded changed webhook configurations
+	NoCallerIsLeft Until = "no callers"    // no webhook or APIService calls the Services
+)
+
+// Waiting describes a wait. A wait only reads.
+type Waiting struct {
+	Until Until `json:"until"`
+	// AtMost ends the wait without an error. Zero leaves it to the run's timeout.
+	AtMost time.Duration `json:"atMost,omitempty"`
+
+	Filled []object.Pointer `json:"filled,omitempty"`
+	// Unlabelled means that the object lacks the release's label, and must be watched by name.
+	Unlabelled bool       `json:"unlabelled,omitempty"`
+	UID        types.UID  `json:"uid,omitempty"`
+	APIVersion string     `json:"apiVersion,omitempty"`
+	Service    object.Ref `json:"service,omitzero"`
+	Port       int32      `json:"port,omitempty"`
+	Callers    *Callers   `json:"callers,omitempty"`
+}
+
+// Migration moves the objects of a CRD to another storage version.
+type Migration struct {
+	Version string `json:"version"`
+	// Objects is the resource of that version. It is zero if the release does not serve it.
+	Objects Resource `json:"objects,omitzero"`
+	// Definition is the version's entry in the shipped CRD, for a live CRD that lacks it.
+	Definition json.RawMessage `json:"definition"`
+}
+
+// Trial is a dry-run that must pass before anything is deleted.
+type Trial struct {
+	Object *object.Object `json:"object"`
+	Origin string         `json:"origin,omitempty"`
+	// AsNew tries a create in place of an apply.
+	AsNew bool `json:"asNew,omitempty"`
+	// Moved means that Object is in the default namespace, because its own does not exist yet.
+	Moved bool `json:"moved,omitempty"`
+	// Blocked means that a silent webhook stops the trial until the installer is exempt.
+	Blocked bool `json:"blocked,omitempty"`
+}
+
+// Undo says how to take back a write that no webhook has accepted.
+type Undo struct {
+	// Live is the object before the write, or nil. It goes into the journal.
+	Live *object.Object `json:"live,omitempty"`
+	// Accepted is the last revision's value, for an object that was missing.
+	Accepted *object.Object `json:"accepted,omitempty"`
+	// Stays keeps an object that was missing as it was written.
+	Stays bool `json:"stays,omitempty"`
+}
+
+// Milestone is progress that the record must know of.
+type Milestone string
+
+// The milestones.
+const (
+	PreviousValues Milestone = "previous values" // journal what the writes under an exemption will replace
+	TornDown       Milestone = "torn down"
+	WebhooksProven Milestone = "webhooks proven"
+	Current        Milestone = "current" // the revision is in force, and only the prune is left
+)

@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/health"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+func establishedWaits(a *Analysis) (steps []Step) {
+	for _, t := range a.Targets {
+		if t.Ref.Is(object.CRD) && t.Stage == CRDs && (t.writes() || (t.Live != nil && !health.Of(t.Live).Ready())) {
+			steps = append(steps, quiet(t.wait(IsEstablished, "")))
+		}
+	}
+	return steps
+}
+
+// readyWaves waits for what must be ready in the ready stage, or in post-install.
+func readyWaves(a *Analysis, stage StageName) [][]Step {
+	jobs, patches := jobWaits(a, stage)
+	var waits []Step
+	for _, t := range a.Targets {
+		// Jobs and CRDs have waits of their own.
+		hasStatus := health.HasStatus(t.Ref) && !t.Ref.Is(object.CRD)
+		if !t.awaited || t.Action == Postpone || t.Ref.Is(object.Job) || awaitedIn(t) != stage ||
+			(!hasStatus && len(t.Rules.Filled) == 0) {
+			continue
+		}
+		step := t.wait(IsReady, "until it is rolled out")
+		if step.Wait.Filled = t.Rules.Filled; !t.Ref.KeepsPodsRunning() || !t.writes() || a.serves(t) {
+			step.Quiet, step.Reason = true, ""
+		}
+		waits = append(waits, step)
+	}
+	return [][]Step{jobs, slices.Concat(patches, waits)}
+}
+
+func awaitedIn(t *Target) StageName {
+	if t.Stage == PostInstall && (t.Action != "" || t.AwaitJob) {
+		return PostInstall
+	}
+	return Ready
+}

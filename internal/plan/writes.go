@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// writeWaves holds back two sorts of objects: the server checks a binding against its role,
+// and deletes a token Secret whose account is missing.
+func writeWaves(a *Analysis, stage StageName) [][]Step {
+	second, first := split(writeSteps(a, stage), func(step Step) bool {
+		return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) ||
+			object.String(step.Write.Object.Object, "type") == string(corev1.SecretTypeServiceAccountToken)
+	})
+	return [][]Step{first, second, jobWatches(a, stage)}
+}
+
+func writeSteps(a *Analysis, stage StageName) (steps []Step) {
+	for _, t := range a.Targets {
+		if t.writes() && t.Ref.IsWebhookConfiguration() {
+			if step, found := configurationStep(t, stage); found {
+				steps = append(steps, step)
+			}
+		} else if t.writes() && t.Stage == stage {
+			steps = append(steps, a.writeStep(t))
+		}
+	}
+	return steps
+}
+
+func (a *Analysis) writeStep(t *Target) Step {
+	step := t.step(t.Action, t.Reason)
+	step.Request, step.HandEdits = new(a.writeRequest(t)), t.handEdits()
+	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob}
+	step.Write = &Write{
+		Object: t.Send, Origin: t.Origin, Adopting: t.Adopting,
+		Deferrable: t.Stage.Before(Endpoints) && !t.Ref.Is(object.Job),
+	}
+	if t.carries {
+		step.Write.Edits = t.Edits
+	}
+	if t.Action == Create {
+		return step
+	}
+	if t.before != nil {
+		step.Write.Before = encode(t.before)
+	}
+	step.Write.TakesOver = t.before != nil || len(ManagersToTakeOver(t.Live, t.manager, t.Adopting)) > 0
+	// Without the claim, each later plan would see drift in a field whose value is right.
+	step.Write.Claims = !t.Ref.Is(object.CRD) && len(object.Drift(t.Send, t.Live, t.manager)) > 0
+	if t.Action == Recreate {
+		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job), deletionOf(t.Live)
+		if t.orphansPods() {
+			step.Deletion.Propagation = metav1.DeletePropagationOrphan
+		}
+	}
+	return step
+}
+
+func (t *Target) handEdits() string {
+	if t.Live == nil || !t.Ref.Is(object.ConfigMap, object.Secret) {
+		return ""
+	}
+	return EditsDigest(t.Live, t.manager)
+}
+
+// trialSteps dry-runs the writes of a plan that deletes something before they have all succeeded.
+func trialSteps(a *Analysis) (steps []Step) {
+	if !deletesEarly(a) {
+		return nil
+	}
+	for _, t := range a.Targets {
+		// The cluster cannot judge a custom resource whose schema the run changes.
+		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") {
+			step := quiet(t.step(DryRun, ""))
+			step.Trial = trialOf(a, t)
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+func deletesEarly(a *Analysis) bool {
+	return len(removeSteps(a)) > 0 ||
+		slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool { return dropped.Stage != Prune }) ||
+		slices.ContainsFunc(a.Targets, func(t *Target) bool {
+			return t.tornDown || (t.Action == Recreate && !t.Ref.Is(object.Job))
+		})
+}
+
+func trialOf(a *Analysis, t *Target) *Trial {
+	// Where the real write takes several requests, only the end result can be tried.
+	// A role is tried by its name, since the right to escalate may be granted by name.
+	plainUpdate := t.Action == Update && t.before == nil && !t.Ref.IsWebhookConfiguration()
+	trial := &Trial{Object: t.Send, Origin: t.Origin, AsNew: !plainUpdate && !t.Ref.Is(object.Role, object.ClusterRole)}
+	if _, exists := a.Snapshot.Namespaces[t.Ref.Namespace]; trial.AsNew && !exists && t.Ref.Namespace != "" {
+		trial.Object, trial.Moved = copyMetadata(t.Send), true
+		trial.Object.SetNamespace(metav1.NamespaceDefault)
+	}
+	trial.Blocked = slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {
+		return a.Outage(hook) != "" && hook.State() != webhook.Dormant &&
+			hook.Guards(a.Admission.Request(webhook.Create, t.Object))
+	})
+	return trial
+}

@@ -1,0 +1,75 @@
+package probe
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// Release probes each of a release's webhooks that is in service and may answer, and connects to its
+// conversion webhooks. The answer of a conversion webhook has the ID of its CRD, with no name.
+// Started is told of each webhook, and returns what to call once that has been probed.
+func Release(
+	ctx context.Context, client *cluster.Client, a *plan.Analysis, started func(webhook.Webhook) (done func()),
+) (map[webhook.ID]webhook.Answer, error) {
+	var mu sync.Mutex
+	answers := map[webhook.ID]webhook.Answer{}
+	note := func(id webhook.ID, answer webhook.Answer) {
+		mu.Lock()
+		defer mu.Unlock()
+		answers[id] = answer
+	}
+	scope := sync.OnceValue(a.ScopeNow)
+	group, ctx := errgroup.WithContext(ctx)
+	for _, hook := range a.Remaining {
+		if hook.InService() && a.Outage(hook) == "" {
+			group.Go(func() error {
+				defer started(hook)()
+				verdict, err := Webhook(ctx, client, scope(), hook, a.Webhooks)
+				note(hook.ID, verdict.Answer)
+				return err
+			})
+		}
+	}
+	for to, crds := range unprobedConversions(a) {
+		group.Go(func() error {
+			answer, err := Connection(ctx, client, to.service, to.port)
+			for _, crd := range crds {
+				note(webhook.ID{Configuration: crd}, answer)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return answers, err
+}
+
+type address struct {
+	service object.Ref
+	port    int32
+}
+
+// unprobedConversions returns the CRDs whose conversion server is up and is asked by no webhook's probe.
+func unprobedConversions(a *plan.Analysis) map[address][]object.Ref {
+	crds := map[address][]object.Ref{}
+	for _, t := range a.Targets {
+		if t.Live == nil || !t.Ref.Is(object.CRD) {
+			continue
+		}
+		if service, port, calls := webhook.CalledService(t.Live); calls && a.Snapshot.Endpoints[service].Ready() > 0 {
+			crds[address{service, port}] = append(crds[address{service, port}], t.Ref)
+		}
+	}
+	for _, hook := range a.Remaining {
+		if service, _ := hook.Service(); hook.InService() {
+			delete(crds, address{service, hook.Port()})
+		}
+	}
+	return crds
+}

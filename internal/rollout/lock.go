@@ -1,0 +1,52 @@
+package rollout
+
+import (
+	"context"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// acquire takes the lock, unless the pass has it. If another run got in first, the plan is void.
+func (p *pass) acquire(ctx context.Context) error {
+	if p.lock != nil {
+		return nil
+	}
+	name, record := p.request.Release.Name, p.preview.record
+	// This comes before the lock, since it is also what stops a daemon that holds it.
+	if p.request.suspends && record.Managed() && !record.Suspended() {
+		if err := p.store.Annotate(ctx, name, state.SuspendAnnotation, new("true")); err != nil {
+			return err
+		}
+		return apply.Surprise{Cause: "the release is suspended now, so that its daemon leaves it alone"}
+	}
+	if len(p.preview.Plan.When(plan.NoStateNamespace)) > 0 {
+		if err := p.store.CreateNamespace(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.awaitLock(ctx); err != nil {
+		return err
+	}
+	records, err := p.store.Records(ctx)
+	if err == nil && (records[name].Version() != record.Version() || p.lock.Waited()) {
+		return apply.Surprise{Cause: "another run had the release first"}
+	}
+	return err
+}
+
+// awaitLock sets no gate ahead of the lock, which would disturb its holder. A Lease that is free and refused brings one.
+func (p *pass) awaitLock(ctx context.Context) error {
+	const subject = "the lock"
+	defer p.progress.Awaited(subject)
+	waiting := func(holder string) { p.progress.Waiting(subject, "held by "+holder) }
+	return p.store.Write(ctx, func() (err error) {
+		p.lock, err = p.store.Lock(ctx, p.request.Release.Name, waiting, p.limit.cancel)
+		if err != nil && ctx.Err() != nil {
+			return cluster.NoRetry(err)
+		}
+		return err
+	})
+}

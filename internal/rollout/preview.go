@@ -1,0 +1,163 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/health"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/probe"
+	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// Preview is a plan, how it came about, and what the checks found. Making one stores nothing.
+type Preview struct {
+	Plan     *plan.Plan
+	Analysis *plan.Analysis
+	Findings check.Findings
+
+	record  *state.Record
+	records map[string]*state.Record
+	journal state.Journal
+}
+
+// Preview reads the cluster and plans an apply.
+func (i *Installer) Preview(ctx context.Context, request Request) (*Preview, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	return i.previewApply(ctx, request)
+}
+
+func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview, error) {
+	preview, input, err := i.read(ctx, request, mayDelete)
+	if err != nil {
+		return nil, err
+	}
+	return preview, i.planAndCheck(ctx, request, preview, input, plan.Apply, check.Apply)
+}
+
+func (i *Installer) previewRepair(ctx context.Context, request Request) (*Preview, error) {
+	preview, input, err := i.read(ctx, request, func(plan.Input) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	return preview, i.planAndCheck(ctx, request, preview, input, plan.Repair, check.Repair)
+}
+
+func (i *Installer) planAndCheck(
+	ctx context.Context, request Request, preview *Preview, input plan.Input, planner plan.Planner, checker check.Checker,
+) error {
+	// Only a planner can tell which webhooks are the release's. It takes them to answer until a probe says otherwise.
+	preview.Plan, preview.Analysis = planner(input)
+	if down, err := i.probeInto(ctx, preview.Analysis); err != nil {
+		return err
+	} else if down {
+		preview.Plan, preview.Analysis = planner(input)
+	}
+	findings, skipped := checker(preview.Analysis), request.Options.SkipChecks
+	if preview.Plan.HasChanges() && !request.ReadOnly {
+		findings = append(findings, check.Denied(i.Client.Lacking(ctx, preview.Plan, preview.Analysis))...)
+	}
+	if preview.Findings = findings.Finished(skipped); preview.Findings.Has(check.Error) || preview.Plan.Record == nil {
+		return nil
+	}
+	findings, err := i.tryWrites(ctx, preview)
+	preview.Findings = append(preview.Findings, findings...).Finished(skipped)
+	return err
+}
+
+// probeInto adds to an analysis's snapshot whether the webhooks answer, and reports whether one does not.
+func (i *Installer) probeInto(ctx context.Context, a *plan.Analysis) (down bool, err error) {
+	var foreign map[object.Ref]health.Endpoints
+	var reading sync.WaitGroup
+	reading.Go(func() { foreign = i.foreignEndpoints(ctx, a) })
+	answers, err := probe.Release(ctx, i.Client, a, func(hook webhook.Webhook) func() {
+		event := apply.Event{Release: a.Release.Name, Stage: plan.Preflight, Subject: "webhook " + hook.Name}
+		event.Kind, event.Text = apply.Waiting, "probing"
+		i.Report(event)
+		event.Kind = apply.Awaited
+		return func() { i.Report(event) }
+	})
+	reading.Wait()
+	maps.Copy(a.Snapshot.Answers, answers)
+	maps.Copy(a.Snapshot.Endpoints, foreign)
+	for _, answer := range answers {
+		down = down || answer.Proof == webhook.Down
+	}
+	return down, err
+}
+
+// foreignEndpoints leaves out another's Service that is off limits. Then there is just no warning.
+func (i *Installer) foreignEndpoints(ctx context.Context, a *plan.Analysis) map[object.Ref]health.Endpoints {
+	found := map[object.Ref]health.Endpoints{}
+	for _, hook := range a.Foreign {
+		service, inCluster := hook.Service()
+		if _, read := found[service]; inCluster && !read {
+			if endpoints, err := i.Client.Endpoints(ctx, service); err == nil {
+				found[service] = endpoints
+			}
+		}
+	}
+	return found
+}
+
+// tryWrites makes the plan's dry-runs now, so that a refusal comes before any write.
+// The plan keeps only those that a silent webhook has stopped.
+func (i *Installer) tryWrites(ctx context.Context, preview *Preview) (findings check.Findings, err error) {
+	steps := slices.DeleteFunc(preview.Plan.Steps(plan.DryRun), func(step plan.Step) bool { return step.Trial.Blocked })
+	replies := make([]error, len(steps))
+	var group errgroup.Group
+	group.SetLimit(cluster.Parallelism)
+	for n, step := range steps {
+		group.Go(func() error {
+			if replies[n] = i.try(ctx, preview.Plan, step); replies[n] != nil && ctx.Err() != nil {
+				return fmt.Errorf("%s: %w", step.Object, replies[n])
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	answered := map[object.Ref]bool{}
+	for n, step := range steps {
+		if answered[step.Object] = webhook.Unanswered(replies[n]) == ""; answered[step.Object] && replies[n] != nil {
+			findings = append(findings, judge(preview.Analysis, step, replies[n])...)
+		}
+	}
+	preview.Plan.Keep(func(_ plan.StageName, step plan.Step) bool {
+		return step.Action != plan.DryRun || !answered[step.Object]
+	})
+	return findings, nil
+}
+
+func (i *Installer) try(ctx context.Context, p *plan.Plan, step plan.Step) error {
+	return i.Client.Retry(ctx, func() error {
+		err := apply.Try(ctx, i.Client, p.Manager, step)
+		if webhook.Unanswered(err) != "" {
+			return cluster.NoRetry(err)
+		}
+		return err
+	})
+}
+
+func judge(a *plan.Analysis, step plan.Step, refusal error) check.Findings {
+	own := slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool { return hook.Name == webhook.DeniedBy(refusal) })
+	switch {
+	case own && a.Replaces:
+		return check.Findings{check.TrialDenied(step, refusal)}
+	case own, cluster.IsConversionFailure(refusal):
+		return nil // The write itself is deferred, or fails with this message.
+	}
+	return check.Findings{check.TrialRefused(step, refusal)}
+}

@@ -1,0 +1,168 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+func (i *Installer) store(request Request) *state.Store {
+	return state.NewStore(i.Client, request.Options.StateNamespace, object.Manager(request.Release.Name))
+}
+
+// read gathers a plan's input. What decides whether a delete is safe is read only if deletes says so.
+func (i *Installer) read(ctx context.Context, request Request, deletes func(plan.Input) bool) (*Preview, plan.Input, error) {
+	input := plan.Input{Release: request.Release, Options: request.Options}
+	// Objects are read after the record, so that an unchanged record vouches for them once the lock is held.
+	preview, apis, version, err := i.readRecords(ctx, request)
+	if err != nil {
+		return nil, input, err
+	}
+	var collisions []error
+	if input.Desired, collisions = plan.Resolve(request.Release, apis); len(collisions) > 0 {
+		return nil, input, refuse("%v", errors.Join(collisions...))
+	}
+	for _, d := range input.Desired {
+		i.Redactor.Learn(d.Object)
+	}
+	input.History = historyOf(preview)
+	query := cluster.Query{
+		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
+		Inventory: preview.record.Inventory, MayDelete: deletes(input), WillDelete: willDelete(input),
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		input.Snapshot, err = i.Client.Snapshot(groupCtx, query)
+		return err
+	})
+	group.Go(func() (err error) {
+		input.History.Previous, err = i.previous(groupCtx, request, preview.record.Effective(), query)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, input, err
+	}
+	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
+	for _, live := range input.Snapshot.Live {
+		i.Redactor.Learn(live)
+	}
+	assumeNamespaces(input.Snapshot, request.assumed)
+	return preview, input, nil
+}
+
+// readRecords reads what needs only the release's name.
+func (i *Installer) readRecords(
+	ctx context.Context, request Request,
+) (preview *Preview, apis plan.APIs, version string, err error) {
+	preview, name, store := &Preview{}, request.Release.Name, i.store(request)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		apis, err = i.Client.Discover(groupCtx)
+		return err
+	})
+	group.Go(func() (err error) {
+		version, err = i.Client.Version(groupCtx)
+		return err
+	})
+	group.Go(func() (err error) {
+		preview.records, err = store.Records(groupCtx)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, apis, "", err
+	}
+	for _, dependency := range request.assumed {
+		apis = apis.WithCRDs(dependency.CRDs())
+	}
+	if preview.record = preview.records[name]; preview.record == nil {
+		preview.record = state.NewRecord(name)
+	} else if preview.record.Journal != nil {
+		preview.journal, err = state.Get[state.Journal](ctx, store, name, *preview.record.Journal)
+	}
+	return preview, apis, version, err
+}
+
+func mayDelete(input plan.Input) bool {
+	history := input.History
+	settled := history.Installed == plan.Digest(input.Desired) && !history.Unsettled && !input.Options.Force
+	return !settled && (!history.IsEmpty() || input.Options.Strategy == plan.Replacing)
+}
+
+func willDelete(input plan.Input) bool {
+	dropped := maps.Clone(input.History.Inventory)
+	for _, d := range input.Desired {
+		delete(dropped, d.Ref)
+	}
+	return len(dropped) > 0 || input.Options.Strategy == plan.Replacing
+}
+
+func historyOf(preview *Preview) plan.History {
+	record := preview.record
+	history := plan.History{
+		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, Carried: preview.journal.Carried,
+		UsedElsewhere: usedElsewhere(preview.records, record.Name),
+		Unsettled:     record.Version() != "" && record.Outcome.Status != state.Succeeded,
+		Killed:        record.Outcome.Status == state.Running,
+	}
+	if current := record.Revision(record.Current); current != nil {
+		history.Installed, history.InstalledRules = current.Digest, current.Rules
+	}
+	for _, entry := range preview.journal.Unchecked {
+		history.Unchecked = append(history.Unchecked, entry.Ref)
+	}
+	for _, configuration := range preview.journal.Unproven {
+		history.Unproven = append(history.Unproven, object.RefOf(configuration))
+	}
+	return history
+}
+
+// previous returns the objects of a stored revision, which may be nil.
+func (i *Installer) previous(
+	ctx context.Context, request Request, revision *state.Revision, query cluster.Query,
+) (objects map[object.Ref]*object.Object, err error) {
+	if revision == nil {
+		return nil, nil
+	}
+	release := request.Release
+	if revision.Digest != plan.Digest(query.Desired) {
+		release, err = state.Get[plan.Release](ctx, i.store(request), query.Release, revision.Content)
+	}
+	if errors.Is(err, state.ErrDamaged) {
+		// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
+		text := "going on without the last revision: " + err.Error()
+		i.Report(apply.Event{Kind: apply.Notice, Release: query.Release, Text: text})
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	objects = release.Objects(query.APIs)
+	for _, o := range objects {
+		i.Redactor.Learn(o)
+	}
+	return objects, nil
+}
+
+// usedElsewhere maps what other releases use, the namespaces and kinds of their objects included, to a user's name.
+func usedElsewhere(records map[string]*state.Record, release string) map[object.Ref]string {
+	used := map[object.Ref]string{}
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(records))) {
+		if name == release {
+			continue
+		}
+		for ref := range records[name].Inventory {
+			namespace, kind := object.NewRef(object.Namespace, "", ref.Namespace), object.NewRef(ref.GroupKind(), "", "")
+			used[ref], used[namespace], used[kind] = name, name, name
+		}
+	}
+	return used
+}

@@ -1,0 +1,145 @@
+package state
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Recorder keeps a release's record and journal up to date during a pass. It is safe for concurrent use.
+// Methods without a context change only memory, which the next save stores.
+type Recorder struct {
+	store *Store
+
+	// mu is also held while the state is stored.
+	mu             sync.Mutex
+	record         *Record
+	journal        Journal
+	journalChanged bool
+	// begun is the change with which the pass has last marked the record as running, or nil.
+	begun *plan.Record
+	// revision is the number of the revision being applied, or 0.
+	revision int
+}
+
+// NewRecorder returns a recorder that has no record until Load.
+func NewRecorder(store *Store) *Recorder { return &Recorder{store: store} }
+
+// Load replaces what the recorder holds by a fresh read.
+func (r *Recorder) Load(record *Record, journal Journal) {
+	r.change(func() { r.record, r.journal, r.journalChanged = record, journal, false })
+}
+
+// Begun reports whether the pass has started to store its progress.
+func (r *Recorder) Begun() bool { return r.begun != nil }
+
+// Revision returns the number of the revision that the pass applies, or 0.
+func (r *Recorder) Revision() int { return r.revision }
+
+// Begin stores what a later run needs if this one is killed.
+// RollbackOf is the number of the revision that the content comes from, or 0.
+func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.Release, rollbackOf int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if change.Revision != nil {
+		if err := r.beginRevision(ctx, change.Revision, content, rollbackOf); err != nil {
+			return err
+		}
+	}
+	for _, entry := range change.Inventory {
+		r.record.Inventory[entry.Ref] = entry
+	}
+	for _, ref := range change.Forget {
+		delete(r.record.Inventory, ref)
+	}
+	status := Running
+	if change.Uninstalls {
+		status, r.journal, r.journalChanged = Uninstalling, Journal{}, true
+	}
+	if !slices.Equal(change.Carried, r.journal.Carried) {
+		r.journal.Carried, r.journalChanged = change.Carried, true
+	}
+	if err := r.putJournal(ctx); err != nil {
+		return err
+	}
+	r.record.Outcome, r.begun = NewOutcome(status, ""), change
+	return r.store.Save(ctx, r.record)
+}
+
+func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, content plan.Release, rollbackOf int) error {
+	if latest := r.record.Latest(); latest == nil || latest.Digest != planned.Digest || latest.Rules != planned.Rules {
+		blob, err := Put(ctx, r.store, r.record.Name, content)
+		if err != nil {
+			return err
+		}
+		r.record.Add(Revision{
+			Digest: planned.Digest, Rules: planned.Rules, Sources: content.Sources, Objects: planned.Objects,
+			RollbackOf: rollbackOf, Outcome: NewOutcome(Running, ""), Content: blob,
+		})
+	}
+	r.revision, r.record.DependsOn, r.record.TornDown = r.record.Latest().Number, content.DependsOn, planned.TornDown
+	return nil
+}
+
+// Confirm updates the entry of an object that the inventory lists.
+func (r *Recorder) Confirm(entry plan.Entry) {
+	r.change(func() {
+		if _, listed := r.record.Inventory[entry.Ref]; listed {
+			r.record.Inventory[entry.Ref] = entry
+		}
+	})
+}
+
+// MarkPending makes the next run apply an object again.
+func (r *Recorder) MarkPending(ref object.Ref) {
+	r.change(func() {
+		if entry, listed := r.record.Inventory[ref]; listed {
+			entry.Pending = true
+			r.record.Inventory[ref] = entry
+		}
+	})
+}
+
+// Forget takes an object out of the inventory.
+func (r *Recorder) Forget(ref object.Ref) { r.change(func() { delete(r.record.Inventory, ref) }) }
+
+// EndTeardown stores that the old revision is gone, so that no later run deletes the new one.
+func (r *Recorder) EndTeardown(ctx context.Context) error {
+	r.change(func() { r.record.TornDown = r.begun.Revision.Digest })
+	return r.Save(ctx)
+}
+
+// Promote makes the revision the current one.
+func (r *Recorder) Promote() {
+	r.change(func() {
+		if revision := r.record.Revision(r.revision); revision != nil {
+			if r.record.Current != r.revision {
+				revision.Outcome = NewOutcome(Succeeded, "")
+			}
+			r.record.Current, r.record.TornDown = r.revision, ""
+		}
+	})
+}
+
+// Save stores the record, and the journal if that has changed.
+func (r *Recorder) Save(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.save(ctx)
+}
+
+func (r *Recorder) save(ctx context.Context) error {
+	if err := r.putJournal(ctx); err != nil {
+		return err
+	}
+	return r.store.Save(ctx, r.record)
+}
+
+func (r *Recorder) change(edit func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	edit()
+}
