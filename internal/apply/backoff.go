@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -107,7 +106,7 @@ func (w *backOffWatch) retryIsDue(ref object.Ref, refused bool) bool {
 // retry ends the back-off of a controller, which can reach 16 minutes.
 func (w *backOffWatch) retry(ctx context.Context, step plan.Step, live *object.Object, refused bool) error {
 	if !step.Object.Is(object.Deployment) || !refused {
-		return w.touch(ctx, step.Resource, step.Object)
+		return w.touch(ctx, step)
 	}
 	// The pods were refused, and making those is the ReplicaSets' work.
 	sets, err := w.Client.ListMetadata(ctx, cluster.ReplicaSets, w.namespace, cluster.PodSelector(live))
@@ -115,20 +114,23 @@ func (w *backOffWatch) retry(ctx context.Context, step plan.Step, live *object.O
 		return err
 	}
 	sets = slices.DeleteFunc(sets, func(set *object.Object) bool { return !metav1.IsControlledBy(set, live) })
-	return all(sets, func(set *object.Object) error { return w.touch(ctx, cluster.ReplicaSets, object.RefOf(set)) })
+	return all(sets, func(set *object.Object) error {
+		ofSet := step
+		ofSet.Resource, ofSet.Object = cluster.ReplicaSets, object.RefOf(set)
+		return w.touch(ctx, ofSet)
+	})
 }
 
-// touch sets an annotation and removes it, since any change to its object wakes a controller.
-func (w *backOffWatch) touch(ctx context.Context, resource plan.Resource, ref object.Ref) error {
-	const patch = `{"metadata": {"annotations": {"staged-installer/retry": %s}}}`
+// touch sends a patch and takes it back, since any change to its object wakes a controller.
+func (w *backOffWatch) touch(ctx context.Context, step plan.Step) error {
 	return ignoreNotFound(w.sender.send(ctx, request{urgent: true}, func() error {
 		// The end of the run should not fall between the two, so they get a little time beyond it.
 		both, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(retryInterval, cancel) })()
-		if err := w.Client.Patch(both, resource, ref, fmt.Appendf(nil, patch, `"now"`), w.plan.Manager); err != nil {
+		if err := w.Client.Patch(both, step.Resource, step.Object, step.Patch, w.plan.Manager); err != nil {
 			return err
 		}
-		return w.Client.Patch(both, resource, ref, fmt.Appendf(nil, patch, "null"), w.plan.Manager)
+		return w.Client.Patch(both, step.Resource, step.Object, step.Revert, w.plan.Manager)
 	}))
 }

@@ -22,20 +22,18 @@ func (e *Executor) delete(ctx context.Context, steps []plan.Step) error {
 	if err := e.checkUnedited(ctx, steps); err != nil {
 		return err
 	}
-	var deleted refSet
 	err := all(steps, func(step plan.Step) error {
 		if err := e.deleteObject(ctx, step); err != nil {
+			e.undeleted.add(step.Object)
 			return fmt.Errorf("deleting %s: %w", step.Object, err)
 		}
-		deleted.add(step.Object)
 		e.Progress.Did(plan.Delete, step.Object, step.Reason)
 		return nil
 	})
 	if err != nil && ctx.Err() != nil {
 		return err
 	}
-	awaited := slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !deleted.has(step.Object) })
-	return errors.Join(err, e.awaitGone(ctx, awaited))
+	return errors.Join(err, e.awaitGone(ctx, steps))
 }
 
 // deleteObject removes exactly the object that was read. A kind that is not served has no objects.
@@ -81,7 +79,7 @@ func (e *Executor) awaitGone(ctx context.Context, steps []plan.Step) error {
 				if gone && step.Forgets {
 					e.Recorder.Forget(step.Object)
 				}
-				return gone
+				return gone || e.undeleted.has(step.Object) // A refused delete has its own error.
 			})
 			if len(pending) == 0 {
 				return "", nil

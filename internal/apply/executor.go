@@ -18,8 +18,8 @@ import (
 	"github.com/staged-installer/installer/internal/state"
 )
 
-// Pass is what outlives a plan. A pass may run several plans, each with an executor of its own.
-type Pass struct {
+// Session is what outlives a plan, since a pass may run several, each with an executor of its own.
+type Session struct {
 	Client   *cluster.Client
 	Keeper   *gate.Keeper
 	Recorder *state.Recorder
@@ -30,7 +30,7 @@ type Pass struct {
 
 // Executor runs one plan.
 type Executor struct {
-	Pass
+	Session
 	plan       *plan.Plan
 	sender     *sender
 	applier    func() (*ssa.ResourceManager, error)
@@ -40,14 +40,15 @@ type Executor struct {
 	oldPods   podSet
 	deferrals deferrals
 	rechecked refSet
+	undeleted refSet
 	// jobs holds a *job for each Job that is watched.
 	jobs sync.Map
 }
 
 // New returns an executor for a plan.
-func New(pass Pass, p *plan.Plan) *Executor {
-	e := &Executor{Pass: pass, plan: p, sender: newSender(pass, p)}
-	e.applier = sync.OnceValues(func() (*ssa.ResourceManager, error) { return newApplier(pass.Client, p) })
+func New(session Session, p *plan.Plan) *Executor {
+	e := &Executor{Session: session, plan: p, sender: newSender(session, p)}
+	e.applier = sync.OnceValues(func() (*ssa.ResourceManager, error) { return newApplier(session.Client, p) })
 	return e
 }
 

@@ -2,6 +2,7 @@ package apply_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -64,7 +65,7 @@ func TestUnknownActionIsAnError(t *testing.T) {
 
 func TestNothingIsWrittenOnceTheLockIsLost(t *testing.T) {
 	e := begin(t)
-	e.pass.MayWrite = func() error { return errors.New("lost the lock") }
+	e.session.MayWrite = func() error { return errors.New("lost the lock") }
 	e.stage(plan.Prune, e.write(plan.Create, configMap("a", "")), e.delete(e.Create(configMap("b", "")))).KeepsGoing = true
 	e.wantError(e.run(), "lost the lock")
 	e.wantWrites()
@@ -139,5 +140,15 @@ func TestAdoptionDropsTheOtherToolsFieldsAndKeepsHandEdits(t *testing.T) {
 	e.Check(e.run())
 	if data := object.StringMap(e.Live(live).Object, "data"); len(data) != 2 || data["kept"] == "" || data["mine"] == "" {
 		t.Errorf("data: %v", data)
+	}
+}
+
+func TestRefusedDeleteIsNotWaitedFor(t *testing.T) {
+	e := beginGuarded(t)
+	wait := e.wait(plan.IsGone, e.settings)
+	wait.Lane, wait.Wait.UID = 1, e.settings.GetUID()
+	e.stage(plan.Prune, e.delete(e.settings), wait).KeepsGoing = true
+	if err := e.run(); err == nil || strings.Contains(err.Error(), "waiting") || len(e.record.Inventory) != 1 {
+		t.Errorf("got %v, inventory: %v", err, e.record.Inventory)
 	}
 }

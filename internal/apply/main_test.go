@@ -29,9 +29,9 @@ const manager = "staged-installer:demo"
 // env runs plans that a test has written by hand, so that no planner stands between it and the executor.
 type env struct {
 	*apiserver.Env
-	plan   plan.Plan
-	pass   apply.Pass
-	record *state.Record
+	plan    plan.Plan
+	session apply.Session
+	record  *state.Record
 	// executor is that of the last run.
 	executor  *apply.Executor
 	allWrites func() []string
@@ -50,7 +50,7 @@ func begin(t *testing.T) *env {
 	e.plan.Scope.APIs, err = client.Discover(t.Context())
 	e.Check(err)
 	e.plan.Scope.ProbeNamespaces = []string{e.Name}
-	e.pass = apply.Pass{
+	e.session = apply.Session{
 		Client: client, Recorder: state.NewRecorder(state.NewStore(client, e.Name, manager)), MayWrite: func() error { return nil },
 		Progress: apply.NewProgress("demo", func(event apply.Event) {
 			e.mu.Lock()
@@ -58,8 +58,8 @@ func begin(t *testing.T) *env {
 			e.events = append(e.events, event)
 		}),
 	}
-	e.pass.Keeper = gate.NewKeeper(client, e.pass.MayWrite)
-	e.pass.Recorder.Load(e.record, state.Journal{})
+	e.session.Keeper = gate.NewKeeper(client, e.session.MayWrite)
+	e.session.Recorder.Load(e.record, state.Journal{})
 	return e
 }
 
@@ -114,7 +114,7 @@ func (e *env) start() (result func() error, timeOut func()) {
 	e.Check(err)
 	var decoded plan.Plan
 	e.Check(json.Unmarshal(encoded, &decoded))
-	e.executor = apply.New(e.pass, &decoded)
+	e.executor = apply.New(e.session, &decoded)
 	ctx, cancel := context.WithCancelCause(e.Context())
 	backstop := time.AfterFunc(2*time.Minute, func() { cancel(nil) })
 	ended := make(chan error, 1)

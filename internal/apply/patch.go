@@ -10,7 +10,11 @@ import (
 // patch sends a step's merge patch, if it has one. An object that is gone needs none.
 func (e *Executor) patch(ctx context.Context, step plan.Step) error {
 	if step.Patch != nil && step.Resource.Served() {
-		err := e.sendContent(ctx, step, func() error {
+		var r request
+		if step.Request != nil {
+			r.content = &step
+		}
+		err := e.sender.send(ctx, r, func() error {
 			return ignoreNotFound(e.Client.Patch(ctx, step.Resource, step.Object, step.Patch, e.plan.Manager))
 		})
 		if err != nil {

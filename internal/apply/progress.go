@@ -99,7 +99,7 @@ func (p *Progress) SetWebhook(status webhook.Status) {
 }
 
 // await waits, and shows for what.
-func (p Pass) await(ctx context.Context, subject string, wait cluster.Wait) error {
+func (p Session) await(ctx context.Context, subject string, wait cluster.Wait) error {
 	defer p.Progress.Awaited(subject)
 	wait.Report = func(pending string) { p.Progress.Waiting(subject, pending) }
 	if err := p.Client.Await(ctx, wait); err != nil {

@@ -20,11 +20,12 @@ import (
 
 // sender is the way of every write past the lock, the retries and the release's own webhooks.
 type sender struct {
-	Pass
+	Session
 	ownership plan.Ownership
-	// exemptions and putBacks are the plan's contingencies.
-	exemptions []plan.Step
-	putBacks   []plan.Step
+	// These are the plan's contingencies.
+	exemptions  []plan.Step
+	lastResorts []plan.Step
+	putBacks    []plan.Step
 
 	// mayExempt is that of the stage.
 	mayExempt  atomic.Bool
@@ -32,8 +33,11 @@ type sender struct {
 	written    refSet
 }
 
-func newSender(pass Pass, p *plan.Plan) *sender {
-	return &sender{Pass: pass, ownership: p.Ownership, exemptions: p.When(plan.CallFails), putBacks: p.When(plan.NotAccepted)}
+func newSender(session Session, p *plan.Plan) *sender {
+	return &sender{
+		Session: session, ownership: p.Ownership,
+		exemptions: p.When(plan.CallFails), lastResorts: p.When(plan.CleanUpFails), putBacks: p.When(plan.NotAccepted),
+	}
 }
 
 // request describes a write to the sender.
@@ -115,10 +119,14 @@ func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]we
 		if !s.ownership.Owns(hook) || hook.State() == webhook.Dormant {
 			continue
 		}
-		if step, planned := stepFor(s.exemptions, hook.ID); planned {
+		step, planned := stepFor(s.exemptions, hook.ID)
+		if service, _ := hook.Service(); !planned && s.cleaningUp.Load() {
+			step, planned = stepOn(s.lastResorts, service)
+		}
+		if planned {
 			exemption := step.Gate.Exemption
 			exemption.Deletes = r.deletes && hook.GuardsDeletes()
-			err = s.exempt(ctx, hook, exemption, step.Reason)
+			err = s.exempt(ctx, hook, exemption, name+" did not answer a write")
 		} else if !s.cleaningUp.Load() {
 			err = surprise("webhook %s is new or has changed, and does not answer", name)
 		}
@@ -130,7 +138,7 @@ func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]we
 }
 
 func (s *sender) exempt(ctx context.Context, hook webhook.Webhook, exemption webhook.Exemption, reason string) error {
-	var exemptible []webhook.Webhook
+	exemptible := []webhook.Webhook{hook}
 	for _, step := range s.exemptions {
 		exemptible = append(exemptible, step.Gate.Webhook)
 	}

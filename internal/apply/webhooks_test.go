@@ -69,7 +69,7 @@ func TestFailedCallBringsTheExemptionThatThePlanForesaw(t *testing.T) {
 			e.stage(plan.Webhooks, e.gate(plan.Probe), e.step(plan.Recheck, e.settings), react(plan.StillExempt))
 			result, _ := e.start()
 			e.Eventually("the run waits for the webhook", func() bool { return e.said("no answer") })
-			entry, journaled := e.pass.Recorder.Unchecked(object.RefOf(e.settings))
+			entry, journaled := e.session.Recorder.Unchecked(object.RefOf(e.settings))
 			if e.value() != "new" || e.hook().State() != webhook.Exempt || !journaled || object.String(entry.Previous.Object, "data", "value") != "old" {
 				t.Fatalf("value %s, webhook %s, journal %v", e.value(), e.hook().State(), entry)
 			}
@@ -90,7 +90,7 @@ func TestFailedCallBringsTheExemptionThatThePlanForesaw(t *testing.T) {
 				e.Check(e.executor.PutBackUnchecked(t.Context()))
 				e.Check(e.executor.LiftAll(t.Context()))
 			}
-			if _, journaled := e.pass.Recorder.Unchecked(object.RefOf(e.settings)); e.value() != want || journaled || e.hook().State() != webhook.Armed {
+			if _, journaled := e.session.Recorder.Unchecked(object.RefOf(e.settings)); e.value() != want || journaled || e.hook().State() != webhook.Armed {
 				t.Errorf("value %s, webhook %s, journaled: %t", e.value(), e.hook().State(), journaled)
 			}
 		})
@@ -131,7 +131,7 @@ func TestWriteWaitsForASilentWebhookThatItMayNotPass(t *testing.T) {
 			if test.foreign {
 				e.plan.Ownership.Services = nil
 			}
-			e.pass.Client.Trouble = func(err error) { e.pass.Progress.Notice("retrying: %v", err) }
+			e.session.Client.Trouble = func(err error) { e.session.Progress.Notice("retrying: %v", err) }
 			e.stage(test.stage, e.update())
 			e.wantError(e.runUntil("retrying"), "timed out", test.says)
 			e.wantWrites()
@@ -176,7 +176,7 @@ func TestDormantWebhookIsArmedOnlyOnceItAnswers(t *testing.T) {
 	e.server.Deny("invalid")
 	e.Check(result())
 	want := []webhook.Status{e.hook().Status(webhook.Answer{Proof: webhook.Proven})}
-	if got := e.pass.Progress.Finish().Webhooks; e.hook().State() != webhook.Armed || !slices.Equal(got, want) {
+	if got := e.session.Progress.Finish().Webhooks; e.hook().State() != webhook.Armed || !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -195,5 +195,27 @@ func TestProbeThatFindsWhatThePlanDidNotIsASurprise(t *testing.T) {
 			}
 			e.wantWrites()
 		})
+	}
+}
+
+func TestCleanUpGetsPastAWebhookThatThePlanDidNotKnow(t *testing.T) {
+	e := beginGuarded(t)
+	e.server.Down()
+	e.when(plan.CleanUpFails, plan.Step{
+		Action: plan.Exempt, Object: e.plan.Ownership.Services[0], Gate: &plan.Gate{Exemption: e.gate(plan.Exempt).Gate.Exemption},
+	})
+	e.Check(e.run())
+	write := func() error {
+		return e.executor.WriteState(t.Context(), func() error {
+			return e.Client.Create(t.Context(), e.Object(configMap("record", "")), client.FieldOwner(manager))
+		})
+	}
+	if err := write(); !isSurprise(err) {
+		t.Fatalf("while a new plan can still be made, got %v", err)
+	}
+	e.executor.BeginCleanUp()
+	e.Check(write())
+	if e.Check(e.executor.LiftAll(t.Context())); e.hook().State() != webhook.Armed {
+		t.Errorf("the webhook is left %s", e.hook().State())
 	}
 }

@@ -72,6 +72,16 @@ func (k *Keeper) Adopt(hook webhook.Webhook) {
 	}
 }
 
+// ForgetGone drops the exemptions that a fresh read of all webhooks no longer shows.
+func (k *Keeper) ForgetGone(live []webhook.Webhook) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	maps.DeleteFunc(k.exemptions, func(_ webhook.ID, e exemption) bool {
+		at := slices.IndexFunc(live, e.hook.Is)
+		return at < 0 || live[at].State() != webhook.Exempt
+	})
+}
+
 // Exempted returns the webhooks that a write of the installer may pass unseen.
 func (k *Keeper) Exempted() []webhook.Webhook {
 	known := k.known()

@@ -205,3 +205,14 @@ func TestNothingIsWrittenWithoutTheLock(t *testing.T) {
 		t.Errorf("got %v, writes: %v", err, writes())
 	}
 }
+
+func TestExemptionIsForgottenOnlyOnceItIsGone(t *testing.T) {
+	e := begin(t)
+	keeper := e.keeper(e.installer)
+	e.exempt(keeper, ours)
+	keeper.ForgetGone([]webhook.Webhook{e.hook()})
+	kept := len(keeper.Exempted())
+	if keeper.ForgetGone(nil); kept != 1 || len(keeper.Exempted()) != 0 {
+		t.Errorf("kept %d, and then %v", kept, keeper.Exempted())
+	}
+}

@@ -65,9 +65,14 @@ func (a *Analysis) gateStep(action Action, hook webhook.Webhook, reason string) 
 // exemptStep leaves the user out, since a silent webhook may keep a snapshot from learning it.
 func (a *Analysis) exemptStep(hook webhook.Webhook, exemption webhook.Exemption, reason string) Step {
 	step := a.gateStep(Exempt, hook, reason)
-	exemption.Managers = []string{a.Manager, object.EditsManager(a.Release.Name)}
+	exemption.Managers = a.managers()
 	step.Gate.Exemption = exemption
 	return step
+}
+
+// managers are those under which a run writes.
+func (a *Analysis) managers() []string {
+	return []string{a.Manager, object.EditsManager(a.Release.Name)}
 }
 
 func quiet(step Step) Step {

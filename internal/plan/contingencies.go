@@ -22,6 +22,7 @@ type Condition string
 const (
 	NoStateNamespace Condition = "the state namespace does not exist when the lock is taken"
 	CallFails        Condition = "a write fails because one of its webhooks does not answer"
+	CleanUpFails     Condition = "the run's clean-up fails on a webhook that calls it and that the plan does not list"
 	StillExempt      Condition = "one of its webhooks is exempt once it has answered, or when the run ends"
 	OldWebhookDenies Condition = "one of its webhooks denies a write while the old pods still answer"
 	BackingOff       Condition = "a pod from before the config was written is backing off"
@@ -51,11 +52,17 @@ func lockContingencies(a *Analysis) []Contingency {
 	for _, hook := range a.Webhooks {
 		if hook.FailsClosed() {
 			exemption := webhook.Exemption{Pods: blockedPods(a, hook)}
-			all = append(all, when(CallFails, a.exemptStep(hook, exemption, hook.Name+" did not answer a write"))...)
+			all = append(all, when(CallFails, a.exemptStep(hook, exemption, ""))...)
 		}
 		if hook.FailsClosed() || hook.State() == webhook.Exempt {
 			all = append(all, when(StillExempt, a.gateStep(Lift, hook, ""))...)
 		}
+	}
+	// Before the clean-up, such a webhook leads to a new plan.
+	for _, service := range a.Ownership.Services {
+		step := a.step(Exempt, service, "")
+		step.Gate = &Gate{Exemption: webhook.Exemption{Managers: a.managers()}}
+		all = append(all, when(CleanUpFails, step)...)
 	}
 	return all
 }
@@ -84,12 +91,16 @@ func deferSteps(a *Analysis) (steps []Step) {
 	return steps
 }
 
+const retryAnnotation = "staged-installer/retry"
+
 // backOffContingencies spare the workloads that the run waits for a back-off whose cause it may have cured.
 func backOffContingencies(a *Analysis) (all []Contingency) {
 	for _, t := range a.Targets {
 		if a.heals && t.hasOldPods() && t.Owner == "" && (t.awaited || a.serves(t)) {
 			all = append(all, when(BackingOff, a.restartStep(t, ""))...)
-			all = append(all, when(MakesNoPods, t.step(Patch, "to make its controller try again"))...)
+			retry, path := t.step(Patch, "to make its controller try again"), []string{"metadata", "annotations", retryAnnotation}
+			retry.Patch, retry.Revert = mergePatch("now", path...), mergePatch(nil, path...)
+			all = append(all, when(MakesNoPods, retry)...)
 		}
 	}
 	return all
@@ -134,6 +145,8 @@ func putBackSteps(a *Analysis) (steps []Step) {
 		if exemptible && early && !t.Ref.IsWebhookConfiguration() {
 			step := t.step(PutBack, reason)
 			step.Request, step.Undo = new(a.writeRequest(t)), undoOf(a, t.Ref)
+			// It is journaled and checked again like any other, but there is nothing to write.
+			step.Quiet = step.Undo.Stays && t.Live == nil && !slices.Contains(a.History.Unchecked, t.Ref)
 			steps, planned[t.Ref] = append(steps, step), true
 		}
 	}

@@ -121,7 +121,7 @@ func describeStep(step plan.Step) string {
 		details["orphans"] = deletion.Propagation == "Orphan"
 	}
 	if gate := step.Gate; gate != nil {
-		details["webhook "+gate.Webhook.Name] = gate.Webhook.Name != step.Object.Name
+		details["webhook "+gate.Webhook.Name] = gate.Webhook.Name != step.Object.Name && gate.Webhook.Name != ""
 		details["deletes too"], details["pods too"] = gate.Exemption.Deletes, len(gate.Exemption.Pods) > 0
 	}
 	if wait := step.Wait; wait != nil {

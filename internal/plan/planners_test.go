@@ -137,6 +137,11 @@ var cases = map[string]struct {
 		return input
 	}},
 	"uninstall": {plan.Uninstall, toUninstall},
+	"uninstall-once-the-pods-are-gone": {plan.Uninstall, func(t *testing.T) plan.Input {
+		input := toUninstall(t)
+		delete(input.Snapshot.Live, deployment)
+		return input
+	}},
 	"purge": {plan.Uninstall, func(t *testing.T) plan.Input {
 		input := toUninstall(t)
 		mine := &object.Object{Object: parse(t, `{apiVersion: sample.test/v1, kind: Widget, metadata: {name: mine, namespace: default}}`)}

@@ -57,7 +57,7 @@ type Step struct {
 	Action Action     `json:"action"`
 	Object object.Ref `json:"object,omitzero"`
 	Reason string     `json:"reason,omitempty"`
-	// Quiet leaves a routine step out of the printed plan. Such a step writes nothing of its own.
+	// Quiet leaves a routine step out of the printed plan. It reads, keeps the record, or acts on contingencies.
 	Quiet bool `json:"quiet,omitempty"`
 
 	// Lane and Wave order a stage. Lanes run side by side, a lane's waves in turn, and a wave's steps side by side.
@@ -80,6 +80,7 @@ type Step struct {
 	Write     *Write          `json:"write,omitempty"`
 	Deletion  *Deletion       `json:"deletion,omitempty"`
 	Patch     json.RawMessage `json:"patch,omitempty"`
+	Revert    json.RawMessage `json:"revert,omitempty"`
 	Gate      *Gate           `json:"gate,omitempty"`
 	Wait      *Waiting        `json:"wait,omitempty"`
 	Migration *Migration      `json:"migration,omitempty"`

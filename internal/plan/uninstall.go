@@ -28,8 +28,11 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 	a.drain(gone)
 
 	callers := callersOf(a)
-	// The pods may register their webhooks again before they stop.
-	noCallers := Step{Action: Wait, Quiet: true, Wait: &Waiting{Until: NoCallerIsLeft, Callers: callers}}
+	var noCallers []Step
+	if len(droppedSteps(a, Teardown, Delete)) > 0 {
+		// The pods may register their webhooks again before they stop.
+		noCallers = []Step{{Action: Wait, Quiet: true, Wait: &Waiting{Until: NoCallerIsLeft, Callers: callers}}}
+	}
 	data, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return step.Object.HoldsUserData() })
 	prune := newStage(Prune, [][]Step{rest, data, droppedSteps(a, Prune, Leave)})
 	prune.KeepsGoing = true
@@ -38,7 +41,7 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers))}),
 		// Custom resources go while their controller still runs.
 		newStage(Resources, [][]Step{slices.Concat(droppedSteps(a, Resources, Delete), purgeSteps(a))}),
-		newStage(Teardown, append(teardownWaves(a), []Step{noCallers})),
+		newStage(Teardown, append(teardownWaves(a), noCallers)),
 		prune)
 	p.Stores, p.Record = true, &Record{Uninstalls: true}
 	return p, a

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/plan"
@@ -16,7 +17,7 @@ type contingency struct {
 func contingenciesOf(p *plan.Plan) []contingency {
 	all, seen := []contingency{}, map[contingency]bool{}
 	for _, planned := range p.Contingencies {
-		if c := (contingency{planned.When, planned.Action, planned.Object.String()}); !seen[c] {
+		if c := (contingency{planned.When, planned.Action, planned.Object.String()}); !seen[c] && !planned.Quiet {
 			all, seen[c] = append(all, c), true
 		}
 	}
@@ -30,7 +31,7 @@ func (p *Printer) printContingencies(all []contingency) {
 		first, before := all[0], len(all)
 		all = slices.DeleteFunc(all, func(c contingency) bool { return c.When == first.When })
 		if objects := before - len(all); objects > 1 {
-			first.Object = "any of " + count(objects, "object")
+			first.Object += fmt.Sprintf(" and %d more", objects-1)
 		}
 		rows = append(rows, []cell{
 			{styleOf(first.Action), string(first.Action)}, {plain, first.Object}, {plain, "if " + string(first.When)},

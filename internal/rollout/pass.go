@@ -104,6 +104,11 @@ func (p *pass) round(ctx context.Context) error {
 		if err := p.acquire(ctx); err != nil {
 			return err
 		}
+	} else if len(preview.Plan.Steps(plan.Probe)) == 0 {
+		// All is well, so the probes of the snapshot are the only ones.
+		for _, status := range preview.Analysis.WebhookStatuses() {
+			p.progress.SetWebhook(status)
+		}
 	}
 	if change := preview.Plan.Record; change != nil {
 		if err := p.recorder.Begin(ctx, change, p.request.Release, p.request.rollbackOf); err != nil {
@@ -129,7 +134,8 @@ func (p *pass) saveProgress(ctx context.Context) error {
 func (p *pass) begin(preview *Preview) {
 	p.preview = preview
 	p.recorder.Load(preview.record, preview.journal)
-	p.executor = apply.New(apply.Pass{
+	p.keeper.ForgetGone(preview.Analysis.Snapshot.Webhooks)
+	p.executor = apply.New(apply.Session{
 		Client: p.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite,
 	}, preview.Plan)
 	if p.lock == nil {
@@ -205,11 +211,6 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 	part(true, p.executor.LiftAll)
 	if failed {
 		p.executor.ReportGates(ctx)
-	} else if cause == nil && len(p.preview.Plan.Steps(plan.Probe)) == 0 && len(p.preview.Analysis.Targets) > 0 {
-		// The plan needed no probes beyond those of its snapshot.
-		for _, status := range p.preview.Analysis.WebhookStatuses() {
-			p.progress.SetWebhook(status)
-		}
 	}
 	return errors.Join(errs...)
 }

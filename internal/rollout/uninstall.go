@@ -37,7 +37,7 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 		return nil, err
 	}
 	if preview.record.Version() == "" || preview.record.Outcome.Status == state.Uninstalled {
-		preview.Plan, preview.Analysis = &plan.Plan{Release: request.Release.Name}, &plan.Analysis{}
+		preview.Plan, preview.Analysis = &plan.Plan{Release: request.Release.Name}, &plan.Analysis{Input: input}
 		return preview, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(preview.records)) {
