@@ -113,6 +113,11 @@ func TestHandOverFromFlux(t *testing.T) {
 	revision := f.push()
 	for _, user := range []*kit.Env{careful, hasty} {
 		f.awaitApplied(user.Name, revision)
+		// A Widget also passes before the pod has written its rules. Flux would then meet a webhook without endpoints.
+		user.Eventually("the webhook answers", func() bool {
+			err := user.Try("{apiVersion: sample.test/v1, kind: Widget, metadata: {name: bad, namespace: default}, spec: {size: 0}}", "All")
+			return err != nil && strings.Contains(err.Error(), "denied")
+		})
 		user.Eventually("a Widget is accepted", func() bool {
 			return user.Try("{apiVersion: sample.test/v1, kind: Widget, metadata: {name: mine, namespace: default}, spec: {size: 1}}") == nil
 		})
