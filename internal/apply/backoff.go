@@ -45,7 +45,7 @@ func (w *backOffWatch) run(ctx context.Context) error {
 		Check:  func(ctx context.Context) (string, error) { return "the end of the run", w.look(ctx) },
 	})
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // The end of the run is this watch's only other way out.
 	}
 	return err
 }
