@@ -68,3 +68,12 @@ func TestDigestIgnoresOrderAndWhatTheClusterServes(t *testing.T) {
 		t.Errorf("the digest changed, or %s has a namespace", desired[0].Ref)
 	}
 }
+
+func TestRepairKeepsTheHandEditsThatAKilledReplaceSaved(t *testing.T) {
+	input := deadlocked(t)
+	saved := plan.Edit{Object: ref(object.ConfigMap, "logging"), Field: "data", Key: "level", Value: "mine"}
+	input.History.Carried = []plan.Edit{saved}
+	if p, a := build(plan.Repair, input); !slices.Contains(p.Record.Carried, saved) || !slices.Contains(a.Edits(), saved) {
+		t.Errorf("carried: %v, listed: %v", p.Record.Carried, a.Edits())
+	}
+}

@@ -41,13 +41,16 @@ func decideRepair(a *Analysis, t *Target) {
 	if t.postponeIfUnknown(a.Snapshot) {
 		return
 	}
+	// An object that is not written still has hand edits to list, or to keep in the journal.
+	t.compose()
 	if t.Ref.Is(object.Job) {
 		if lost := lostCertificate(a, t); lost != "" {
-			t.compose()
 			t.runJob(lost)
 		}
 	} else if t.Live == nil {
-		t.compose()
 		t.Action, t.Reason = Create, missing
+	}
+	if t.Action == "" {
+		t.Send = nil
 	}
 }
