@@ -22,53 +22,6 @@ const (
 	Note    Severity = "note"
 )
 
-// Code names a kind of finding. docs/troubleshooting.md describes each.
-type Code string
-
-// The codes.
-const (
-	AdoptionChangesSettings Code = "adoption-changes-settings"
-	AffinityBlocksRollout   Code = "affinity-blocks-rollout"
-	APINotServed            Code = "api-not-served"
-	ClusterTooOld           Code = "cluster-too-old"
-	CRDScopeChanged         Code = "crd-scope-changed"
-	GateLeft                Code = "gate-left"
-	HPAMissingRequests      Code = "hpa-missing-requests"
-	HPANoMetrics            Code = "hpa-no-metrics"
-	InvalidObject           Code = "invalid-object"
-	KindNotServedYet        Code = "kind-not-served-yet"
-	LeaseStale              Code = "lease-stale"
-	ManagedByDaemon         Code = "managed-by-daemon"
-	NamespaceMissing        Code = "namespace-missing"
-	NotChecked              Code = "not-checked"
-	NothingToRepair         Code = "nothing-to-repair"
-	ObjectNearLimit         Code = "object-near-limit"
-	ObjectTooLarge          Code = "object-too-large"
-	OldWebhookDenies        Code = "old-webhook-denies"
-	OwnedElsewhere          Code = "owned-elsewhere"
-	PDBBlocksDrain          Code = "pdb-blocks-drain"
-	PermissionDenied        Code = "permission-denied"
-	StillManaged            Code = "still-managed"
-	StoredVersionDropped    Code = "stored-version-dropped"
-	Suspended               Code = "suspended"
-	Terminating             Code = "terminating"
-	TooFewNodes             Code = "too-few-nodes"
-	UnsafePrune             Code = "unsafe-prune"
-	WebhookCycle            Code = "webhook-cycle"
-	WebhookOrphaned         Code = "webhook-orphaned"
-	WebhookSingleReplica    Code = "webhook-single-replica"
-	WebhookUnreachable      Code = "webhook-unreachable"
-)
-
-// Codes lists every code.
-var Codes = []Code{
-	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClusterTooOld, CRDScopeChanged, GateLeft, HPAMissingRequests,
-	HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon, NamespaceMissing, NotChecked, NothingToRepair,
-	ObjectNearLimit, ObjectTooLarge, OldWebhookDenies, OwnedElsewhere, PDBBlocksDrain, PermissionDenied, StillManaged,
-	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned, WebhookSingleReplica,
-	WebhookUnreachable,
-}
-
 // Finding is one problem and its cure.
 type Finding struct {
 	Code     Code     `json:"code"`

@@ -1,0 +1,60 @@
+package check
+
+// Code names a kind of finding. docs/troubleshooting.md describes each.
+type Code string
+
+// The codes.
+const (
+	AdoptionChangesSettings Code = "adoption-changes-settings"
+	AffinityBlocksRollout   Code = "affinity-blocks-rollout"
+	APINotServed            Code = "api-not-served"
+	ClaimNotResized         Code = "claim-not-resized"
+	ClusterTooOld           Code = "cluster-too-old"
+	CRDDropsData            Code = "crd-drops-data"
+	CRDInvalidatesObjects   Code = "crd-invalidates-objects"
+	CRDScopeChanged         Code = "crd-scope-changed"
+	DuplicateEntry          Code = "duplicate-entry"
+	FieldNotApplied         Code = "field-not-applied"
+	FinalizerOrphaned       Code = "finalizer-orphaned"
+	GateLeft                Code = "gate-left"
+	HPAMissingRequests      Code = "hpa-missing-requests"
+	HPANoMetrics            Code = "hpa-no-metrics"
+	InvalidObject           Code = "invalid-object"
+	KindNotServedYet        Code = "kind-not-served-yet"
+	LeaseStale              Code = "lease-stale"
+	ManagedByDaemon         Code = "managed-by-daemon"
+	NamespaceMissing        Code = "namespace-missing"
+	NotChecked              Code = "not-checked"
+	NothingToRepair         Code = "nothing-to-repair"
+	NotInstalled            Code = "not-installed"
+	ObjectNearLimit         Code = "object-near-limit"
+	ObjectTooLarge          Code = "object-too-large"
+	OldWebhookDenies        Code = "old-webhook-denies"
+	OwnedElsewhere          Code = "owned-elsewhere"
+	PDBBlocksDrain          Code = "pdb-blocks-drain"
+	PermissionDenied        Code = "permission-denied"
+	RolloutManual           Code = "rollout-manual"
+	StateDamaged            Code = "state-damaged"
+	StateRebuilt            Code = "state-rebuilt"
+	StillManaged            Code = "still-managed"
+	StoredVersionDropped    Code = "stored-version-dropped"
+	Suspended               Code = "suspended"
+	Terminating             Code = "terminating"
+	TooFewNodes             Code = "too-few-nodes"
+	UnsafePrune             Code = "unsafe-prune"
+	WebhookCycle            Code = "webhook-cycle"
+	WebhookOrphaned         Code = "webhook-orphaned"
+	WebhookSingleReplica    Code = "webhook-single-replica"
+	WebhookUnreachable      Code = "webhook-unreachable"
+)
+
+// Codes lists every code.
+var Codes = []Code{
+	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClaimNotResized, ClusterTooOld, CRDDropsData,
+	CRDInvalidatesObjects, CRDScopeChanged, DuplicateEntry, FieldNotApplied, FinalizerOrphaned, GateLeft,
+	HPAMissingRequests, HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon,
+	NamespaceMissing, NotChecked, NothingToRepair, NotInstalled, ObjectNearLimit, ObjectTooLarge, OldWebhookDenies,
+	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
+	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
+	WebhookSingleReplica, WebhookUnreachable,
+}
