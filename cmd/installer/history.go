@@ -13,7 +13,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
-				record, err := installer.Record(command.Context(), request)
+				record, err := installer.History(command.Context(), request)
 				if err == nil {
 					a.answer(func() { a.out.HistoryJSON(record) }, func() { a.out.History(record) })
 				}

@@ -46,7 +46,7 @@ func (a *app) repair(ctx context.Context) error {
 
 func (a *app) repairStored(ctx context.Context) error {
 	return a.withRelease(a.input.name, func(installer *rollout.Installer, request rollout.Request) error {
-		record, err := installer.Record(ctx, request)
+		record, err := installer.History(ctx, request)
 		if err != nil {
 			return err
 		}

@@ -14,10 +14,11 @@ func (e *Executor) handOverEdits(ctx context.Context, step plan.Step) error {
 	err := e.sendContent(ctx, step, func() error {
 		return e.Client.Apply(ctx, step.Resource, edits, object.EditsManager(e.plan.Release))
 	})
-	if err == nil {
-		e.Recorder.RemoveCarried(step.Object)
+	if err != nil {
+		return err
 	}
-	return err
+	e.Recorder.RemoveCarried(step.Object)
+	return e.Recorder.Settle(ctx)
 }
 
 // onlyEdits returns an object of the same name that holds nothing but the edits.

@@ -207,6 +207,7 @@ func (e *Executor) mark(ctx context.Context, step plan.Step) error {
 		return e.Recorder.EndTeardown(ctx)
 	case plan.WebhooksProven:
 		e.Recorder.ClearUnproven()
+		return e.Recorder.Settle(ctx)
 	case plan.Current:
 		e.Recorder.Promote()
 	default:

@@ -30,7 +30,7 @@ func (e *Executor) PutBackWebhooks(ctx context.Context) error {
 		e.done(step)
 	}
 	e.Recorder.ClearUnproven()
-	return nil
+	return e.Recorder.Settle(ctx)
 }
 
 // PutBackUnchecked acts on the contingencies for writes that no webhook has accepted.
@@ -45,7 +45,7 @@ func (e *Executor) PutBackUnchecked(ctx context.Context) error {
 			return fmt.Errorf("%s could not be put back; the next run tries again: %w", step.Object, err)
 		}
 		e.Recorder.RemoveUnchecked(step.Object)
-		return nil
+		return e.Recorder.Settle(ctx)
 	})
 	if len(steps) > 0 {
 		e.restartCrashed(ctx)

@@ -88,6 +88,9 @@ func TestFailedCallBringsTheExemptionThatThePlanForesaw(t *testing.T) {
 				e.wantError(err, "is refused now", "not this value")
 				e.executor.BeginCleanUp()
 				e.Check(e.executor.PutBackUnchecked(t.Context()))
+				if e.record.Journal != nil {
+					t.Error("after a kill, the next run would put the value back again")
+				}
 				e.Check(e.executor.LiftAll(t.Context()))
 			}
 			if _, journaled := e.session.Recorder.Unchecked(object.RefOf(e.settings)); e.value() != want || journaled || e.hook().State() != webhook.Armed {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -143,6 +144,7 @@ func (w *worker) claim(ctx context.Context) {
 // publish updates the metrics, and logs and raises Events for changes and for new failures.
 func (w *worker) publish(result *rollout.Result) {
 	w.metrics.observe(result)
+	w.publishWarnings(result.Findings)
 	if cause := causeOf(result); cause != nil {
 		w.log.Error("the pass failed", "release", w.name, "error", cause)
 		if cause.Error() != w.lastFailure && !errors.Is(cause, rollout.ErrSuspended) {
@@ -167,4 +169,18 @@ func (w *worker) publish(result *rollout.Result) {
 			field+" keeps being rewritten, and is left alone for an hour")
 	}
 	w.metrics.contested.WithLabelValues(w.name).Set(float64(len(w.contest.given)))
+}
+
+// toldWarnings are about a pass's own input. The others are left to doctor.
+var toldWarnings = []check.Code{check.StateRebuilt, check.StateDamaged, check.DuplicateEntry}
+
+// publishWarnings logs each of toldWarnings once, for as long as it lasts.
+func (w *worker) publishWarnings(findings check.Findings) {
+	for _, finding := range findings {
+		if slices.Contains(toldWarnings, finding.Code) && !slices.Contains(w.lastFindings, finding) {
+			w.log.Warn(finding.Message,
+				"release", w.name, "code", string(finding.Code), "object", finding.Object, "fix", finding.Fix)
+		}
+	}
+	w.lastFindings = findings
 }

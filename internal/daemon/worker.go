@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -35,10 +36,11 @@ type worker struct {
 	installer *rollout.Installer
 	stop      context.CancelCauseFunc
 	// queue only ever holds the release's name.
-	queue       workqueue.TypedRateLimitingInterface[string]
-	watches     *watches
-	contest     contest
-	lastFailure string
+	queue        workqueue.TypedRateLimitingInterface[string]
+	watches      *watches
+	contest      contest
+	lastFailure  string
+	lastFindings check.Findings
 
 	mu     sync.Mutex
 	wanted Wanted

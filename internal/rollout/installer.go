@@ -32,6 +32,8 @@ type Installer struct {
 type Request struct {
 	Release plan.Release
 	Options plan.Options
+	// Findings are those about the release's sources.
+	Findings check.Findings
 	// Timeout is zero for the default.
 	Timeout           time.Duration
 	RollbackOnFailure bool

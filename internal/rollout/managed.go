@@ -4,14 +4,13 @@ import (
 	"context"
 
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/state"
 )
 
 // daemonWarning tells a person what a daemon will make of their change.
 func (p *pass) daemonWarning(ctx context.Context) check.Findings {
 	name, record := p.result.Release, p.preview.record
-	secret := object.NewRef(object.Secret, p.store.Namespace, state.ObjectName(name))
+	secret := recordRef(p.store.Namespace, name)
 	finding := check.Finding{Severity: check.Warning, Object: secret.String()}
 	switch {
 	case !record.Managed():

@@ -29,6 +29,8 @@ type Preview struct {
 	record  *state.Record
 	records map[string]*state.Record
 	journal state.Journal
+	// salvaged is the digest of the newest stored content, if the record's list of revisions is lost.
+	salvaged string
 }
 
 // Preview reads the cluster and plans an apply.
@@ -65,6 +67,7 @@ func (i *Installer) planAndCheck(
 		preview.Plan, preview.Analysis = planner(input)
 	}
 	findings, skipped := checker(preview.Analysis), request.Options.SkipChecks
+	findings = slices.Concat(findings, request.Findings, preview.damageFindings(request.Options.StateNamespace))
 	if preview.Plan.HasChanges() && !request.ReadOnly {
 		findings = append(findings, check.Denied(i.Client.Lacking(ctx, preview.Plan, preview.Analysis))...)
 	}

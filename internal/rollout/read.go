@@ -36,9 +36,13 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 		i.Redactor.Learn(d.Object)
 	}
 	input.History = historyOf(preview)
+	// An uninstall has no desired objects, and does not prune.
+	if len(input.Desired) > 0 && (preview.record.Rebuilt || len(preview.opaqueOthers()) > 0) {
+		withholdDropped(input)
+	}
 	query := cluster.Query{
 		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
-		Inventory: preview.record.Inventory, MayDelete: deletes(input), WillDelete: willDelete(input),
+		Inventory: input.History.Inventory, MayDelete: deletes(input), WillDelete: willDelete(input),
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -46,12 +50,13 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 		return err
 	})
 	group.Go(func() (err error) {
-		input.History.Previous, err = i.previous(groupCtx, request, preview.record.Effective(), query)
+		input.History.Previous, err = i.previous(groupCtx, request, preview.record, query)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, input, err
 	}
+	input.History.Unsettled = input.History.Unsettled || preview.record.Damage.Content
 	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
@@ -86,24 +91,37 @@ func (i *Installer) readRecords(
 	}
 	if preview.record = preview.records[name]; preview.record == nil {
 		preview.record = state.NewRecord(name)
-	} else if preview.record.Journal != nil {
-		preview.journal, err = state.Get[state.Journal](ctx, store, name, *preview.record.Journal)
 	}
+	for _, record := range preview.records {
+		newest, err := salvage(ctx, store, record, apis)
+		if err != nil {
+			return nil, apis, "", err
+		} else if record == preview.record && record.Damage.Revisions {
+			preview.salvaged = newest
+		}
+	}
+	preview.journal, err = store.Journal(ctx, preview.record)
+	preview.record.Rebuilt = preview.record.Rebuilt || preview.record.Damage.Unreadable() != ""
 	return preview, apis, version, err
 }
 
 func mayDelete(input plan.Input) bool {
 	history := input.History
 	settled := history.Installed == plan.Digest(input.Desired) && !history.Unsettled && !input.Options.Force
-	return !settled && (!history.IsEmpty() || input.Options.Strategy == plan.Replacing)
+	return len(droppedRefs(input)) > 0 || (!settled && (!history.IsEmpty() || input.Options.Strategy == plan.Replacing))
 }
 
 func willDelete(input plan.Input) bool {
+	return len(droppedRefs(input)) > 0 || input.Options.Strategy == plan.Replacing
+}
+
+// droppedRefs returns the entries of the inventory that the release no longer has.
+func droppedRefs(input plan.Input) map[object.Ref]plan.Entry {
 	dropped := maps.Clone(input.History.Inventory)
 	for _, d := range input.Desired {
 		delete(dropped, d.Ref)
 	}
-	return len(dropped) > 0 || input.Options.Strategy == plan.Replacing
+	return dropped
 }
 
 func historyOf(preview *Preview) plan.History {
@@ -111,8 +129,10 @@ func historyOf(preview *Preview) plan.History {
 	history := plan.History{
 		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, Carried: preview.journal.Carried,
 		UsedElsewhere: usedElsewhere(preview.records, record.Name),
-		Unsettled:     record.Version() != "" && record.Outcome.Status != state.Succeeded,
+		Unsettled:     record.Rebuilt || (record.Version() != "" && record.Outcome.Status != state.Succeeded),
 		Killed:        record.Outcome.Status == state.Running,
+		// Losing a record is no reason to replace what runs.
+		Installed: preview.salvaged,
 	}
 	if current := record.Revision(record.Current); current != nil {
 		history.Installed, history.InstalledRules = current.Digest, current.Rules
@@ -126,16 +146,19 @@ func historyOf(preview *Preview) plan.History {
 	return history
 }
 
-// previous returns the objects of a stored revision, which may be nil.
+// previous returns the objects of the record's effective revision, if it has one.
 func (i *Installer) previous(
-	ctx context.Context, request Request, revision *state.Revision, query cluster.Query,
+	ctx context.Context, request Request, record *state.Record, query cluster.Query,
 ) (objects map[object.Ref]*object.Object, err error) {
+	revision, release, store := record.Effective(), request.Release, i.store(request)
 	if revision == nil {
 		return nil, nil
 	}
-	release := request.Release
 	if revision.Digest != plan.Digest(query.Desired) {
-		release, err = state.Get[plan.Release](ctx, i.store(request), query.Release, revision.Content)
+		release, err = state.Get[plan.Release](ctx, store, query.Release, revision.Content)
+	} else if _, err = store.Packed(ctx, query.Release, revision.Content); errors.Is(err, state.ErrDamaged) {
+		// Only an apply of the same content can store it again, for status and rollback.
+		record.Damage.Content, err = true, nil
 	}
 	if errors.Is(err, state.ErrDamaged) {
 		// Without it, every key that someone else owns counts as a hand edit, which loses nothing.

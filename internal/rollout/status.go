@@ -27,6 +27,13 @@ func (s *Status) Healthy() bool { return len(s.Problems) == 0 && len(s.Drift) ==
 // Status examines one release. It stores nothing.
 func (i *Installer) Status(ctx context.Context, request Request, record *state.Record) (*Status, error) {
 	status := &Status{Record: record}
+	if _, err := i.store(request).Journal(ctx, record); err != nil {
+		return nil, err
+	}
+	if what := record.Damage.Unreadable(); what != "" {
+		status.Problems = []string{"its record is damaged: " + what + "; apply the release to rebuild it"}
+		return status, nil
+	}
 	switch outcome := record.Outcome; outcome.Status {
 	case state.Running:
 		status.Problems = []string{"a run is in progress, or was killed; the same command finishes it"}

@@ -40,6 +40,16 @@ func (i *Installer) Record(ctx context.Context, request Request) (*state.Record,
 	return nil, refuse("namespace %s has no release %s: %s", request.Options.StateNamespace, request.Release.Name, known)
 }
 
+// History is Record for those who need the list of revisions, and refuses if that is lost.
+func (i *Installer) History(ctx context.Context, request Request) (*state.Record, error) {
+	record, err := i.Record(ctx, request)
+	if err == nil && record.Damage.Revisions {
+		return nil, refuse("%s is damaged: %s; apply the release from its source, or restore the Secret",
+			recordRef(request.Options.StateNamespace, record.Name), record.Damage.Unreadable())
+	}
+	return record, err
+}
+
 // Stored returns the request with the content of one of the record's revisions, which may be nil.
 func (i *Installer) Stored(ctx context.Context, request Request, revision *state.Revision) (Request, error) {
 	if revision == nil {
@@ -51,7 +61,7 @@ func (i *Installer) Stored(ctx context.Context, request Request, revision *state
 	if errors.Is(err, state.ErrDamaged) {
 		return request, refuse("revision %d: %v; apply the release from its source", revision.Number, err)
 	}
-	request.Release = release
+	request.Release, request.Findings = release, nil
 	return request, err
 }
 
@@ -64,7 +74,7 @@ func (i *Installer) Rollback(ctx context.Context, request Request, number int) *
 
 func (i *Installer) rollback(ctx context.Context, request Request, number int) *Result {
 	failed := &Result{Release: request.Release.Name}
-	record, err := i.Record(ctx, request)
+	record, err := i.History(ctx, request)
 	if err != nil {
 		failed.Err = err
 		return failed

@@ -45,6 +45,9 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 			return nil, refuse("release %s depends on %s; uninstall it first", name, request.Release.Name)
 		}
 	}
+	if err := preview.refuseBlindUninstall(request.Options.StateNamespace); err != nil {
+		return nil, err
+	}
 	apiServices, err := i.Client.List(ctx, cluster.APIServices, "", "")
 	if err != nil {
 		return nil, err

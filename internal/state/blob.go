@@ -9,7 +9,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -55,11 +58,7 @@ func Put[T stored](ctx context.Context, s *Store, release string, content T) (Bl
 	for part := range slices.Chunk(packed, partSize) {
 		secret := newSecret(blob.partName(release, blob.Parts), blobLabel, release)
 		secret.Data, secret.Immutable = map[string][]byte{partKey: part}, new(true)
-		err := s.Write(ctx, func() error {
-			_, err := s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: s.Manager})
-			return err
-		})
-		if err != nil && !apierrors.IsAlreadyExists(err) {
+		if err := s.Write(ctx, func() error { return s.putPart(ctx, secret) }); err != nil {
 			return Blob{}, fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, secret.Name, err)
 		}
 		blob.Parts++
@@ -67,27 +66,60 @@ func Put[T stored](ctx context.Context, s *Store, release string, content T) (Bl
 	return blob, nil
 }
 
+// putPart replaces a part of that name only if someone has given it another content.
+func (s *Store) putPart(ctx context.Context, part *corev1.Secret) error {
+	options := metav1.CreateOptions{FieldManager: s.Manager}
+	if _, err := s.secrets().Create(ctx, part, options); !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+	live, err := s.secrets().Get(ctx, part.Name, metav1.GetOptions{})
+	if err != nil || bytes.Equal(live.Data[partKey], part.Data[partKey]) {
+		return err
+	}
+	if err := s.secrets().Delete(ctx, part.Name, metav1.DeleteOptions{}); err != nil {
+		return err
+	}
+	_, err = s.secrets().Create(ctx, part, options)
+	return err
+}
+
+// joinParts returns the blob that starts with the named part, or nil if that is not a first one.
+func joinParts(first string, parts map[string][]byte) (packed []byte) {
+	stem, isFirst := strings.CutSuffix(first, ".0")
+	for part := 0; isFirst && parts[stem+"."+strconv.Itoa(part)] != nil; part++ {
+		packed = append(packed, parts[stem+"."+strconv.Itoa(part)]...)
+	}
+	return packed
+}
+
 // Get reads what Put stored.
-func Get[T stored](ctx context.Context, s *Store, release string, blob Blob) (T, error) {
-	var content T
-	var packed []byte
+func Get[T stored](ctx context.Context, s *Store, release string, blob Blob) (content T, err error) {
+	packed, err := s.Packed(ctx, release, blob)
+	if err == nil {
+		err = unpack(packed, &content)
+	}
+	return content, err
+}
+
+// Packed reads a blob, and checks it against its checksum.
+func (s *Store) Packed(ctx context.Context, release string, blob Blob) (packed []byte, err error) {
 	for part := range blob.Parts {
 		name := blob.partName(release, part)
 		secret, err := cluster.Fetch(ctx, s.Client, func() (*corev1.Secret, error) {
 			return s.secrets().Get(ctx, name, metav1.GetOptions{})
 		})
 		if apierrors.IsNotFound(err) {
-			return content, fmt.Errorf("%w: Secret/%s/%s is missing", ErrDamaged, s.Namespace, name)
+			return nil, fmt.Errorf("%w: Secret/%s/%s is missing", ErrDamaged, s.Namespace, name)
 		} else if err != nil {
-			return content, fmt.Errorf("reading Secret/%s/%s: %w", s.Namespace, name, err)
+			return nil, fmt.Errorf("reading Secret/%s/%s: %w", s.Namespace, name, err)
 		}
 		packed = append(packed, secret.Data[partKey]...)
 	}
 	if checksum(packed) != blob.SHA256 {
-		return content, fmt.Errorf("%w: Secret/%s/%s does not match its checksum", ErrDamaged, s.Namespace, blob.partName(release, 0))
+		return nil, fmt.Errorf("%w: Secret/%s/%s does not match its checksum",
+			ErrDamaged, s.Namespace, blob.partName(release, 0))
 	}
-	err := unpack(packed, &content)
-	return content, err
+	return packed, nil
 }
 
 func checksum(data []byte) string {
@@ -113,5 +145,10 @@ func unpack[T stored](packed []byte, content *T) error {
 	if err != nil {
 		return err
 	}
-	return json.NewDecoder(reader).Decode(content)
+	if err := json.NewDecoder(reader).Decode(content); err != nil {
+		return err
+	}
+	// Gzip checks its own checksum only at the end of the stream.
+	_, err = io.Copy(io.Discard, reader)
+	return err
 }

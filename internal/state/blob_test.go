@@ -28,7 +28,8 @@ func TestBlobLargerThanASecretIsSplit(t *testing.T) {
 
 func TestDamagedBlobIsNamed(t *testing.T) {
 	e := begin(t)
-	blob := e.put(release, e.content(600))
+	content := e.content(600)
+	blob := e.put(release, content)
 	part := e.secret(partName(release, blob, 1))
 	part.Data["part"][0]++
 	e.wantError(e.Client.Update(t.Context(), part), nil, "immutable")
@@ -41,6 +42,9 @@ func TestDamagedBlobIsNamed(t *testing.T) {
 	e.Check(e.Client.Create(t.Context(), changed))
 	_, err = state.Get[state.Journal](t.Context(), e.store, release, blob)
 	e.wantError(err, state.ErrDamaged, "does not match its checksum")
+
+	_, err = state.Get[state.Journal](t.Context(), e.store, release, e.put(release, content))
+	e.Check(err)
 }
 
 func TestPutRestoresAMissingPart(t *testing.T) {

@@ -40,7 +40,7 @@ func (r *Recorder) Conclude(ctx context.Context, ending Ending, notice func(form
 	if succeeded {
 		// Success is recorded last: after it, the same command would find nothing to do.
 		sweep()
-		record.Outcome = NewOutcome(Succeeded, "")
+		record.Outcome, record.Rebuilt = NewOutcome(Succeeded, ""), record.Rebuilt && r.revision == 0
 		return r.store.Save(ctx, record)
 	}
 	failure := NewOutcome(Failed, ending.Failure)

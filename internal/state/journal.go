@@ -101,8 +101,21 @@ func (r *Recorder) RemoveCarried(ref object.Ref) {
 	r.change(func() {
 		carried := slices.Clone(r.journal.Carried)
 		r.journal.Carried = slices.DeleteFunc(carried, func(edit plan.Edit) bool { return edit.Object == ref })
-		r.journalChanged = true
+		r.journalChanged = r.journalChanged || len(r.journal.Carried) < len(carried)
 	})
+}
+
+// Settle stores that entries have left the journal, so that no run after a kill acts on them again.
+// It writes nothing if an earlier save has covered them.
+func (r *Recorder) Settle(ctx context.Context) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.journalChanged {
+		return nil
+	}
+	err := r.save(ctx)
+	r.journalChanged = err != nil
+	return err
 }
 
 // putJournal points the record at the journal. The caller holds the mutex, and saves the record.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -37,6 +38,9 @@ type Lock struct {
 	name   string
 	stop   context.CancelFunc
 	ended  chan struct{}
+	// endTurn lets in the next pass of this process.
+	endTurn  func()
+	released atomic.Bool
 }
 
 // Identity names this process to whoever waits for it.
@@ -47,11 +51,15 @@ var Identity = sync.OnceValue(func() string {
 
 // Lock waits for a release's Lease, and tells waiting who holds it. Lost is called if it is taken away.
 func (s *Store) Lock(ctx context.Context, release string, waiting func(holder string), lost func(error)) (*Lock, error) {
+	endTurn, waited, err := takeTurn(ctx, s.Namespace+"/"+release, waiting)
+	if err != nil {
+		return nil, fmt.Errorf("Lease/%s/%s: %w", s.Namespace, ObjectName(release), err)
+	}
 	// The Lease must outlive ctx: a run that is told to stop still has gates to lift.
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	lock := &Lock{name: ObjectName(release), stop: stop, ended: make(chan struct{}), leases: &leases{
+	lock := &Lock{name: ObjectName(release), stop: stop, ended: make(chan struct{}), endTurn: endTurn, leases: &leases{
 		LeaseInterface: s.Client.Typed.CoordinationV1().Leases(s.Namespace),
-		store:          s, identity: Identity(), refused: make(chan error, 1), waiting: waiting, lost: lost,
+		store:          s, identity: Identity(), refused: make(chan error, 1), waiting: waiting, lost: lost, waited: waited,
 	}}
 	acquired := make(chan struct{})
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
@@ -71,6 +79,7 @@ func (s *Store) Lock(ctx context.Context, release string, waiting func(holder st
 	})
 	if err != nil {
 		stop()
+		endTurn()
 		return nil, err
 	}
 	go func() {
@@ -115,9 +124,11 @@ func (l *Lock) Waited() bool {
 
 // Release gives the lock up, and with remove deletes the Lease. If that fails, the Lease expires.
 func (l *Lock) Release(ctx context.Context, remove bool) {
+	defer l.endTurn()
 	l.stop()
 	<-l.ended
-	if l.Held() != nil {
+	// After the first call, the Lease may be that of another pass with the same identity.
+	if l.released.Swap(true) || l.Held() != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*time.Second)

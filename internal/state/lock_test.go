@@ -102,6 +102,22 @@ func TestLockExcludesASecondRun(t *testing.T) {
 	}
 }
 
+func TestLockExcludesASecondPassOfThisProcess(t *testing.T) {
+	e := begin(t)
+	first, _ := e.lock(t.Context(), e.store, ignoreHolder)
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	_, err := e.storeAs(e.Config).Lock(ctx, release, func(string) { giveUp() }, func(error) {})
+	e.wantError(err, context.Canceled, "another run holds the lock: "+state.Identity())
+	e.wantHolder(state.Identity())
+
+	second, _ := e.lock(t.Context(), e.store, func(string) { first.Release(t.Context(), false) })
+	first.Release(t.Context(), true)
+	if e.wantHolder(state.Identity()); !second.Waited() {
+		t.Error("the second pass would not know to plan anew")
+	}
+}
+
 func TestLockIsHandedOver(t *testing.T) {
 	e := begin(t)
 	e.otherRunLocks(3600)

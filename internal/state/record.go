@@ -78,8 +78,11 @@ type Record struct {
 	TornDown string `json:"tornDown,omitempty"`
 	// Journal is where the Journal is stored, if anything is in it.
 	Journal *Blob `json:"journal,omitempty"`
+	// Rebuilt means that the record was found damaged, and that no apply has succeeded since.
+	Rebuilt bool `json:"rebuilt,omitempty"`
 
 	Inventory map[object.Ref]plan.Entry `json:"-"`
+	Damage    Damage                    `json:"-"`
 
 	// stored is the Secret as last read or written; nil for a new record.
 	stored *corev1.Secret

@@ -28,7 +28,7 @@ func TestLargestRecordFitsOneSecret(t *testing.T) {
 	if size := len(data[recordKey]) + len(data[inventoryKey]); err != nil || size > corev1.MaxSecretSize || !utf8.ValidString(failure.Message) {
 		t.Fatalf("%d bytes: %v", size, err)
 	}
-	decoded, err := decodeRecord(&corev1.Secret{Data: data})
+	decoded, err := decodeRecord("large", &corev1.Secret{Data: data})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func TestFormat1(t *testing.T) {
 		`"outcome":{"status":"succeeded","time":"2026-01-02T03:04:05Z"},"content":{"sha256":"c","parts":1}}],"current":2,` +
 		`"outcome":{"status":"failed","time":"2026-01-02T03:04:05Z","message":"m"},"tornDown":"begun","journal":{"sha256":"j","parts":1}}`
 	inventory, _ := pack([]plan.Entry{})
-	record, err := decodeRecord(&corev1.Secret{Data: map[string][]byte{recordKey: []byte(stored), inventoryKey: inventory}})
+	record, err := decodeRecord("a", &corev1.Secret{Data: map[string][]byte{recordKey: []byte(stored), inventoryKey: inventory}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,15 +70,20 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 }
 
 func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, content plan.Release, rollbackOf int) error {
-	if latest := r.record.Latest(); latest == nil || latest.Digest != planned.Digest || latest.Rules != planned.Rules {
+	latest := r.record.Latest()
+	isNew := latest == nil || latest.Digest != planned.Digest || latest.Rules != planned.Rules
+	if isNew || r.record.Damage.Content {
 		blob, err := Put(ctx, r.store, r.record.Name, content)
 		if err != nil {
 			return err
 		}
-		r.record.Add(Revision{
-			Digest: planned.Digest, Rules: planned.Rules, Sources: content.Sources, Objects: planned.Objects,
-			RollbackOf: rollbackOf, Outcome: NewOutcome(Running, ""), Content: blob,
-		})
+		if isNew {
+			r.record.Add(Revision{
+				Digest: planned.Digest, Rules: planned.Rules, Sources: content.Sources, Objects: planned.Objects,
+				RollbackOf: rollbackOf, Outcome: NewOutcome(Running, ""),
+			})
+		}
+		r.record.Latest().Content = blob
 	}
 	r.revision, r.record.DependsOn, r.record.TornDown = r.record.Latest().Number, content.DependsOn, planned.TornDown
 	return nil

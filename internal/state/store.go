@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -58,7 +59,7 @@ func (s *Store) secrets() corev1client.SecretInterface {
 	return s.Client.Typed.CoreV1().Secrets(s.Namespace)
 }
 
-// Records returns the records of all releases.
+// Records returns the records of all releases, damaged ones included.
 func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
 	list, err := cluster.Fetch(ctx, s.Client, func() (*corev1.SecretList, error) {
 		return s.secrets().List(ctx, metav1.ListOptions{LabelSelector: recordLabel})
@@ -68,33 +69,18 @@ func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
 	}
 	records := map[string]*Record{}
 	for i := range list.Items {
-		record, err := decodeRecord(&list.Items[i])
+		secret := &list.Items[i]
+		name, named := strings.CutPrefix(secret.Name, ObjectName(""))
+		record, err := decodeRecord(name, secret)
 		if err != nil {
-			return nil, fmt.Errorf("Secret/%s/%s: %w", s.Namespace, list.Items[i].Name, err)
+			return nil, fmt.Errorf("Secret/%s/%s: %w", s.Namespace, secret.Name, err)
 		}
-		records[record.Name] = record
+		// A copy that someone made under another name is no release.
+		if named && (secret.Labels[recordLabel] == name || !record.Damage.Revisions) {
+			records[name] = record
+		}
 	}
 	return records, nil
-}
-
-func decodeRecord(secret *corev1.Secret) (*Record, error) {
-	var header struct {
-		Format int `json:"format"`
-	}
-	// The format comes first, since a newer one may not fit the types below.
-	if err := json.Unmarshal(secret.Data[recordKey], &header); err == nil && header.Format > Format {
-		return nil, fmt.Errorf("%w, %d, and this installer reads up to %d; use a newer installer", ErrNewerFormat, header.Format, Format)
-	}
-	record := NewRecord("")
-	var entries []plan.Entry
-	if err := errors.Join(json.Unmarshal(secret.Data[recordKey], record), unpack(secret.Data[inventoryKey], &entries)); err != nil {
-		return nil, fmt.Errorf("the record is damaged; restore it, or delete it and apply again: %w", err)
-	}
-	for _, entry := range entries {
-		record.Inventory[entry.Ref] = entry
-	}
-	record.stored = secret
-	return record, nil
 }
 
 func encodeRecord(record *Record) (map[string][]byte, error) {

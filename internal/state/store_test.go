@@ -107,25 +107,57 @@ func TestSaveAfterOneThatFailedAndTookEffect(t *testing.T) {
 	e.wantStored(record)
 }
 
-func TestUnreadableRecordIsRefused(t *testing.T) {
+// spoil overwrites one key of the stored record.
+func (e env) spoil(key, value string) {
+	secret := e.secret(recordName)
+	secret.Data[key] = []byte(value)
+	e.Check(e.Client.Update(e.Context(), secret))
+}
+
+func TestNewerFormatIsRefused(t *testing.T) {
+	e := begin(t)
+	e.saved()
+	e.spoil("record.json", `{"format":2,"revisions":"other"}`)
+	_, err := e.store.Records(t.Context())
+	e.wantError(err, state.ErrNewerFormat, "Secret/"+e.Name+"/"+recordName, "use a newer installer")
+}
+
+func TestDamagedRecordIsReadAsFarAsItGoes(t *testing.T) {
+	lostRevisions := state.Damage{Revisions: true}
 	for name, test := range map[string]struct {
 		key, value string
-		want       error
-		text       string
+		want       state.Damage
 	}{
-		"newer format": {"record.json", `{"format":2,"revisions":"other"}`, state.ErrNewerFormat, "use a newer installer"},
-		"cut record":   {"record.json", `{"format":1,`, nil, "the record is damaged"},
-		"no inventory": {"inventory.json.gz", "", nil, "the record is damaged"},
+		"cut record":       {"record.json", `{"format":1,`, lostRevisions},
+		"empty record":     {"record.json", `{}`, lostRevisions},
+		"another's record": {"record.json", `{"format":1,"name":"other"}`, lostRevisions},
+		"current is gone":  {"record.json", `{"format":1,"name":"demo","current":3}`, lostRevisions},
+		"no inventory":     {"inventory.json.gz", "", state.Damage{Inventory: true}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := begin(t)
 			e.saved()
-			secret := e.secret(recordName)
-			secret.Data[test.key] = []byte(test.value)
-			e.Check(e.Client.Update(t.Context(), secret))
-			_, err := e.store.Records(t.Context())
-			e.wantError(err, test.want, "Secret/"+e.Name+"/"+recordName, test.text)
+			e.spoil(test.key, test.value)
+			record := e.read()
+			if record.Damage != test.want || (record.Latest() == nil) != test.want.Revisions {
+				t.Errorf("got %+v", record)
+			}
+			if e.Check(e.store.Save(t.Context(), record)); e.read().Damage != (state.Damage{}) {
+				t.Error("a save did not mend it")
+			}
 		})
+	}
+}
+
+func TestCopyOfARecordIsNoRelease(t *testing.T) {
+	e := begin(t)
+	e.saved()
+	backup := e.secret(recordName)
+	backup.Name, backup.ResourceVersion = recordName+"-backup", ""
+	e.Check(e.Client.Create(t.Context(), backup))
+	records, err := e.store.Records(t.Context())
+	if e.Check(err); len(records) != 1 || records[release].Version() != e.secret(recordName).ResourceVersion {
+		t.Errorf("got %v", records)
 	}
 }
 
