@@ -25,6 +25,7 @@ var layers = []struct {
 	{name: "internal/probe"},
 	{name: "internal/state"},
 	{name: "internal/cluster"},
+	{name: "internal/crdschema"},
 	{name: "internal/check", pure: true},
 	{name: "internal/rbac", pure: true},
 	{name: "internal/plan", pure: true},

@@ -62,6 +62,9 @@ type Options struct {
 	Purge         bool
 }
 
+// Skips reports whether the check with that code is switched off.
+func (o Options) Skips(code string) bool { return slices.Contains(o.SkipChecks, code) }
+
 // Snapshot is what was read from the cluster.
 type Snapshot struct {
 	Time time.Time

@@ -66,7 +66,11 @@ func (i *Installer) planAndCheck(
 	} else if down {
 		preview.Plan, preview.Analysis = planner(input)
 	}
-	findings, skipped := checker(preview.Analysis), request.Options.SkipChecks
+	findings, err := i.checkUsersObjects(ctx, preview.Analysis)
+	if err != nil {
+		return err
+	}
+	findings, skipped := append(checker(preview.Analysis), findings...), request.Options.SkipChecks
 	findings = slices.Concat(findings, request.Findings, preview.damageFindings(request.Options.StateNamespace))
 	if preview.Plan.HasChanges() && !request.ReadOnly {
 		findings = append(findings, check.Denied(i.Client.Lacking(ctx, preview.Plan, preview.Analysis))...)
@@ -74,7 +78,7 @@ func (i *Installer) planAndCheck(
 	if preview.Findings = findings.Finished(skipped); preview.Findings.Has(check.Error) || preview.Plan.Record == nil {
 		return nil
 	}
-	findings, err := i.tryWrites(ctx, preview)
+	findings, err = i.tryWrites(ctx, preview)
 	preview.Findings = append(preview.Findings, findings...).Finished(skipped)
 	return err
 }

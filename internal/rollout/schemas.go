@@ -1,0 +1,91 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/crdschema"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// kindsAtOnce bounds the pages of users' objects that are in memory.
+const kindsAtOnce = 4
+
+// checkSchemas judges the live objects of each CRD whose schema the run changes. For any other it reads nothing.
+func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
+	if a.Options.Skips(string(check.CRDDropsData)) && a.Options.Skips(string(check.CRDInvalidatesObjects)) {
+		return nil, nil
+	}
+	findings := make([]check.Findings, len(a.Targets))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(kindsAtOnce)
+	for n, t := range a.Targets {
+		changes := t.SchemaChanges()
+		if len(changes) == 0 {
+			continue
+		}
+		group.Go(func() error {
+			impact := &check.SchemaImpact{CRD: t.Ref}
+			for _, change := range changes {
+				err := i.judgeObjects(ctx, a, t, change, impact)
+				if errors.Is(err, cluster.ErrUnreadable) {
+					impact.Unread = err
+				} else if err != nil {
+					return fmt.Errorf("%s: checking its objects against the new schema: %w", t.Ref, err)
+				}
+			}
+			findings[n] = impact.Findings()
+			return nil
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(findings...), err
+}
+
+func (i *Installer) judgeObjects(
+	ctx context.Context, a *plan.Analysis, crd *plan.Target, change plan.SchemaChange, impact *check.SchemaImpact,
+) error {
+	switch {
+	case !change.Read.Served():
+		return fmt.Errorf("%w: %s is not served", cluster.ErrUnreadable, change.Old.Version)
+	case a.Snapshot.NeedsDeadConversion(crd.Live, change.Read.Version):
+		return fmt.Errorf("%w: its conversion webhook is down", cluster.ErrUnreadable)
+	}
+	var judge crdschema.Change
+	return i.Client.EachCustomPage(ctx, crd.Live, change.Read, func(page []*object.Object) (err error) {
+		for _, live := range page {
+			after, whole := a.AfterRun(live)
+			if after == nil || !change.Reaches(live) {
+				continue
+			}
+			// A kind without objects costs no compilation.
+			if judge.New == nil {
+				if judge, err = compile(change); err != nil {
+					return fmt.Errorf("%w: %w", cluster.ErrUnreadable, err)
+				}
+			}
+			if impact.Dropped.Add(object.RefOf(live), judge.Dropped(after)...); whole {
+				impact.Broken.Add(object.RefOf(live), judge.Broken(ctx, after)...)
+			}
+		}
+		return nil
+	})
+}
+
+func compile(change plan.SchemaChange) (judge crdschema.Change, err error) {
+	if judge.Old, err = crdschema.Compile(change.Old.OpenAPI, change.Old.KeepsUnknown); err != nil {
+		// A CRD from before v1 may have no structural schema. It then has no defaults either.
+		judge.Old, err = crdschema.Compile(nil, true)
+	}
+	if err == nil {
+		judge.New, err = crdschema.Compile(change.New.OpenAPI, change.New.KeepsUnknown)
+	}
+	return judge, err
+}
