@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/fluxcd/pkg/ssa"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,10 +16,6 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// storageSwitch is how long the API servers get to start writing in a CRD's new storage version.
-// They give no sign when they do; the storage version migrator relies on a pause too.
-const storageSwitch = time.Second
-
 // migrate rewrites a CRD's objects in a version that stays, and trims storedVersions once all have succeeded.
 func (e *Executor) migrate(ctx context.Context, step plan.Step) error {
 	crd, version := step.Object, step.Migration.Version
@@ -30,7 +25,9 @@ func (e *Executor) migrate(ctx context.Context, step plan.Step) error {
 	if err := e.sendContent(ctx, step, func() error { return e.switchStorage(ctx, step) }); err != nil {
 		return fmt.Errorf("%s: making %s its storage version: %w", crd, version, err)
 	}
-	time.Sleep(storageSwitch)
+	if err := e.awaitStorage(ctx, step.Migration.Objects); err != nil {
+		return fmt.Errorf("%s: %w", crd, err)
+	}
 	count, err := e.rewriteAll(ctx, step.Migration.Objects)
 	if err != nil {
 		return fmt.Errorf("%s keeps its old versions, because not all objects could be rewritten: %w", crd, err)
@@ -75,17 +72,23 @@ func (e *Executor) switchStorage(ctx context.Context, step plan.Step) error {
 	return err
 }
 
-func (e *Executor) rewriteAll(ctx context.Context, resource plan.Resource) (count int, err error) {
-	// A list takes a version that is not served yet for an empty one, and the trim would then strand objects.
-	served := func(ctx context.Context) (string, error) {
+// awaitStorage waits until the API server stores objects in the resource's version. Before that,
+// a rewrite would leave them in the old one, and the trim would then strand them.
+func (e *Executor) awaitStorage(ctx context.Context, resource plan.Resource) error {
+	check := func(ctx context.Context) (string, error) {
+		if stores, err := e.Client.StoresAs(ctx, resource); err != nil || !stores {
+			return "the API server does not store them as " + resource.Version + " yet", err
+		}
+		// A list takes a version that is not served yet for an empty one.
 		if _, err := e.Client.In(resource, "").List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
 			return err.Error(), nil //nolint:nilerr // The error is what is waited out.
 		}
 		return "", nil
 	}
-	if err := e.await(ctx, resource.GroupResource().String(), cluster.Wait{Every: probeInterval, Check: served}); err != nil {
-		return 0, err
-	}
+	return e.await(ctx, resource.GroupResource().String(), cluster.Wait{Every: probeInterval, Check: check})
+}
+
+func (e *Executor) rewriteAll(ctx context.Context, resource plan.Resource) (count int, err error) {
 	err = e.Client.EachPage(ctx, resource, "", "", func(page []*object.Object) error {
 		count += len(page)
 		return all(page, func(o *object.Object) error {
