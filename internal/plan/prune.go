@@ -34,7 +34,7 @@ func findDropped(a *Analysis) {
 		} else if !a.holds(live) {
 			a.forgotten = append(a.forgotten, ref)
 			continue
-		} else if why := a.retention.whyKept(live); why != "" {
+		} else if why := a.retention.whyNotPruned(live); why != "" {
 			dropped.Action, dropped.Reason = Leave, dropped.Reason+"; "+why
 		} else {
 			dropped.Stage = deletionStage(a, live)
@@ -85,6 +85,10 @@ func (a *Analysis) droppedStep(dropped Dropped) Step {
 	switch {
 	case dropped.Action == Delete:
 		step = a.deleteStep(dropped.Live, dropped.Reason)
+		if dropped.forget && dropped.Ref.Is(object.ConfigMap, object.Secret) {
+			// Data that arrives during the run keeps the object too.
+			step.HandEdits = EditsDigest(dropped.Live, a.Manager)
+		}
 	case dropped.Action == Leave && dropped.Live != nil:
 		// Without the label, any release may adopt the object.
 		step.Patch = mergePatch(nil, "metadata", "labels", object.ReleaseLabel)

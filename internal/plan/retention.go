@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,16 +14,18 @@ type retention struct {
 	history    History
 	dependents []*object.Object
 	shipped    map[object.Ref]*Target
-	// callersGo means that the run deletes the webhook configurations and APIServices that pods have made.
-	callersGo bool
+	// uninstalls means that filled Secrets go too, and the webhook configurations and APIServices that pods have made.
+	uninstalls bool
 }
 
-// whyKept says why an object that leaves the release is not deleted, or returns "".
+// whyKept says why an object is neither pruned nor replaced, or returns "".
 func (r retention) whyKept(live *object.Object) string {
-	if why := r.whyClaimed(live); why != "" {
-		return why
-	}
-	return r.whatIsLost(live)
+	return cmp.Or(r.whyClaimed(live), r.whatIsLost(live), whyMarked(live))
+}
+
+// whyNotPruned adds what a replace would carry over, and a prune would lose.
+func (r retention) whyNotPruned(live *object.Object) string {
+	return cmp.Or(r.whyKept(live), r.whatNoRevisionHas(live))
 }
 
 // whyClaimed says who wants an object to stay, or returns "". Not even a purge overrules that.
@@ -54,7 +57,7 @@ func (r retention) whatIsLost(live *object.Object) string {
 	}
 	isLive := func(owner metav1.OwnerReference) bool { return owner.UID == live.GetUID() }
 	for _, dependent := range r.dependents {
-		if !r.goesAnyway(object.RefOf(dependent)) && slices.ContainsFunc(dependent.GetOwnerReferences(), isLive) {
+		if slices.ContainsFunc(dependent.GetOwnerReferences(), isLive) && !r.goesAnyway(dependent) {
 			return "deleting it would delete " + object.RefOf(dependent).String()
 		}
 	}
@@ -62,13 +65,22 @@ func (r retention) whatIsLost(live *object.Object) string {
 }
 
 // goesAnyway reports whether the run itself deletes a dependent.
-func (r retention) goesAnyway(dependent object.Ref) bool {
-	_, listed := r.history.Inventory[dependent]
-	return (listed && r.shipped[dependent] == nil && !dependent.HoldsUserData()) || (r.callersGo && isCaller(dependent))
+func (r retention) goesAnyway(dependent *object.Object) bool {
+	ref := object.RefOf(dependent)
+	_, listed := r.history.Inventory[ref]
+	switch {
+	case r.uninstalls && isCaller(ref):
+		return true
+	case !listed, r.shipped[ref] != nil, ref.HoldsUserData(), r.whyClaimed(dependent) != "", whyMarked(dependent) != "":
+		return false
+	}
+	return r.uninstalls || r.whatNoRevisionHas(dependent) == ""
 }
 
 // isCaller reports whether an object does nothing but make the API server call a Service.
 func isCaller(ref object.Ref) bool { return ref.IsWebhookConfiguration() || ref.Is(object.APIService) }
 
 // LosesData reports whether deleting a live object would destroy user data.
-func (a *Analysis) LosesData(live *object.Object) bool { return a.retention.whatIsLost(live) != "" }
+func (a *Analysis) LosesData(live *object.Object) bool {
+	return a.retention.whatIsLost(live) != "" || (whyMarked(live) != "" && !isCaller(object.RefOf(live)))
+}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,7 +13,7 @@ import (
 // Uninstall plans the removal of everything in the inventory. The input has no desired objects.
 func Uninstall(input Input) (*Plan, *Analysis) {
 	a := analyse(input, object.Manager(input.Release.Name))
-	a.retention.callersGo = true
+	a.retention.uninstalls = true
 	a.findWebhooks()
 	gone := vanished(a)
 	for _, ref := range object.SortedRefs(a.History.Inventory) {
@@ -73,8 +74,11 @@ func whyKeptAtUninstall(a *Analysis, live *object.Object) string {
 		return "the cluster or the installer needs it"
 	case a.Options.Purge:
 		return ""
+	case isCaller(ref):
+		// Whatever its mark, it would call a Service that is gone.
+		return a.retention.whatIsLost(live)
 	}
-	return a.retention.whatIsLost(live) + readability(live)
+	return cmp.Or(a.retention.whatIsLost(live), whyMarked(live)) + readability(live)
 }
 
 // readability says what a CRD's objects lose with their conversion webhook, or returns "".
