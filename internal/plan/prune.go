@@ -19,6 +19,8 @@ type Dropped struct {
 
 	// forget is false in an uninstall, which needs its inventory to the end to know what calls its Services.
 	forget bool
+	// needsController puts the delete before those of a teardown.
+	needsController bool
 }
 
 // findDropped decides what happens to objects that the inventory has and the release lacks.
@@ -42,6 +44,7 @@ func findDropped(a *Analysis) {
 		dropped.forget = dropped.Action != Postpone
 		a.Dropped = append(a.Dropped, dropped)
 	}
+	finalizeBeforeTeardown(a)
 }
 
 // holds reports whether a listed object, which may be nil, is the release's to delete.
@@ -106,20 +109,29 @@ func droppedSteps(a *Analysis, stage StageName, action Action) (steps []Step) {
 	return steps
 }
 
-// finalizerTime is how long a pruned custom resource has its pruned controller to itself.
+// finalizerTime is how long an object that is stuck may hold up a prune that takes nothing it needs.
 const finalizerTime = 30 * time.Second
 
-// pruneStage deletes custom resources first, but lets none that is stuck hold up the rest for long.
+// pruneStage first deletes what a controller may have to finalize. A controller that the release drops stays until
+// those objects are gone, since no later run could finish their deletion without it.
 func pruneStage(a *Analysis) Stage {
-	custom, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return !step.Object.IsBuiltIn() })
-	var headStart []Step
-	for _, step := range custom {
+	first, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool {
+		return !step.Object.IsBuiltIn() || isFinalized(a.Snapshot.Live[step.Object])
+	})
+	var headStart, finalized []Step
+	lastChance := a.disablesAController()
+	for _, step := range first {
 		wait := quiet(a.waitUntilGone(a.Snapshot.Live[step.Object], ""))
-		wait.Wait.AtMost = finalizerTime
-		headStart = append(headStart, wait)
+		if lastChance && !a.inUse(step.Object) {
+			finalized = append(finalized, wait)
+		} else {
+			wait.Wait.AtMost = finalizerTime
+			headStart = append(headStart, wait)
+		}
 	}
-	stage := newStage(Prune, [][]Step{custom}, [][]Step{
-		slices.Concat(mark(Current), headStart), rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone),
+	stage := newStage(Prune, workloadsLast(first), [][]Step{
+		slices.Concat(mark(Current), headStart), finalized,
+		rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone),
 	})
 	stage.KeepsGoing = true
 	return stage

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -85,14 +86,17 @@ func teardownSteps(a *Analysis) []Step {
 // teardownWaves deletes workloads, waits for their pods, and only then deletes what those used.
 // A pod that has lost its rights cannot release its Lease.
 func teardownWaves(a *Analysis) [][]Step {
-	workloads, rest := split(teardownSteps(a), func(step Step) bool {
+	finalized, rest := split(teardownSteps(a), func(step Step) bool {
+		return slices.ContainsFunc(a.Dropped, func(d Dropped) bool { return d.needsController && d.Ref == step.Object })
+	})
+	workloads, rest := split(rest, func(step Step) bool {
 		return step.Object.IsWorkload() || step.Object.Is(object.Autoscaler)
 	})
 	var drains []Step
 	for _, workload := range a.drained {
 		drains = append(drains, quiet(a.wait(PodsAreGone, workload, "")))
 	}
-	return [][]Step{workloads, drains, rest}
+	return append(workloadsLast(finalized), workloads, drains, rest)
 }
 
 func replaceable(a *Analysis, t *Target) bool {
@@ -101,6 +105,8 @@ func replaceable(a *Analysis, t *Target) bool {
 		return false // Custom resources are user data, admission stays in force, and Jobs have their own rule.
 	case ref.Is(object.Service) && object.String(t.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer):
 		return false // It would lose its address.
+	case !ref.IsWorkload() && isFinalized(t.Live):
+		return false // Its controller may be gone by the time of the delete.
 	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && hasTokenSecret(a, ref):
 		return false
 	}
@@ -128,7 +134,6 @@ func isFilledIn(t *Target) bool {
 // ownAccess returns the objects through which the installer's own user has its rights.
 func ownAccess(snapshot Snapshot) map[object.Ref]bool {
 	access := map[object.Ref]bool{}
-	isOwnUser := func(subject rbacv1.Subject) bool { return isUser(subject, snapshot.User) }
 	if namespace, name, err := serviceaccount.SplitUsername(snapshot.User.Username); err == nil {
 		access[object.NewRef(object.ServiceAccount, namespace, name)] = true
 	}
@@ -136,20 +141,27 @@ func ownAccess(snapshot Snapshot) map[object.Ref]bool {
 		if snapshot.User.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
 			access[ref] = true // Any of these could be the installer's.
 		}
-		if !ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
-			continue
+		if role, binds := roleBoundTo(snapshot.User, ref, live); binds {
+			access[ref], access[role] = true, true
 		}
-		binding, _ := object.As[rbacv1.RoleBinding](live.Object)
-		if !slices.ContainsFunc(binding.Subjects, isOwnUser) {
-			continue
-		}
-		role := object.NewRef(object.ClusterRole, "", binding.RoleRef.Name)
-		if binding.RoleRef.Kind == object.Role.Kind {
-			role = object.NewRef(object.Role, ref.Namespace, binding.RoleRef.Name)
-		}
-		access[ref], access[role] = true, true
 	}
 	return access
+}
+
+// roleBoundTo returns the role that an object grants, if it is a binding that names the user.
+func roleBoundTo(user authenticationv1.UserInfo, ref object.Ref, o *object.Object) (role object.Ref, binds bool) {
+	if !ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
+		return role, false
+	}
+	binding, _ := object.As[rbacv1.RoleBinding](o.Object)
+	role = object.NewRef(object.ClusterRole, "", binding.RoleRef.Name)
+	if binding.RoleRef.Kind == object.Role.Kind {
+		role = object.NewRef(object.Role, ref.Namespace, binding.RoleRef.Name)
+	}
+	return role, slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
+		subject.Namespace = cmp.Or(subject.Namespace, ref.Namespace)
+		return isUser(subject, user)
+	})
 }
 
 func isUser(subject rbacv1.Subject, user authenticationv1.UserInfo) bool {

@@ -27,6 +27,7 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		}
 	}
 	a.drain(gone)
+	finalizeBeforeTeardown(a)
 
 	callers := callersOf(a)
 	var noCallers []Step

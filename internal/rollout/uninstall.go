@@ -60,6 +60,7 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 	if input.Snapshot.CustomResources, err = i.customResources(ctx, preview.Analysis); len(input.Snapshot.CustomResources) > 0 {
 		preview.Plan, preview.Analysis = plan.Uninstall(input)
 	}
+	preview.Findings = append(preview.Findings, i.findOrphans(ctx, preview.Analysis).Finished(request.Options.SkipChecks)...)
 	return preview, err
 }
 
