@@ -39,13 +39,11 @@ func stages(a *plan.Analysis) (findings Findings) {
 }
 
 func kinds(a *plan.Analysis) (findings Findings) {
-	// A controller can add a kind only if the release runs one.
-	mayAppear := slices.ContainsFunc(a.Targets, func(t *plan.Target) bool { return t.Ref.IsWorkload() || t.Ref.Is(object.APIService) })
 	for _, t := range a.Targets {
 		if t.Served() || a.Snapshot.APIs.Failed[t.Ref.Group] {
 			continue
 		}
-		kind := t.Object.GetAPIVersion() + " " + t.Ref.Kind
+		kind, mayAppear := t.Object.GetAPIVersion()+" "+t.Ref.Kind, a.MayBeServedLater(t)
 		other, known := a.Admission.APIs.Preferred(t.Ref.GroupKind())
 		switch message, fix, removed := Removed(t.Object.GroupVersionKind()); {
 		case removed:
@@ -59,7 +57,7 @@ func kinds(a *plan.Analysis) (findings Findings) {
 		default:
 			findings = append(findings, Finding{KindNotServedYet, Warning, t.Ref.String(),
 				fmt.Sprintf("neither the cluster nor the release defines %s, so the run waits for a controller to do so", kind),
-				"if no controller of the release does, install the kind's CRD first"})
+				"if no controller will, install the kind's CRD first"})
 		}
 	}
 	return findings

@@ -131,7 +131,7 @@ func resourcesStage(a *Analysis, p *Plan) Stage {
 		}
 	}
 	return newStage(Resources, slices.Concat(
-		[][]Step{react(p, OldWebhookDenies)}, writeWaves(a, Resources), [][]Step{served, gone, postponed}))
+		[][]Step{react(p, OldWebhookDenies)}, writeWaves(a, Resources), [][]Step{servedNext(a, served), gone, postponed}))
 }
 
 func newPlan(a *Analysis, contingencies []Contingency, stages ...Stage) *Plan {

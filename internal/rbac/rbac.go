@@ -69,6 +69,11 @@ func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
 			namespace = "" // Its scope may not be known here.
 		}
 		n.allow(namespace, resourceOf(d), manage)
+		describes := func(template plan.Desired) bool { return template.Describes(d) }
+		if !d.Served() && !d.Ref.IsBuiltIn() && slices.ContainsFunc(desired, describes) {
+			// A controller that makes a kind from a template may take the kind's name as it is, as Gatekeeper does.
+			n.allow(namespace, strings.ToLower(d.Ref.Kind)+"."+d.Ref.Group, manage)
+		}
 		if d.Ref.Namespace != "" {
 			n.allow(scope(d.Ref), "persistentvolumeclaims", "list")
 		}
