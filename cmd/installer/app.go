@@ -45,6 +45,8 @@ type app struct {
 	// answered means that stdout has its JSON document.
 	answered bool
 	warned   sync.Map
+	// loadSiblings is nil unless --name has left releases of the config out.
+	loadSiblings releaseLoader
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {

@@ -106,6 +106,7 @@ func (a *app) readConfig() (*config.Installation, error) {
 		return nil, badInput("%s has no release %s; the nearest name is %q",
 			a.input.config, a.input.name, config.Nearest(a.input.name, names))
 	}
+	a.loadSiblings = a.siblingLoader(*installation)
 	installation.Releases = installation.Releases[at : at+1]
 	return installation, nil
 }
@@ -134,6 +135,7 @@ func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 		if err := a.loadRelease(ctx, settings, release, &request); err != nil {
 			return nil, err
 		}
+		request.Siblings.Load = a.loadSiblings
 		requests = append(requests, request)
 	}
 	return requests, rollout.Collisions(requests)

@@ -68,7 +68,7 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 	for _, release := range installation.Releases {
 		settings := a.settingsFor(installation, release)
 		wanted := daemon.Wanted{Request: a.requestFor(settings)}
-		wanted.Request.Options.Force = false
+		wanted.Request.Options.Force, wanted.Request.Siblings.Load = false, a.loadSiblings
 		wanted.Err = a.loadRelease(ctx, settings, release, &wanted.Request)
 		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
 		config.Releases = append(config.Releases, wanted)

@@ -31,7 +31,7 @@ func owners(a *plan.Analysis) (findings Findings) {
 
 // operatorOf returns the custom resource from outside the release that owns an object to be adopted.
 func operatorOf(a *plan.Analysis, t *plan.Target) string {
-	if !t.Adopting {
+	if !t.Adopting || t.MovedFrom != "" {
 		return ""
 	}
 	for _, reference := range t.Live.GetOwnerReferences() {

@@ -14,7 +14,12 @@ const smallestGuardedRelease = 10
 
 func prune(a *plan.Analysis) (findings Findings) {
 	pruned := dropped(a, plan.Delete)
-	leaving, size := len(pruned)+len(dropped(a, plan.Leave)), len(a.History.Inventory)
+	leaving, size := 0, len(a.History.Inventory)
+	for _, d := range a.Dropped {
+		if d.Action != plan.Postpone && d.Heir == "" {
+			leaving++
+		}
+	}
 	if size >= smallestGuardedRelease && 2*leaving > size && !a.Options.AllowMassPrune {
 		findings = append(findings, Finding{UnsafePrune, Error, "",
 			fmt.Sprintf("%d of the release's %d objects are missing from the source, as in a file that was cut off", leaving, size),

@@ -190,6 +190,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 			}
 		}
 	}
+	introduce(config.Releases)
 	d.assign(ctx, config.Releases)
 	if config.Err == nil {
 		d.dismissUnlisted(ctx, records)

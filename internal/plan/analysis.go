@@ -72,6 +72,7 @@ func analyse(input Input, manager string) *Analysis {
 		a.Targets, a.targets[d.Ref] = append(a.Targets, t), t
 	}
 	a.retention = retention{history: input.History, dependents: input.Snapshot.Dependents, shipped: a.targets}
+	a.retention.siblings = input.Siblings
 	return a
 }
 

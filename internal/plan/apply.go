@@ -12,6 +12,7 @@ func Apply(input Input) (*Plan, *Analysis) {
 	for _, t := range a.Targets {
 		t.Adopting, t.awaited = t.needsAdoption(), true
 	}
+	findMoves(a)
 	a.findWebhooks()
 	a.findDroppedWebhooks()
 	a.findServers()
@@ -19,6 +20,7 @@ func Apply(input Input) (*Plan, *Analysis) {
 		decideApply(a, t)
 	}
 	a.Admission = a.admissionAfterWrites()
+	explainMoves(a)
 	findDropped(a)
 	decideReplace(a)
 	decideMigrations(a)

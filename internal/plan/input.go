@@ -20,6 +20,7 @@ type Input struct {
 	Desired  []Desired
 	Snapshot Snapshot
 	History  History
+	Siblings Siblings
 	Options  Options
 }
 

@@ -14,11 +14,13 @@ type Ownership struct {
 	Services []object.Ref `json:"services,omitempty"`
 	// Webhooks are those that the release ships or has written.
 	Webhooks []webhook.ID `json:"webhooks,omitempty"`
+	// Arriving are the configurations that move here, and may still have another release's label.
+	Arriving []object.Ref `json:"arriving,omitempty"`
 }
 
 // Owns reports whether a webhook is the release's: it ships it, or a Service that it calls.
 func (o Ownership) Owns(hook webhook.Webhook) bool {
-	if hook.Release != "" && hook.Release != o.Release {
+	if hook.Release != "" && hook.Release != o.Release && !slices.Contains(o.Arriving, hook.Configuration) {
 		return false
 	}
 	return slices.Contains(o.Webhooks, hook.ID) || slices.ContainsFunc(o.Services, hook.Calls)
@@ -35,6 +37,9 @@ func ownershipOf(a *Analysis) Ownership {
 		if t.Ref.Is(object.Service) {
 			services[t.Ref] = true
 		} else if t.Ref.IsWebhookConfiguration() {
+			if t.MovedFrom != "" {
+				ownership.Arriving = append(ownership.Arriving, t.Ref)
+			}
 			for _, hook := range webhook.Webhooks(t.Object) {
 				ownership.Webhooks = append(ownership.Webhooks, hook.ID)
 			}

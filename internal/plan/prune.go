@@ -16,6 +16,8 @@ type Dropped struct {
 	Action Action
 	Stage  StageName
 	Reason string
+	// Heir is the release of the same config that ships the object now.
+	Heir string
 
 	// forget is false in an uninstall, which needs its inventory to the end to know what calls its Services.
 	forget bool
@@ -38,6 +40,7 @@ func findDropped(a *Analysis) {
 			continue
 		} else if why := a.retention.whyNotPruned(live); why != "" {
 			dropped.Action, dropped.Reason = Leave, dropped.Reason+"; "+why
+			dropped.Heir = a.Siblings.heirOf(ref)
 		} else {
 			dropped.Stage = deletionStage(a, live)
 		}
@@ -92,6 +95,8 @@ func (a *Analysis) droppedStep(dropped Dropped) Step {
 			// Data that arrives during the run keeps the object too.
 			step.HandEdits = EditsDigest(dropped.Live, a.Manager)
 		}
+	case dropped.Heir != "":
+		step.Patch = mergePatch(dropped.Heir, "metadata", "labels", object.ReleaseLabel)
 	case dropped.Action == Leave && dropped.Live != nil:
 		// Without the label, any release may adopt the object.
 		step.Patch = mergePatch(nil, "metadata", "labels", object.ReleaseLabel)

@@ -105,6 +105,8 @@ func replaceable(a *Analysis, t *Target) bool {
 		return false // Custom resources are user data, admission stays in force, and Jobs have their own rule.
 	case ref.Is(object.Service) && object.String(t.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer):
 		return false // It would lose its address.
+	case t.MovedFrom != "":
+		return false // A move keeps the UID.
 	case !ref.IsWorkload() && isFinalized(t.Live):
 		return false // Its controller may be gone by the time of the delete.
 	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && hasTokenSecret(a, ref):

@@ -12,6 +12,7 @@ import (
 // retention knows which objects must not be deleted.
 type retention struct {
 	history    History
+	siblings   Siblings
 	dependents []*object.Object
 	shipped    map[object.Ref]*Target
 	// uninstalls means that filled Secrets go too, and the webhook configurations and APIServices that pods have made.
@@ -34,7 +35,9 @@ func (r retention) whyClaimed(live *object.Object) string {
 	if other == "" && object.KindOf(live) == object.CRD {
 		other = r.history.UsedElsewhere[object.NewRef(DefinedKind(live), "", "")]
 	}
-	switch {
+	switch heir := r.siblings.heirOf(object.RefOf(live)); {
+	case heir != "" && r.shipped[object.RefOf(live)] == nil:
+		return "it moves to release " + heir
 	case other != "":
 		return "release " + other + " uses it"
 	case isPinned(live):

@@ -30,6 +30,8 @@ type Target struct {
 	Owner string
 	// Shared means that the object is Owner's, and that this release may use it too.
 	Shared bool
+	// MovedFrom is the release that gives the object to this one.
+	MovedFrom string
 	// AwaitJob means that the target is a Job whose success is not yet recorded.
 	AwaitJob bool
 
@@ -147,7 +149,7 @@ func (t *Target) shareIfOthers() bool {
 		return false
 	}
 	owner := object.ReleaseOf(t.Live)
-	if owner == "" || owner == t.release {
+	if owner == "" || owner == t.release || t.MovedFrom != "" {
 		return false
 	}
 	theirs := t.Object.DeepCopy()

@@ -37,6 +37,7 @@ type Request struct {
 	// Timeout is zero for the default.
 	Timeout           time.Duration
 	RollbackOnFailure bool
+	Siblings          Siblings
 
 	// ByDaemon makes the pass respect a suspension.
 	ByDaemon bool

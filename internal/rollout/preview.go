@@ -45,6 +45,9 @@ func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview
 	if err != nil {
 		return nil, err
 	}
+	if input.Siblings, err = request.Siblings.shipped(ctx, input); err != nil {
+		return nil, err
+	}
 	return preview, i.planAndCheck(ctx, request, preview, input, plan.Apply, check.Apply)
 }
 

@@ -25,7 +25,7 @@ func InOrder(ctx context.Context, requests []Request, run func(context.Context, 
 		done[n] = make(chan struct{})
 	}
 	var running sync.WaitGroup
-	for n, request := range requests {
+	for n, request := range withSiblings(requests) {
 		running.Go(func() {
 			defer close(done[n])
 			for other, dependency := range requests {
@@ -48,7 +48,7 @@ func InOrder(ctx context.Context, requests []Request, run func(context.Context, 
 // PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
 func (i *Installer) PreviewAll(ctx context.Context, requests []Request) ([]*Preview, error) {
 	previews, assumed := make([]*Preview, len(requests)), map[string][]plan.Release{}
-	for n, request := range requests {
+	for n, request := range withSiblings(requests) {
 		for _, name := range request.Release.DependsOn {
 			for _, release := range assumed[name] {
 				if !slices.ContainsFunc(request.assumed, func(known plan.Release) bool { return known.Name == release.Name }) {

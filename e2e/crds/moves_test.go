@@ -1,0 +1,126 @@
+package crds
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/staged-installer/installer/e2e/apiserver"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
+)
+
+// move is a ConfigMap with a hand edit, which release a has installed and release b ships with other defaults.
+type move struct {
+	*env
+	before *object.Object
+	a, b   rollout.Request
+}
+
+var movedAtFirst = configMap("moved", "colour: red, size: small, old: 'yes'")
+
+func beginMove(t *testing.T) *move {
+	m := &move{env: begin(t)}
+	m.applyAll(m.release("a", configMap("a", ""), movedAtFirst), m.release("b", configMap("b", "")))
+	m.before = m.Object(movedAtFirst)
+	m.merge(m.before, `{"data": {"colour": "mine"}}`)
+	m.a = m.release("a", configMap("a", ""))
+	m.b = m.release("b", configMap("b", ""), configMap("moved", "colour: red, size: big"))
+	return m
+}
+
+func (e *env) applyAll(requests ...rollout.Request) {
+	e.Helper()
+	for _, result := range rollout.InOrder(e.Context(), requests, e.installer.Apply) {
+		e.succeeds(result)
+	}
+}
+
+func (m *move) finish() {
+	m.Helper()
+	m.connect(m.Config)
+	m.applyAll(m.a, m.b)
+	live := m.Live(m.before)
+	if live == nil || live.GetUID() != m.before.GetUID() || object.ReleaseOf(live) != "b" {
+		m.Fatalf("got %v", live)
+	}
+	if data := object.StringMap(live.Object, "data"); len(data) != 2 || data["colour"] != "mine" || data["size"] != "big" {
+		m.Errorf("got %v", data)
+	}
+	config, writes := m.RecordWrites(m.Config)
+	m.connect(config)
+	if m.applyAll(m.a, m.b); len(writes()) > 0 {
+		m.Errorf("the next run wrote %v", writes())
+	}
+}
+
+var orders = map[string]func(*move){
+	"giver first":  func(m *move) { m.b.Release.DependsOn = []string{"a"} },
+	"taker first":  func(m *move) { m.a.Release.DependsOn = []string{"b"} },
+	"side by side": func(*move) {},
+	"replace": func(m *move) {
+		m.b.Release.DependsOn = []string{"a"}
+		m.a.Options.Strategy, m.b.Options.Strategy = plan.Replacing, plan.Replacing
+	},
+}
+
+func TestMovedObjectKeepsItsUIDAndItsEdits(t *testing.T) {
+	t.Parallel()
+	for name, order := range orders {
+		t.Run(name, func(t *testing.T) {
+			m := beginMove(t)
+			order(m)
+			m.finish()
+		})
+	}
+}
+
+func TestMoveThatIsStoppedAfterEachWriteIsFinished(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"giver first", "taker first"} {
+		t.Run(name, func(t *testing.T) {
+			m := beginMove(t)
+			orders[name](m)
+			// Each run gets one write to the object further. After it, as after a kill, nothing is recorded.
+			for stopped := true; stopped; {
+				var dead atomic.Bool
+				ctx, stop := context.WithCancel(t.Context())
+				m.connect(m.Proxy(m.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+					// The lock is still given back, so that the next run need not wait it out.
+					if dead.Load() && !strings.Contains(r.URL.Path, "/leases") {
+						http.Error(w, "killed", http.StatusForbidden)
+						return
+					}
+					version := m.Live(m.before).GetResourceVersion()
+					next.ServeHTTP(w, r)
+					if apiserver.IsWrite(r) && m.Live(m.before).GetResourceVersion() != version {
+						dead.Store(true)
+						stop()
+					}
+				}))
+				rollout.InOrder(ctx, []rollout.Request{m.a, m.b}, m.installer.Apply)
+				stop()
+				stopped = dead.Load()
+			}
+			m.finish()
+		})
+	}
+}
+
+func TestOneReleaseOfAConfigHandsOverAndCanTakeBack(t *testing.T) {
+	m := beginMove(t)
+	m.a.Siblings.Load = func(context.Context) ([]plan.Release, error) { return nil, errors.New("no such file") }
+	if _, refused := errors.AsType[rollout.Refusal](m.installer.Apply(t.Context(), m.a).Err); !refused {
+		t.Error("it pruned without knowing what the others ship")
+	}
+	m.a.Siblings.Load = func(context.Context) ([]plan.Release, error) { return []plan.Release{m.b.Release}, nil }
+	m.applyAll(m.a)
+	m.applyAll(m.release("a", configMap("a", ""), movedAtFirst))
+	if live := m.Live(m.before); live == nil || live.GetUID() != m.before.GetUID() || object.ReleaseOf(live) != "a" {
+		t.Errorf("got %v", live)
+	}
+}

@@ -1,0 +1,29 @@
+package daemon
+
+import (
+	"context"
+
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
+)
+
+// introduce tells each release of the others, so that an object can move between them.
+func introduce(releases []Wanted) {
+	var loaded []plan.Release
+	var unknown func(context.Context) ([]plan.Release, error)
+	for _, wanted := range releases {
+		if wanted.Err == nil {
+			loaded = append(loaded, wanted.Request.Release)
+			continue
+		}
+		// A refusal keeps the last revision in force.
+		refusal := rollout.Refusal{Reason: "release " + wanted.Request.Release.Name + " cannot be read"}
+		unknown = func(context.Context) ([]plan.Release, error) { return nil, refusal }
+	}
+	for n := range releases {
+		siblings := &releases[n].Request.Siblings
+		if siblings.Loaded = loaded; unknown != nil {
+			siblings.Load = unknown
+		}
+	}
+}

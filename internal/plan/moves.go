@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// An object moves between the releases of one config by its label. The release that drops it and the one that
+// ships it both set that to the same value, so they may run in either order, or side by side.
+
+// Siblings holds what each of the config's other releases ships, by its name.
+type Siblings map[string]map[object.Ref]*object.Object
+
+// heirOf returns another release that ships an object, or "".
+func (s Siblings) heirOf(ref object.Ref) string {
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		if s[name][ref] != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Drops reports whether the release gives up an object that exists, so that a plan must know its siblings.
+func (in Input) Drops() bool {
+	dropped := maps.Clone(in.History.Inventory)
+	for _, d := range in.Desired {
+		delete(dropped, d.Ref)
+	}
+	for ref := range dropped {
+		if in.Snapshot.Live[ref] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// OthersObjects returns the shipped objects that another release owns now.
+func (in Input) OthersObjects() []Desired {
+	return slices.DeleteFunc(slices.Clone(in.Desired), func(d Desired) bool {
+		live := in.Snapshot.Live[d.Ref]
+		return live == nil || object.ReleaseOf(live) == "" || object.ReleaseOf(live) == in.Release.Name
+	})
+}
+
+// findMoves finds the objects that come from another release. They are adopted, hand edits and all.
+func findMoves(a *Analysis) {
+	for _, t := range a.Targets {
+		if t.Live == nil {
+			continue
+		}
+		owner, writer := object.ReleaseOf(t.Live), writingRelease(t.Live, t.release)
+		shipped, isSibling := a.Siblings[owner]
+		switch {
+		case owner == t.release && writer != t.release:
+			t.MovedFrom = writer // That release has run first.
+		case isSibling && shipped[t.Ref] == nil:
+			t.MovedFrom = owner
+		case owner != "" && owner != t.release && !t.listed && handedOverInVain(t, owner):
+			t.MovedFrom = owner
+		}
+		t.Adopting = t.Adopting || t.MovedFrom != ""
+	}
+}
+
+// handedOverInVain reports whether the release gave an object to one that never took it.
+func handedOverInVain(t *Target, heir string) bool {
+	labelled := object.Owners(t.Live, object.FieldPath{}.Field("metadata", "labels", object.ReleaseLabel))
+	return slices.Contains(labelled, t.manager) && writingRelease(t.Live, heir) != heir
+}
+
+// writingRelease returns a release that has written an object, the preferred one if that has, or "".
+func writingRelease(live *object.Object, preferred string) (release string) {
+	for _, manager := range object.Owners(live, nil) {
+		if name, isRelease := strings.CutPrefix(manager, object.ManagerPrefix); isRelease && release != preferred {
+			release = name
+		}
+	}
+	return release
+}
+
+// explainMoves words the adoptions that are moves. The values that they replace were only a release's defaults.
+func explainMoves(a *Analysis) {
+	for _, t := range a.Targets {
+		if t.MovedFrom == "" {
+			continue
+		}
+		if t.Overwrites = nil; t.Action == Adopt {
+			t.Reason = "moved from release " + t.MovedFrom
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+// Siblings are the releases of a request's config, between which objects may move.
+type Siblings struct {
+	Loaded []plan.Release
+	// Load, which may be nil, returns those that are not loaded. It is called only if an object may be moving.
+	Load func(context.Context) ([]plan.Release, error)
+}
+
+// withSiblings tells each request of the others.
+func withSiblings(requests []Request) []Request {
+	var releases []plan.Release
+	for _, request := range requests {
+		releases = append(releases, request.Release)
+	}
+	requests = slices.Clone(requests)
+	for n := range requests {
+		requests[n].Siblings.Loaded = releases
+	}
+	return requests
+}
+
+// shipped returns what the other releases ship, or nil if that makes no difference to the plan.
+func (s Siblings) shipped(ctx context.Context, input plan.Input) (plan.Siblings, error) {
+	drops, others := input.Drops(), input.OthersObjects()
+	if !drops && len(others) == 0 {
+		return nil, nil
+	}
+	releases := s.Loaded
+	notYetShared := func(d plan.Desired) bool { return input.History.Inventory[d.Ref].Digest != d.Digest }
+	if s.Load != nil && (drops || slices.ContainsFunc(others, notYetShared)) {
+		more, err := s.Load(ctx)
+		// Without an owner's source, its object is only shared or refused. A prune could not be taken back.
+		if err != nil && drops {
+			err = fmt.Errorf("cannot tell whether what this release drops moves to another: %w", err)
+			if !errors.Is(err, source.ErrUnavailable) {
+				err = refuse("%v", err)
+			}
+			return nil, err
+		}
+		releases = slices.Concat(releases, more)
+	}
+	shipped := plan.Siblings{}
+	for _, release := range releases {
+		if release.Name != input.Release.Name {
+			shipped[release.Name] = release.Objects(input.Snapshot.APIs)
+		}
+	}
+	return shipped, nil
+}
