@@ -21,7 +21,6 @@ import (
 // app is what all commands share.
 type app struct {
 	stdin    io.Reader
-	stdout   io.Writer
 	out, err *report.Printer
 	redactor *object.Redactor
 	progress *report.Progress
@@ -35,6 +34,8 @@ type app struct {
 	// request holds the flags that steer a pass.
 	request rollout.Request
 	input   inputFlags
+
+	passes rollout.Passes
 
 	terminationLog string
 	// findings are those of the passes, for the termination log.
@@ -52,7 +53,7 @@ type app struct {
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	redactor := &object.Redactor{}
 	return &app{
-		stdin: stdin, stdout: stdout, stderr: stderr, redactor: redactor,
+		stdin: stdin, stderr: stderr, redactor: redactor,
 		out: report.NewPrinter(stdout, redactor), err: report.NewPrinter(stderr, redactor),
 		connection: genericclioptions.NewConfigFlags(true),
 	}
@@ -78,7 +79,7 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
 		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(),
 		a.runCommand(), a.doctorCommand(), a.rbacCommand(), a.renderCommand(), a.imagesCommand(), a.mirrorCommand(), a.versionCommand())
-	root.SetOut(a.stdout)
+	root.SetOut(a.out)
 	return root
 }
 
@@ -89,7 +90,10 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	a.report = func(event apply.Event) { a.progress.Report(event) }
 	command, err := root.ExecuteContextC(ctx)
 	a.progress.Close()
-	if err != nil && !a.started {
+	switch unwritten := a.out.Failure(); {
+	case unwritten != nil:
+		err = withUnwritten(err, unwritten)
+	case err != nil && !a.started:
 		err = badInput("%w\nSee %s --help.", err, command.CommandPath())
 	}
 	if exit, ok := errors.AsType[exitError](err); err != nil && (!ok || exit.err != nil) {

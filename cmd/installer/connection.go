@@ -49,7 +49,7 @@ func (a *app) connect() (*rollout.Installer, error) {
 		}
 		a.report(event)
 	}
-	return &rollout.Installer{Client: client, Report: a.report, Redactor: a.redactor}, nil
+	return &rollout.Installer{Client: client, Report: a.report, Redactor: a.redactor, Passes: &a.passes}, nil
 }
 
 // HandleWarningHeaderWithContext shows each of the API server's warnings once.

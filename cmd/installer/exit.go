@@ -47,6 +47,18 @@ func exitCode(err error) int {
 	return exitDone
 }
 
+// withUnwritten makes a failure of any command whose results did not reach their reader. Bad input stays that.
+func withUnwritten(err, unwritten error) error {
+	code := exitFailed
+	if exitCode(err) == exitBadInput {
+		code = exitBadInput
+	}
+	if exit, ok := errors.AsType[exitError](err); (ok && exit.err == nil) || errors.Is(err, unwritten) {
+		err = nil
+	}
+	return exitError{code, errors.Join(err, fmt.Errorf("the results could not be written: %w", unwritten))}
+}
+
 // resultsError sums up passes. It is bad input only if all that failed were refused and none wrote.
 func resultsError(results []*rollout.Result) error {
 	var errs []error

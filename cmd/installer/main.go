@@ -3,12 +3,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/go-logr/logr"
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
@@ -16,9 +16,8 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-var errInterrupted = errors.New("interrupted")
-
 func main() {
+	abortOnCrash()
 	delayFirstCollection()
 	// The libraries' logs would break into the progress display; their errors reach us as values.
 	klog.SetLogger(logr.Discard())
@@ -27,14 +26,15 @@ func main() {
 	signal.Ignore(syscall.SIGPIPE)
 
 	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	a, signals := newApp(os.Stdin, os.Stdout, os.Stderr), catchSignals()
 	go func() {
-		<-signals
-		signal.Stop(signals) // A second signal ends the process at once.
-		cancel(errInterrupted)
+		awaitInsistence(signals, cancel)
+		// A stderr that nobody reads must not keep the process alive.
+		time.AfterFunc(time.Second, func() { os.Exit(exitFailed) })
+		a.abandon()
+		os.Exit(exitFailed)
 	}()
-	os.Exit(newApp(os.Stdin, os.Stdout, os.Stderr).execute(ctx, os.Args[1:]))
+	os.Exit(a.execute(ctx, os.Args[1:]))
 }
 
 // delayFirstCollection lets the heap grow to 64 MiB, not 4, before it is first collected.

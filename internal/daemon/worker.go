@@ -66,7 +66,8 @@ func (d *Daemon) startWorker(ctx context.Context, name string, reconcile reconci
 		Daemon: d, name: name, queue: workqueue.NewTypedRateLimitingQueue(backOff),
 		notReady: errors.New("no pass has finished yet"), deleted: map[object.Ref]bool{},
 	}
-	w.installer = &rollout.Installer{Client: d.installer.Client, Redactor: d.installer.Redactor, Report: w.report}
+	w.installer = new(*d.installer)
+	w.installer.Report = w.report
 	ctx, w.stop = context.WithCancelCause(ctx)
 	context.AfterFunc(ctx, w.queue.ShutDown)
 	w.watches = newWatches(ctx, w)

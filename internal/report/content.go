@@ -14,7 +14,7 @@ func (p *Printer) Objects(objects []*object.Object) error {
 		if err != nil {
 			return err
 		}
-		if _, err := p.out.Write(append([]byte("---\n"), document...)); err != nil {
+		if _, err := p.Write(append([]byte("---\n"), document...)); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,6 +23,9 @@ type Printer struct {
 	redactor *object.Redactor
 	terminal *os.File
 	colour   bool
+	// failure is the first error of a write.
+	failure atomic.Pointer[error]
+	silent  atomic.Bool
 }
 
 // NewPrinter returns a printer that uses colour only on a terminal, and never with NO_COLOR.
@@ -72,8 +76,35 @@ func Printable(text string) string {
 // prose prepares text that others may have written.
 func (p *Printer) prose(text string) string { return Printable(p.redactor.Redact(text)) }
 
-// write ignores errors: a closed pipe must not stop a pass that has gates to lift.
-func (p *Printer) write(text string) { _, _ = io.WriteString(p.out, text) }
+// Write passes bytes on as they are, and keeps the first error for Failure.
+func (p *Printer) Write(content []byte) (int, error) {
+	if p.silent.Load() {
+		return len(content), nil
+	}
+	written, err := p.out.Write(content)
+	p.fail(err)
+	return written, err
+}
+
+// Silence drops all further output.
+func (p *Printer) Silence() { p.silent.Store(true) }
+
+func (p *Printer) fail(err error) {
+	if err != nil {
+		p.failure.CompareAndSwap(nil, &err)
+	}
+}
+
+// Failure says why some of the output is lost, or returns nil.
+func (p *Printer) Failure() error {
+	if err := p.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// write leaves its error to Failure: a closed pipe must not stop a pass that has gates to lift.
+func (p *Printer) write(text string) { _, _ = p.Write([]byte(text)) }
 
 // Line prints one line of text.
 func (p *Printer) Line(format string, args ...any) {
@@ -95,10 +126,10 @@ func (p *Printer) errorText(err error) string {
 }
 
 func printJSON[T any](p *Printer, document T) {
-	encoder := json.NewEncoder(p.out)
+	encoder := json.NewEncoder(p)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(document)
+	p.fail(encoder.Encode(document))
 }
 
 // ErrorJSON prints the document of a command that failed before it had a result.

@@ -26,6 +26,8 @@ type Installer struct {
 	Report func(apply.Event)
 	// Redactor learns each Secret that a pass sees.
 	Redactor *object.Redactor
+	// Passes, which may be nil, is told of each pass.
+	Passes *Passes
 }
 
 // Request asks for one pass over one release.
@@ -93,7 +95,7 @@ func refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(forma
 // Apply makes the cluster match a release. Its error is in the result.
 func (i *Installer) Apply(ctx context.Context, request Request) *Result {
 	p := i.newPass(request, i.previewApply)
-	result := p.run(ctx)
+	result := i.Passes.run(ctx, p)
 	if p.preview == nil || ctx.Err() != nil {
 		return result
 	}
@@ -112,5 +114,5 @@ func (i *Installer) Apply(ctx context.Context, request Request) *Result {
 
 // Repair gets a release out of a deadlock. Its error is in the result.
 func (i *Installer) Repair(ctx context.Context, request Request) *Result {
-	return i.newPass(request, i.previewRepair).run(ctx)
+	return i.Passes.run(ctx, i.newPass(request, i.previewRepair))
 }
