@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -22,7 +23,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
 				if request.Options.Purge {
-					if err := a.confirmPurge(command.Context(), installer, request, yes); err != nil {
+					err := a.confirmPurge(command.Context(), installer, request, yes)
+					// Nobody was asked, so a release that appears meanwhile must not be touched.
+					if request.ReadOnly = errors.Is(err, rollout.ErrNotInstalled); err != nil && !request.ReadOnly {
 						return err
 					}
 				}

@@ -5,6 +5,8 @@ const (
 	ReleaseLabel    = "staged-installer/release"
 	StageAnnotation = "staged-installer/stage"
 	PruneAnnotation = "staged-installer/prune"
+	// LeftByAnnotation names the release whose uninstall left a Namespace.
+	LeftByAnnotation = "staged-installer/left-by"
 )
 
 // Field managers that belong to no single release.

@@ -36,7 +36,7 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		noCallers = []Step{{Action: Wait, Quiet: true, Wait: &Waiting{Until: NoCallerIsLeft, Callers: callers}}}
 	}
 	data, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return step.Object.HoldsUserData() })
-	prune := newStage(Prune, [][]Step{rest, data, droppedSteps(a, Prune, Leave)})
+	prune := newStage(Prune, [][]Step{rest, data, markLeftNamespaces(a, droppedSteps(a, Prune, Leave))})
 	prune.KeepsGoing = true
 
 	p := newPlan(a, lockContingencies(a),
@@ -47,6 +47,19 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		prune)
 	p.Stores, p.Record = true, &Record{Uninstalls: true}
 	return p, a
+}
+
+// markLeftNamespaces lets a late purge find them. Without its label, a bare Namespace has no field of the release's.
+func markLeftNamespaces(a *Analysis, steps []Step) []Step {
+	for i, step := range steps {
+		if step.Object.Is(object.Namespace) && step.Patch != nil {
+			patch := map[string]any{}
+			object.Set(patch, nil, "metadata", "labels", object.ReleaseLabel)
+			object.Set(patch, a.Release.Name, "metadata", "annotations", object.LeftByAnnotation)
+			steps[i].Patch = encode(patch)
+		}
+	}
+	return steps
 }
 
 func decideRemoval(a *Analysis, live *object.Object) Dropped {

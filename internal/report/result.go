@@ -85,6 +85,8 @@ func (p *Printer) Result(result *rollout.Result, outcome string) {
 	switch changes := len(result.Changes) - len(left); {
 	case result.Err != nil:
 		p.heading("%s: failed after %s and %s", result.Release, took, count(changes, "change"))
+	case slices.ContainsFunc(result.Findings, func(finding check.Finding) bool { return finding.Code == check.NotInstalled }):
+		p.heading("%s: not installed, nothing to do", result.Release)
 	case changes == 0 && result.Unchanged > 0:
 		p.heading("%s: nothing to do, %s unchanged%s", result.Release, count(result.Unchanged, "object"), revisionText(result))
 	case changes == 0 && len(left) == 0:

@@ -9,23 +9,24 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/state"
 )
 
 // Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
 func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 	request.suspends = true
 	p := i.newPass(request, i.previewUninstall)
-	result := p.run(ctx)
+	result := i.Passes.run(ctx, p)
 	result.Revision = 0
 	if p.preview == nil {
 		return result
 	}
-	if result.Err == nil && p.lock == nil && p.preview.record.Version() == "" {
-		p.progress.Notice("namespace %s has no release %s", p.store.Namespace, result.Release)
+	if result.Err == nil && p.lock == nil && !isInstalled(p.preview.record) {
 		ctx, limit := limitTime(ctx, request.Timeout)
 		defer limit.stop()
-		result.Err = p.store.DeleteLease(ctx, result.Release)
+		if p.preview.record.Version() == "" {
+			result.Err = p.store.DeleteLease(ctx, result.Release)
+		}
+		result.Findings = append(result.Findings, i.explainAbsence(ctx, request, p.preview))
 	}
 	result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
 	return result
@@ -36,7 +37,7 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 	if err != nil {
 		return nil, err
 	}
-	if preview.record.Version() == "" || preview.record.Outcome.Status == state.Uninstalled {
+	if !isInstalled(preview.record) {
 		preview.Plan, preview.Analysis = &plan.Plan{Release: request.Release.Name}, &plan.Analysis{Input: input}
 		return preview, nil
 	}
@@ -87,12 +88,15 @@ type Loss struct {
 }
 
 // Losses counts what purging a release would delete beyond the objects that it shipped.
+// It returns ErrNotInstalled if there is no such release.
 func (i *Installer) Losses(ctx context.Context, request Request) ([]Loss, error) {
 	ctx, limit := limitTime(ctx, request.Timeout)
 	defer limit.stop()
 	preview, err := i.previewUninstall(ctx, request)
 	if err != nil {
 		return nil, err
+	} else if !isInstalled(preview.record) {
+		return nil, ErrNotInstalled
 	}
 	var losses []Loss
 	for _, dropped := range preview.Analysis.Dropped {

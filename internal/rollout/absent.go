@@ -1,0 +1,82 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+func isInstalled(record *state.Record) bool {
+	return record.Version() != "" && record.Outcome.Status != state.Uninstalled
+}
+
+// explainAbsence tells an uninstall that found no release what may have been meant: what is left of it, or another.
+func (i *Installer) explainAbsence(ctx context.Context, request Request, preview *Preview) check.Finding {
+	name, namespace := request.Release.Name, request.Options.StateNamespace
+	absence := fmt.Sprintf("namespace %s has no release %s", namespace, name)
+	if request.Options.Purge {
+		left, complete := i.leftovers(ctx, request, preview.records)
+		if !complete {
+			absence += " (not every kind could be searched for what it has left)"
+		}
+		if len(left) > 0 {
+			return check.LeftByUninstall(absence, left)
+		}
+	}
+	finding := check.Finding{
+		Code: check.NotInstalled, Severity: check.Warning, Object: recordRef(namespace, name).String(),
+		Message: absence + ", nor any other", Fix: "unless it was uninstalled before, check --context and --state-namespace",
+	}
+	installed := slices.DeleteFunc(slices.Collect(maps.Keys(preview.records)), func(other string) bool {
+		return !isInstalled(preview.records[other])
+	})
+	if nearest := config.Nearest(name, installed); nearest != "" {
+		finding.Message = fmt.Sprintf("%s; the nearest name is %q", absence, nearest)
+		finding.Fix = "unless it was uninstalled before, check the name with installer status"
+	}
+	return finding
+}
+
+// leftovers finds what a purge would have deleted. The record and the labels are gone, but the field manager stays.
+func (i *Installer) leftovers(
+	ctx context.Context, request Request, records map[string]*state.Record,
+) (left []object.Ref, complete bool) {
+	apis, err := i.Client.Discover(ctx)
+	if err != nil {
+		return nil, false
+	}
+	name := request.Release.Name
+	applied := func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == object.Manager(name) && entry.Operation == metav1.ManagedFieldsOperationApply
+	}
+	written, complete := i.Client.Search(ctx, apis, func(item *metav1.PartialObjectMetadata) bool {
+		return item.Annotations[object.LeftByAnnotation] == name || slices.ContainsFunc(item.ManagedFields, applied)
+	})
+	used := usedElsewhere(records, name)
+	for _, kind := range apis.SortedKinds() {
+		if resource, _ := apis.Preferred(kind); used[object.NewRef(kind, "", "")] != "" {
+			used[object.NewRef(object.CRD, "", resource.GroupResource().String())] = used[object.NewRef(kind, "", "")]
+		}
+	}
+	reserved := []string{request.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+	for _, found := range written {
+		ref := object.RefOf(found)
+		switch {
+		case object.ReleaseOf(found) != "", used[ref] != "":
+		case ref.Is(object.Namespace) && slices.Contains(reserved, ref.Name):
+		case found.GetAnnotations()[object.PruneAnnotation] == "disabled":
+		case found.GetDeletionTimestamp() == nil:
+			left = append(left, ref)
+		}
+	}
+	slices.SortFunc(left, object.Ref.Compare)
+	return left, complete
+}
