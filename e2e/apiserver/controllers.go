@@ -23,7 +23,7 @@ import (
 const asController = client.FieldOwner("kube-controller-manager")
 
 // RunControllers stands in for the controller manager in one namespace, until stop is called or the test ends.
-// Deployments roll out, their Services get a ready endpoint, Jobs complete, and the Namespace can be deleted.
+// Deployments and StatefulSets roll out, Services get a ready endpoint, Jobs complete, and the Namespace can be deleted.
 // No pods are made.
 func (e *Env) RunControllers(namespace string) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
@@ -56,7 +56,8 @@ func (e *Env) reconcile(ctx context.Context, name string) error {
 	var deployments appsv1.DeploymentList
 	var services corev1.ServiceList
 	var jobs batchv1.JobList
-	for _, list := range []client.ObjectList{&deployments, &services, &jobs} {
+	var sets appsv1.StatefulSetList
+	for _, list := range []client.ObjectList{&deployments, &services, &jobs, &sets} {
 		if err := e.Client.List(ctx, list, client.InNamespace(name)); err != nil {
 			return err
 		}
@@ -67,6 +68,9 @@ func (e *Env) reconcile(ctx context.Context, name string) error {
 	}
 	for _, service := range services.Items {
 		err = errors.Join(err, e.syncEndpoints(ctx, &service, deployments.Items))
+	}
+	for _, set := range sets.Items {
+		err = errors.Join(err, e.rollOutSet(ctx, &set))
 	}
 	for _, job := range jobs.Items {
 		err = errors.Join(err, e.complete(ctx, &job))
@@ -88,6 +92,18 @@ func (e *Env) rollOut(ctx context.Context, deployment *appsv1.Deployment) error 
 		},
 	}
 	return e.Client.Status().Update(ctx, deployment, asController)
+}
+
+func (e *Env) rollOutSet(ctx context.Context, set *appsv1.StatefulSet) error {
+	if set.Status.ObservedGeneration == set.Generation {
+		return nil
+	}
+	replicas := *set.Spec.Replicas
+	set.Status = appsv1.StatefulSetStatus{
+		ObservedGeneration: set.Generation,
+		Replicas:           replicas, UpdatedReplicas: replicas, ReadyReplicas: replicas, CurrentReplicas: replicas,
+	}
+	return e.Client.Status().Update(ctx, set, asController)
 }
 
 func (e *Env) complete(ctx context.Context, job *batchv1.Job) error {

@@ -16,6 +16,14 @@ import (
 
 // Try sends a step's trial once. It passes over refusals that will be gone by the time of the real write.
 func Try(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
+	err := sendTrial(ctx, client, manager, step)
+	if (cluster.IsAllocated(err) && webhook.DeniedBy(err) == "") || (step.Trial.Rejudged && isJudgement(err)) {
+		return nil
+	}
+	return err
+}
+
+func sendTrial(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
 	o := step.Trial.Object
 	objects := client.In(step.Resource, o.GetNamespace())
 	if !step.Trial.AsNew {
@@ -27,8 +35,8 @@ func Try(ctx context.Context, client *cluster.Client, manager string, step plan.
 	_, err := objects.Create(ctx, o, metav1.CreateOptions{
 		FieldManager: manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
 	})
-	passing := apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) || (apierrors.IsForbidden(err) && step.Trial.Moved) ||
-		cluster.Mentions(err, "already allocated", "exceeded quota") || cluster.Mentions(err, notYet...)
+	passing := apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) ||
+		(apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...)
 	if passing && webhook.DeniedBy(err) == "" {
 		return nil
 	}

@@ -12,7 +12,8 @@ import (
 func (e *Executor) handOverEdits(ctx context.Context, step plan.Step) error {
 	edits := onlyEdits(step.Write.Object, step.Write.Edits)
 	err := e.sendContent(ctx, step, func() error {
-		return e.Client.Apply(ctx, step.Resource, edits, object.EditsManager(e.plan.Release))
+		_, err := e.Client.Apply(ctx, step.Resource, edits, object.EditsManager(e.plan.Release))
+		return err
 	})
 	if err != nil {
 		return err

@@ -152,6 +152,8 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 		return each(ctx, 1, steps, e.exempt)
 	case plan.Remove:
 		return each(ctx, 1, steps, e.remove)
+	case plan.Trust:
+		return e.trust(ctx, steps)
 	case plan.Lift:
 		return e.lift(ctx, steps)
 	case plan.Probe:
@@ -159,7 +161,7 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 	case plan.Recheck:
 		return e.recheck(ctx, steps)
 	case plan.Restart:
-		return each(ctx, cluster.Parallelism, steps, e.restartBackingOff)
+		return each(ctx, cluster.Parallelism, steps, e.restartAsPlanned)
 	case plan.NotePods:
 		return each(ctx, cluster.Parallelism, steps, e.notePods)
 	case plan.Wait:

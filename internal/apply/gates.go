@@ -31,6 +31,18 @@ func (e *Executor) remove(ctx context.Context, step plan.Step) error {
 	return err
 }
 
+// trust returns once the API server accepts certificates of the new CA.
+func (e *Executor) trust(ctx context.Context, steps []plan.Step) error {
+	for _, step := range steps {
+		if err := e.Keeper.Trust(ctx, step.Gate.Webhook, e.plan.Manager); err != nil {
+			return err
+		}
+		e.done(step)
+	}
+	time.Sleep(propagation)
+	return nil
+}
+
 func (e *Executor) lift(ctx context.Context, steps []plan.Step) error {
 	var lifted []webhook.ID
 	defer func() { e.reportLifted(lifted) }()

@@ -100,3 +100,13 @@ func TestTimeoutNamesTheJobThatWasAwaited(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestFailedPodEndsTheWaitAtOnce(t *testing.T) {
+	e := begin(t)
+	wait := e.wait(plan.IsReady, e.Create(`{apiVersion: v1, kind: Pod, metadata: {namespace: NAME, name: once},
+		spec: {restartPolicy: Never, containers: [{name: a, image: a}]},
+		status: {phase: Failed, containerStatuses: [{name: a, state: {terminated: {exitCode: 3}}}]}}`))
+	wait.Wait.Written = true
+	e.stage(plan.Ready, wait)
+	e.wantError(e.run(), "Pod/NAME/once has failed: crashed with exit code 3")
+}

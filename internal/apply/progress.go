@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -30,6 +31,8 @@ type Progress struct {
 type Summary struct {
 	Changes  []Change
 	Webhooks []webhook.Status
+	// Findings are those that only the run could make.
+	Findings check.Findings
 	// Stages holds the time spent in each stage.
 	Stages map[plan.StageName]time.Duration
 }
@@ -88,6 +91,13 @@ func (p *Progress) Did(action plan.Action, ref object.Ref, reason string) {
 	p.summary.Changes = append(p.summary.Changes, change)
 	p.mu.Unlock()
 	p.emit(Event{Kind: Done, Action: action, Subject: ref.String(), Text: reason})
+}
+
+// Warn adds a finding to the summary.
+func (p *Progress) Warn(finding check.Finding) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.summary.Findings = append(p.summary.Findings, finding)
 }
 
 // SetWebhook puts a webhook into the summary, in place of what an earlier look found.

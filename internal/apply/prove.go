@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -87,10 +88,16 @@ func (p *proof) run(ctx context.Context) error {
 	}
 	_, mayLift := stepFor(p.plan.When(plan.StillExempt), p.hook.ID)
 	switch state := p.hook.State(); {
+	case !p.plan.Ownership.Owns(p.hook) && state == webhook.Dormant:
+		err = fmt.Errorf("webhook %s is dormant, and only release %s may arm it", p.hook.Name, p.hook.Release)
+	case !p.plan.Ownership.Owns(p.hook):
 	case state == webhook.Dormant && p.arms:
 		err = p.arm(ctx)
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
 		err = surprise("webhook %s has become %s", p.hook.Name, state)
+	}
+	if asked := p.planned.Asked; asked != nil && len(p.hook.LacksSelectors(*asked)) > 0 {
+		p.Progress.Warn(check.NotApplied(p.hook.Configuration, p.hook.LacksSelectors(*asked)))
 	}
 	if err == nil {
 		status := p.hook.Status(p.verdict.Answer)
@@ -117,7 +124,7 @@ func (p *proof) check(ctx context.Context) (string, error) {
 		// The garbage collector does this, some time after the Namespace that owned it was deleted.
 		return "", surprise("%s was deleted", ref)
 	}
-	if p.gone = !exists || !p.plan.Ownership.Owns(hook); p.gone {
+	if p.gone = !exists; p.gone {
 		return "", nil
 	}
 	switch p.hook = hook; {

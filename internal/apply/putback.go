@@ -98,7 +98,10 @@ func (e *Executor) applyAround(ctx context.Context, resource plan.Resource, o *o
 	for _, edit := range edits {
 		object.Remove(o.Object, edit.Field, edit.Key)
 	}
-	return e.sender.send(ctx, request{}, func() error { return e.Client.Apply(ctx, resource, o, e.plan.Manager) })
+	return e.sender.send(ctx, request{}, func() error {
+		_, err := e.Client.Apply(ctx, resource, o, e.plan.Manager)
+		return err
+	})
 }
 
 // restore brings back an object's content and then who owned what, so that hand edits stay hand edits.
@@ -117,7 +120,7 @@ func (e *Executor) restore(ctx context.Context, resource plan.Resource, previous
 	}
 	if err == nil && len(edits) > 0 {
 		edited := onlyEdits(live, append(plan.ForeignKeys(live, e.plan.Manager), edits...))
-		err = e.Client.Apply(ctx, resource, edited, object.EditsManager(e.plan.Release))
+		_, err = e.Client.Apply(ctx, resource, edited, object.EditsManager(e.plan.Release))
 	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		return cluster.TryAgain(err)

@@ -16,7 +16,7 @@ import (
 func (e *Executor) recheck(ctx context.Context, steps []plan.Step) error {
 	steps = slices.DeleteFunc(steps, func(step plan.Step) bool {
 		_, unchecked := e.Recorder.Unchecked(step.Object)
-		return !unchecked
+		return !unchecked && !step.Always
 	})
 	if len(steps) == 0 {
 		return nil
@@ -26,7 +26,7 @@ func (e *Executor) recheck(ctx context.Context, steps []plan.Step) error {
 		return err
 	}
 	// One denial must not stop the others, since whatever is still unchecked at the end is put back.
-	return all(steps, func(step plan.Step) error {
+	err = all(steps, func(step plan.Step) error {
 		switch err := e.resend(ctx, step, hooks); {
 		case webhook.DeniedBy(err) != "":
 			return fmt.Errorf("%s was written while its webhook was down, and is refused now: %w", step.Object, err)
@@ -37,6 +37,11 @@ func (e *Executor) recheck(ctx context.Context, steps []plan.Step) error {
 		e.rechecked.add(step.Object)
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	// Were this only in memory, a later run could put back what the webhook has accepted.
+	return e.Recorder.Save(ctx)
 }
 
 func (e *Executor) resend(ctx context.Context, step plan.Step, hooks []webhook.Webhook) error {
@@ -55,7 +60,9 @@ func (e *Executor) resend(ctx context.Context, step plan.Step, hooks []webhook.W
 			}
 			return err
 		})
-		if webhook.DeniedBy(err) != "" || (err != nil && ctx.Err() != nil) {
+		// A second object like the live one can only be refused the port or the quota that the live one holds.
+		twin := request.Operation == webhook.Create && cluster.IsAllocated(err) && webhook.DeniedBy(err) == ""
+		if ignoreNotFound(err) != nil && !twin {
 			return err
 		}
 	}

@@ -30,12 +30,21 @@ func (e *Executor) podsOf(ctx context.Context, workload object.Ref) ([]corev1.Po
 	return object.PodsOf(pods, workload), err
 }
 
-func (e *Executor) restartBackingOff(ctx context.Context, step plan.Step) error {
+func (e *Executor) restartAsPlanned(ctx context.Context, step plan.Step) error {
 	pods, err := e.podsOf(ctx, step.Object)
 	if err != nil {
 		return err
 	}
-	return e.endBackOff(ctx, step, pods)
+	if !step.OldRevision {
+		return e.endBackOff(ctx, step, pods)
+	}
+	live, err := e.Client.Get(ctx, step.Resource, step.Object)
+	for _, pod := range pods {
+		if err == nil && live != nil && health.BlocksRollout(live, &pod) {
+			err = e.restart(ctx, &pod, "it is broken, and holds up the rollout")
+		}
+	}
+	return err
 }
 
 // endBackOff restarts those old pods of a workload that the kubelet makes wait.

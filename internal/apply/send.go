@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -59,6 +60,7 @@ func (e *Executor) WriteState(ctx context.Context, try func() error) error {
 // to one of the release's webhooks as the signal to exempt the installer.
 func (s *sender) send(ctx context.Context, r request, try func() error) error {
 	var silent []webhook.Webhook
+	started := time.Now()
 	err := s.Client.Retry(ctx, func() error {
 		if err := s.MayWrite(); err != nil {
 			return cluster.NoRetry(err)
@@ -78,12 +80,24 @@ func (s *sender) send(ctx context.Context, r request, try func() error) error {
 			// An exemption may have come into force while the request was on its way.
 			return cluster.NoRetry(s.journalIfUnseen(ctx, r.content, false))
 		}
+		if r.content != nil && r.content.Write != nil && r.content.Write.Rejudged && isJudgement(err) &&
+			time.Since(started) < judgesTimeout {
+			return cluster.TryAgain(err)
+		}
 		return classify(err, r)
 	})
 	if webhook.Unanswered(err) != "" && len(silent) > 0 {
 		return explained(err, s.explainFailedCall(ctx, silent[0], err)...)
 	}
 	return err
+}
+
+// judgesTimeout is how long the API server may go on with an old policy or quota. It gives no sign when it stops.
+const judgesTimeout = 10 * time.Second
+
+// isJudgement reports whether a refusal may come from an admission policy, a quota or a limit range.
+func isJudgement(err error) bool {
+	return webhook.DeniedBy(err) == "" && (cluster.IsPolicyDenial(err) || apierrors.IsForbidden(err))
 }
 
 // notYet are admission plugins' words for something that a controller is about to make.

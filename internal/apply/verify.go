@@ -35,7 +35,7 @@ func (e *Executor) verify(ctx context.Context, step plan.Step) error {
 
 // mismatch says how an answer differs from the expected one. Only admission can deny: a schema error proves nothing.
 func mismatch(wantDenial bool, answer error) string {
-	denied := webhook.DeniedBy(answer) != "" || cluster.Mentions(answer, "ValidatingAdmissionPolicy")
+	denied := webhook.DeniedBy(answer) != "" || cluster.IsPolicyDenial(answer)
 	switch {
 	case wantDenial && denied, !wantDenial && answer == nil:
 		return ""

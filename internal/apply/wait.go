@@ -33,7 +33,7 @@ func (e *Executor) wait(ctx context.Context, steps []plan.Step) error {
 
 func (e *Executor) waitUntil(ctx context.Context, steps []plan.Step) error {
 	switch until := steps[0].Wait.Until; until {
-	case plan.IsReady, plan.IsEstablished:
+	case plan.IsReady, plan.IsEstablished, plan.IsObserved:
 		// A deferred object is written later, and may not exist yet.
 		written := slices.DeleteFunc(steps, func(step plan.Step) bool { return e.deferrals.has(step.Object) })
 		return each(ctx, unlimited, byResource(written), e.awaitReady)
@@ -57,44 +57,6 @@ func (e *Executor) waitUntil(ctx context.Context, steps []plan.Step) error {
 	default:
 		return fmt.Errorf("the plan has the unknown wait %q", until)
 	}
-}
-
-// awaitReady waits for objects of one kind, with one read for all of them.
-func (e *Executor) awaitReady(ctx context.Context, pending []plan.Step) error {
-	resource := pending[0].Resource
-	check := func(ctx context.Context) (string, error) {
-		found, err := e.Client.GetAll(ctx, resource, refsOf(pending), e.plan.Release)
-		if err != nil {
-			return "", err
-		}
-		pending = slices.DeleteFunc(pending, func(step plan.Step) bool { return whyNotReady(step, found[step.Object]) == "" })
-		if len(pending) == 0 {
-			return "", nil
-		}
-		first := pending[0]
-		why := whyNotReady(first, found[first.Object])
-		if live := found[first.Object]; live != nil && first.Object.KeepsPodsRunning() && !health.Of(live).Ready() {
-			var pods []corev1.Pod
-			pods, err = e.Client.PodsOf(ctx, live)
-			why = health.OfWorkload(live, pods).Reason
-		}
-		return andMore(fmt.Sprintf("%s: %s", first.Object, why), len(pending)), err
-	}
-	err := e.await(ctx, resource.Resource, cluster.Wait{Scopes: e.scopesOf(pending), Every: 2 * time.Second, Check: check})
-	if isTimeout(err) {
-		return explained(err, e.explain(ctx, refsOf(pending[:min(len(pending), 3)])...)...)
-	}
-	return err
-}
-
-func whyNotReady(step plan.Step, live *object.Object) string {
-	if status := health.Of(live); !status.Ready() || step.Wait.Until == plan.IsEstablished {
-		return status.Reason
-	}
-	if health.LacksConversionCA(live) {
-		return "its conversion webhook has no CA yet"
-	}
-	return health.Unfilled(live, step.Wait.Filled)
 }
 
 func (e *Executor) scopesOf(steps []plan.Step) []cluster.Scope {

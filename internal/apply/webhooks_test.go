@@ -6,11 +6,14 @@ import (
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/staged-installer/installer/e2e/apiserver"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -220,5 +223,19 @@ func TestCleanUpGetsPastAWebhookThatThePlanDidNotKnow(t *testing.T) {
 	e.Check(write())
 	if e.Check(e.executor.LiftAll(t.Context())); e.hook().State() != webhook.Armed {
 		t.Errorf("the webhook is left %s", e.hook().State())
+	}
+}
+
+func TestRecheckThatFailsForAnotherReasonIsNoAcceptance(t *testing.T) {
+	e := beginGuarded(t)
+	ref := object.RefOf(e.settings)
+	e.Check(e.session.Recorder.AddUnchecked(t.Context(), []state.Unchecked{{Ref: ref}}))
+	reader, err := cluster.New(e.User("reader", rbacv1.PolicyRule{Verbs: []string{"get", "list"}, APIGroups: []string{"*"}, Resources: []string{"*"}}))
+	e.Check(err)
+	e.session.Client = reader
+	e.stage(plan.Webhooks, e.step(plan.Recheck, e.settings))
+	e.wantError(e.run(), "checking ConfigMap/NAME/settings again", "forbidden")
+	if _, unchecked := e.session.Recorder.Unchecked(ref); !unchecked {
+		t.Error("the write counts as accepted")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -49,6 +50,8 @@ func withCure(err error, step plan.Step) error {
 	switch {
 	case isSurprise(err), !isOwnError(err):
 		return err
+	case step.Write.Untried && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)):
+		return surprise("%s was refused, and a dry-run can now tell what it needs", step.Object)
 	case cluster.IsTooLarge(err):
 		return fmt.Errorf("%s (%s) is too large to store; split it: %w", step.Object, step.Write.Origin, err)
 	case cluster.IsInvalid(err), webhook.DeniedBy(err) != "":
@@ -64,9 +67,19 @@ func (e *Executor) sendContent(ctx context.Context, step plan.Step, try func() e
 
 // create needs neither a read nor a dry-run.
 func (e *Executor) create(ctx context.Context, step plan.Step) error {
-	return e.sendContent(ctx, step, func() error {
-		return e.Client.Apply(ctx, step.Resource, step.Write.Object, e.plan.Manager)
-	})
+	return e.sendContent(ctx, step, func() error { return e.apply(ctx, step) })
+}
+
+// apply also compares what the server returns with what was asked.
+func (e *Executor) apply(ctx context.Context, step plan.Step) error {
+	stored, err := e.Client.Apply(ctx, step.Resource, step.Write.Object, e.plan.Manager)
+	if err != nil {
+		return err
+	}
+	if fields := object.NotApplied(step.Write.Object, stored); len(fields) > 0 {
+		e.Progress.Warn(check.NotApplied(step.Object, fields))
+	}
+	return nil
 }
 
 func (e *Executor) update(ctx context.Context, step plan.Step) error {
@@ -83,12 +96,13 @@ func (e *Executor) update(ctx context.Context, step plan.Step) error {
 			}
 		}
 		// ssa always dry-runs first, and the dry-run of a large schema costs the server as much as the write.
-		if !step.Object.Is(object.CRD) {
+		// Nor does it return the object, which matters where no dry-run has shown the result before.
+		if !step.Object.Is(object.CRD) && !write.Untried {
 			if changed, err := e.applyIfChanged(ctx, write.Object); err != nil || changed || !write.Claims {
 				return err
 			}
 		}
-		return e.Client.Apply(ctx, step.Resource, write.Object, e.plan.Manager)
+		return e.apply(ctx, step)
 	})
 }
 
@@ -157,7 +171,8 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 				return cluster.NoRetry(err)
 			}
 		}
-		return e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
+		_, err = e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
+		return err
 	})
 }
 
@@ -171,7 +186,7 @@ func (e *Executor) recreate(ctx context.Context, step plan.Step) error {
 	if step.Write.TriesUpdate {
 		if err := try(false); err == nil {
 			return e.update(ctx, step)
-		} else if !cluster.IsInvalid(err) {
+		} else if !cluster.IsInvalid(err) || cluster.IsPolicyDenial(err) {
 			return err
 		}
 	}

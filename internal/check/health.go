@@ -31,7 +31,7 @@ func outages(a *plan.Analysis) (findings Findings) {
 		}
 	}
 	for _, hook := range a.Snapshot.Webhooks {
-		if service, _ := hook.Service(); hook.InService() && a.Ownership.Owns(hook) {
+		if service, _ := hook.Service(); hook.InService() && a.Uses(hook) {
 			report(hook.Configuration, "webhook "+hook.Name, service, cmp.Or(a.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, a.Snapshot.Time)))
 		}
 	}

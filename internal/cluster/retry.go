@@ -113,6 +113,24 @@ func IsInvalid(err error) bool {
 		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || Mentions(err, "failed to create typed patch object"))
 }
 
+// IsPolicyDenial reports whether an admission policy refused a request. The server calls that invalid too.
+func IsPolicyDenial(err error) bool { return Mentions(err, "ValidatingAdmissionPolicy") }
+
+// IsAllocated reports whether a request was refused for a port, an address or a quota that other objects use.
+func IsAllocated(err error) bool { return Mentions(err, "already allocated", "exceeded quota") }
+
+// RefusedField returns the first field that the server names in a refusal.
+func RefusedField(err error) string {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		for _, cause := range status.ErrStatus.Details.Causes {
+			if cause.Field != "" {
+				return cause.Field
+			}
+		}
+	}
+	return "a field"
+}
+
 // IsTooLarge reports whether an object is over a size limit. Those of etcd come as a 500.
 func IsTooLarge(err error) bool {
 	return apierrors.IsRequestEntityTooLargeError(err) || Mentions(err, "request is too large", "message larger than max")

@@ -55,6 +55,11 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 			return err
 		})
 	}
+	if slices.ContainsFunc(r.Desired, func(d plan.Desired) bool {
+		return d.Ref.Is(object.VolumeClaim) && !health.Of(live[d.Ref]).Ready()
+	}) {
+		group.Go(func() error { return r.readStorageClasses(ctx) })
+	}
 	if r.MayDelete {
 		r.readDependents(ctx, group, live)
 	}
@@ -120,6 +125,16 @@ func (r *reader) readBudgets(ctx context.Context, namespace string) error {
 		return nil // The check says that it was not made.
 	}
 	r.update(func(s *plan.Snapshot) { s.Budgets[namespace] = budgets })
+	return err
+}
+
+// readStorageClasses tells which claims wait for a pod. Without the right to, all are awaited.
+func (r *reader) readStorageClasses(ctx context.Context) error {
+	resource, _ := r.APIs.Preferred(object.StorageClass)
+	classes, err := r.List(ctx, resource, "", "")
+	if r.keep(classes...); apierrors.IsForbidden(err) {
+		return nil
+	}
 	return err
 }
 

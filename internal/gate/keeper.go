@@ -46,6 +46,18 @@ func (k *Keeper) Remove(ctx context.Context, id webhook.ID) error {
 	})
 }
 
+// Trust gives a live webhook the caBundle of hook, and changes nothing else.
+func (k *Keeper) Trust(ctx context.Context, hook webhook.Webhook, manager string) error {
+	return k.edit(ctx, hook.Configuration, manager, func(entries []entry) []entry {
+		for _, e := range entries {
+			if object.String(e, "name") == hook.Name {
+				object.Set(e, hook.CABundle(), "clientConfig", "caBundle")
+			}
+		}
+		return entries
+	})
+}
+
 // Restore gives the webhooks that were in service in previous their settings from then. Each keeps its present gate.
 func (k *Keeper) Restore(ctx context.Context, previous *object.Object, manager string) error {
 	return k.edit(ctx, object.RefOf(previous), manager, func(entries []entry) []entry {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -21,6 +22,8 @@ type Status struct {
 	Reason string
 	// Failed means that waiting cannot help.
 	Failed bool
+	// Manual says why a workload that is ready keeps old pods until a person acts.
+	Manual string
 }
 
 // Ready reports whether nothing is left to wait for.
@@ -44,6 +47,15 @@ func Of(live *object.Object) Status {
 		return Status{Reason: conditionsOf(live).lack("Available")}
 	case object.CRD:
 		return ofCRD(conditionsOf(live))
+	case object.Pod:
+		// kstatus calls a pod ready that has ended in failure.
+		if pod, _ := object.As[corev1.Pod](live.Object); pod.Status.Phase == corev1.PodFailed {
+			return Status{Reason: PodState(&pod), Failed: true}
+		}
+	case object.Deployment, object.StatefulSet, object.DaemonSet:
+		if rollout := rolloutOf(live); rollout.heldBy != "" {
+			return rollout.status()
+		}
 	}
 	result, err := status.Compute(live)
 	switch {
@@ -52,7 +64,9 @@ func Of(live *object.Object) Status {
 	case result.Status == status.CurrentStatus:
 		return Status{}
 	}
-	return Status{Reason: cmp.Or(result.Message, string(result.Status))}
+	// A built-in controller keeps trying. A custom resource that says Stalled has given up on its present spec.
+	stalled := result.Status == status.FailedStatus && !object.RefOf(live).IsBuiltIn()
+	return Status{Reason: cmp.Or(result.Message, string(result.Status)), Failed: stalled}
 }
 
 // ofJob does not use kstatus, which calls a running Job ready.

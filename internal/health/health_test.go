@@ -67,6 +67,84 @@ func TestOf(t *testing.T) {
 	}
 }
 
+func TestRolloutsThatOnlyAPersonCanFinish(t *testing.T) {
+	const (
+		set      = "apiVersion: apps/v1, kind: StatefulSet, "
+		daemons  = "apiVersion: apps/v1, kind: DaemonSet, spec: {updateStrategy: {type: OnDelete}}, "
+		onDelete = set + "spec: {replicas: 2, updateStrategy: {type: OnDelete}}, "
+		split    = set + "spec: {replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}}, "
+		paused   = deployment + "spec: {paused: true}, "
+	)
+	for text, want := range map[string]health.Status{
+		onDelete + `metadata: {generation: 2}, status: {observedGeneration: 1, readyReplicas: 2}`: {Reason: "its controller has not seen the change yet"},
+		onDelete + `status: {readyReplicas: 1, updatedReplicas: 2}`:                               {Reason: "Ready: 1/2"},
+		onDelete + `status: {readyReplicas: 2, updatedReplicas: 2}`:                               {},
+		onDelete + `status: {readyReplicas: 2, updatedReplicas: 1}`:                               {Manual: "its strategy is OnDelete, so the old revision still runs in 1 of 2 pods"},
+		split + `status: {readyReplicas: 3}`:                                                      {Reason: "Updated: 0/1"},
+		split + `status: {readyReplicas: 3, updatedReplicas: 1}`:                                  {Manual: "its partition is 2, so the old revision still runs in 2 of 3 pods"},
+		daemons + `status: {desiredNumberScheduled: 1, numberAvailable: 1}`:                       {Manual: "its strategy is OnDelete, so the old revision still runs in 1 of 1 pods"},
+		paused + `status: {availableReplicas: 1}`:                                                 {Manual: "it is paused, so the old revision still runs in 1 of 1 pods"},
+		paused + `status: {availableReplicas: 1, updatedReplicas: 1}`:                             {},
+		paused + `status: {}`: {Manual: "it is paused, and has no ready pod"},
+	} {
+		live := parse(t, text)
+		if got := health.Of(live); got != want || (got.Manual != "" && health.RollingOut(live)) {
+			t.Errorf("%s: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+func TestWhatWaitingCannotCure(t *testing.T) {
+	for text, want := range map[string]bool{
+		`apiVersion: v1, kind: Pod, status: {phase: Failed}`:                                                                 true,
+		`apiVersion: v1, kind: Pod, status: {phase: Succeeded}`:                                                              false,
+		widget + `status: {conditions: [{type: Stalled, status: "True"}]}`:                                                   true,
+		widget + `metadata: {generation: 2}, status: {observedGeneration: 1, conditions: [{type: Stalled, status: "True"}]}`: false,
+		deployment + `status: {conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]}`:        false,
+	} {
+		if got := health.Of(parse(t, text)); got.Failed != want {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+}
+
+func TestOnlyABrokenPodOfAnOldRevisionBlocksARollout(t *testing.T) {
+	const old = `metadata: {labels: {controller-revision-hash: old, apps.kubernetes.io/pod-index: "0"}}`
+	for _, test := range []struct {
+		strategy, pod string
+		want          bool
+	}{
+		{"", old, true},
+		{"", old + `, status: {conditions: [{type: Ready, status: "True"}]}`, false},
+		{"", `metadata: {labels: {controller-revision-hash: new}}`, false},
+		{"type: OnDelete", old, false},
+		{"rollingUpdate: {partition: 1}", old, false},
+	} {
+		set := parse(t, `apiVersion: apps/v1, kind: StatefulSet, spec: {updateStrategy: {`+test.strategy+`}}, status: {updateRevision: new}`)
+		if got := health.BlocksRollout(set, new(as[corev1.Pod](t, test.pod))); got != test.want {
+			t.Errorf("%v: got %t", test, got)
+		}
+	}
+}
+
+func TestContainerWithoutAProbeMustRunForAMoment(t *testing.T) {
+	now := time.Date(2020, 1, 1, 0, 0, 10, 0, time.UTC)
+	for _, test := range []struct {
+		probe, state string
+		want         bool
+	}{
+		{"", `running: {startedAt: "2020-01-01T00:00:08Z"}`, true},
+		{"", `running: {startedAt: "2020-01-01T00:00:05Z"}`, false},
+		{"", `terminated: {exitCode: 7}`, true},
+		{"readinessProbe: {}", `running: {startedAt: "2020-01-01T00:00:10Z"}`, false},
+	} {
+		pod := as[corev1.Pod](t, `spec: {containers: [{name: a, `+test.probe+`}]}, status: {containerStatuses: [{name: a, state: {`+test.state+`}}]}`)
+		if got := health.JustStarted(&pod, now); got != test.want {
+			t.Errorf("%v: got %t", test, got)
+		}
+	}
+}
+
 func TestRollingOut(t *testing.T) {
 	for text, want := range map[string]bool{
 		deployment + `metadata: {generation: 2}, status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1}`: false,
@@ -112,7 +190,7 @@ func TestServiceIsReadyOnceOnlyNewPodsCanAnswer(t *testing.T) {
 		"behind the former selector": {`labels: {app: former}, deletionTimestamp: "2020-01-01T00:01:05Z"`, "new", lingers},
 		"behind another Service":     {`labels: {app: other}, deletionTimestamp: "2020-01-01T00:01:05Z"`, "new", ""},
 		"its node is dead":           {`labels: {app: a}, deletionTimestamp: "2020-01-01T00:00:00Z"`, "new", ""},
-		"its workload is retired":    {`labels: {app: a}, ownerReferences: [{kind: StatefulSet, name: retired, controller: true}]`, "new", lingers},
+		"its workload is retired":    {`labels: {app: a}, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: retired, controller: true}]`, "new", lingers},
 		"the slice lags":             {"", "old", "old pod old is still an endpoint"},
 		"no endpoint":                {"", "", "no endpoints: no Ready pod matches the Service's selector and ports"},
 	} {

@@ -23,6 +23,9 @@ func OfWorkload(live *object.Object, pods []corev1.Pod) Status {
 
 // RollingOut reports whether a workload's controller is still replacing pods, or has not seen its spec.
 func RollingOut(live *object.Object) bool {
+	if Of(live).Manual != "" {
+		return false
+	}
 	fields := object.Map(live.Object, "status")
 	if object.KindOf(live) == object.DaemonSet {
 		status, _ := object.As[appsv1.DaemonSetStatus](fields)

@@ -21,10 +21,12 @@ var (
 	EndpointSlice      = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}
 	Job                = schema.GroupKind{Group: "batch", Kind: "Job"}
 	Lease              = schema.GroupKind{Group: "coordination.k8s.io", Kind: "Lease"}
+	LimitRange         = schema.GroupKind{Kind: "LimitRange"}
 	MutatingWebhooks   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
 	Namespace          = schema.GroupKind{Kind: "Namespace"}
 	Node               = schema.GroupKind{Kind: "Node"}
 	Pod                = schema.GroupKind{Kind: "Pod"}
+	Quota              = schema.GroupKind{Kind: "ResourceQuota"}
 	ReplicaSet         = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 	Role               = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 	RoleBinding        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
@@ -32,6 +34,7 @@ var (
 	Service            = schema.GroupKind{Kind: "Service"}
 	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
 	StatefulSet        = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	StorageClass       = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
 	ValidatingWebhooks = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
 	Volume             = schema.GroupKind{Kind: "PersistentVolume"}
 	VolumeClaim        = schema.GroupKind{Kind: "PersistentVolumeClaim"}

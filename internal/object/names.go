@@ -17,6 +17,8 @@ const (
 	GateManager = "staged-installer-gate"
 	// RepairManager writes to an install that another tool made.
 	RepairManager = "staged-installer-repair"
+	// RestartManager annotates a pod template to roll its pods.
+	RestartManager = "staged-installer-restart"
 	// ManagerPrefix starts the name of each release's field manager.
 	ManagerPrefix = "staged-installer:"
 )

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // PodTemplatePath returns where a workload holds a pod's metadata and spec, or nil for any other object.
@@ -79,7 +80,7 @@ func Runs(ref Ref, pod *corev1.Pod) bool {
 		return false
 	case ref.Is(Pod):
 		return pod.Name == ref.Name
-	case owner == nil:
+	case owner == nil, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group != ref.Group:
 		return false
 	case ref.Is(Deployment):
 		return owner.Kind == ReplicaSet.Kind && owner.Name == ref.Name+"-"+pod.Labels["pod-template-hash"]

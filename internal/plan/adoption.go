@@ -10,6 +10,9 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
+// untracked is the manager that the server gives to the fields of an object that has lost its managedFields.
+const untracked = "before-first-apply"
+
 // installTools maps the field managers of other installers to their names. The match is exact:
 // kubectl-edit and kubectl-patch are people's edits, and stay theirs.
 var installTools = map[string]string{
@@ -17,7 +20,7 @@ var installTools = map[string]string{
 	"kubectl-last-applied":      "kubectl",
 	"kubectl-create":            "kubectl",
 	"kubectl":                   "kubectl",
-	"before-first-apply":        "kubectl",
+	untracked:                   "kubectl",
 	"helm":                      "Helm",
 	"helm-controller":           "Flux",
 	"kustomize-controller":      "Flux",
@@ -101,6 +104,9 @@ func (o owners) fields() map[string]any {
 func (o owners) all(path object.FieldPath) []string {
 	if o.live == nil {
 		return nil
+	}
+	if object.Value(o.live.Object, "metadata", "managedFields") == nil && path.In(o.live) != nil {
+		return []string{untracked}
 	}
 	return object.Owners(o.live, path)
 }

@@ -27,7 +27,7 @@ type Analysis struct {
 	Ownership Ownership
 	// Webhooks are the release's own: the live ones, and the shipped ones that are new.
 	Webhooks []webhook.Webhook
-	// Remaining are those of them that the release neither drops nor disables.
+	// Remaining are those that the release neither drops nor disables, and those that it shares with their owner.
 	Remaining []webhook.Webhook
 	// Foreign are other webhooks that guard a planned write.
 	Foreign []webhook.Webhook
@@ -42,6 +42,8 @@ type Analysis struct {
 	// drained are the workloads whose pods must be gone before a teardown goes on.
 	drained []object.Ref
 	grace   time.Duration
+	// changesJudges means that the run changes the release's own policies or quotas.
+	changesJudges bool
 	// heals means that the run may remove the cause of a crash loop.
 	heals bool
 	// restartsSilent allows a restart of Ready pods that do not answer, even if nothing was written for them.
@@ -79,9 +81,10 @@ func analyse(input Input, manager string) *Analysis {
 // conclude works out what follows from the decisions.
 func (a *Analysis) conclude() {
 	a.Terminating, a.Cycles = findTerminating(a), findCycles(a, nil)
+	a.changesJudges = changesJudges(a)
 	for _, hook := range a.Snapshot.Webhooks {
 		guardsAWrite := func(t *Target) bool { return t.writes() && a.guardsWrite(hook, t) }
-		if hook.Blocks() && !a.Ownership.Owns(hook) && slices.ContainsFunc(a.Targets, guardsAWrite) {
+		if hook.Blocks() && !a.Uses(hook) && slices.ContainsFunc(a.Targets, guardsAWrite) {
 			a.Foreign = append(a.Foreign, hook)
 		}
 	}
@@ -135,6 +138,7 @@ func (a *Analysis) Edits() (edits []Edit) {
 				edits = append(edits, edit)
 			}
 		}
+		edits = append(edits, t.kept...)
 	}
 	return edits
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -10,7 +11,7 @@ import (
 func Apply(input Input) (*Plan, *Analysis) {
 	a := analyse(input, object.Manager(input.Release.Name))
 	for _, t := range a.Targets {
-		t.Adopting, t.awaited = t.needsAdoption(), true
+		t.Adopting, t.awaited = t.needsAdoption(), !bindsOnlyForAPod(a, t)
 	}
 	findMoves(a)
 	a.findWebhooks()
@@ -25,6 +26,10 @@ func Apply(input Input) (*Plan, *Analysis) {
 	decideReplace(a)
 	decideMigrations(a)
 	decideServers(a)
+	decideSwaps(a)
+	advanceWhatServersNeed(a)
+	delayMutatedPods(a)
+	orderByNeed(a)
 	a.heals = a.History.Unsettled || slices.ContainsFunc(a.Targets, (*Target).writes) || starvesAServer(a)
 	decideRestarts(a)
 	a.conclude()
@@ -51,9 +56,13 @@ func decideApply(a *Analysis, t *Target) {
 		t.Action, t.Reason = Create, "new"
 	case t.Live == nil:
 		t.Action, t.Reason = Create, missing
+	case t.Ref.Is(object.Pod) && health.Of(t.Live).Failed:
+		t.writeAsNew(Recreate, "it failed")
+		t.mustBeNew = true
 	default:
 		t.decideUpdate(a.Options.Contested[t.Ref])
 		t.recreateIfImmutable(a.retention)
+		t.followReply(a.Snapshot.Replies[t.Ref], a.retention)
 	}
 	if t.Action == "" {
 		t.Send = nil

@@ -31,6 +31,10 @@ func (t *Target) compose() {
 			// The server refuses this field beside a CA.
 			whole.cedeToController("spec", "insecureSkipTLSVerify")
 		}
+	case object.VolumeClaim:
+		if t.Live != nil {
+			t.keepClaimSize(whole)
+		}
 	case object.ClusterRole:
 		if object.Value(t.Send.Object, "aggregationRule") != nil {
 			delete(t.Send.Object, "rules")
@@ -86,6 +90,8 @@ func (t *Target) composeConversion(whole part) {
 func (t *Target) composeWorkload(whole part) {
 	if _, autoscaled := t.autoscaledReplicas(); autoscaled {
 		whole.keepLive("spec", "replicas")
+	} else {
+		t.keepReplicasWithVolumes(whole)
 	}
 	// The server's default rollingUpdate block has no owner, so no apply can remove it.
 	for _, field := range []string{"strategy", "updateStrategy"} {

@@ -96,7 +96,7 @@ const retryAnnotation = "staged-installer/retry"
 // backOffContingencies spare the workloads that the run waits for a back-off whose cause it may have cured.
 func backOffContingencies(a *Analysis) (all []Contingency) {
 	for _, t := range a.Targets {
-		if a.heals && t.hasOldPods() && t.Owner == "" && (t.awaited || a.serves(t)) {
+		if a.heals && t.hasOldPods() && t.mayRestart() && (t.awaited || a.serves(t)) {
 			all = append(all, when(BackingOff, a.restartStep(t, ""))...)
 			retry, path := t.step(Patch, "to make its controller try again"), []string{"metadata", "annotations", retryAnnotation}
 			retry.Patch, retry.Revert = mergePatch("now", path...), mergePatch(nil, path...)
@@ -117,7 +117,7 @@ func silentRestarts(a *Analysis) (steps []Step) {
 			continue
 		}
 		for _, workload := range server.Workloads {
-			if health.AnyPod(object.PodsOf(a.Snapshot.Pods, workload), health.PodReady) {
+			if a.Target(workload).mayRestart() && health.AnyPod(object.PodsOf(a.Snapshot.Pods, workload), health.PodReady) {
 				steps = append(steps, a.step(Restart, workload, "it is Ready, and its webhook does not answer"))
 			}
 		}
@@ -210,7 +210,7 @@ func unprovenSteps(a *Analysis) (steps []Step) {
 
 func crashRestarts(a *Analysis, putBacks []Step) (steps []Step) {
 	for _, t := range a.Targets {
-		if len(putBacks) > 0 && a.serves(t) {
+		if len(putBacks) > 0 && a.serves(t) && t.mayRestart() {
 			steps = append(steps, t.step(Restart, "to start on the values that were put back"))
 		}
 	}

@@ -19,7 +19,7 @@ func exemptSteps(a *Analysis) (steps []Step) {
 		} else if losesServer(a, hook) {
 			why = "is being replaced"
 		}
-		if why == "" || !hook.Blocks() {
+		if why == "" || !hook.Blocks() || !a.Ownership.Owns(hook) {
 			continue
 		}
 		exemption, guarded := inTheWay(a, hook)

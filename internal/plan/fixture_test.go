@@ -136,7 +136,7 @@ func edit(live *object.Object, manager string, value any, path ...string) {
 // pod returns a pod of the sample's Deployment with the given status.
 func pod(t testing.TB, status string) corev1.Pod {
 	typed, err := object.As[corev1.Pod](parse(t, `{status: `+status+`, metadata: {name: webhook-1-a, namespace: sample,
-		labels: {app: webhook, pod-template-hash: "1"}, ownerReferences: [{kind: ReplicaSet, name: webhook-1, controller: true}]}}`))
+		labels: {app: webhook, pod-template-hash: "1"}, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: webhook-1, controller: true}]}}`))
 	if err != nil {
 		t.Fatal(err)
 	}

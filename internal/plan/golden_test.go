@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -108,7 +109,7 @@ func describeStep(step plan.Step) string {
 		words[len(words)-1] += ": " + step.Reason
 	}
 	details := map[string]bool{
-		"forgets": step.Forgets, "also pending": step.AlsoPending, string(step.Patch): true,
+		"forgets": step.Forgets, "also pending": step.AlsoPending, shorten(string(step.Patch)): true,
 		string(step.Milestone): true, string(step.On): true,
 	}
 	if write := step.Write; write != nil {
@@ -126,6 +127,7 @@ func describeStep(step plan.Step) string {
 	}
 	if wait := step.Wait; wait != nil {
 		details[string(wait.Until)], details["at most "+wait.AtMost.String()] = true, wait.AtMost > 0
+		details["stays up"], details["first status"] = wait.StaysUp, wait.FirstStatus
 	}
 	if trial := step.Trial; trial != nil {
 		details["as new"], details["blocked"] = trial.AsNew, trial.Blocked
@@ -135,6 +137,11 @@ func describeStep(step plan.Step) string {
 	}
 	return strings.Join(words, " ") + flags(details)
 }
+
+var encodedText = regexp.MustCompile(`:"[A-Za-z0-9+/=]{16,}"`)
+
+// shorten leaves out certificates and their digests, which differ in each test run.
+func shorten(patch string) string { return encodedText.ReplaceAllString(patch, `:"…"`) }
 
 func flags(all map[string]bool) string {
 	var set []string

@@ -6,6 +6,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
+// immutableFields lets a plan foresee the common cases without a dry-run. The server's reply covers all others.
 var immutableFields = map[schema.GroupKind][]string{
 	object.Deployment:         {"spec.selector"},
 	object.DaemonSet:          {"spec.selector"},
@@ -14,17 +15,16 @@ var immutableFields = map[schema.GroupKind][]string{
 	object.RoleBinding:        {"roleRef"},
 	object.ClusterRoleBinding: {"roleRef"},
 	object.Secret:             {"type"},
-	object.Service:            {"spec.clusterIP"},
 
 	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: {"value", "preemptionPolicy"},
 	{Group: "networking.k8s.io", Kind: "IngressClass"}:  {"spec.controller"},
-	{Group: "storage.k8s.io", Kind: "StorageClass"}:     {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
+	object.StorageClass: {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
 }
 
 // recreateIfImmutable turns an update that the server will refuse into a re-create, if that loses no data.
 // It is a forecast: nothing is deleted until the server has refused the update and accepted the replacement.
 func (t *Target) recreateIfImmutable(keep retention) {
-	if t.Action == "" || (keep.whatIsLost(t.Live) != "" && !t.orphansPods()) {
+	if t.Action == "" || t.whyNotRecreated(keep) != "" {
 		return
 	}
 	if field := t.immutableChange(); field != "" {
@@ -61,6 +61,8 @@ func (t *Target) writeAsNew(action Action, reason string) {
 	t.carry(edits)
 	keepIgnored(t.Send, live, t.Rules.Ignored)
 	if replicas, kept := t.autoscaledReplicas(); kept {
+		object.Set(t.Send.Object, replicas, "spec", "replicas")
+	} else if replicas, kept := t.replicasWithVolumes(); kept {
 		object.Set(t.Send.Object, replicas, "spec", "replicas")
 	}
 }

@@ -88,6 +88,8 @@ type Snapshot struct {
 	// Budgets has an entry for each namespace with a workload of the release, where they could be read.
 	Budgets map[string][]*object.Object
 	Answers map[webhook.ID]webhook.Answer
+	// Replies holds what dry-runs of an earlier plan's Questions have shown, where that was anything.
+	Replies map[object.Ref]Reply
 
 	// The rest is read only for a pass that may delete.
 

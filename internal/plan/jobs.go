@@ -5,7 +5,6 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // jobTTL is the path of a Job's time to live.
@@ -59,19 +58,24 @@ func lostCertificate(a *Analysis, job *Target) string {
 	if !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
 		return ""
 	}
-	if at := slices.IndexFunc(a.Remaining, webhook.Webhook.LacksCA); at >= 0 {
-		return "webhook " + a.Remaining[at].Name + " has no CA"
-	}
-	for _, server := range a.Servers {
-		for _, workload := range server.Workloads {
-			for _, mount := range object.Mounts(a.Target(workload).Object) {
-				if mount.Is(object.Secret) && lacksData(a, mount) {
-					return mount.String() + " is missing"
-				}
-			}
+	for _, hook := range a.Remaining {
+		// A server that mounts no Secret makes its own certificate, and writes its own CA.
+		if hook.LacksCA() && mountsSecret(a, a.serverOf(hook)) && accountMayWrite(a, job, configurationResources...) {
+			return "webhook " + hook.Name + " has no CA"
 		}
 	}
+	if secrets := missingServerSecrets(a); len(secrets) > 0 && accountMayWrite(a, job, "secrets") {
+		return secrets[0].String() + " is missing"
+	}
 	return ""
+}
+
+func mountsSecret(a *Analysis, server *Server) bool {
+	return server != nil && slices.ContainsFunc(server.Workloads, func(workload object.Ref) bool {
+		return slices.ContainsFunc(object.Mounts(a.Target(workload).Object), func(mount object.Ref) bool {
+			return mount.Is(object.Secret)
+		})
+	})
 }
 
 func lacksData(a *Analysis, secret object.Ref) bool {

@@ -79,9 +79,18 @@ func (a *Analysis) findWebhooks() {
 		}
 	}
 	slices.SortFunc(a.Webhooks, func(x, y webhook.Webhook) int { return x.Compare(y.ID) })
-	a.Remaining = slices.DeleteFunc(slices.Clone(a.Webhooks), func(hook webhook.Webhook) bool {
+	shared := slices.DeleteFunc(slices.Clone(a.Snapshot.Webhooks), func(hook webhook.Webhook) bool {
+		return a.Ownership.Owns(hook) || !a.Uses(hook)
+	})
+	a.Remaining = slices.DeleteFunc(slices.Concat(a.Webhooks, shared), func(hook webhook.Webhook) bool {
 		return a.finalWebhook(hook).Disabled()
 	})
+}
+
+// Uses reports whether the release is usable only while a webhook answers. Besides its own, those are
+// the ones that it ships and another release owns, as after an apply under a second name. It never edits those.
+func (a *Analysis) Uses(hook webhook.Webhook) bool {
+	return a.Ownership.Owns(hook) || slices.Contains(a.Ownership.Webhooks, hook.ID)
 }
 
 // findDroppedWebhooks finds the webhooks that the old revision had and the new one lacks.

@@ -67,7 +67,7 @@ func problemsOf(t *Target, snapshot Snapshot) (problems []string) {
 // WebhookStatuses describes the release's webhooks as the snapshot shows them.
 func (a *Analysis) WebhookStatuses() (statuses []webhook.Status) {
 	for _, hook := range a.Snapshot.Webhooks {
-		if !a.Ownership.Owns(hook) {
+		if !a.Uses(hook) {
 			continue
 		}
 		answer := a.Snapshot.Answers[hook.ID]

@@ -13,12 +13,15 @@ import (
 func proofSteps(a *Analysis, silent []Step) (steps []Step) {
 	for _, hook := range a.Remaining {
 		step := a.gateStep(Probe, hook, "")
+		if t := a.Target(hook.Configuration); t != nil && t.writes() && len(t.Rules.Ignored) == 0 {
+			step.Gate.Asked = new(a.finalWebhook(hook))
+		}
 		server := a.serverOf(hook)
 		mayRestart := server != nil && slices.ContainsFunc(silent, func(restart Step) bool {
 			return slices.Contains(server.Workloads, restart.Object)
 		})
 		switch {
-		case !hook.InService() && hook.State() != webhook.Exempt:
+		case !hook.InService() && hook.State() != webhook.Exempt && a.Ownership.Owns(hook):
 			step.Action, step.Reason = Arm, "once "+hook.Name+" has answered a probe"
 		case mayRestart && a.Outage(hook) != "":
 			step.Reason = "until " + hook.Name + " answers"
@@ -38,6 +41,14 @@ func recheckSteps(a *Analysis, putBacks []Step) (steps []Step) {
 			step.Quiet, step.Reason = true, "if it was written under an exemption"
 		}
 		steps = append(steps, step)
+	}
+	for _, t := range a.Targets {
+		if t.advanced && t.writes() {
+			steps = slices.DeleteFunc(steps, func(step Step) bool { return step.Object == t.Ref })
+			step := t.step(Recheck, "it is written before its webhooks have answered")
+			step.Always = true
+			steps = append(steps, step)
+		}
 	}
 	return steps
 }

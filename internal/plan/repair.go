@@ -25,10 +25,12 @@ func Repair(input Input) (*Plan, *Analysis) {
 	}
 	a.Admission = a.admissionAfterWrites()
 	decideServers(a)
+	advanceWhatServersNeed(a)
+	delayMutatedPods(a)
 	a.heals, a.restartsSilent = true, true
 	decideRestarts(a)
 	for _, t := range a.Targets {
-		t.awaited = t.writes() || t.restarts
+		t.awaited = (t.writes() || t.restarts) && !bindsOnlyForAPod(a, t)
 	}
 	a.conclude()
 

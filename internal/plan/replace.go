@@ -156,11 +156,7 @@ func roleBoundTo(user authenticationv1.UserInfo, ref object.Ref, o *object.Objec
 		return role, false
 	}
 	binding, _ := object.As[rbacv1.RoleBinding](o.Object)
-	role = object.NewRef(object.ClusterRole, "", binding.RoleRef.Name)
-	if binding.RoleRef.Kind == object.Role.Kind {
-		role = object.NewRef(object.Role, ref.Namespace, binding.RoleRef.Name)
-	}
-	return role, slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
+	return roleOf(binding), slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 		subject.Namespace = cmp.Or(subject.Namespace, ref.Namespace)
 		return isUser(subject, user)
 	})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -89,7 +91,7 @@ func rollsPods(t *Target, snapshot Snapshot) bool {
 
 // decideScaleUp covers a server at zero whose size the write, if any, leaves alone.
 func (t *Target) decideScaleUp() {
-	if t.startsAnew() || object.Int(t.Live.Object, 1, "spec", "replicas") > 0 {
+	if t.startsAnew() || !t.mayRestart() || object.Int(t.Live.Object, 1, "spec", "replicas") > 0 {
 		return
 	}
 	replicas := object.Int(t.Object.Object, 1, "spec", "replicas")
@@ -116,8 +118,15 @@ func delayServiceSwitch(a *Analysis, server *Server) {
 // decideRestarts spares pods the rest of their back-off, if the run may remove its cause.
 func decideRestarts(a *Analysis) {
 	for _, t := range a.Targets {
-		t.restarts = a.heals && t.Ref.KeepsPodsRunning() && !t.startsAnew() && t.Owner == "" &&
-			health.AnyPod(object.PodsOf(a.Snapshot.Pods, t.Ref), health.BackingOff)
+		if !t.mayRestart() || t.Live == nil || t.Action == Create || t.Action == Postpone {
+			continue
+		}
+		pods := object.PodsOf(a.Snapshot.Pods, t.Ref)
+		t.blocksRollout = t.Stage.Before(Endpoints) && health.AnyPod(pods, func(pod *corev1.Pod) bool {
+			newRevision := t.writes() && t.changes("spec.template")
+			return health.BlocksRollout(t.Live, pod) || (newRevision && health.MayBlockRollout(t.Live, pod))
+		})
+		t.restarts = t.blocksRollout || (a.heals && t.Action != Recreate && health.AnyPod(pods, health.BackingOff))
 	}
 }
 
@@ -132,13 +141,19 @@ func scaleSteps(a *Analysis) (steps []Step) {
 	return steps
 }
 
-func restartSteps(a *Analysis) (steps []Step) {
+// restartWaves lets a StatefulSet's controller see the new revision first, or it would make the old pod again.
+func restartWaves(a *Analysis) [][]Step {
+	var waits, restarts []Step
 	for _, t := range a.Targets {
-		if t.restarts {
-			steps = append(steps, a.restartStep(t, "its pods are backing off"))
+		if t.blocksRollout {
+			step := a.restartStep(t, "its controller never replaces a broken pod of an old revision")
+			step.OldRevision = true
+			waits, restarts = append(waits, quiet(t.wait(IsObserved, ""))), append(restarts, step)
+		} else if t.restarts {
+			restarts = append(restarts, a.restartStep(t, "its pods are backing off"))
 		}
 	}
-	return steps
+	return [][]Step{waits, restarts}
 }
 
 func (a *Analysis) restartStep(t *Target, reason string) Step {

@@ -22,8 +22,10 @@ func layOut(a *Analysis) *Plan {
 		unblockStage(a, p, others),
 		teardownStage(a),
 		newStage(CRDs, append(writeWaves(a, CRDs), established)),
-		newStage(Config, append(writeWaves(a, Config), establishedLater, noteSteps(a))),
-		newStage(Workloads, append(writeWaves(a, Workloads), scaleSteps(a), restartSteps(a), react(p, BackingOff))),
+		newStage(Config, slices.Concat(
+			[][]Step{trustSteps(a)}, writeWaves(a, Config), [][]Step{establishedLater, noteSteps(a)})),
+		newStage(Workloads, slices.Concat(
+			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)}, restartWaves(a), [][]Step{react(p, BackingOff)})),
 		endpointsStage(a),
 		webhooksStage(a, p, exemptions),
 		resourcesStage(a, p),
@@ -104,7 +106,7 @@ func webhooksStage(a *Analysis, p *Plan, exemptions []Step) Stage {
 	}
 	callersReady, callersConnect := callerWaits(a)
 	return newStage(Webhooks, [][]Step{
-		writeSteps(a, Webhooks),
+		slices.Concat(writeSteps(a, Webhooks), distrustSteps(a)),
 		proofSteps(a, p.When(StaysSilent)),
 		proven,
 		verifySteps(a, earlyDenials(a)),

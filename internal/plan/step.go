@@ -27,6 +27,7 @@ const (
 	Scale    Action = "scale"
 	Leave    Action = "leave"  // take the release's label off an object that stays
 	Remove   Action = "remove" // take one webhook out of its configuration
+	Trust    Action = "trust"  // add a CA to a webhook's caBundle
 	Exempt   Action = "exempt"
 	Arm      Action = "arm" // probe a dormant webhook until it answers, then switch it on
 	Lift     Action = "lift"
@@ -66,6 +67,8 @@ type Step struct {
 
 	// Resource is where the API server has the object. It is zero for a kind that is not served.
 	Resource Resource `json:"resource,omitzero"`
+	// Manager is the field manager of a patch, if that is not the plan's.
+	Manager string `json:"manager,omitempty"`
 	// Request is how webhooks see the step, if it changes the content of an object of the release.
 	Request *webhook.Request `json:"request,omitempty"`
 	// HandEdits is EditsDigest of a live ConfigMap or Secret. A run that has waited must find it unchanged.
@@ -92,6 +95,10 @@ type Step struct {
 	On Condition `json:"on,omitempty"`
 	// AlsoPending makes a restart cover Pending pods, which wait for a volume that the run brings back.
 	AlsoPending bool `json:"alsoPending,omitempty"`
+	// OldRevision makes a restart cover the broken pods that hold up a StatefulSet's rollout.
+	OldRevision bool `json:"oldRevision,omitempty"`
+	// Always makes a re-check happen even if the write had no exemption.
+	Always bool `json:"always,omitempty"`
 }
 
 // Write is a server-side apply.
@@ -115,6 +122,12 @@ type Write struct {
 	TriesUpdate bool `json:"triesUpdate,omitempty"`
 	// Deferrable lets the write wait for the new webhook, if the old one denies it.
 	Deferrable bool `json:"deferrable,omitempty"`
+	// Changed names the fields of a webhook configuration that the release changes, as "webhook field".
+	Changed []string `json:"changed,omitempty"`
+	// Untried means that no dry-run could foresee the server's answer, so a refusal is a surprise.
+	Untried bool `json:"untried,omitempty"`
+	// Rejudged means that a refusal may come from a policy or quota that the run has just changed.
+	Rejudged bool `json:"rejudged,omitempty"`
 }
 
 // Deletion names exactly the object that was read.
@@ -128,6 +141,8 @@ type Gate struct {
 	// Webhook is as it was read or, if it is new, as it will be registered.
 	Webhook   webhook.Webhook   `json:"webhook"`
 	Exemption webhook.Exemption `json:"exemption,omitzero"`
+	// Asked is the webhook as the run writes it, or nil. Its controller may not let that stand.
+	Asked *webhook.Webhook `json:"asked,omitempty"`
 	// Shipped means that the release has the configuration, so it is a surprise if that is gone.
 	Shipped bool `json:"shipped,omitempty"`
 	// ResourceVersion is that of the configuration as it was read.
@@ -141,6 +156,7 @@ type Until string
 const (
 	IsReady        Until = "ready"         // and its conversion webhook has a CA, and its fields are filled in
 	IsEstablished  Until = "established"   // a CRD is served
+	IsObserved     Until = "observed"      // a workload's controller has seen its spec
 	IsComplete     Until = "complete"      // a Job has succeeded
 	IsGone         Until = "gone"          // the object with the UID no longer exists
 	IsServed       Until = "served"        // the cluster knows the object's kind and version
@@ -159,6 +175,12 @@ type Waiting struct {
 	AtMost time.Duration `json:"atMost,omitempty"`
 
 	Filled []object.Pointer `json:"filled,omitempty"`
+	// Written means that a failure which the object reports is about what the run has written.
+	Written bool `json:"written,omitempty"`
+	// StaysUp also waits until containers without a readiness probe have run for a moment.
+	StaysUp bool `json:"staysUp,omitempty"`
+	// FirstStatus gives a controller a moment to write a status at all.
+	FirstStatus bool `json:"firstStatus,omitempty"`
 	// Unlabelled means that the object lacks the release's label, and must be watched by name.
 	Unlabelled bool       `json:"unlabelled,omitempty"`
 	UID        types.UID  `json:"uid,omitempty"`
@@ -187,6 +209,8 @@ type Trial struct {
 	Moved bool `json:"moved,omitempty"`
 	// Blocked means that a silent webhook stops the trial until the installer is exempt.
 	Blocked bool `json:"blocked,omitempty"`
+	// Rejudged passes over a refusal by a policy or quota, since the run changes those first.
+	Rejudged bool `json:"rejudged,omitempty"`
 }
 
 // Undo says how to take back a write that no webhook has accepted.

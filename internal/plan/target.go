@@ -34,6 +34,10 @@ type Target struct {
 	MovedFrom string
 	// AwaitJob means that the target is a Job whose success is not yet recorded.
 	AwaitJob bool
+	// NotApplied lists the fields that will not get the shipped value.
+	NotApplied []string
+	// Stuck says why no write can give the object the shipped content, or is "".
+	Stuck string
 
 	release, manager string
 	// entry is the object's place in the inventory, if it is listed.
@@ -55,6 +59,19 @@ type Target struct {
 	migrates bool
 	restarts bool
 	scaleTo  int64
+	// kept are hand edits of other fields than data, which stay because reverting them would lose data.
+	kept []Edit
+	// mustBeNew means that the server has shown that an update is not enough.
+	mustBeNew bool
+	// goesSecond means that another write of the stage frees what this one needs.
+	goesSecond bool
+	// advanced marks a custom resource that is written before its webhooks are armed.
+	advanced bool
+	// blocksRollout marks a StatefulSet with a broken pod that its controller will not replace.
+	blocksRollout bool
+	swaps         []swap
+	// certificate identifies the new certificate that a server's pods must roll onto, or is "".
+	certificate string
 }
 
 // Setting is a value that another tool installed.
@@ -117,6 +134,20 @@ func (t *Target) writes() bool { return t.Action.Writes() }
 // startsAnew reports whether the object that exists after the run is another than the one that exists now.
 func (t *Target) startsAnew() bool {
 	return t.Live == nil || t.Action == Create || t.Action == Recreate
+}
+
+// takesOver reports whether entries of managedFields must be merged into the release's before the apply.
+func (t *Target) takesOver() bool {
+	return t.before != nil || len(t.swaps) > 0 || len(ManagersToTakeOver(t.Live, t.manager, t.Adopting)) > 0
+}
+
+// mayRestart reports whether the target's pods are the release's own, and come back once they are deleted.
+func (t *Target) mayRestart() bool {
+	if t.Live == nil {
+		return t.Ref.KeepsPodsRunning()
+	}
+	owner := object.ReleaseOf(t.Live)
+	return t.Ref.KeepsPodsRunning() && (owner == "" || owner == t.release)
 }
 
 // hasOldPods reports whether the target is a workload whose pods may be older than their config.

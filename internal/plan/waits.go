@@ -31,6 +31,10 @@ func readyWaves(a *Analysis, stage StageName) [][]Step {
 		if step.Wait.Filled = t.Rules.Filled; !t.Ref.KeepsPodsRunning() || !t.writes() || a.serves(t) {
 			step.Quiet, step.Reason = true, ""
 		}
+		step.Wait.Written, step.Wait.FirstStatus = t.writes(), t.writes() && mayGetStatus(a, t)
+		// After a failed run, a pod that keeps crashing is Ready now and then.
+		newPods := t.writes() || t.restarts || t.scaleTo > 0 || t.certificate != "" || a.History.Unsettled
+		step.Wait.StaysUp = newPods && t.Ref.IsWorkload() && health.LacksProbe(t.Final)
 		waits = append(waits, step)
 	}
 	return [][]Step{jobs, slices.Concat(patches, waits)}
@@ -41,4 +45,15 @@ func awaitedIn(t *Target) StageName {
 		return PostInstall
 	}
 	return Ready
+}
+
+// mayGetStatus is false for a custom resource whose shipped CRD has no place for a status.
+func mayGetStatus(a *Analysis, t *Target) bool {
+	crd := a.crdOf(t.Resource)
+	if crd == nil {
+		return !t.Ref.IsBuiltIn()
+	}
+	version := object.Named(crd.Object.Object, t.Resource.Version, "spec", "versions")
+	return object.Map(version, "subresources", "status") != nil ||
+		object.Map(version, "schema", "openAPIV3Schema", "properties", "status") != nil
 }

@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"reflect"
+	"slices"
+	"strings"
+
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -10,7 +14,31 @@ func webhookPath(name string) object.FieldPath {
 }
 
 func (t *Target) configurationWrite() *Write {
-	return &Write{Object: t.Object, Origin: t.Origin, Ignored: t.Rules.Ignored, Adopting: t.Adopting}
+	return &Write{
+		Object: t.Object, Origin: t.Origin, Ignored: t.Rules.Ignored, Adopting: t.Adopting, Changed: t.changedWebhookFields(),
+	}
+}
+
+// controlledFields are those of a webhook that its controller may write.
+var controlledFields = []string{"clientConfig.service.path", "rules", "namespaceSelector", "objectSelector"}
+
+// changedWebhookFields finds what the release changes in fields that a controller may own as a whole.
+// The controller has written only a part of such a field, and must be given the new value to work from.
+func (t *Target) changedWebhookFields() (changed []string) {
+	if t.entry.Digest == t.Digest && !t.entry.Pending {
+		return nil
+	}
+	for _, shipped := range webhook.Webhooks(t.Object) {
+		live, _ := webhook.Find(t.Live, shipped.Name)
+		for _, field := range controlledFields {
+			valueIn := func(o *object.Object) any { return webhookPath(shipped.Name).Field(strings.Split(field, ".")...).In(o) }
+			lacking := slices.Contains(live.LacksSelectors(shipped), webhookPath(shipped.Name).Field(field).String())
+			if lacking || (webhook.Has(t.previous, shipped.Name) && !reflect.DeepEqual(valueIn(t.previous), valueIn(t.Object))) {
+				changed = append(changed, shipped.Name+" "+field)
+			}
+		}
+	}
+	return changed
 }
 
 // ComposeWebhooks returns what is sent for a configuration, given its live state, which may be nil.
@@ -36,7 +64,9 @@ func ComposeWebhooks(write *Write, live *object.Object, manager string, hold boo
 		} else if !exists || current.Disabled() {
 			expression = webhook.DormantExpression
 		}
-		composeWebhook(part{owners: held, path: webhookPath(name), send: entry, live: liveEntry})
+		composeWebhook(part{owners: held, path: webhookPath(name), send: entry, live: liveEntry}, func(field string) bool {
+			return slices.Contains(write.Changed, name+" "+field)
+		})
 		webhook.SetCondition(entry, webhook.Name, expression)
 	}
 	if len(entries) > 0 {
@@ -45,12 +75,15 @@ func ComposeWebhooks(write *Write, live *object.Object, manager string, hold boo
 	return send
 }
 
-func composeWebhook(entry part) {
+func composeWebhook(entry part, isChanged func(field string) bool) {
 	entry.cedeCA("clientConfig", "caBundle")
-	entry.cedeToController("clientConfig", "service", "path")
-	entry.cedeToController("rules")
-	entry.cedeToController("namespaceSelector")
-	entry.cedeToController("objectSelector")
+	for _, field := range controlledFields {
+		if !isChanged(field) {
+			entry.cedeToController(strings.Split(field, ".")...)
+		} else if strings.HasSuffix(field, "Selector") && entry.send[field] == nil && entry.live != nil {
+			entry.send[field] = map[string]any{} // Left out, it would stay as the controller has it.
+		}
+	}
 	const policy = "failurePolicy"
 	tightened := object.String(entry.live, policy) == "Fail" && object.String(entry.send, policy) == "Ignore"
 	if tightened && len(entry.owners.foreign(entry.path.Field(policy))) > 0 {

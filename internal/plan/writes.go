@@ -10,14 +10,16 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// writeWaves holds back two sorts of objects: the server checks a binding against its role,
+// writeWaves orders a stage by need. Policies and quotas come before what they judge, and a dropped object goes
+// before the successor that needs what it holds. The server checks a binding against its role,
 // and deletes a token Secret whose account is missing.
 func writeWaves(a *Analysis, stage StageName) [][]Step {
-	second, first := split(writeSteps(a, stage), func(step Step) bool {
-		return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) ||
+	judges, rest := split(writeSteps(a, stage), func(step Step) bool { return isJudge(step.Object) })
+	second, first := split(rest, func(step Step) bool {
+		return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) || a.Target(step.Object).goesSecond ||
 			object.String(step.Write.Object.Object, "type") == string(corev1.SecretTypeServiceAccountToken)
 	})
-	return [][]Step{first, second, jobWatches(a, stage)}
+	return [][]Step{droppedSteps(a, stage, Delete), judges, first, second, jobWatches(a, stage)}
 }
 
 func writeSteps(a *Analysis, stage StageName) (steps []Step) {
@@ -36,10 +38,13 @@ func writeSteps(a *Analysis, stage StageName) (steps []Step) {
 func (a *Analysis) writeStep(t *Target) Step {
 	step := t.step(t.Action, t.Reason)
 	step.Request, step.HandEdits = new(a.writeRequest(t)), t.handEdits()
-	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob}
+	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob || (t.Ref.Is(object.CRD) && len(t.swaps) > 0)}
 	step.Write = &Write{
 		Object: t.Send, Origin: t.Origin, Adopting: t.Adopting,
 		Deferrable: t.Stage.Before(Endpoints) && !t.Ref.Is(object.Job),
+		Rejudged:   a.changesJudges,
+		// Several creates may each fit a quota, and not all together.
+		Untried: a.isWorthAsking(t) && (a.isBlocked(t) || (t.Action == Create && a.Snapshot.Replies[t.Ref].Refusal == "")),
 	}
 	if t.carries {
 		step.Write.Edits = t.Edits
@@ -50,11 +55,11 @@ func (a *Analysis) writeStep(t *Target) Step {
 	if t.before != nil {
 		step.Write.Before = encode(t.before)
 	}
-	step.Write.TakesOver = t.before != nil || len(ManagersToTakeOver(t.Live, t.manager, t.Adopting)) > 0
+	step.Write.TakesOver = t.takesOver()
 	// Without the claim, each later plan would see drift in a field whose value is right.
 	step.Write.Claims = !t.Ref.Is(object.CRD) && len(object.Drift(t.Send, t.Live, t.manager)) > 0
 	if t.Action == Recreate {
-		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job), deletionOf(t.Live)
+		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job) && !t.mustBeNew, deletionOf(t.Live)
 		if t.orphansPods() {
 			step.Deletion.Propagation = metav1.DeletePropagationOrphan
 		}
@@ -76,13 +81,21 @@ func trialSteps(a *Analysis) (steps []Step) {
 	}
 	for _, t := range a.Targets {
 		// The cluster cannot judge a custom resource whose schema the run changes.
-		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") {
+		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") && !waitsForADelete(a, t) {
 			step := quiet(t.step(DryRun, ""))
 			step.Trial = trialOf(a, t)
 			steps = append(steps, step)
 		}
 	}
 	return steps
+}
+
+// waitsForADelete reports whether the server is known to refuse a write until a dropped object has gone.
+func waitsForADelete(a *Analysis, t *Target) bool {
+	refusal := a.Snapshot.Replies[t.Ref].Refusal
+	return refusal != "" && slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool {
+		return dropped.Action == Delete && holdsWhatIsRefused(dropped.Live, t, refusal)
+	})
 }
 
 func deletesEarly(a *Analysis) bool {
@@ -102,6 +115,7 @@ func trialOf(a *Analysis, t *Target) *Trial {
 		trial.Object, trial.Moved = copyMetadata(t.Send), true
 		trial.Object.SetNamespace(metav1.NamespaceDefault)
 	}
+	trial.Rejudged = a.changesJudges
 	trial.Blocked = slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {
 		return a.Outage(hook) != "" && hook.State() != webhook.Dormant &&
 			hook.Guards(a.Admission.Request(webhook.Create, t.Object))

@@ -28,11 +28,14 @@ type probing struct{}
 // IsProbing reports whether a request is a probe, whose warnings are about an object that nobody wants.
 func IsProbing(ctx context.Context) bool { return ctx.Value(probing{}) != nil }
 
+// Quietly marks the requests of a context as probes.
+func Quietly(ctx context.Context) context.Context { return context.WithValue(ctx, probing{}, true) }
+
 var errHung = errors.New("the request hung in admission")
 
 // Send makes the request. A create that finds the name taken has passed admission.
 func (p Probe) Send(ctx context.Context, client *cluster.Client, manager string) error {
-	ctx = context.WithValue(ctx, probing{}, true)
+	ctx = Quietly(ctx)
 	objects := client.In(p.Resource, p.Object.GetNamespace())
 	return client.Retry(ctx, func() (err error) {
 		if p.Operation == webhook.Create {

@@ -22,7 +22,7 @@ var verbsOf = map[plan.Action][]string{
 	plan.Patch: {"patch"}, plan.Scale: {"patch"}, plan.Leave: {"patch"},
 
 	plan.Exempt: {"update"}, plan.Arm: {"update"}, plan.Lift: {"update"},
-	plan.Remove: {"update"}, plan.Migrate: {"update"},
+	plan.Remove: {"update"}, plan.Migrate: {"update"}, plan.Trust: {"update"},
 }
 
 // Needed returns what a plan's steps need besides escalate and bind.

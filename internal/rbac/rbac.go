@@ -114,6 +114,8 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 		n.allow(namespace, "endpointslices.discovery.k8s.io", "list watch")
 		n.allow(namespace, "pods", "list watch")
 		n.addConnectionCheck(d, namespace)
+	case ref.Is(object.VolumeClaim):
+		n.allow("", "storageclasses.storage.k8s.io", "list")
 	case ref.IsWorkload():
 		n.allow(namespace, "pods", "list watch delete")
 		n.allow(namespace, "pods/log", "get")

@@ -79,6 +79,11 @@ func (p *pass) run(ctx context.Context) *Result {
 	p.result.Err = p.finish(ctx, err)
 	summary := p.progress.Finish()
 	p.result.Changes, p.result.Webhooks, p.result.Stages = summary.Changes, summary.Webhooks, summary.Stages
+	for _, finding := range summary.Findings.Finished(p.request.Options.SkipChecks) {
+		if !slices.Contains(p.result.Findings, finding) {
+			p.result.Findings = append(p.result.Findings, finding)
+		}
+	}
 	p.result.Duration = time.Since(p.limit.started)
 	return &p.result
 }

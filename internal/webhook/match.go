@@ -91,6 +91,32 @@ func (w Webhook) SelectedLabels() labels.Set {
 	return set
 }
 
+// LacksSelectors names the selectors in which the webhook lacks a term that asked has.
+func (w Webhook) LacksSelectors(asked Webhook) (fields []string) {
+	if !hasTerms(w.Spec.NamespaceSelector, asked.Spec.NamespaceSelector) {
+		fields = append(fields, "webhooks["+w.Name+"].namespaceSelector")
+	}
+	if !hasTerms(w.Spec.ObjectSelector, asked.Spec.ObjectSelector) {
+		fields = append(fields, "webhooks["+w.Name+"].objectSelector")
+	}
+	return fields
+}
+
+func hasTerms(selector, asked *metav1.LabelSelector) bool {
+	termsOf := func(selector *metav1.LabelSelector) labels.Requirements {
+		compiled, err := metav1.LabelSelectorAsSelector(selector)
+		if err != nil {
+			return nil
+		}
+		terms, _ := compiled.Requirements()
+		return terms
+	}
+	held := termsOf(selector)
+	return !slices.ContainsFunc(termsOf(asked), func(term labels.Requirement) bool {
+		return !slices.ContainsFunc(held, func(other labels.Requirement) bool { return other.String() == term.String() })
+	})
+}
+
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {
 	if selector == nil {
 		return true

@@ -1,0 +1,114 @@
+package apply
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/health"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// firstStatusTimeout is how long a controller gets to give a custom resource a status. Some never do.
+const firstStatusTimeout = 3 * time.Second
+
+// readyWait waits for objects of one kind, with one read for all of them.
+type readyWait struct {
+	*Executor
+	pending []plan.Step
+	started time.Time
+	// seenRunning is when a container's run was first seen. It stands in for a node's clock that is ahead.
+	seenRunning map[string]time.Time
+	// pods holds what one check has read, by namespace.
+	pods map[string][]corev1.Pod
+}
+
+func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
+	w := &readyWait{Executor: e, pending: steps, started: time.Now(), seenRunning: map[string]time.Time{}}
+	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second, Check: w.check}
+	if slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Wait.StaysUp || step.Wait.FirstStatus }) {
+		wait.Every = time.Second / 2 // No event tells that time has passed.
+	}
+	err := e.await(ctx, steps[0].Resource.Resource, wait)
+	if err != nil && (isTimeout(err) || ctx.Err() == nil) {
+		return explained(err, e.explain(ctx, refsOf(w.pending[:min(len(w.pending), 3)])...)...)
+	}
+	return err
+}
+
+func (w *readyWait) check(ctx context.Context) (string, error) {
+	found, err := w.Client.GetAll(ctx, w.pending[0].Resource, refsOf(w.pending), w.plan.Release)
+	if err != nil {
+		return "", err
+	}
+	w.pods = map[string][]corev1.Pod{}
+	var still []plan.Step
+	var first string
+	for _, step := range w.pending {
+		status, err := w.statusOf(ctx, step, found[step.Object])
+		switch {
+		case err != nil:
+			return "", err
+		case status.Failed && step.Wait.Written:
+			w.pending = []plan.Step{step}
+			return "", fmt.Errorf("%s has failed: %s", step.Object, status.Reason)
+		case !status.Ready():
+			if still = append(still, step); first == "" {
+				first = fmt.Sprintf("%s: %s", step.Object, status.Reason)
+			}
+		case status.Manual != "":
+			w.Progress.Warn(check.ManualRollout(step.Object, status.Manual))
+		}
+	}
+	w.pending = still
+	return andMore(first, len(still)), nil
+}
+
+func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.Object) (health.Status, error) {
+	status := health.Of(live)
+	switch {
+	case step.Wait.Until == plan.IsObserved && !health.Observed(live):
+		return health.Status{Reason: "its controller has not seen the change yet"}, nil
+	case step.Wait.Until == plan.IsObserved:
+		return health.Status{}, nil
+	case live == nil, step.Wait.Until == plan.IsEstablished:
+		return status, nil
+	case step.Object.IsWorkload() && (!status.Ready() || step.Wait.StaysUp):
+		pods, err := w.podsOf(ctx, step.Object)
+		if status = health.OfWorkload(live, pods); err != nil || !status.Ready() {
+			return status, err
+		}
+		if at := slices.IndexFunc(pods, w.justStarted); at >= 0 {
+			return health.Status{Reason: "pod " + pods[at].Name + " has no readiness probe, and has only just started"}, nil
+		}
+	case !status.Ready():
+		return status, nil
+	case step.Wait.FirstStatus && live.Object["status"] == nil && time.Since(w.started) < firstStatusTimeout:
+		return health.Status{Reason: "it has no status yet"}, nil
+	case health.LacksConversionCA(live):
+		return health.Status{Reason: "its conversion webhook has no CA yet"}, nil
+	}
+	status.Reason = health.Unfilled(live, step.Wait.Filled)
+	return status, nil
+}
+
+func (w *readyWait) podsOf(ctx context.Context, workload object.Ref) (_ []corev1.Pod, err error) {
+	if _, read := w.pods[workload.Namespace]; !read {
+		w.pods[workload.Namespace], err = w.Client.Pods(ctx, workload.Namespace, "")
+	}
+	return object.PodsOf(w.pods[workload.Namespace], workload), err
+}
+
+func (w *readyWait) justStarted(pod corev1.Pod) bool {
+	run := fmt.Sprint(pod.UID, health.Restarts(&pod), health.PodReady(&pod))
+	if _, seen := w.seenRunning[run]; !seen {
+		w.seenRunning[run] = time.Now()
+	}
+	return health.JustStarted(&pod, time.Now()) && (!health.PodReady(&pod) || time.Since(w.seenRunning[run]) < health.MinUptime)
+}

@@ -1,0 +1,129 @@
+package health
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// rollout is how far a workload's controller has got, whatever its kind.
+type rollout struct {
+	observed                bool
+	desired, updated, ready int32
+	// heldBy names the setting that keeps the controller from replacing old pods, and held counts those pods.
+	heldBy string
+	held   int32
+	paused bool
+}
+
+func rolloutOf(live *object.Object) rollout {
+	switch object.KindOf(live) {
+	case object.Deployment:
+		d, _ := object.As[appsv1.Deployment](live.Object)
+		r := rollout{
+			observed: d.Status.ObservedGeneration >= d.Generation, desired: ptr.Deref(d.Spec.Replicas, 1),
+			updated: d.Status.UpdatedReplicas, ready: d.Status.AvailableReplicas, paused: d.Spec.Paused,
+		}
+		return r.holding(d.Spec.Paused, "it is paused", r.desired)
+	case object.StatefulSet:
+		s, _ := object.As[appsv1.StatefulSet](live.Object)
+		r := rollout{
+			observed: s.Status.ObservedGeneration >= s.Generation, desired: ptr.Deref(s.Spec.Replicas, 1),
+			updated: s.Status.UpdatedReplicas, ready: s.Status.ReadyReplicas,
+		}
+		partition := partitionOf(s)
+		return r.holding(partition > 0, fmt.Sprintf("its partition is %d", partition), partition).
+			holding(s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, "its strategy is OnDelete", r.desired)
+	case object.DaemonSet:
+		d, _ := object.As[appsv1.DaemonSet](live.Object)
+		r := rollout{
+			observed: d.Status.ObservedGeneration >= d.Generation, desired: d.Status.DesiredNumberScheduled,
+			updated: d.Status.UpdatedNumberScheduled, ready: d.Status.NumberAvailable,
+		}
+		return r.holding(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, "its strategy is OnDelete", r.desired)
+	}
+	return rollout{}
+}
+
+func partitionOf(set appsv1.StatefulSet) int32 {
+	return ptr.Deref(ptr.Deref(set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+}
+
+func (r rollout) holding(holds bool, setting string, pods int32) rollout {
+	if holds {
+		r.heldBy, r.held = setting, min(pods, r.desired)
+	}
+	return r
+}
+
+// status is for a rollout that a setting holds. kstatus waits for ever for some of those, and not at all for others.
+func (r rollout) status() Status {
+	old := r.desired - r.updated
+	switch {
+	case !r.observed:
+		return Status{Reason: "its controller has not seen the change yet"}
+	case old > r.held:
+		return Status{Reason: fmt.Sprintf("Updated: %d/%d", r.updated, r.desired-r.held)}
+	case r.paused && r.updated == 0 && r.ready == 0 && r.desired > 0:
+		return Status{Manual: "it is paused, and has no ready pod"}
+	case r.ready < r.desired:
+		return Status{Reason: fmt.Sprintf("Ready: %d/%d", r.ready, r.desired)}
+	case old > 0:
+		return Status{Manual: fmt.Sprintf("%s, so the old revision still runs in %d of %d pods", r.heldBy, old, r.desired)}
+	}
+	return Status{}
+}
+
+// Observed reports whether a workload's controller has seen its present spec.
+func Observed(live *object.Object) bool { return live != nil && rolloutOf(live).observed }
+
+// BlocksRollout reports whether a pod of a StatefulSet is broken and of an old revision.
+// The controller waits for such a pod to become Ready before it replaces it.
+func BlocksRollout(live *object.Object, pod *corev1.Pod) bool {
+	return MayBlockRollout(live, pod) &&
+		pod.Labels[appsv1.StatefulSetRevisionLabel] != object.String(live.Object, "status", "updateRevision")
+}
+
+// MayBlockRollout is BlocksRollout for a StatefulSet that is about to get a new revision.
+func MayBlockRollout(live *object.Object, pod *corev1.Pod) bool {
+	if object.KindOf(live) != object.StatefulSet || PodReady(pod) || pod.DeletionTimestamp != nil {
+		return false
+	}
+	set, _ := object.As[appsv1.StatefulSet](live.Object)
+	var ordinal int32
+	_, _ = fmt.Sscan(pod.Labels[appsv1.PodIndexLabel], &ordinal)
+	return set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && ordinal >= partitionOf(set)
+}
+
+// MinUptime is how long a container without a readiness probe must run. It is Ready from its start, even if it then crashes.
+const MinUptime = 3 * time.Second
+
+// LacksProbe reports whether a workload has a container whose readiness says nothing.
+func LacksProbe(workload *object.Object) bool {
+	spec, _ := object.As[corev1.PodSpec](object.Map(object.PodTemplate(workload), "spec"))
+	return slices.ContainsFunc(spec.Containers, lacksProbe)
+}
+
+func lacksProbe(container corev1.Container) bool {
+	return container.ReadinessProbe == nil && container.StartupProbe == nil
+}
+
+// JustStarted reports whether a pod has a container without a probe that has not run for MinUptime.
+func JustStarted(pod *corev1.Pod, now time.Time) bool {
+	if pod.DeletionTimestamp != nil || PodEnded(pod) {
+		return false
+	}
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		at := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == status.Name })
+		// The kubelet rounds the start down to a second.
+		running := status.State.Running
+		return at >= 0 && lacksProbe(pod.Spec.Containers[at]) &&
+			(running == nil || now.Sub(running.StartedAt.Time) < MinUptime+time.Second/2)
+	})
+}

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// Reply is what dry-runs have shown of a planned write. The server knows its rules better than any list.
+type Reply struct {
+	// Refusal is the server's message, if it takes the write in no way.
+	Refusal string
+	// Patch is a merge patch after which the write is accepted and takes effect. Cleared names what it removes.
+	Patch   map[string]any
+	Cleared []string
+	// NeedsNew says why only a new object can have the shipped content, or is "".
+	NeedsNew string
+	// NotApplied lists the fields that do not get the shipped value, although the write is accepted.
+	NotApplied []string
+}
+
+// Question is a write that is worth a dry-run before the plan is final.
+type Question struct {
+	Resource Resource
+	Send     *object.Object
+	// Live is nil for a create.
+	Live *object.Object
+	// InSeveralRequests means that a patch precedes the apply, so that only their end result can be tried.
+	InSeveralRequests bool
+	// Dropped are the fields of Live that the release has set and no longer ships.
+	Dropped []object.FieldPath
+}
+
+// Questions returns the updates of an apply, and the creates that a dropped object may be in the way of.
+func (a *Analysis) Questions() (questions []Question) {
+	for _, t := range a.Targets {
+		if !a.isWorthAsking(t) || a.isBlocked(t) {
+			continue
+		}
+		question := Question{Resource: t.Resource, Send: t.Send}
+		if t.Action != Create {
+			question.Live, question.Dropped, question.InSeveralRequests = t.Live, t.droppedFields(), t.takesOver()
+		}
+		questions = append(questions, question)
+	}
+	return questions
+}
+
+func (a *Analysis) isWorthAsking(t *Target) bool {
+	if t.Ref.Is(object.CRD, object.Job) || t.Ref.IsWebhookConfiguration() {
+		return false // These kinds have rules of their own.
+	}
+	return t.Action == Update || t.Action == Adopt || (t.Action == Create && t.Live == nil && a.hasRival(t))
+}
+
+// isBlocked reports whether a dry-run of the write must wait for the run: for the new schema of its kind,
+// or for an exemption from a silent webhook.
+func (a *Analysis) isBlocked(t *Target) bool {
+	if crd := a.crdOf(t.Resource); crd != nil && crd.Action != "" {
+		return true
+	}
+	return slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {
+		return a.blocksNow(hook) && hook.State() == webhook.Armed && a.guardsWrite(hook, t)
+	})
+}
+
+func (t *Target) droppedFields() []object.FieldPath {
+	held := t.owners()
+	return slices.DeleteFunc(object.Extras(t.Live, t.Send), func(path object.FieldPath) bool {
+		shippedBefore := path.In(t.previous) != nil && object.Matches(path.In(t.previous), path.In(t.Live))
+		others := slices.DeleteFunc(held.foreign(path), func(manager string) bool { return manager == untracked })
+		return len(others) > 0 || path.In(t.Object) != nil || (!held.ours(path) && !shippedBefore)
+	})
+}
+
+// followReply changes an update into what the server needs for it.
+func (t *Target) followReply(reply Reply, keep retention) {
+	if t.Action != Update && t.Action != Adopt {
+		return
+	}
+	t.NotApplied = reply.NotApplied
+	switch {
+	case reply.Patch != nil:
+		t.before = reply.Patch
+		if len(reply.Cleared) > 0 {
+			t.Reason += "; first clears " + strings.Join(reply.Cleared, ", ")
+		}
+	case reply.NeedsNew == "":
+	case t.whyNotRecreated(keep) == "":
+		t.writeAsNew(Recreate, reply.NeedsNew)
+		t.NotApplied, t.mustBeNew = nil, true
+	case len(reply.NotApplied) == 0:
+		t.Stuck = reply.NeedsNew + ", and it is not re-created because " + t.whyNotRecreated(keep)
+	}
+}
+
+// whyNotRecreated says what a re-create could destroy, or returns "".
+func (t *Target) whyNotRecreated(keep retention) string {
+	if !t.Ref.IsBuiltIn() && len(t.Live.GetFinalizers()) > 0 {
+		return "its controller may delete data along with it"
+	}
+	if t.orphansPods() {
+		return ""
+	}
+	return keep.whatIsLost(t.Live)
+}
