@@ -19,6 +19,11 @@ func Parse(file string, content []byte) (*Installation, error) {
 	if err != nil {
 		return nil, err
 	}
+	var aliases AliasBudget
+	aliases.Earn(text)
+	if line, err := aliases.Spend(root); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", file, line, err)
+	}
 	installation := &Installation{}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)

@@ -28,6 +28,9 @@ var syntaxCauses = []struct {
 
 // SyntaxError words the parser's error about text, which starts at firstLine of a manifest or config file.
 func SyntaxError(file string, firstLine int, text []byte, err error) error {
+	if err := unknownAliasError(file, firstLine, text, err); err != nil {
+		return err
+	}
 	match := syntaxLine.FindStringSubmatch(err.Error())
 	if match == nil {
 		return fmt.Errorf("%s:%d: %w", file, firstLine, err)

@@ -36,7 +36,7 @@ func isTar(content []byte) bool {
 }
 
 // manifestsInArchive reads an archive as it would read the same folder. Nothing touches the disk.
-func manifestsInArchive(archive source.File) ([]source.File, error) {
+func manifestsInArchive(archive source.File, aliases *config.AliasBudget) ([]source.File, error) {
 	entries, err := untar(archive.Content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", archive.Name, err)
@@ -51,7 +51,7 @@ func manifestsInArchive(archive source.File) ([]source.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", archive.Name, err)
 		}
-		return kustomize(memory, path.Join("/", top), archive.Name)
+		return kustomize(memory, path.Join("/", top), archive.Name, aliases)
 	}
 	var files []source.File
 	for _, name := range names {

@@ -32,16 +32,21 @@ func (d *Decoded) add(other Decoded) {
 
 // chunk is the text of one document.
 type chunk struct {
-	file   string
-	line   int
-	text   []byte
-	isJSON bool
+	file    string
+	line    int
+	text    []byte
+	isJSON  bool
+	aliases *config.AliasBudget
 }
 
 func (c chunk) place(line int) string { return fmt.Sprintf("%s:%d", c.file, c.line+max(line, 1)-1) }
 
 // Decode reads every object in a YAML or JSON file. It reports all bad documents at once.
 func Decode(file string, content []byte) (Decoded, error) {
+	return decode(file, content, &config.AliasBudget{})
+}
+
+func decode(file string, content []byte, aliases *config.AliasBudget) (Decoded, error) {
 	text, err := config.PlainText(file, content)
 	if err != nil {
 		return Decoded{}, err
@@ -53,16 +58,23 @@ func Decode(file string, content []byte) (Decoded, error) {
 	if len(chunks) > maxDocuments {
 		return Decoded{}, tooManyObjects(file)
 	}
+	aliases.Earn(text)
 	results, errs := make([]Decoded, len(chunks)), make([]error, len(chunks))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range chunks {
+		c.aliases = aliases
 		group.Go(func() error {
-			results[i], errs[i] = c.decode()
+			if results[i], errs[i] = c.decode(); errors.Is(errs[i], config.ErrAliases) {
+				return errs[i]
+			}
 			return nil
 		})
 	}
-	_ = group.Wait()
+	// Once the budget is spent, every document with an alias has that same error.
+	if err := group.Wait(); err != nil {
+		return Decoded{}, err
+	}
 	if jsonErr != nil && errors.Join(errs...) != nil {
 		return Decoded{}, jsonErr
 	}

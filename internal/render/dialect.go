@@ -12,8 +12,6 @@ import (
 
 const (
 	maxDepth = 200
-	// maxAliasNodes bounds what aliases may add to one document. The decoder's own bound ignores the length of text.
-	maxAliasNodes = 200_000
 	// maxKeys bounds the maps that the decoder gets, since it compares each key with every other.
 	maxKeys = 100
 )
@@ -22,9 +20,7 @@ const (
 // sigs.k8s.io/yaml needs no adapting, but keeps no lines and turns a key such as "on" into "true".
 type dialect struct {
 	chunk
-	notices    []string
-	inAlias    int
-	aliasNodes int
+	notices []string
 }
 
 func (d *dialect) errorAt(node *yaml.Node, format string, args ...any) error {
@@ -33,17 +29,10 @@ func (d *dialect) errorAt(node *yaml.Node, format string, args ...any) error {
 
 // adapt returns the node to decode in place of node.
 func (d *dialect) adapt(node *yaml.Node, depth int) (_ *yaml.Node, err error) {
-	if d.inAlias > 0 {
-		d.aliasNodes += 1 + len(node.Value)/64
-	}
 	switch {
 	case depth > maxDepth:
-		return nil, d.errorAt(node, "nested more than %d levels deep, or an anchor holds itself", maxDepth)
-	case d.aliasNodes > maxAliasNodes:
-		return nil, d.errorAt(node, "aliases expand to more than %d values; write them out or use fewer", maxAliasNodes)
+		return nil, d.errorAt(node, "nested more than %d levels deep", maxDepth)
 	case node.Kind == yaml.AliasNode:
-		d.inAlias++
-		defer func() { d.inAlias-- }()
 		return d.adapt(node.Alias, depth+1)
 	case node.Kind == yaml.ScalarNode:
 		return d.scalar(node)

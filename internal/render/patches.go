@@ -21,7 +21,10 @@ var documentMarker = regexp.MustCompile(`(?m)\A(?s:.*\S.*)^---`)
 func (l *Loaded) patch(patch config.Patch, namespace string) error {
 	parsed, err := kyaml.Parse(patch.Patch)
 	if err != nil {
-		return fmt.Errorf("%s: the patch is malformed: %w", patch.Place, err)
+		return fmt.Errorf("%s: the patch is malformed: %w", patch.Place, config.WithoutAnchorNames(err))
+	}
+	if _, err := l.aliases.Spend(parsed.YNode()); err != nil {
+		return fmt.Errorf("%s: %w", patch.Place, err)
 	}
 	isJSONPatch := parsed.YNode().Kind == kyaml.SequenceNode
 	target := patch.Target

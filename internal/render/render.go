@@ -22,15 +22,17 @@ type Loaded struct {
 	// LeastKubernetes is the oldest cluster version that the catalogue allows, or "".
 	LeastKubernetes string
 	Digests         []source.Digest
+
+	aliases *config.AliasBudget
 }
 
 // Load reads a release's sources and applies its overrides. The release's namespace must be set.
 // Every error but source.ErrUnavailable is bad input.
 func Load(ctx context.Context, loader *source.Loader, release config.Release) (Loaded, error) {
-	var all Loaded
+	all := Loaded{aliases: &config.AliasBudget{}}
 	var errs []error
 	for _, from := range release.Sources {
-		fetched, err := fetch(ctx, loader, from)
+		fetched, err := all.fetch(ctx, loader, from)
 		if err == nil {
 			err = all.addSource(fetched, release)
 		}
@@ -47,12 +49,12 @@ func Load(ctx context.Context, loader *source.Loader, release config.Release) (L
 }
 
 // fetch builds a kustomization before it checks the pin, which is the sum of what was built.
-func fetch(ctx context.Context, loader *source.Loader, from config.Source) (source.Fetched, error) {
+func (l *Loaded) fetch(ctx context.Context, loader *source.Loader, from config.Source) (source.Fetched, error) {
 	dir, found := kustomizationAt(from.Ref)
 	if !found {
 		return loader.Fetch(ctx, from)
 	}
-	files, err := kustomize(filesys.MakeFsOnDisk(), dir, dir)
+	files, err := kustomize(filesys.MakeFsOnDisk(), dir, dir, l.aliases)
 	if err != nil {
 		return source.Fetched{}, err
 	}
@@ -75,7 +77,9 @@ func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error
 	errs := make([]error, len(fetched.Files))
 	for i, file := range fetched.Files {
 		var decoded Decoded
-		decoded, errs[i] = decodeFile(file)
+		if decoded, errs[i] = decodeFile(file, l.aliases); errors.Is(errs[i], config.ErrAliases) {
+			return errs[i]
+		}
 		if fetched.Entry != nil {
 			moveToStage(decoded.Documents, fetched.Entry.Files[i].Stage)
 		}
@@ -98,24 +102,27 @@ func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error
 
 // Validate returns the error that loading a file would give.
 func Validate(file source.File) error {
-	_, err := decodeFile(file)
+	_, err := decodeFile(file, &config.AliasBudget{})
 	return err
 }
 
 // decodeFile decodes a manifest or an archive of manifests; either may be gzipped.
-func decodeFile(file source.File) (Decoded, error) {
+func decodeFile(file source.File, aliases *config.AliasBudget) (Decoded, error) {
 	file, err := gunzip(file)
 	if err != nil {
 		return Decoded{}, err
 	}
 	if !isTar(file.Content) {
-		return Decode(file.Name, file.Content)
+		return decode(file.Name, file.Content, aliases)
 	}
-	files, err := manifestsInArchive(file)
+	files, err := manifestsInArchive(file, aliases)
 	var all Decoded
 	errs := []error{err}
 	for _, entry := range files {
-		decoded, err := Decode(entry.Name, entry.Content)
+		decoded, err := decode(entry.Name, entry.Content, aliases)
+		if errors.Is(err, config.ErrAliases) {
+			return Decoded{}, err
+		}
 		all.add(decoded)
 		errs = append(errs, err)
 	}
