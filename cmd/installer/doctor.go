@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +50,7 @@ func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findin
 	requests, err := a.load(ctx)
 	if err != nil || offline {
 		for _, request := range requests {
-			findings = append(findings, check.Offline(request.Release, request.Options)...)
+			findings = slices.Concat(findings, request.Findings, check.Offline(request.Release, request.Options))
 		}
 		return findings, err
 	}

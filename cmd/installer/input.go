@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
@@ -160,6 +161,13 @@ func (a *app) loadRelease(
 		Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn,
 		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes,
 	}
+	for _, repeat := range loaded.Repeats {
+		request.Findings = append(request.Findings, check.Finding{
+			Code: check.DuplicateEntry, Severity: check.Warning, Object: repeat.Object.String(),
+			Message: repeat.Path + " is given more than once; the last one counts", Fix: "keep one of them in " + repeat.Origin,
+		})
+	}
+	request.Findings = request.Findings.Finished(request.Options.SkipChecks)
 	for _, digest := range loaded.Digests {
 		request.Release.Sources = append(request.Release.Sources, digest.Source)
 	}

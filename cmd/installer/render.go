@@ -26,6 +26,9 @@ func (a *app) renderCommand() *cobra.Command {
 					return err
 				}
 				objects = append(objects, rendered...)
+				for _, finding := range request.Findings {
+					a.notice(finding.Object + ": " + finding.Message)
+				}
 			}
 			a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
 			return err

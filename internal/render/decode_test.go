@@ -117,7 +117,6 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		firstJSON + "\n{\n\"a\": 1\n\"b\": 2}":                           "in.yaml:4: malformed JSON",
 		second + "  selector: {version: 1}\n":                            "in.yaml:8: spec.selector.version must be text",
 		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: x},\nspec: {jobTemplate: {spec: {template: {metadata: {labels: {v: 1}}}}}}}": "in.yaml:2: spec.jobTemplate.spec.template.metadata.labels.v must be text",
-		"{apiVersion: v1, kind: Pod, metadata: {name: x},\nspec: {initContainers: [{ports: [{containerPort: 1}, {containerPort: 1}]}]}}":     "in.yaml:2: duplicate port 1/TCP",
 		laughs:       "aliases expand",
 		"a: &a [*a]": "in.yaml:1:",
 		strings.Repeat("a: {", 300) + strings.Repeat("}", 300): "nested more than",

@@ -34,11 +34,10 @@ func objectsIn(value any, at locator) (Decoded, error) {
 	if !isMap {
 		return Decoded{}, fmt.Errorf("%s: this is plain text, not a Kubernetes object; remove it or make it a comment", at())
 	}
-	if items, hasItems := fields["items"]; hasItems && strings.HasSuffix(object.String(fields, "kind"), "List") &&
-		object.String(fields, "metadata", "name") == "" {
-		return objectsIn(items, at.below("items"))
-	}
 	o := &object.Object{Object: fields}
+	if isObjectList(o) {
+		return objectsInItems(o, at)
+	}
 	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); isSkippedHook(hook) {
 		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
 	}
@@ -47,6 +46,31 @@ func objectsIn(value any, at locator) (Decoded, error) {
 	}
 	tidy(o)
 	return Decoded{Documents: []object.Document{{Object: o, Origin: at()}}}, nil
+}
+
+// isObjectList tells a list of objects from a custom resource, such as an AllowList, that has a name and items.
+func isObjectList(o *object.Object) bool {
+	_, hasItems := o.Object["items"]
+	kind, isList := strings.CutSuffix(o.GetKind(), "List")
+	return hasItems && isList && (o.GetName() == "" || object.RefOf(o).IsBuiltIn() ||
+		slices.ContainsFunc(object.Maps(o.Object, "items"), func(item map[string]any) bool {
+			return item["kind"] == kind && item["apiVersion"] == o.GetAPIVersion()
+		}))
+}
+
+func objectsInItems(list *object.Object, at locator) (Decoded, error) {
+	// The API server leaves the kind out of the items of a ConfigMapList, and kubectl fills it in.
+	for _, item := range object.Maps(list.Object, "items") {
+		if kind := strings.TrimSuffix(list.GetKind(), "List"); kind != "" && item["kind"] == nil && item["apiVersion"] == nil {
+			item["kind"], item["apiVersion"] = kind, list.GetAPIVersion()
+		}
+	}
+	decoded, err := objectsIn(list.Object["items"], at.below("items"))
+	if list.GetName() != "" {
+		decoded.Notices = append(decoded.Notices,
+			fmt.Sprintf("%s: the name of a %s has no meaning; its items are applied", at(), list.GetKind()))
+	}
+	return decoded, err
 }
 
 // isSkippedHook reports whether a Helm hook is for something other than an install or an upgrade.
@@ -152,29 +176,17 @@ func checkBase64(o *object.Object, at locator) error {
 	return nil
 }
 
-// checkPorts finds repeats that kubectl create accepts and server-side apply refuses.
+// checkPorts finds a Service's repeated ports, which the server refuses from any client.
 func checkPorts(o *object.Object, at locator) error {
-	if object.KindOf(o) == object.Service {
-		return checkPortList(object.Maps(o.Object, "spec", "ports"), "port", at.below("spec", "ports"))
+	if object.KindOf(o) != object.Service {
+		return nil
 	}
-	pod := at.below(object.PodTemplatePath(object.RefOf(o))...)
-	for _, field := range []string{"initContainers", "containers"} {
-		for i, container := range object.Maps(object.PodTemplate(o), "spec", field) {
-			ports := pod.below("spec", field, strconv.Itoa(i), "ports")
-			if err := checkPortList(object.Maps(container, "ports"), "containerPort", ports); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func checkPortList(ports []map[string]any, field string, at locator) error {
 	seen := map[string]bool{}
-	for i, port := range ports {
-		key := fmt.Sprintf("%v/%s", port[field], cmp.Or(object.String(port, "protocol"), "TCP"))
-		if seen[key] && port[field] != nil {
-			return fmt.Errorf("%s: duplicate port %s, which server-side apply refuses; remove one", at(strconv.Itoa(i)), key)
+	for i, port := range object.Maps(o.Object, "spec", "ports") {
+		key := fmt.Sprintf("%v/%s", port["port"], cmp.Or(object.String(port, "protocol"), "TCP"))
+		if seen[key] && port["port"] != nil {
+			return fmt.Errorf("%s: duplicate port %s, which the API server refuses; remove one",
+				at("spec", "ports", strconv.Itoa(i)), key)
 		}
 		seen[key] = true
 	}

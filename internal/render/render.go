@@ -18,7 +18,8 @@ const maxDocuments = 50_000
 // Loaded is a release's final content.
 type Loaded struct {
 	Decoded
-	Checks []object.Check
+	Checks  []object.Check
+	Repeats []Repeat
 	// LeastKubernetes is the oldest cluster version that the catalogue allows, or "".
 	LeastKubernetes string
 	Digests         []source.Digest
@@ -45,7 +46,11 @@ func Load(ctx context.Context, loader *source.Loader, release config.Release) (L
 	if err := joinByKind(append(errs, object.JoinErrors(conflicts))); err != nil {
 		return Loaded{}, err
 	}
-	return all, all.customise(release)
+	if err := all.customise(release); err != nil {
+		return Loaded{}, err
+	}
+	all.dropRepeats(release.Namespace)
+	return all, nil
 }
 
 // fetch builds a kustomization before it checks the pin, which is the sum of what was built.

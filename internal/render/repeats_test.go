@@ -1,0 +1,140 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+func podWith(spec string) string {
+	return "{apiVersion: v1, kind: Pod, metadata: {name: x, labels: {app: x}}, spec: {" + spec + "}}"
+}
+
+func containerWith(fields string) string { return podWith("containers: [{name: app, " + fields + "}]") }
+
+func loadText(t *testing.T, text string, patches ...config.Patch) Loaded {
+	t.Helper()
+	release := config.Release{Namespace: "ns", Sources: []config.Source{{Ref: "-"}}, Patches: patches}
+	loaded, err := Load(t.Context(), &source.Loader{Stdin: strings.NewReader(text)}, release)
+	must(t, err)
+	return loaded
+}
+
+func TestLastOfRepeatedItemsWins(t *testing.T) {
+	const app = "spec.containers[name=app]."
+	service := func(app, port string) string {
+		return fmt.Sprintf("\n---\n{apiVersion: v1, kind: Service, metadata: {name: %s}, "+
+			"spec: {selector: {app: %[1]s}, ports: [{port: 1, targetPort: %s}]}}", app, port)
+	}
+	const custom = "{apiVersion: a.test/v1, kind: Pod, metadata: {name: x, finalizers: [%s]}, spec: {env: [{name: a}, {name: a}]}}"
+	for name, test := range map[string]struct{ given, want, path string }{
+		"variable": {
+			containerWith("env: [{name: A, valueFrom: {}}, {name: B}, {name: A, value: two}, {name: A, value: three}]"),
+			containerWith("env: [{name: B}, {name: A, value: three}]"), app + "env[name=A]",
+		},
+		"variable that is used before its repeat": {
+			containerWith("env: [{name: A, value: a}, {name: B, value: $(A)$$(A)}, {name: A, value: $(A)b}, {name: C, value: $(A)}]"),
+			containerWith("env: [{name: B, value: a$$(A)}, {name: A, value: ab}, {name: C, value: $(A)}]"), app + "env[name=A]",
+		},
+		"port with a default protocol": {
+			containerWith("ports: [{containerPort: 1}, {containerPort: 1, protocol: UDP}, {containerPort: 1, protocol: TCP}]"),
+			containerWith("ports: [{containerPort: 1, protocol: UDP}, {containerPort: 1, protocol: TCP}]"),
+			app + "ports[containerPort=1,protocol=TCP]",
+		},
+		"port with two names": {
+			containerWith("ports: [{containerPort: 8, name: a}, {containerPort: 8, name: b}], livenessProbe: {httpGet: {port: a}}") +
+				service("x", "a") + service("other", "a"),
+			containerWith("ports: [{containerPort: 8, name: b}], livenessProbe: {httpGet: {port: 8}}") +
+				service("x", "8") + service("other", "a"),
+			app + "ports[containerPort=8,protocol=TCP]",
+		},
+		"mount": {
+			containerWith("volumeMounts: [{name: a, mountPath: /a}, {name: b, mountPath: /a}, {name: b, mountPath: /b}]"),
+			containerWith("volumeMounts: [{name: b, mountPath: /a}, {name: b, mountPath: /b}]"), app + "volumeMounts[mountPath=/a]",
+		},
+		"pull secret": {
+			podWith("imagePullSecrets: [{name: a}, {name: a}]"), podWith("imagePullSecrets: [{name: a}]"),
+			"spec.imagePullSecrets[name=a]",
+		},
+		"metadata of a custom kind": {fmt.Sprintf(custom, "a, a"), fmt.Sprintf(custom, "a"), "metadata.finalizers[a]"},
+		"lists without a key":       {given: containerWith("args: [-v, -v], envFrom: [{prefix: a}, {prefix: a}], env: []")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			loaded, paths := loadText(t, test.given), ""
+			for _, repeat := range loaded.Repeats {
+				paths += repeat.Path
+			}
+			if test.want == "" {
+				test.want = test.given
+			}
+			diff := cmp.Diff(object.ObjectsOf(mustDecode(t, test.want).Documents), object.ObjectsOf(loaded.Documents))
+			if diff != "" || paths != test.path {
+				t.Errorf("repeats at %q, want %q\n%s", paths, test.path, diff)
+			}
+		})
+	}
+}
+
+// That was the way to install such a release, so the result has a stored digest.
+func TestPatchMayRemoveARepeatItself(t *testing.T) {
+	patch := config.Patch{Target: &config.Target{Kind: "Pod"}, Patch: "- {op: remove, path: /spec/containers/0/env/1}"}
+	loaded := loadText(t, containerWith("env: [{name: A, value: one}, {name: A, value: two}]"), patch)
+	want := mustDecode(t, containerWith("env: [{name: A, value: one}]"))
+	if got := content(t, loaded.Documents); got != content(t, want.Documents) || len(loaded.Repeats) > 0 {
+		t.Errorf("got %s, %v", got, loaded.Repeats)
+	}
+}
+
+func TestFirstKeysCoverTheSchema(t *testing.T) {
+	seen, missing := map[fieldType]bool{}, map[string]bool{}
+	var visit func(fieldType)
+	visit = func(at fieldType) {
+		if seen[at] {
+			return
+		}
+		if seen[at] = true; at.List != nil {
+			if len(at.List.Keys) > 0 && !slices.Contains(firstKeys, at.List.Keys[0]) {
+				missing[at.List.Keys[0]] = true
+			}
+			visit(at.resolve(at.List.ElementType))
+		}
+		if at.Map != nil {
+			for _, field := range at.Map.Fields {
+				if field.Name != "status" { // It is never sent.
+					visit(at.resolve(field.Type))
+				}
+			}
+			visit(at.resolve(at.Map.ElementType))
+		}
+	}
+	for kind := range scheme.Scheme.AllKnownTypes() {
+		visit(typeOf(kind))
+	}
+	if len(missing) > 0 {
+		t.Errorf("firstKeys lacks %v", missing)
+	}
+}
+
+func TestWhichDocumentsAreLists(t *testing.T) {
+	const item, bare = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}", "{metadata: {name: a}}"
+	for text, want := range map[string]string{
+		"apiVersion: v1, kind: List, metadata: {name: x}, items: [" + item + "]":             "ConfigMap/a, 1 notices",
+		"apiVersion: v1, kind: ConfigMapList, metadata: {name: x}, items: [" + bare + "]":    "ConfigMap/a, 1 notices",
+		"apiVersion: v1, kind: ConfigMapList, items: [" + bare + "]":                         "ConfigMap/a, 0 notices",
+		"apiVersion: a.test/v1, kind: AllowList, metadata: {name: x}, items: [" + item + "]": "AllowList/x, 0 notices",
+		"apiVersion: a.test/v1, kind: List, metadata: {name: x}, items: [a]":                 "List/x, 0 notices",
+	} {
+		decoded := mustDecode(t, "{"+text+"}")
+		if got := fmt.Sprintf("%s, %d notices", object.RefOf(decoded.Documents[0].Object), len(decoded.Notices)); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
