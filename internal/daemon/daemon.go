@@ -107,16 +107,25 @@ func (d *Daemon) Run(ctx context.Context) error {
 // followConfig reads the config on each change of a file and at each interval. A failed read is retried sooner.
 func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 	files.watch(d.Paths)
+	settler := &settler{
+		read:    func(ctx context.Context) (Config, bool) { return d.read(ctx, files) },
+		records: d.store.Records, beingWritten: beingWritten, changed: files.changed,
+		waiting: func(cause string) { d.log.Info("a change is held back until it is complete", "reason", cause) },
+		stalled: func() { d.enforceStoredMeanwhile(ctx, errChanging) },
+	}
 	for retry := firstRetry; ctx.Err() == nil; {
 		config, current := d.read(ctx, files)
 		if !current {
 			continue
 		}
+		// What changed before its folder was watched would be missed.
+		grew := files.watch(config.Paths)
+		config, again, unsettled := settler.settle(ctx, config)
 		pause := wait.Jitter(d.Interval, 0.1)
-		if files.watch(config.Paths) {
-			pause = 0 // What changed before its folder was watched would be missed.
+		if files.watch(config.Paths) || grew || again {
+			pause = 0
 		}
-		if d.distribute(ctx, config) {
+		if d.distribute(ctx, config) && !unsettled {
 			retry = firstRetry
 		} else {
 			pause, retry = min(pause, 5*retry), min(2*retry, longestRetry)
@@ -147,10 +156,15 @@ func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, c
 			<-loaded
 			return Config{}, false
 		case <-slow:
-			if len(d.allWorkers()) == 0 {
-				d.distribute(ctx, Config{Err: errors.New("the sources are slow to answer")})
-			}
+			d.enforceStoredMeanwhile(ctx, errors.New("the sources are slow to answer"))
 		}
+	}
+}
+
+// enforceStoredMeanwhile gives a daemon that has just started its stored revisions to heal.
+func (d *Daemon) enforceStoredMeanwhile(ctx context.Context, cause error) {
+	if len(d.allWorkers()) == 0 {
+		d.distribute(ctx, Config{Err: cause})
 	}
 }
 

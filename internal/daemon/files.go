@@ -11,7 +11,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long files must rest before they are read: an editor's half-written file is a smaller release.
+// quiet lets a burst of writes cost one reading.
 const quiet = 300 * time.Millisecond
 
 // fileWatcher watches folders, not files, since editors and ConfigMap volumes swap files rather than write them.

@@ -121,12 +121,17 @@ func (w *worker) supersede(why error) {
 	}
 }
 
-// want takes a fresh reading of the release. A new one cancels the pass in progress.
-func (w *worker) want(wanted Wanted) {
+// identityOf tells one wanted content from another.
+func identityOf(wanted Wanted) string {
 	request := wanted.Request
 	desired, _ := plan.Resolve(request.Release, plan.APIs{})
-	identity := fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release),
+	return fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release),
 		request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+}
+
+// want takes a fresh reading of the release. A new one cancels the pass in progress.
+func (w *worker) want(wanted Wanted) {
+	identity := identityOf(wanted)
 	w.update(func() {
 		w.changed = true
 		if errors.Is(wanted.Err, source.ErrUnavailable) && w.identity != "" && w.wanted.Err == nil {
