@@ -1,7 +1,7 @@
 package render
 
 import (
-	"reflect"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -32,7 +32,8 @@ var builtInTypes = sync.OnceValue(func() func(schema.GroupVersionKind) (fieldTyp
 	}
 })
 
-// typeOf returns a kind's schema. For a custom kind that is only the metadata: the server refuses other repeats from anyone.
+// typeOf returns a kind's schema. For a custom kind that is only the metadata,
+// since the server refuses its other repeats from any client.
 func typeOf(kind schema.GroupVersionKind) fieldType {
 	if known, found := builtInTypes()(kind); found {
 		return known
@@ -54,42 +55,45 @@ func (t fieldType) field(name string) fieldType {
 	return t.resolve(t.Map.ElementType)
 }
 
-// firstKeys are the fields that keyed lists have as their first key. A test compares them with the schema.
-var firstKeys = []string{"containerPort", "devicePath", "ip", "mountPath", "name", "port", "topologyKey", "type", "uid"}
+// firstKeys holds, by its field's name, the first key of each keyed list; "" is for a set.
+// It is an extract of the schema, and a test prints it anew when that changes.
+var firstKeys = map[string][]string{
+	"addresses": {""}, "apiGroups": {""}, "bindMountOptions": {""}, "claims": {"name"},
+	"compositePodGroupTemplates": {"name"}, "conditions": {"type"}, "containers": {"name"},
+	"disableResizePreemption": {""}, "drivers": {"name"}, "env": {"name"}, "ephemeralContainers": {"name"},
+	"evictionResponders": {"name"}, "finalizers": {""}, "hostAliases": {"ip"}, "imagePullSecrets": {"name"},
+	"initContainers": {"name"}, "matchConditions": {"name"}, "namespaces": {""}, "nonResourceURLs": {""},
+	"ownerReferences": {"uid"}, "podCIDRs": {""}, "podGroupTemplates": {"name"}, "ports": {"containerPort", "port"},
+	"resourceClaims": {"name"}, "resources": {""}, "schedulingGates": {"name"}, "secrets": {"name"},
+	"skipNodeOperations": {""}, "topologySpreadConstraints": {"topologyKey"}, "validationActions": {""},
+	"values": {""}, "variables": {"name"}, "verbs": {""}, "volumeDevices": {"devicePath"},
+	"volumeLifecycleModes": {""}, "volumeMounts": {"mountPath"}, "volumes": {"name"}, "webhooks": {"name"},
+}
 
 // mayRepeat rules out most objects without the schema, which takes longer to load than a small run.
 func mayRepeat(value any) bool {
-	switch typed := value.(type) {
-	case map[string]any:
-		for _, field := range typed {
-			if mayRepeat(field) {
-				return true
-			}
+	items, _ := value.([]any)
+	fields, _ := value.(map[string]any)
+	for name, field := range fields {
+		list, _ := field.([]any)
+		if slices.ContainsFunc(firstKeys[name], func(key string) bool { return repeats(list, key) }) || mayRepeat(field) {
+			return true
 		}
-	case []any:
-		return sharesAKey(typed) || slices.ContainsFunc(typed, mayRepeat)
 	}
-	return false
+	return slices.ContainsFunc(items, mayRepeat)
 }
 
-func sharesAKey(items []any) bool {
-	type key struct {
-		field string
-		value any
-	}
-	seen := map[key]bool{}
-	again := func(field string, value any) bool {
-		if value == nil || !reflect.TypeOf(value).Comparable() {
-			return false
+// repeats reports whether two items have one value for a key. To leave it out is the same as to leave it empty.
+func repeats(items []any, key string) bool {
+	seen := map[string]bool{}
+	for _, item := range items {
+		if fields, isMap := item.(map[string]any); isMap {
+			item = fields[key]
 		}
-		was := seen[key{field, value}]
-		seen[key{field, value}] = true
-		return was
+		if item == nil {
+			item = ""
+		}
+		seen[fmt.Sprint(item)] = true
 	}
-	return len(items) > 1 && slices.ContainsFunc(items, func(item any) bool {
-		fields, isMap := item.(map[string]any)
-		// An empty item has the default for its key.
-		return again("", item) || (isMap && len(fields) == 0) ||
-			slices.ContainsFunc(firstKeys, func(field string) bool { return again(field, fields[field]) })
-	})
+	return len(seen) < len(items)
 }

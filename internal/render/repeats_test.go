@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/client-go/kubernetes/scheme"
+	merge "sigs.k8s.io/structured-merge-diff/v6/schema"
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
@@ -94,32 +95,35 @@ func TestPatchMayRemoveARepeatItself(t *testing.T) {
 }
 
 func TestFirstKeysCoverTheSchema(t *testing.T) {
-	seen, missing := map[fieldType]bool{}, map[string]bool{}
-	var visit func(fieldType)
-	visit = func(at fieldType) {
+	seen, want := map[fieldType]bool{}, map[string][]string{}
+	var visit func(string, fieldType)
+	visit = func(name string, at fieldType) {
+		if at.List != nil {
+			key := append(slices.Clone(at.List.Keys), "")[0]
+			if at.List.ElementRelationship == merge.Associative && !slices.Contains(want[name], key) {
+				want[name] = slices.Sorted(slices.Values(append(want[name], key)))
+			}
+		}
 		if seen[at] {
 			return
 		}
 		if seen[at] = true; at.List != nil {
-			if len(at.List.Keys) > 0 && !slices.Contains(firstKeys, at.List.Keys[0]) {
-				missing[at.List.Keys[0]] = true
-			}
-			visit(at.resolve(at.List.ElementType))
+			visit("", at.resolve(at.List.ElementType))
 		}
 		if at.Map != nil {
 			for _, field := range at.Map.Fields {
 				if field.Name != "status" { // It is never sent.
-					visit(at.resolve(field.Type))
+					visit(field.Name, at.resolve(field.Type))
 				}
 			}
-			visit(at.resolve(at.Map.ElementType))
+			visit("", at.resolve(at.Map.ElementType))
 		}
 	}
 	for kind := range scheme.Scheme.AllKnownTypes() {
-		visit(typeOf(kind))
+		visit("", typeOf(kind))
 	}
-	if len(missing) > 0 {
-		t.Errorf("firstKeys lacks %v", missing)
+	if !cmp.Equal(firstKeys, want) {
+		t.Errorf("firstKeys must be %#v", want)
 	}
 }
 
