@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestDaemonDoesNotPruneForAHalfWrittenFile(t *testing.T) {
+func TestDaemonRidesOutAHalfWrittenFileAndADamagedRecord(t *testing.T) {
 	r := withConfigMaps(t, "half-written", "a", "ab", "abc")
 	path, err := installer()
 	r.Check(err)
@@ -39,5 +39,10 @@ func TestDaemonDoesNotPruneForAHalfWrittenFile(t *testing.T) {
 	overwrite("abc.yaml")
 	awaitLog(`"applied"`, `"delete"`)
 	r.wantEqual("the ConfigMaps", r.live().ConfigMaps, "cm-a cm-b cm-c")
-	r.wantEqual("whether one was deleted", strings.Contains(strings.Join(writes(), "\n"), "DELETE /api/v1/namespaces/half-written/"), false)
+	deletes := strings.Count(strings.Join(writes(), "\n"), "DELETE /api/v1/namespaces/half-written/")
+	r.wantEqual("the deletes", deletes, 0)
+
+	r.spoilRecord(r.name, "record.json")
+	awaitLog("state-rebuilt", `"delete"`)
+	r.exits(0, "status NAME")
 }

@@ -131,3 +131,12 @@ func TestLostRevisionIsStoredAgain(t *testing.T) {
 	r.wantPass("apply --name hurt -f a.yaml", "", "a")
 	r.exits(0, "status hurt")
 }
+
+func TestRollbackWithADamagedInventory(t *testing.T) {
+	r := withConfigMaps(t, "damaged-rollback", "a", "b")
+	r.exits(0, "apply --name hurt -f a.yaml")
+	r.exits(0, "apply --name hurt -f b.yaml")
+	r.spoilRecord("hurt", "inventory.json.gz")
+	r.wantPass("rollback hurt", "state-rebuilt", "a b")
+	r.wantPass("rollback hurt", "", "a")
+}

@@ -89,7 +89,9 @@ func TestOnlyASourceAtRestIsActedOn(t *testing.T) {
 					records: func(context.Context) (map[string]*state.Record, error) {
 						return map[string]*state.Record{"a": installed}, nil
 					},
-					beingWritten: func([]string) string { return map[bool]string{true: "file"}[time.Since(start) < test.writtenUntil] },
+					beingWritten: func([]string) string {
+						return map[bool]string{true: "file"}[time.Since(start) < test.writtenUntil]
+					},
 				}
 				config, again, unsettled := s.settle(t.Context(), configOf(test.first))
 				got := fmt.Sprint(textOf(config), " after ", time.Since(start),
