@@ -124,3 +124,20 @@ func TestOneReleaseOfAConfigHandsOverAndCanTakeBack(t *testing.T) {
 		t.Errorf("got %v", live)
 	}
 }
+
+func TestMovedWebhookIsProvenByItsNewRelease(t *testing.T) {
+	e := begin(t)
+	e.RunControllers(e.Name)
+	server := e.Webhook(e.Name, "server")
+	parts := []string{server.Guard(), server.Service(), workload("server", "default")}
+	e.applyAll(e.release("a", append(parts, configMap("a", ""))...))
+	before := e.Live(e.Object(server.Guard()))
+	a, b := e.release("a", configMap("a", "")), e.release("b", parts...)
+	a.Release.DependsOn = []string{"b"}
+	results := rollout.InOrder(t.Context(), []rollout.Request{a, b}, e.installer.Apply)
+	e.succeeds(results[0])
+	after := e.Live(before)
+	if len(results[1].Webhooks) != 1 || after == nil || after.GetUID() != before.GetUID() || object.ReleaseOf(after) != "b" {
+		t.Errorf("got %v, with the webhooks %v", after, results[1].Webhooks)
+	}
+}

@@ -127,6 +127,20 @@ func TestAnotherToolsInstallGetsTheSameAnswerInPagesAndInBrief(t *testing.T) {
 		drops, drops, drops, drops, drops+"; 3 more objects")
 }
 
+func TestOnlyTheStoredVersionIsCheckedWhileConversionFails(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "converter")
+	server.Down()
+	converting := func(versions ...string) string {
+		return strings.Replace(crd(versions...), "scope:", `conversion: {strategy: Webhook, webhook: {
+			conversionReviewVersions: [v1], clientConfig: {url: "`+server.URL+`"}}}, scope:`, 1)
+	}
+	e.Check(e.Client.Create(e.Context(), e.Object(converting(wide("v1"), wide("v2"))), client.FieldOwner("helm")))
+	e.Eventually("the kind is served", func() bool { return e.Client.Create(e.Context(), e.Object(gadget("mine", both))) == nil })
+	findings := e.preview(e.release(e.Name, converting(narrow("v1"), narrow("v2"))))
+	e.wantFindings(findings, dropsOwner, "warning not-checked CustomResourceDefinition/gadgets.NAME.test: *conversion webhook")
+}
+
 func listsGadgets(r *http.Request) bool {
 	return r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/gadgets")
 }

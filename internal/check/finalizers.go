@@ -21,14 +21,25 @@ func Orphans(a *plan.Analysis, kind plan.Abandoned, objects []*object.Object) Fi
 	})
 }
 
-// OrphansUnknown is the finding for a kind that could not be listed.
-// For another's kind it is a note, since the least role has no such right.
-func OrphansUnknown(kind plan.Abandoned, err error) Finding {
-	finding := Finding{NotChecked, Note, kind.Resource.Kind,
-		fmt.Sprintf("not checked for finalizers of %s, which goes: %v", kind.Controller, err),
-		"make list on " + kind.Resource.GroupResource().String() + " work for this user"}
-	if kind.Own {
-		finding.Severity = Warning
+// OrphansUnknown tells of the kinds that could not be listed; errs has an entry for each kind, which may be nil.
+// Others' kinds share one note, since the least role has no right to list them.
+func OrphansUnknown(kinds []plan.Abandoned, errs []error) (findings Findings) {
+	var others []string
+	for n, kind := range kinds {
+		switch name := kind.Resource.GroupResource().String(); {
+		case errs[n] == nil:
+		case kind.Own:
+			findings = append(findings, Finding{NotChecked, Warning, kind.Resource.Kind,
+				fmt.Sprintf("not checked for finalizers of %s, which goes: %v", kind.Controller, errs[n]),
+				"make list on " + name + " work for this user"})
+		default:
+			others = append(others, name)
+		}
 	}
-	return finding
+	if len(others) > 0 {
+		findings = append(findings, Finding{NotChecked, Note, "",
+			"not checked for finalizers of the workloads that go: " + abridged(others),
+			"run it as a user who may list those in all namespaces"})
+	}
+	return findings
 }

@@ -28,18 +28,16 @@ func (i *Installer) findOrphans(ctx context.Context, a *plan.Analysis) check.Fin
 	ctx, cancel := context.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
 	kinds := a.AbandonedKinds()
-	findings := make([]check.Findings, len(kinds))
+	findings, errs := make([]check.Findings, len(kinds)), make([]error, len(kinds))
 	var group errgroup.Group
 	group.SetLimit(kindsAtOnce)
 	for n, kind := range kinds {
 		group.Go(func() error {
 			objects, err := i.Client.ListMetadata(ctx, kind.Resource, "", "")
-			if findings[n] = check.Orphans(a, kind, objects); err != nil {
-				findings[n] = check.Findings{check.OrphansUnknown(kind, err)}
-			}
+			findings[n], errs[n] = check.Orphans(a, kind, objects), err
 			return nil
 		})
 	}
 	_ = group.Wait()
-	return slices.Concat(findings...)
+	return append(slices.Concat(findings...), check.OrphansUnknown(kinds, errs)...)
 }

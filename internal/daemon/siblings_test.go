@@ -1,0 +1,21 @@
+package daemon
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
+)
+
+func TestUnreadableReleaseIsNotTakenForAnEmptyOne(t *testing.T) {
+	releases := []Wanted{
+		{Request: rollout.Request{Release: plan.Release{Name: "read"}}},
+		{Request: rollout.Request{Release: plan.Release{Name: "broken"}}, Err: errors.New("no such file")},
+	}
+	introduce(releases)
+	siblings := releases[0].Request.Siblings
+	if _, err := siblings.Load(t.Context()); err == nil || len(siblings.Loaded) != 1 {
+		t.Errorf("got %v and %v", siblings.Loaded, err)
+	}
+}
