@@ -27,3 +27,15 @@ func TestSecretThatIsFilledDuringTheRunIsLeft(t *testing.T) {
 		t.Errorf("the Secret is %v, and the untouched ConfigMap %v", left, old)
 	}
 }
+
+func TestLeftConfigMapComesBackWithoutConsent(t *testing.T) {
+	e := begin(t)
+	other, left := configMap("other", ""), e.Object(configMap("left", ""))
+	e.apply(other, configMap("left", "colour: red, size: small"))
+	e.merge(left, `{"data": {"colour": "mine"}}`)
+	e.apply(other)
+	e.apply(other, configMap("left", "colour: red, size: big"))
+	if data := object.StringMap(e.Live(left).Object, "data"); data["colour"] != "mine" || data["size"] != "big" {
+		t.Errorf("got %v", data)
+	}
+}

@@ -82,9 +82,22 @@ func writingRelease(live *object.Object, preferred string) (release string) {
 	return release
 }
 
+// returns reports whether the release left the object at a prune, and no other installer has written it since.
+func (t *Target) returns() bool {
+	if !t.Adopting {
+		return false
+	}
+	managers := object.Owners(t.Live, nil)
+	isOtherTool := func(manager string) bool { return manager != t.manager && isInstallTool(manager) }
+	return slices.Contains(managers, t.manager) && !t.listed && !slices.ContainsFunc(managers, isOtherTool)
+}
+
 // explainMoves words the adoptions that are moves. The values that they replace were only a release's defaults.
 func explainMoves(a *Analysis) {
 	for _, t := range a.Targets {
+		if t.returns() {
+			t.Overwrites = nil
+		}
 		if t.MovedFrom == "" {
 			continue
 		}
