@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func workload(name, account string) string {
@@ -50,7 +49,7 @@ func TestControllerOutlivesTheDroppedObjectsThatNeedIt(t *testing.T) {
 			request := e.release(e.Name, crd(wide("v1")))
 			run := e.installer.Apply
 			if request.Options.Strategy = plan.Strategy(way); way == "uninstall" {
-				run, request = e.installer.Uninstall, rollout.Request{Release: plan.Release{Name: e.Name}, Options: request.Options}
+				run, request.Release.Documents = e.installer.Uninstall, nil
 			}
 			e.wantFindings(e.succeeds(run(e.Context(), request)).Findings,
 				"warning finalizer-orphaned Gadget/NAME/mine: *NAME.test/cleanup*Deployment/NAME/controller")

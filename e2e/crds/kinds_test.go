@@ -28,8 +28,9 @@ func TestKindsThatAnotherReleasesControllerDefinesAreAwaited(t *testing.T) {
 	for _, next := range []struct{ definer, kind string }{{template, "Policy"}, {policy, "Rule"}} {
 		e.Eventually("the definer of "+next.kind+" exists", func() bool {
 			o := e.Object(next.definer)
-			path := "/apis/" + o.GetAPIVersion() + "/namespaces/" + e.Name + "/" + strings.ToLower(o.GetKind()) + "s/" + o.GetName()
-			return len(done) > 0 || e.Typed.Discovery().RESTClient().Get().AbsPath(path).Do(e.Context()).Error() == nil
+			get := e.Typed.Discovery().RESTClient().Get().AbsPath("/apis", o.GetAPIVersion()).
+				Namespace(e.Name).Resource(strings.ToLower(o.GetKind()) + "s").Name(o.GetName())
+			return len(done) > 0 || get.Do(e.Context()).Error() == nil
 		})
 		e.define(next.kind, "late.NAME.test")
 	}

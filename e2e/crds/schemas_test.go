@@ -66,7 +66,7 @@ func TestSchemaChangesAreJudgedByTheLiveObjects(t *testing.T) {
 			e.Create(test.mine)
 			request := e.release(e.Name, test.to)
 			request.Options.MigrateStorage = true
-			e.wantFindings(e.preview(request), slices.DeleteFunc([]string{test.want}, func(s string) bool { return s == "" })...)
+			e.wantFindings(e.preview(request), slices.Collect(strings.Lines(test.want))...)
 		})
 	}
 }
@@ -136,9 +136,11 @@ func TestOnlyTheStoredVersionIsCheckedWhileConversionFails(t *testing.T) {
 			conversionReviewVersions: [v1], clientConfig: {url: "`+server.URL+`"}}}, scope:`, 1)
 	}
 	e.Check(e.Client.Create(e.Context(), e.Object(converting(wide("v1"), wide("v2"))), client.FieldOwner("helm")))
-	e.Eventually("the kind is served", func() bool { return e.Client.Create(e.Context(), e.Object(gadget("mine", both))) == nil })
+	e.Eventually("the kind is served", func() bool {
+		return e.Client.Create(e.Context(), e.Object(gadget("mine", both))) == nil
+	})
 	findings := e.preview(e.release(e.Name, converting(narrow("v1"), narrow("v2"))))
-	e.wantFindings(findings, dropsOwner, "warning not-checked CustomResourceDefinition/gadgets.NAME.test: *conversion webhook")
+	e.wantFindings(findings, dropsOwner, "warning not-checked *gadgets.NAME.test: *conversion webhook")
 }
 
 func listsGadgets(r *http.Request) bool {

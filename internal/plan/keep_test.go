@@ -46,7 +46,8 @@ func TestOtherToolsMarksKeepAnObjectFromAllButAPurge(t *testing.T) {
 		}
 		input = upgrade(t, manifest, manifest)
 		input.Options.Strategy, input.Options.Force = plan.Replacing, true
-		if p, _ := build(plan.Apply, input); slices.Contains(steps(p), "teardown delete "+marked.String()) != (want == plan.Delete) {
+		p, _ := build(plan.Apply, input)
+		if slices.Contains(steps(p), "teardown delete "+marked.String()) != (want == plan.Delete) {
 			t.Errorf("%s: replace has %v", mark, steps(p))
 		}
 	}
