@@ -111,7 +111,8 @@ func (e *Executor) rewrite(ctx context.Context, resource plan.Resource, o *objec
 		case len(patches) == 0:
 			return e.Client.Patch(ctx, resource, object.RefOf(o), []byte("{}"), e.plan.Manager)
 		}
-		if _, err = e.Client.SetManagedFields(ctx, resource, o, patches[0].Value, e.plan.Manager); !apierrors.IsConflict(err) {
+		_, err = e.Client.SetManagedFields(ctx, resource, o, patches[0].Value, e.plan.Manager)
+		if !apierrors.IsConflict(err) {
 			return err
 		}
 		fresh, getErr := e.Client.Get(ctx, resource, object.RefOf(o))

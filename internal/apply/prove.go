@@ -180,7 +180,8 @@ func (p *proof) arm(ctx context.Context) error {
 	}
 	armed := time.Now()
 	check := func(ctx context.Context) (string, error) {
-		if admitted := p.verdict.Denied.Send(ctx, p.Client, object.GateManager) == nil; admitted && time.Since(armed) < armTimeout {
+		admitted := p.verdict.Denied.Send(ctx, p.Client, object.GateManager) == nil
+		if admitted && time.Since(armed) < armTimeout {
 			return "armed; not yet called for everyone", nil
 		}
 		return "", nil

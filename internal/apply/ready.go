@@ -110,5 +110,6 @@ func (w *readyWait) justStarted(pod corev1.Pod) bool {
 	if _, seen := w.seenRunning[run]; !seen {
 		w.seenRunning[run] = time.Now()
 	}
-	return health.JustStarted(&pod, time.Now()) && (!health.PodReady(&pod) || time.Since(w.seenRunning[run]) < health.MinUptime)
+	return health.JustStarted(&pod, time.Now()) &&
+		(!health.PodReady(&pod) || time.Since(w.seenRunning[run]) < health.MinUptime)
 }

@@ -24,15 +24,19 @@ func outages(a *plan.Analysis) (findings Findings) {
 	report := func(ref object.Ref, what string, service object.Ref, outage string) {
 		_, known := a.Snapshot.Endpoints[service]
 		if known && a.Snapshot.Live[service] == nil {
-			findings = append(findings, Finding{WebhookOrphaned, Warning, ref.String(), fmt.Sprintf("%s calls %s, which is gone", what, service),
-				repairCommand(a) + "; or, if its release was removed on purpose, take it out with kubectl edit " + kubectlName(ref)})
+			findings = append(findings, Finding{WebhookOrphaned, Warning, ref.String(),
+				fmt.Sprintf("%s calls %s, which is gone", what, service),
+				repairCommand(a) + "; or, if its release was removed on purpose, take it out with kubectl edit " +
+					kubectlName(ref)})
 		} else if outage != "" {
-			findings = append(findings, Finding{WebhookUnreachable, Warning, ref.String(), fmt.Sprintf("%s cannot answer (%s)", what, outage), repairCommand(a)})
+			findings = append(findings, Finding{WebhookUnreachable, Warning, ref.String(),
+				fmt.Sprintf("%s cannot answer (%s)", what, outage), repairCommand(a)})
 		}
 	}
 	for _, hook := range a.Snapshot.Webhooks {
 		if service, _ := hook.Service(); hook.InService() && a.Uses(hook) {
-			report(hook.Configuration, "webhook "+hook.Name, service, cmp.Or(a.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, a.Snapshot.Time)))
+			report(hook.Configuration, "webhook "+hook.Name, service,
+				cmp.Or(a.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, a.Snapshot.Time)))
 		}
 	}
 	for _, t := range a.Targets {
@@ -88,7 +92,8 @@ func conversionOutage(a *plan.Analysis, crd *object.Object, service object.Ref) 
 	if answer := a.Snapshot.Answers[webhook.ID{Configuration: object.RefOf(crd)}]; answer.Proof == webhook.Down {
 		return string(webhook.FaultOf(answer.Detail))
 	}
-	bundle, _ := base64.StdEncoding.DecodeString(object.String(crd.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle"))
+	bundle, _ := base64.StdEncoding.DecodeString(object.String(crd.Object, "spec", "conversion", "webhook",
+		"clientConfig", "caBundle"))
 	if len(bundle) == 0 {
 		return "certificate: it has no CA"
 	}
@@ -133,7 +138,8 @@ func singleReplicas(a *plan.Analysis) (findings Findings) {
 		}
 		if why != "" {
 			findings = append(findings, Finding{WebhookSingleReplica, Note, object.RefOf(workloads[0]).String(),
-				fmt.Sprintf("it %s, and what webhook %s guards is refused while it is down", why, a.Remaining[at].Name), "set highAvailability: true"})
+				fmt.Sprintf("it %s, and what webhook %s guards is refused while it is down", why,
+					a.Remaining[at].Name), "set highAvailability: true"})
 		}
 	}
 	return findings
@@ -160,9 +166,12 @@ func StaleLeases(leases []*object.Object, pods []corev1.Pod, workloads []object.
 			return workload.Namespace == lease.GetNamespace() && strings.HasPrefix(holder, workload.Name+"-") &&
 				!strings.Contains(holder, "/")
 		})
-		if wasPod && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Namespace == lease.GetNamespace() && pod.Name == holder }) {
+		if wasPod && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+			return pod.Namespace == lease.GetNamespace() && pod.Name == holder
+		}) {
 			findings = append(findings, Finding{LeaseStale, Note, object.RefOf(lease).String(),
-				fmt.Sprintf("pod %s holds it and is gone, so its successor waits up to %d s", holder, object.Int(lease.Object, 0, "spec", "leaseDurationSeconds")),
+				fmt.Sprintf("pod %s holds it and is gone, so its successor waits up to %d s", holder,
+					object.Int(lease.Object, 0, "spec", "leaseDurationSeconds")),
 				"wait, or run kubectl delete " + kubectlName(object.RefOf(lease))})
 		}
 	}
@@ -173,7 +182,8 @@ func StaleLeases(leases []*object.Object, pods []corev1.Pod, workloads []object.
 func Deleting(objects []*object.Object) (findings Findings) {
 	for _, live := range objects {
 		if ref := object.RefOf(live); live.GetDeletionTimestamp() != nil {
-			findings = append(findings, Finding{Terminating, Warning, ref.String(), object.WhyNotGone(live), "kubectl describe " + kubectlName(ref)})
+			findings = append(findings, Finding{Terminating, Warning, ref.String(), object.WhyNotGone(live),
+				"kubectl describe " + kubectlName(ref)})
 		}
 	}
 	return findings

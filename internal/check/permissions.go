@@ -26,5 +26,6 @@ func Denied(lacking []rbac.Permission) Findings {
 		return nil
 	}
 	slices.Sort(lines)
-	return Findings{{PermissionDenied, Error, "", "the installer may not:\n" + strings.Join(slices.Compact(lines), "\n"), "apply the roles that installer rbac prints"}}
+	return Findings{{PermissionDenied, Error, "", "the installer may not:\n" +
+		strings.Join(slices.Compact(lines), "\n"), "apply the roles that installer rbac prints"}}
 }

@@ -49,7 +49,9 @@ func (c *Client) Lacking(ctx context.Context, p *plan.Plan, a *plan.Analysis) []
 }
 
 func (c *Client) denies(ctx context.Context, permission rbac.Permission) bool {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &permission}}
+	review := &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &permission},
+	}
 	review, err := c.Typed.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
 	return err == nil && !review.Status.Allowed
 }
@@ -88,7 +90,8 @@ func (c *Client) holds(ctx context.Context, role *object.Object, namespace strin
 	}
 	var held []rbacv1.PolicyRule
 	for _, rule := range review.Status.ResourceRules {
-		held = append(held, rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames})
+		held = append(held, rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources,
+			ResourceNames: rule.ResourceNames})
 	}
 	for _, rule := range review.Status.NonResourceRules {
 		held = append(held, rbacv1.PolicyRule{Verbs: rule.Verbs, NonResourceURLs: rule.NonResourceURLs})

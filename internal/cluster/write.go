@@ -14,7 +14,9 @@ import (
 // Each write below is one request. Its caller decides on retries, since a failed one may need an exemption first.
 
 // Apply sends a server-side apply that takes the object's fields from their other owners.
-func (c *Client) Apply(ctx context.Context, resource plan.Resource, o *object.Object, manager string) (*object.Object, error) {
+func (c *Client) Apply(
+	ctx context.Context, resource plan.Resource, o *object.Object, manager string,
+) (*object.Object, error) {
 	options := metav1.ApplyOptions{FieldManager: manager, Force: true}
 	return c.In(resource, o.GetNamespace()).Apply(ctx, o.GetName(), o, options)
 }

@@ -22,6 +22,8 @@ type rollout struct {
 	paused bool
 }
 
+const onDelete = "its strategy is OnDelete"
+
 func rolloutOf(live *object.Object) rollout {
 	switch object.KindOf(live) {
 	case object.Deployment:
@@ -38,21 +40,26 @@ func rolloutOf(live *object.Object) rollout {
 			updated: s.Status.UpdatedReplicas, ready: s.Status.ReadyReplicas,
 		}
 		partition := partitionOf(s)
-		return r.holding(partition > 0, fmt.Sprintf("its partition is %d", partition), partition).
-			holding(s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, "its strategy is OnDelete", r.desired)
+		if s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+			return r.holding(true, onDelete, r.desired)
+		}
+		return r.holding(partition > 0, fmt.Sprintf("its partition is %d", partition), partition)
 	case object.DaemonSet:
 		d, _ := object.As[appsv1.DaemonSet](live.Object)
 		r := rollout{
 			observed: d.Status.ObservedGeneration >= d.Generation, desired: d.Status.DesiredNumberScheduled,
 			updated: d.Status.UpdatedNumberScheduled, ready: d.Status.NumberAvailable,
 		}
-		return r.holding(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, "its strategy is OnDelete", r.desired)
+		return r.holding(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, onDelete, r.desired)
 	}
 	return rollout{}
 }
 
 func partitionOf(set appsv1.StatefulSet) int32 {
-	return ptr.Deref(ptr.Deref(set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0)
+	if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		return ptr.Deref(rolling.Partition, 0)
+	}
+	return 0
 }
 
 func (r rollout) holding(holds bool, setting string, pods int32) rollout {

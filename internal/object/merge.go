@@ -100,7 +100,9 @@ func Without(o *Object, paths []FieldPath) *Object {
 			delete(parent, *name)
 		} else if holder, found := path[:last-1].In(o).(map[string]any); found {
 			list, _ := path[:last].In(o).([]any)
-			holder[*path[last-1].FieldName] = slices.DeleteFunc(list, func(item any) bool { return selectsItem(path[last], item) })
+			holder[*path[last-1].FieldName] = slices.DeleteFunc(list, func(item any) bool {
+				return selectsItem(path[last], item)
+			})
 		}
 	}
 	return o

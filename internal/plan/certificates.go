@@ -133,7 +133,8 @@ func distrustSteps(a *Analysis) (steps []Step) {
 	for _, t := range a.Targets {
 		if t.Ref.Is(object.CRD) && len(t.swaps) > 0 {
 			step := t.step(Patch, "the old CA goes")
-			step.Patch, step.Confirms = mergePatch(t.swaps[0].shipped, caPath(t.Ref)...), &Entry{Ref: t.Ref, Digest: t.Digest}
+			step.Patch = mergePatch(t.swaps[0].shipped, caPath(t.Ref)...)
+			step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest}
 			steps = append(steps, step)
 		}
 	}

@@ -98,7 +98,8 @@ func backOffContingencies(a *Analysis) (all []Contingency) {
 	for _, t := range a.Targets {
 		if a.heals && t.hasOldPods() && t.mayRestart() && (t.awaited || a.serves(t)) {
 			all = append(all, when(BackingOff, a.restartStep(t, ""))...)
-			retry, path := t.step(Patch, "to make its controller try again"), []string{"metadata", "annotations", retryAnnotation}
+			retry := t.step(Patch, "to make its controller try again")
+			path := []string{"metadata", "annotations", retryAnnotation}
 			retry.Patch, retry.Revert = mergePatch("now", path...), mergePatch(nil, path...)
 			all = append(all, when(MakesNoPods, retry)...)
 		}

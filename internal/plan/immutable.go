@@ -8,10 +8,11 @@ import (
 
 // immutableFields lets a plan foresee the common cases without a dry-run. The server's reply covers all others.
 var immutableFields = map[schema.GroupKind][]string{
-	object.Deployment:         {"spec.selector"},
-	object.DaemonSet:          {"spec.selector"},
-	object.ReplicaSet:         {"spec.selector"},
-	object.StatefulSet:        {"spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"},
+	object.Deployment: {"spec.selector"},
+	object.DaemonSet:  {"spec.selector"},
+	object.ReplicaSet: {"spec.selector"},
+	object.StatefulSet: {"spec.selector", "spec.serviceName", "spec.podManagementPolicy",
+		"spec.volumeClaimTemplates"},
 	object.RoleBinding:        {"roleRef"},
 	object.ClusterRoleBinding: {"roleRef"},
 	object.Secret:             {"type"},

@@ -19,7 +19,9 @@ func isJudge(ref object.Ref) bool {
 // changesJudges reports whether the run changes the release's own policies or quotas.
 func changesJudges(a *Analysis) bool {
 	return slices.ContainsFunc(a.Targets, func(t *Target) bool { return isJudge(t.Ref) && t.writes() }) ||
-		slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool { return isJudge(dropped.Ref) && dropped.Action == Delete })
+		slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool {
+			return isJudge(dropped.Ref) && dropped.Action == Delete
+		})
 }
 
 // hasRival reports whether an object that the run prunes could hold what the target needs.
@@ -109,7 +111,8 @@ func advance(a *Analysis, t *Target) {
 	for _, other := range a.Targets {
 		// The name may also be that of a Secret which the other is issued for, as with the CA of an Issuer.
 		secret := object.String(other.Object.Object, "spec", "secretName")
-		if other.OwnKind && (hasValue(t.Object.Object["spec"], other.Ref.Name) || (secret != "" && hasValue(t.Object.Object["spec"], secret))) {
+		if other.OwnKind && (hasValue(t.Object.Object["spec"], other.Ref.Name) ||
+			(secret != "" && hasValue(t.Object.Object["spec"], secret))) {
 			advance(a, other)
 		}
 	}
@@ -139,8 +142,10 @@ func delayMutatedPods(a *Analysis) {
 			hook = shipped
 		}
 		for _, t := range a.Targets {
-			makesPods := t.Ref.IsWorkload() && t.writes() && t.Stage == Workloads && (t.startsAnew() || t.changes("spec.template"))
-			if !makesPods || t.Object.GetAnnotations()[object.StageAnnotation] != "" || a.serves(t) || mayIssueCertificate(a, t) {
+			makesPods := t.Ref.IsWorkload() && t.writes() && t.Stage == Workloads &&
+				(t.startsAnew() || t.changes("spec.template"))
+			if !makesPods || t.Object.GetAnnotations()[object.StageAnnotation] != "" || a.serves(t) ||
+				mayIssueCertificate(a, t) {
 				continue
 			}
 			pod := a.Admission.kindRequest(webhook.Create, object.Pod, t.Ref.Namespace, object.PodLabels(t.Object))

@@ -54,7 +54,8 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 	documents := make([]object.Document, len(release.Documents))
 	shipped := map[*object.Object]*object.Object{}
 	for i, document := range release.Documents {
-		documents[i] = object.Document{Object: placed(document.Object, release, apis), Origin: document.Origin, Rules: document.Rules}
+		documents[i] = object.Document{Object: placed(document.Object, release, apis), Origin: document.Origin,
+			Rules: document.Rules}
 		shipped[documents[i].Object] = document.Object
 	}
 	documents, collisions := object.Distinct(documents)
@@ -63,7 +64,8 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 	digests.SetLimit(runtime.GOMAXPROCS(0))
 	for i, document := range documents {
 		d := &desired[i]
-		*d = Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin, Rules: document.Rules}
+		*d = Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin,
+			Rules: document.Rules}
 		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
 		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]
 		digests.Go(func() error {

@@ -25,7 +25,8 @@ func layOut(a *Analysis) *Plan {
 		newStage(Config, slices.Concat(
 			[][]Step{trustSteps(a)}, writeWaves(a, Config), [][]Step{establishedLater, noteSteps(a)})),
 		newStage(Workloads, slices.Concat(
-			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)}, restartWaves(a), [][]Step{react(p, BackingOff)})),
+			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)},
+			restartWaves(a), [][]Step{react(p, BackingOff)})),
 		endpointsStage(a),
 		webhooksStage(a, p, exemptions),
 		resourcesStage(a, p),

@@ -68,7 +68,8 @@ func bindsOnlyForAPod(a *Analysis, t *Target) bool {
 	}
 	for ref, isClass := range classes {
 		if isClass && usesClass(claim, a.final(ref)) {
-			return object.String(a.final(ref).Object, "volumeBindingMode") == string(storagev1.VolumeBindingWaitForFirstConsumer)
+			mode := object.String(a.final(ref).Object, "volumeBindingMode")
+			return mode == string(storagev1.VolumeBindingWaitForFirstConsumer)
 		}
 	}
 	return false

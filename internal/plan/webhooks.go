@@ -31,9 +31,12 @@ func (t *Target) changedWebhookFields() (changed []string) {
 	for _, shipped := range webhook.Webhooks(t.Object) {
 		live, _ := webhook.Find(t.Live, shipped.Name)
 		for _, field := range controlledFields {
-			valueIn := func(o *object.Object) any { return webhookPath(shipped.Name).Field(strings.Split(field, ".")...).In(o) }
+			valueIn := func(o *object.Object) any {
+				return webhookPath(shipped.Name).Field(strings.Split(field, ".")...).In(o)
+			}
 			lacking := slices.Contains(live.LacksSelectors(shipped), webhookPath(shipped.Name).Field(field).String())
-			if lacking || (webhook.Has(t.previous, shipped.Name) && !reflect.DeepEqual(valueIn(t.previous), valueIn(t.Object))) {
+			if lacking || (webhook.Has(t.previous, shipped.Name) &&
+				!reflect.DeepEqual(valueIn(t.previous), valueIn(t.Object))) {
 				changed = append(changed, shipped.Name+" "+field)
 			}
 		}

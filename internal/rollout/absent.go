@@ -66,7 +66,8 @@ func (i *Installer) leftovers(
 			used[object.NewRef(object.CRD, "", resource.GroupResource().String())] = used[object.NewRef(kind, "", "")]
 		}
 	}
-	reserved := []string{request.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+	reserved := []string{request.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem,
+		metav1.NamespacePublic}
 	for _, found := range written {
 		ref := object.RefOf(found)
 		switch {

@@ -30,7 +30,8 @@ func salvage(ctx context.Context, store *state.Store, record *state.Record, apis
 		}
 		// What older revisions had is listed too. An entry does no harm once its object is gone or another's.
 		for _, d := range desired {
-			record.Inventory[d.Ref] = plan.Entry{Ref: d.Ref, Digest: d.Digest, Pending: record.Outcome.Status != state.Succeeded}
+			record.Inventory[d.Ref] = plan.Entry{Ref: d.Ref, Digest: d.Digest,
+				Pending: record.Outcome.Status != state.Succeeded}
 		}
 	}
 	return newest, err

@@ -47,7 +47,8 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 		return nil, err
 	}
 	callers := x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
-	objects := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler, object.DisruptionBudget)
+	objects := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler,
+		object.DisruptionBudget)
 	namespaces := x.list(ctx, object.Namespace)
 	for _, namespace := range namespaces {
 		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
@@ -89,7 +90,8 @@ func (x *examination) pages(ctx context.Context, resource plan.Resource, visit f
 func (x *examination) notChecked(resource plan.Resource, err error) {
 	x.unread[resource.GroupKind()] = true
 	x.findings = append(x.findings, check.Finding{Code: check.NotChecked, Severity: check.Warning, Object: resource.Kind,
-		Message: "not checked: " + err.Error(), Fix: "make list on " + resource.GroupResource().String() + " work for this user"})
+		Message: "not checked: " + err.Error(), Fix: "make list on " + resource.GroupResource().String() +
+			" work for this user"})
 }
 
 func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all []*object.Object) {
@@ -101,7 +103,9 @@ func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all 
 	return all
 }
 
-func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](ctx context.Context, x *examination, kind schema.GroupKind) (all []T) {
+func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](
+	ctx context.Context, x *examination, kind schema.GroupKind,
+) (all []T) {
 	resource, _ := x.snapshot.APIs.Preferred(kind)
 	x.pages(ctx, resource, func(page []*object.Object) {
 		for _, o := range page {
@@ -128,9 +132,10 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	for _, caller := range callers {
 		for _, service := range webhook.CalledServices(caller) {
 			called[service.Namespace] = true
-			x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints), func(slice discoveryv1.EndpointSlice) bool {
-				return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
-			})
+			x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints),
+				func(slice discoveryv1.EndpointSlice) bool {
+					return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
+				})
 		}
 	}
 	add(slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !called[o.GetNamespace()] })...)
@@ -157,7 +162,8 @@ func (x *examination) examineResources(ctx context.Context, crd *object.Object) 
 	service, _, converts := webhook.CalledService(crd)
 	stored := object.Strings(crd.Object, "status", "storedVersions")
 	if converts && x.snapshot.LacksEndpoints(service) && len(stored) > 1 {
-		x.notChecked(resources[0], fmt.Errorf("its objects are stored as %s, and its conversion webhook is down", strings.Join(stored, " and ")))
+		x.notChecked(resources[0], fmt.Errorf("its objects are stored as %s, and its conversion webhook is down",
+			strings.Join(stored, " and ")))
 		return
 	}
 	x.pages(ctx, resources[0], func(page []*object.Object) {

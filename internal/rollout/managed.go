@@ -23,7 +23,8 @@ func (p *pass) daemonWarning(ctx context.Context) check.Findings {
 	case p.recorder.Revision() != 0 && p.store.HasLeader(ctx):
 		finding.Code = check.ManagedByDaemon
 		finding.Message = "a daemon manages this release, and will revert whatever differs from its own config"
-		finding.Fix = "change the daemon's config, or first set the annotation " + state.SuspendAnnotation + "=true on this record"
+		finding.Fix = "change the daemon's config, or first set the annotation " + state.SuspendAnnotation +
+			"=true on this record"
 	default:
 		return nil
 	}

@@ -107,7 +107,9 @@ func (q inquiry) replyToAccepted(ctx context.Context, result *object.Object) pla
 	if err != nil {
 		return reply
 	}
-	kept = slices.DeleteFunc(kept, func(path object.FieldPath) bool { return couldBeChosen(path.In(q.Live), path.In(fresh)) })
+	kept = slices.DeleteFunc(kept, func(path object.FieldPath) bool {
+		return couldBeChosen(path.In(q.Live), path.In(fresh))
+	})
 	if len(kept) == 0 {
 		return reply
 	}
@@ -214,7 +216,9 @@ func (q inquiry) update(ctx context.Context) (*object.Object, error) {
 func (q inquiry) patch(ctx context.Context, patch map[string]any) (*object.Object, error) {
 	encoded, _ := json.Marshal(patch)
 	return q.send(ctx, func() (*object.Object, error) {
-		options := metav1.PatchOptions{FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict}
+		options := metav1.PatchOptions{
+			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
+		}
 		return q.objects.Patch(ctx, q.Send.GetName(), types.MergePatchType, encoded, options)
 	})
 }
@@ -228,7 +232,9 @@ func (q inquiry) createCopy(ctx context.Context) (*object.Object, error) {
 
 func (q inquiry) create(ctx context.Context, o *object.Object) (*object.Object, error) {
 	return q.send(ctx, func() (*object.Object, error) {
-		options := metav1.CreateOptions{FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict}
+		options := metav1.CreateOptions{
+			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
+		}
 		return q.objects.Create(ctx, o, options)
 	})
 }

@@ -51,7 +51,9 @@ func (i *Installer) PreviewAll(ctx context.Context, requests []Request) ([]*Prev
 	for n, request := range withSiblings(requests) {
 		for _, name := range request.Release.DependsOn {
 			for _, release := range assumed[name] {
-				if !slices.ContainsFunc(request.assumed, func(known plan.Release) bool { return known.Name == release.Name }) {
+				if !slices.ContainsFunc(request.assumed, func(known plan.Release) bool {
+					return known.Name == release.Name
+				}) {
 					request.assumed = append(request.assumed, release)
 				}
 			}
@@ -92,7 +94,8 @@ func Collisions(requests []Request) error {
 		desired, _ := plan.Resolve(unnamed, plan.APIs{})
 		for _, d := range desired {
 			if !d.Ref.Is(object.Namespace) {
-				documents = append(documents, object.Document{Object: d.Object, Origin: d.Origin + " (release " + request.Release.Name + ")"})
+				documents = append(documents, object.Document{Object: d.Object,
+					Origin: d.Origin + " (release " + request.Release.Name + ")"})
 			}
 		}
 	}

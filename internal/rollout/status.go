@@ -47,7 +47,8 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 	case state.Succeeded:
 	}
 	if record.Suspended() {
-		status.Problems = append(status.Problems, "it is suspended; resume with "+state.ResumeCommand(request.Options.StateNamespace, record.Name))
+		status.Problems = append(status.Problems,
+			"it is suspended; resume with "+state.ResumeCommand(request.Options.StateNamespace, record.Name))
 	}
 	request.Release.Name = record.Name
 	request, err := i.Stored(ctx, request, record.Effective())

@@ -17,7 +17,9 @@ func (i *Installer) Records(ctx context.Context, request Request) ([]*state.Reco
 	ctx, limit := limitTime(ctx, request.Timeout)
 	defer limit.stop()
 	records, err := i.store(request).Records(ctx)
-	return slices.SortedFunc(maps.Values(records), func(a, b *state.Record) int { return strings.Compare(a.Name, b.Name) }), err
+	return slices.SortedFunc(maps.Values(records), func(a, b *state.Record) int {
+		return strings.Compare(a.Name, b.Name)
+	}), err
 }
 
 // Record returns the record of the request's release, or refuses if there is none.
@@ -106,7 +108,8 @@ func rollbackTarget(record *state.Record, number int) (*state.Revision, error) {
 		return current, nil
 	}
 	for n := len(record.Revisions) - 1; n >= 0 && current != nil; n-- {
-		if revision := &record.Revisions[n]; revision.Outcome.Status == state.Succeeded && revision.Digest != current.Digest {
+		if revision := &record.Revisions[n]; revision.Outcome.Status == state.Succeeded &&
+			revision.Digest != current.Digest {
 			return revision, nil
 		}
 	}

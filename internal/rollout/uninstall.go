@@ -58,7 +58,8 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 	}
 	// Only the planner can tell which CRDs go, and so whose objects must be listed.
 	preview.Plan, preview.Analysis = plan.Uninstall(input)
-	if input.Snapshot.CustomResources, err = i.customResources(ctx, preview.Analysis); len(input.Snapshot.CustomResources) > 0 {
+	input.Snapshot.CustomResources, err = i.customResources(ctx, preview.Analysis)
+	if len(input.Snapshot.CustomResources) > 0 {
 		preview.Plan, preview.Analysis = plan.Uninstall(input)
 	}
 	preview.Findings = append(preview.Findings, i.findOrphans(ctx, preview.Analysis).Finished(request.Options.SkipChecks)...)

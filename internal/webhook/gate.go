@@ -20,7 +20,9 @@ const DisabledName = "staged-installer/disabled"
 
 // Disabled reports whether the webhook is switched off.
 func (w Webhook) Disabled() bool {
-	return slices.ContainsFunc(w.Spec.MatchConditions, func(c admissionv1.MatchCondition) bool { return c.Name == DisabledName })
+	return slices.ContainsFunc(w.Spec.MatchConditions, func(c admissionv1.MatchCondition) bool {
+		return c.Name == DisabledName
+	})
 }
 
 // InService reports whether the webhook is called for other users.
@@ -122,7 +124,8 @@ func (e Exemption) Expression() string {
 		passes = append(passes, pods.expression())
 	}
 	if len(e.Emptying) > 0 {
-		passes = append(passes, fmt.Sprintf("(request.operation == 'DELETE' && request.?namespace.orValue('') in [%s])", quoteAll(e.Emptying)))
+		passes = append(passes, fmt.Sprintf("(request.operation == 'DELETE' && request.?namespace.orValue('') in [%s])",
+			quoteAll(e.Emptying)))
 	}
 	return "!(" + strings.Join(passes, " || ") + ")"
 }
@@ -134,13 +137,16 @@ func (p Pods) expression() string {
 	namespace, account := p.Workload.Namespace, quote(p.ServiceAccount)
 	own := []string{
 		"request.resource.resource in ['pods', 'replicasets']",
-		fmt.Sprintf("%[1]s.?spec.?template.orValue(%[1]s).?spec.?serviceAccountName.orValue('default') == %[2]s", subject, account),
+		fmt.Sprintf("%[1]s.?spec.?template.orValue(%[1]s).?spec.?serviceAccountName.orValue('default') == %[2]s",
+			subject, account),
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.Labels)) {
-		own = append(own, fmt.Sprintf("%s.?metadata.?labels[?%s].orValue('') == %s", subject, quote(key), quote(p.Labels[key])))
+		own = append(own, fmt.Sprintf("%s.?metadata.?labels[?%s].orValue('') == %s", subject, quote(key),
+			quote(p.Labels[key])))
 	}
 	// A Binding carries neither the pod's labels nor its account.
-	binding := fmt.Sprintf("request.?subResource.orValue('') == 'binding' && request.name.startsWith(%s)", quote(p.Workload.Name+"-"))
+	binding := fmt.Sprintf("request.?subResource.orValue('') == 'binding' && request.name.startsWith(%s)",
+		quote(p.Workload.Name+"-"))
 	return fmt.Sprintf("request.userInfo.username == %s || (request.?namespace.orValue('') == %s && (%s ? %s : %s))",
 		quote("system:serviceaccount:"+namespace+":"+p.ServiceAccount), quote(namespace),
 		"request.?subResource.orValue('') in ['', 'status']", strings.Join(own, " && "), binding)

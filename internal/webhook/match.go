@@ -58,7 +58,8 @@ func (w Webhook) HasRuleFor(request Request) bool {
 // GuardsDeletes reports whether any rule covers DELETE.
 func (w Webhook) GuardsDeletes() bool {
 	return slices.ContainsFunc(w.Spec.Rules, func(rule admissionv1.RuleWithOperations) bool {
-		return slices.Contains(rule.Operations, admissionv1.Delete) || slices.Contains(rule.Operations, admissionv1.OperationAll)
+		return slices.Contains(rule.Operations, admissionv1.Delete) ||
+			slices.Contains(rule.Operations, admissionv1.OperationAll)
 	})
 }
 
