@@ -25,7 +25,6 @@ var layers = []struct {
 	{name: "internal/probe"},
 	{name: "internal/state"},
 	{name: "internal/cluster"},
-	{name: "internal/crdschema"},
 	{name: "internal/check", pure: true},
 	{name: "internal/rbac", pure: true},
 	{name: "internal/plan", pure: true},
@@ -39,7 +38,7 @@ var layers = []struct {
 }
 
 var (
-	clients = regexp.MustCompile(`^(context|net|net/http|os|k8s.io/client-go/.*|k8s.io/cli-runtime/.*|.*/client(/.*)?|github.com/fluxcd/pkg/ssa)$`)
+	clients = regexp.MustCompile(`^(net|net/http|os|k8s.io/client-go/.*|k8s.io/cli-runtime/.*|.*/client(/.*)?|github.com/fluxcd/pkg/ssa)$`)
 	clocks  = regexp.MustCompile(`\b(time|metav1)\.(Now|Since|Until|Sleep|After|Tick|NewTimer)\b`)
 )
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
-	"github.com/staged-installer/installer/internal/crdschema"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -58,7 +57,7 @@ func (i *Installer) judgeObjects(
 	case a.Snapshot.NeedsDeadConversion(crd.Live, change.Read.Version):
 		return fmt.Errorf("%w: its conversion webhook is down", cluster.ErrUnreadable)
 	}
-	var judge crdschema.Change
+	var judge check.SchemaChange
 	return i.Client.EachCustomPage(ctx, crd.Live, change.Read, func(page []*object.Object) (err error) {
 		for _, live := range page {
 			after, whole := a.AfterRun(live)
@@ -79,13 +78,13 @@ func (i *Installer) judgeObjects(
 	})
 }
 
-func compile(change plan.SchemaChange) (judge crdschema.Change, err error) {
-	if judge.Old, err = crdschema.Compile(change.Old.OpenAPI, change.Old.KeepsUnknown); err != nil {
+func compile(change plan.SchemaChange) (judge check.SchemaChange, err error) {
+	if judge.Old, err = check.CompileSchema(change.Old.OpenAPI, change.Old.KeepsUnknown); err != nil {
 		// A CRD from before v1 may have no structural schema. It then has no defaults either.
-		judge.Old, err = crdschema.Compile(nil, true)
+		judge.Old, err = check.CompileSchema(nil, true)
 	}
 	if err == nil {
-		judge.New, err = crdschema.Compile(change.New.OpenAPI, change.New.KeepsUnknown)
+		judge.New, err = check.CompileSchema(change.New.OpenAPI, change.New.KeepsUnknown)
 	}
 	return judge, err
 }

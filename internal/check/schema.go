@@ -1,5 +1,4 @@
-// Package crdschema judges a custom resource by a CRD's schema, with the API server's own libraries.
-package crdschema
+package check
 
 import (
 	"cmp"
@@ -20,7 +19,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// Schema is one version of a CRD.
+// Schema is one version of a CRD. It judges a custom resource with the API server's own libraries.
 type Schema struct {
 	structure *structural.Structural
 	validator validation.SchemaValidator
@@ -28,8 +27,8 @@ type Schema struct {
 	rules func() *cel.Validator
 }
 
-// Compile reads an openAPIV3Schema. With keepsUnknown, as in a CRD from before v1, nothing is pruned.
-func Compile(openAPI map[string]any, keepsUnknown bool) (*Schema, error) {
+// CompileSchema reads an openAPIV3Schema. With keepsUnknown, as in a CRD from before v1, nothing is pruned.
+func CompileSchema(openAPI map[string]any, keepsUnknown bool) (*Schema, error) {
 	external, err := object.As[apiextensionsv1.JSONSchemaProps](openAPI)
 	if err != nil {
 		return nil, err
@@ -55,22 +54,22 @@ func Compile(openAPI map[string]any, keepsUnknown bool) (*Schema, error) {
 	return s, err
 }
 
-// Change is the step from one schema to another.
-type Change struct{ Old, New *Schema }
+// SchemaChange is the step from one schema to another.
+type SchemaChange struct{ Old, New *Schema }
 
 // Dropped returns the paths of the values that the new schema prunes. A value that the old schema
 // fills in by itself is not among them: it says nothing, and its owner could not even remove it.
-func (c Change) Dropped(o *object.Object) []string {
+func (c SchemaChange) Dropped(o *object.Object) []string {
 	restored := o.DeepCopy().Object
 	pruning.Prune(restored, c.New.structure, true)
 	defaulting.Default(restored, c.Old.structure)
-	paths := missing("", o.Object, restored)
+	paths := prunedPaths("", o.Object, restored)
 	slices.Sort(paths)
 	return paths
 }
 
 // Broken returns the rules that the object breaks under the new schema, and did not under the old.
-func (c Change) Broken(ctx context.Context, o *object.Object) []string {
+func (c SchemaChange) Broken(ctx context.Context, o *object.Object) []string {
 	broken := c.New.violations(ctx, o)
 	if len(broken) == 0 {
 		return nil

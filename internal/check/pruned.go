@@ -1,4 +1,4 @@
-package crdschema
+package check
 
 import (
 	"fmt"
@@ -6,22 +6,22 @@ import (
 	"strings"
 )
 
-// missing returns the paths at which a decoded JSON value has something that its pruned copy lacks.
-func missing(path string, whole, pruned any) (paths []string) {
+// prunedPaths returns the paths at which a decoded JSON value has something that its pruned copy lacks.
+func prunedPaths(path string, whole, pruned any) (paths []string) {
 	switch whole := whole.(type) {
 	case nil:
 		return nil
 	case map[string]any:
 		if left, kept := pruned.(map[string]any); kept {
 			for key, value := range whole {
-				paths = append(paths, missing(path+"."+key, value, left[key])...)
+				paths = append(paths, prunedPaths(path+"."+key, value, left[key])...)
 			}
 			return paths
 		}
 	case []any:
 		if left, kept := pruned.([]any); kept && len(left) == len(whole) {
 			for i, item := range whole {
-				paths = append(paths, missing(fmt.Sprintf("%s[%d]", path, i), item, left[i])...)
+				paths = append(paths, prunedPaths(fmt.Sprintf("%s[%d]", path, i), item, left[i])...)
 			}
 			return paths
 		}
