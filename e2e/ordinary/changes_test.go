@@ -23,7 +23,7 @@ const (
 func gadgets(size string) string {
 	return named("apiextensions.k8s.io/v1", "CustomResourceDefinition", "gadgets.NAME.test", `spec: {group: NAME.test, scope: Namespaced,
 		names: {kind: Gadget, plural: gadgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema:
-		{type: object, properties: {spec: {type: object, properties: {size: {type: string, `+size+`}}}}}}}]}`)
+		{type: object, properties: {spec: {type: object, properties: {size: {type: string, `+size+`}, protect: {type: boolean}}}}}}}]}`)
 }
 
 func gadget(spec string) string { return named("NAME.test/v1", "Gadget", "one", `spec: {`+spec+`}`) }
@@ -49,6 +49,24 @@ func TestOneObjectConverges(t *testing.T) {
 		"a dropped service account": {
 			from: deployment("serviceAccountName: app,", ""), to: deployment("", ""),
 			want: []string{"/spec/template/spec/serviceAccountName", "<nil>", "/metadata/generation", "2"},
+		},
+		"a dropped service account beside a change that needs a patch": {
+			from: deployment("serviceAccountName: app,", ""), to: workload("Deployment", "strategy: {type: Recreate},", "", ""),
+			want: []string{"/spec/template/spec/serviceAccountName", "<nil>"},
+		},
+		"scaled up by hand, and set to delete claims by hand": {
+			from: statefulSet("replicas: 1,", "1Gi"), edit: `spec: {replicas: 3, ` + deleting + `}`,
+			want: []string{"/spec/replicas", "3"}, edits: 1,
+		},
+		"other ordinals by hand, where a revert deletes volumes": {
+			from: statefulSet("ordinals: {start: 1}, "+deleting, "1Gi"), edit: `spec: {ordinals: {start: 5}}`,
+			want: []string{"/spec/ordinals/start", "5"}, edits: 1,
+		},
+		"a volume that someone retains": {
+			from: named("v1", "PersistentVolume", "NAME", `spec: {persistentVolumeReclaimPolicy: Delete,
+				accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: /tmp/a}}`),
+			edit: `spec: {persistentVolumeReclaimPolicy: Retain}`,
+			want: []string{"/spec/persistentVolumeReclaimPolicy", "Retain"}, edits: 1,
 		},
 		"a dropped field whose value is the default": {
 			from: deployment("dnsPolicy: ClusterFirst,", ""), to: deployment("", ""), want: []string{"/metadata/generation", "1"},
@@ -231,6 +249,10 @@ func TestPortGoesToItsNewHolder(t *testing.T) {
 		port     string
 	}{
 		"from a dropped Service": {[]string{nodePort("old", 30010), service("other", port80)}, []string{nodePort("new", 30010)}, "30010"},
+		"with a cluster IP, which no dry-run checks": {
+			[]string{strings.Replace(nodePort("old", 30014), "type:", "clusterIP: 10.96.0.77, type:", 1)},
+			[]string{strings.Replace(nodePort("new", 30015), "type:", "clusterIP: 10.96.0.77, type:", 1)}, "30015",
+		},
 		"from one that stays": {
 			[]string{nodePort("old", 30011), nodePort("new", 30012)}, []string{nodePort("new", 30011), nodePort("old", 30013)}, "30011",
 		},

@@ -41,6 +41,8 @@ type Executor struct {
 	deferrals deferrals
 	rechecked refSet
 	undeleted refSet
+	// refusals holds the message for each write that was refused as a surprise.
+	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.
 	jobs sync.Map
 }

@@ -37,6 +37,10 @@ func (e *Executor) write(ctx context.Context, step plan.Step) error {
 	if err == nil && len(step.Write.Edits) > 0 {
 		err = e.handOverEdits(ctx, step)
 	}
+	if step.Write.Untried && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)) {
+		e.refusals.Store(step.Object, err.Error())
+		return surprise("%s was refused, and a new plan can tell what it needs", step.Object)
+	}
 	if err != nil {
 		return withCure(err, step)
 	}
@@ -45,13 +49,18 @@ func (e *Executor) write(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
+// Refusal returns the server's message, if it has refused a write of the run that no dry-run had tried.
+func (e *Executor) Refusal(ref object.Ref) string {
+	message, _ := e.refusals.Load(ref)
+	text, _ := message.(string)
+	return text
+}
+
 // withCure adds what to do about a write that the server will never take.
 func withCure(err error, step plan.Step) error {
 	switch {
 	case isSurprise(err), !isOwnError(err):
 		return err
-	case step.Write.Untried && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)):
-		return surprise("%s was refused, and a dry-run can now tell what it needs", step.Object)
 	case cluster.IsTooLarge(err):
 		return fmt.Errorf("%s (%s) is too large to store; split it: %w", step.Object, step.Write.Origin, err)
 	case cluster.IsInvalid(err), webhook.DeniedBy(err) != "":

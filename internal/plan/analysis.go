@@ -81,7 +81,6 @@ func analyse(input Input, manager string) *Analysis {
 // conclude works out what follows from the decisions.
 func (a *Analysis) conclude() {
 	a.Terminating, a.Cycles = findTerminating(a), findCycles(a, nil)
-	a.changesJudges = changesJudges(a)
 	for _, hook := range a.Snapshot.Webhooks {
 		guardsAWrite := func(t *Target) bool { return t.writes() && a.guardsWrite(hook, t) }
 		if hook.Blocks() && !a.Uses(hook) && slices.ContainsFunc(a.Targets, guardsAWrite) {

@@ -29,6 +29,7 @@ func Apply(input Input) (*Plan, *Analysis) {
 	decideSwaps(a)
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)
+	findJudges(a)
 	orderByNeed(a)
 	a.heals = a.History.Unsettled || slices.ContainsFunc(a.Targets, (*Target).writes) || starvesAServer(a)
 	decideRestarts(a)

@@ -35,6 +35,8 @@ func (t *Target) compose() {
 		if t.Live != nil {
 			t.keepClaimSize(whole)
 		}
+	case object.Volume:
+		t.keepRetain(whole, "spec", "persistentVolumeReclaimPolicy")
 	case object.ClusterRole:
 		if object.Value(t.Send.Object, "aggregationRule") != nil {
 			delete(t.Send.Object, "rules")
@@ -91,7 +93,7 @@ func (t *Target) composeWorkload(whole part) {
 	if _, autoscaled := t.autoscaledReplicas(); autoscaled {
 		whole.keepLive("spec", "replicas")
 	} else {
-		t.keepReplicasWithVolumes(whole)
+		t.keepClaimsOfPods(whole)
 	}
 	// The server's default rollingUpdate block has no owner, so no apply can remove it.
 	for _, field := range []string{"strategy", "updateStrategy"} {

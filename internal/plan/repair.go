@@ -27,6 +27,7 @@ func Repair(input Input) (*Plan, *Analysis) {
 	decideServers(a)
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)
+	findJudges(a)
 	a.heals, a.restartsSilent = true, true
 	decideRestarts(a)
 	for _, t := range a.Targets {

@@ -17,6 +17,8 @@ type Reply struct {
 	Cleared []string
 	// NeedsNew says why only a new object can have the shipped content, or is "".
 	NeedsNew string
+	// Owns names something with data that would be deleted along with the live object, or is "".
+	Owns string
 	// NotApplied lists the fields that do not get the shipped value, although the write is accepted.
 	NotApplied []string
 }
@@ -88,21 +90,40 @@ func (t *Target) followReply(reply Reply, keep retention) {
 			t.Reason += "; first clears " + strings.Join(reply.Cleared, ", ")
 		}
 	case reply.NeedsNew == "":
-	case t.whyNotRecreated(keep) == "":
+	default:
+		t.recreateIfSafe(reply, keep)
+	}
+}
+
+func (t *Target) recreateIfSafe(reply Reply, keep retention) {
+	why := t.whyNotRecreated(keep)
+	if why == "" && reply.Owns != "" && !t.orphansPods() {
+		why = "deleting it would delete " + reply.Owns
+	}
+	switch {
+	case why == "":
 		t.writeAsNew(Recreate, reply.NeedsNew)
 		t.NotApplied, t.mustBeNew = nil, true
 	case len(reply.NotApplied) == 0:
-		t.Stuck = reply.NeedsNew + ", and it is not re-created because " + t.whyNotRecreated(keep)
+		t.Stuck = reply.NeedsNew + ", and it is not re-created because " + why
 	}
 }
 
 // whyNotRecreated says what a re-create could destroy, or returns "".
 func (t *Target) whyNotRecreated(keep retention) string {
-	if !t.Ref.IsBuiltIn() && len(t.Live.GetFinalizers()) > 0 {
-		return "its controller may delete data along with it"
-	}
 	if t.orphansPods() {
 		return ""
 	}
-	return keep.whatIsLost(t.Live)
+	if lost := keep.whatIsLost(t.Live); lost != "" || t.Ref.IsBuiltIn() {
+		return lost
+	}
+	if len(t.Live.GetFinalizers()) > 0 {
+		return "its controller may delete data along with it"
+	}
+	for _, path := range object.Extras(t.Live, t.Send) {
+		if len(t.owners().foreign(path)) > 0 {
+			return "someone else has set " + path.String()
+		}
+	}
+	return keep.whyNotPruned(t.Live)
 }

@@ -63,6 +63,10 @@ type Target struct {
 	kept []Edit
 	// mustBeNew means that the server has shown that an update is not enough.
 	mustBeNew bool
+	// judges marks a policy, a quota, or the parameters of a policy.
+	judges bool
+	// follows means that the server refuses the write until another object has gone or changed.
+	follows bool
 	// goesSecond means that another write of the stage frees what this one needs.
 	goesSecond bool
 	// advanced marks a custom resource that is written before its webhooks are armed.

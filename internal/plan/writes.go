@@ -14,12 +14,12 @@ import (
 // before the successor that needs what it holds. The server checks a binding against its role,
 // and deletes a token Secret whose account is missing.
 func writeWaves(a *Analysis, stage StageName) [][]Step {
-	judges, rest := split(writeSteps(a, stage), func(step Step) bool { return isJudge(step.Object) })
+	judges, rest := split(writeSteps(a, stage), func(step Step) bool { return a.Target(step.Object).judges })
 	second, first := split(rest, func(step Step) bool {
 		return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) || a.Target(step.Object).goesSecond ||
 			object.String(step.Write.Object.Object, "type") == string(corev1.SecretTypeServiceAccountToken)
 	})
-	return [][]Step{droppedSteps(a, stage, Delete), judges, first, second, jobWatches(a, stage)}
+	return [][]Step{judges, droppedSteps(a, stage, Delete), first, second, jobWatches(a, stage)}
 }
 
 func writeSteps(a *Analysis, stage StageName) (steps []Step) {
@@ -43,8 +43,8 @@ func (a *Analysis) writeStep(t *Target) Step {
 		Object: t.Send, Origin: t.Origin, Adopting: t.Adopting,
 		Deferrable: t.Stage.Before(Endpoints) && !t.Ref.Is(object.Job),
 		Rejudged:   a.changesJudges,
-		// Several creates may each fit a quota, and not all together.
-		Untried: a.isWorthAsking(t) && (a.isBlocked(t) || (t.Action == Create && a.Snapshot.Replies[t.Ref].Refusal == "")),
+		// A dry-run sees neither that an address is taken, nor that several creates together exceed a quota.
+		Untried: a.isWorthAsking(t) && (a.isBlocked(t) || a.hasRival(t)) && a.Snapshot.Replies[t.Ref].Refusal == "",
 	}
 	if t.carries {
 		step.Write.Edits = t.Edits
@@ -81,21 +81,13 @@ func trialSteps(a *Analysis) (steps []Step) {
 	}
 	for _, t := range a.Targets {
 		// The cluster cannot judge a custom resource whose schema the run changes.
-		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") && !waitsForADelete(a, t) {
+		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") && !t.follows {
 			step := quiet(t.step(DryRun, ""))
 			step.Trial = trialOf(a, t)
 			steps = append(steps, step)
 		}
 	}
 	return steps
-}
-
-// waitsForADelete reports whether the server is known to refuse a write until a dropped object has gone.
-func waitsForADelete(a *Analysis, t *Target) bool {
-	refusal := a.Snapshot.Replies[t.Ref].Refusal
-	return refusal != "" && slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool {
-		return dropped.Action == Delete && holdsWhatIsRefused(dropped.Live, t, refusal)
-	})
 }
 
 func deletesEarly(a *Analysis) bool {

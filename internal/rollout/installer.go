@@ -49,6 +49,8 @@ type Request struct {
 	Planned func(*plan.Plan)
 
 	rollbackOf int
+	// refused holds the refusals that earlier plans of the pass have met.
+	refused map[object.Ref]string
 	// suspends makes the pass suspend a release that a daemon manages.
 	suspends bool
 	// assumed are dependencies that a preview takes as installed.

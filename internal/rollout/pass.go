@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -70,6 +72,7 @@ func (p *pass) run(ctx context.Context) *Result {
 			err = fmt.Errorf("the cluster keeps changing under the plan: %w", err)
 			break
 		}
+		p.noteRefusals()
 		p.progress.Notice("planning again: %s", surprise.Cause)
 		err = p.round(ctx)
 	}
@@ -121,6 +124,18 @@ func (p *pass) round(ctx context.Context) error {
 		}
 	}
 	return p.executor.Run(ctx)
+}
+
+// noteRefusals tells the next plan what only a real write could show.
+func (p *pass) noteRefusals() {
+	refused := map[object.Ref]string{}
+	maps.Copy(refused, p.request.refused)
+	for _, t := range p.preview.Analysis.Targets {
+		if refusal := p.executor.Refusal(t.Ref); refusal != "" {
+			refused[t.Ref] = refusal
+		}
+	}
+	p.request.refused = refused
 }
 
 // saveProgress lets the next plan start from what the last one has done.

@@ -69,7 +69,7 @@ func (i *Installer) planAndCheck(
 	} else if down {
 		preview.Plan, preview.Analysis = planner(input)
 	}
-	if input.Snapshot.Replies = i.ask(ctx, preview.Analysis); len(input.Snapshot.Replies) > 0 {
+	if input.Snapshot.Replies = i.ask(ctx, preview.Analysis, request.refused); len(input.Snapshot.Replies) > 0 {
 		preview.Plan, preview.Analysis = planner(input)
 	}
 	findings, err := i.checkUsersObjects(ctx, preview.Analysis)

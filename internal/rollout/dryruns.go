@@ -1,0 +1,92 @@
+package rollout
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// update tries the write as it is planned. Where that takes several requests, it tries their end result.
+func (q inquiry) update(ctx context.Context) (*object.Object, error) {
+	if q.InSeveralRequests {
+		return q.patch(ctx, q.patchTo(object.Without(object.Overlay(q.Live, q.Send), q.Dropped)))
+	}
+	return q.send(ctx, func() (*object.Object, error) {
+		options := metav1.ApplyOptions{FieldManager: q.manager, Force: true, DryRun: cluster.DryRun}
+		return q.objects.Apply(ctx, q.Send.GetName(), q.Send, options)
+	})
+}
+
+func (q inquiry) patch(ctx context.Context, patch map[string]any) (*object.Object, error) {
+	encoded, _ := json.Marshal(patch)
+	return q.send(ctx, func() (*object.Object, error) {
+		options := metav1.PatchOptions{
+			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
+		}
+		return q.objects.Patch(ctx, q.Send.GetName(), types.MergePatchType, encoded, options)
+	})
+}
+
+// maxAllocations bounds the ports and addresses that createCopy gives up.
+const maxAllocations = 16
+
+// createCopy tries an object as a new one. The copy needs another name, or the server would return nothing,
+// and it does without the ports and the quota that live objects use.
+func (q inquiry) createCopy(ctx context.Context, o *object.Object) (result *object.Object, err error) {
+	o = o.DeepCopy()
+	o.SetName(object.ProbeManager)
+	for range maxAllocations {
+		if result, err = q.create(ctx, o); !cluster.IsAllocated(err) {
+			break
+		}
+		if value := plan.AllocatedValue(err.Error()); value != "" {
+			removeValue(o.Object["spec"], value)
+		} else if o.GetNamespace() != metav1.NamespaceDefault {
+			o.SetNamespace(metav1.NamespaceDefault)
+		} else {
+			break
+		}
+	}
+	return result, err
+}
+
+// removeValue deletes each field of decoded JSON that has the value.
+func removeValue(content any, value string) {
+	items, _ := content.([]any)
+	for _, item := range items {
+		removeValue(item, value)
+	}
+	fields, _ := content.(map[string]any)
+	for key, field := range fields {
+		if removeValue(field, value); fmt.Sprint(field) == value {
+			delete(fields, key)
+		}
+	}
+}
+
+func (q inquiry) create(ctx context.Context, o *object.Object) (*object.Object, error) {
+	return q.send(ctx, func() (*object.Object, error) {
+		options := metav1.CreateOptions{
+			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
+		}
+		return q.client.In(q.Resource, o.GetNamespace()).Create(ctx, o, options)
+	})
+}
+
+func (q inquiry) send(ctx context.Context, request func() (*object.Object, error)) (*object.Object, error) {
+	return cluster.Fetch(ctx, q.client, func() (*object.Object, error) {
+		result, err := request()
+		if webhook.Unanswered(err) != "" {
+			return nil, cluster.NoRetry(err)
+		}
+		return result, err
+	})
+}
