@@ -5,7 +5,7 @@ AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env)
 # make lint runs go vet; here it would analyse every dependency again.
 GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
 # The e2e tests mostly wait for pods. Many more at once starve those that set a short --timeout.
-E2E_PARALLEL ?= 8
+E2E_PARALLEL ?= 10
 UNIT = $(shell go list ./... | grep -v '/e2e$$')
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint

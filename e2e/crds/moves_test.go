@@ -128,16 +128,18 @@ func TestOneReleaseOfAConfigHandsOverAndCanTakeBack(t *testing.T) {
 func TestMovedWebhookIsProvenByItsNewRelease(t *testing.T) {
 	e := begin(t)
 	e.RunControllers(e.Name)
+	// A webhook is cluster-wide, so other tests' releases of the same name would take it for theirs.
+	giver, taker := e.Name+"-a", e.Name+"-b"
 	server := e.Webhook(e.Name, "server")
 	parts := []string{server.Guard(), server.Service(), workload("server", "default")}
-	e.applyAll(e.release("a", append(parts, configMap("a", ""))...))
+	e.applyAll(e.release(giver, append(parts, configMap("a", ""))...))
 	before := e.Live(e.Object(server.Guard()))
-	a, b := e.release("a", configMap("a", "")), e.release("b", parts...)
-	a.Release.DependsOn = []string{"b"}
+	a, b := e.release(giver, configMap("a", "")), e.release(taker, parts...)
+	a.Release.DependsOn = []string{taker}
 	results := rollout.InOrder(t.Context(), []rollout.Request{a, b}, e.installer.Apply)
 	e.succeeds(results[0])
 	after := e.Live(before)
-	if len(results[1].Webhooks) != 1 || after == nil || after.GetUID() != before.GetUID() || object.ReleaseOf(after) != "b" {
+	if len(results[1].Webhooks) != 1 || after == nil || after.GetUID() != before.GetUID() || object.ReleaseOf(after) != taker {
 		t.Errorf("got %v, with the webhooks %v", after, results[1].Webhooks)
 	}
 }
