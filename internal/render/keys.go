@@ -76,24 +76,29 @@ func mayRepeat(value any) bool {
 	fields, _ := value.(map[string]any)
 	for name, field := range fields {
 		list, _ := field.([]any)
-		if slices.ContainsFunc(firstKeys[name], func(key string) bool { return repeats(list, key) }) || mayRepeat(field) {
+		if keys := firstKeys[name]; (keys != nil && repeats(list, keys)) || mayRepeat(field) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(items, mayRepeat)
 }
 
-// repeats reports whether two items have one value for a key. To leave it out is the same as to leave it empty.
-func repeats(items []any, key string) bool {
+// repeats reports whether two items agree in all the keys, of which a list uses one.
+// To leave a key out is the same as to leave it empty.
+func repeats(items []any, keys []string) bool {
 	seen := map[string]bool{}
 	for _, item := range items {
-		if fields, isMap := item.(map[string]any); isMap {
-			item = fields[key]
+		identity := ""
+		for _, key := range keys {
+			value := item
+			if fields, isMap := item.(map[string]any); isMap {
+				value = fields[key]
+			}
+			if value != nil {
+				identity += fmt.Sprint(value)
+			}
 		}
-		if item == nil {
-			item = ""
-		}
-		seen[fmt.Sprint(item)] = true
+		seen[identity] = true
 	}
 	return len(seen) < len(items)
 }

@@ -142,3 +142,14 @@ func TestWhichDocumentsAreLists(t *testing.T) {
 		}
 	}
 }
+
+func TestDistinctPortsNeedNoSchema(t *testing.T) {
+	ports := func(key string, second int) map[string]any {
+		return map[string]any{"ports": []any{map[string]any{key: 1}, map[string]any{key: second}}}
+	}
+	for _, key := range []string{"port", "containerPort"} {
+		if mayRepeat(ports(key, 2)) || !mayRepeat(ports(key, 1)) {
+			t.Errorf("%s: distinct %t, repeated %t", key, mayRepeat(ports(key, 2)), mayRepeat(ports(key, 1)))
+		}
+	}
+}
