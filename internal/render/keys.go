@@ -39,7 +39,7 @@ func typeOf(kind schema.GroupVersionKind) fieldType {
 		return known
 	}
 	configMap, _ := builtInTypes()(object.ConfigMap.WithVersion("v1"))
-	metadata, _ := configMap.Map.FindField("metadata")
+	metadata, _ := configMap.FindField("metadata")
 	return fieldType{configMap.schema, merge.Atom{Map: &merge.Map{Fields: []merge.StructField{metadata}}}}
 }
 
@@ -49,7 +49,7 @@ func (t fieldType) resolve(ref merge.TypeRef) fieldType {
 }
 
 func (t fieldType) field(name string) fieldType {
-	if field, found := t.Map.FindField(name); found {
+	if field, found := t.FindField(name); found {
 		return t.resolve(field.Type)
 	}
 	return t.resolve(t.Map.ElementType)

@@ -82,15 +82,15 @@ func (t fieldType) keyOf(item any, index int) string {
 	switch {
 	case t.List.ElementRelationship != merge.Associative:
 		return fmt.Sprint(index)
-	case len(t.List.Keys) == 0:
+	case len(t.Keys) == 0:
 		return fmt.Sprint(item)
 	case !isMap || itemType.Map == nil:
 		return fmt.Sprint(index)
 	}
-	parts := make([]string, len(t.List.Keys))
-	for i, name := range t.List.Keys {
+	parts := make([]string, len(t.Keys))
+	for i, name := range t.Keys {
 		value := fields[name]
-		if field, _ := itemType.Map.FindField(name); value == nil {
+		if field, _ := itemType.FindField(name); value == nil {
 			value = field.Default
 		}
 		parts[i] = fmt.Sprintf("%s=%v", name, value)

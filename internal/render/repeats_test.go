@@ -99,7 +99,7 @@ func TestFirstKeysCoverTheSchema(t *testing.T) {
 	var visit func(string, fieldType)
 	visit = func(name string, at fieldType) {
 		if at.List != nil {
-			key := append(slices.Clone(at.List.Keys), "")[0]
+			key := append(slices.Clone(at.Keys), "")[0]
 			if at.List.ElementRelationship == merge.Associative && !slices.Contains(want[name], key) {
 				want[name] = slices.Sorted(slices.Values(append(want[name], key)))
 			}
@@ -111,7 +111,7 @@ func TestFirstKeysCoverTheSchema(t *testing.T) {
 			visit("", at.resolve(at.List.ElementType))
 		}
 		if at.Map != nil {
-			for _, field := range at.Map.Fields {
+			for _, field := range at.Fields {
 				if field.Name != "status" { // It is never sent.
 					visit(field.Name, at.resolve(field.Type))
 				}
