@@ -118,7 +118,11 @@ func (a *app) answer(asJSON, asText func()) {
 	}
 }
 
-func (a *app) notice(text string) { a.report(apply.Event{Kind: apply.Notice, Text: text}) }
+func (a *app) notice(texts ...string) {
+	for _, text := range texts {
+		a.report(apply.Event{Kind: apply.Notice, Text: text})
+	}
+}
 
 // conclude prints what passes did. Outcome says what their success means.
 func (a *app) conclude(outcome string, results ...*rollout.Result) error {

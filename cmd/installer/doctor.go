@@ -32,6 +32,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	a.addInputFlags(command)
 	a.addPassFlags(command)
+	a.addOfflineFlags(command)
 	command.Flags().BoolVar(&offline, "offline", false, "check only the release itself, without a cluster")
 	return command
 }
@@ -47,14 +48,14 @@ func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findin
 		}
 		return installer.Examine(ctx, a.request)
 	}
-	requests, err := a.load(ctx)
-	if err != nil || offline {
+	if offline {
+		requests, err := a.loadOffline(ctx)
 		for _, request := range requests {
 			findings = slices.Concat(findings, request.Findings, check.Offline(request.Release, request.Options))
 		}
 		return findings, err
 	}
-	installer, err := a.connectAndName(ctx, requests)
+	installer, requests, err := a.prepareNamed(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ func (a *app) imagesCommand() *cobra.Command {
 		Short: "List the images that the releases name, also in arguments and ConfigMaps. Needs no cluster",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.load(command.Context())
+			requests, err := a.loadOffline(command.Context())
 			if err != nil {
 				return err
 			}
@@ -31,5 +31,6 @@ func (a *app) imagesCommand() *cobra.Command {
 		},
 	}
 	a.addInputFlags(command)
+	a.addOfflineFlags(command)
 	return command
 }

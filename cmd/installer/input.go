@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/staged-installer/installer/internal/apply"
-	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
@@ -27,16 +26,18 @@ type inputFlags struct {
 	sources []string
 	config  string
 	name    string
+	chart   chartFlags
 }
 
 func (a *app) addInputFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil,
-		"source: file, folder, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
+		"source: file, folder, chart, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
 	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
 	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
 	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
 	flags.Bool("high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
+	a.addChartFlags(command)
 }
 
 func checkName(name string) error {
@@ -65,15 +66,20 @@ func (a *app) installation() (*config.Installation, error) {
 	if err := a.checkInputFlags(false); err != nil {
 		return nil, err
 	}
-	if a.input.config != "" {
-		return a.readConfig()
+	installation, err := a.readConfig()
+	if err != nil {
+		return nil, err
 	}
+	return installation, a.input.chart.applyTo(installation)
+}
+
+func (a *app) installationOfFlags() *config.Installation {
 	namespace, _, _ := a.connection.ToRawKubeConfigLoader().Namespace()
 	release := config.Release{Name: cmp.Or(a.input.name, source.CatalogueName(a.input.sources[0])), Namespace: namespace}
 	for _, ref := range a.input.sources {
 		release.Sources = append(release.Sources, config.Source{Ref: ref})
 	}
-	return &config.Installation{Releases: []config.Release{release}}, nil
+	return &config.Installation{Releases: []config.Release{release}}
 }
 
 func (a *app) checkInputFlags(needsName bool) error {
@@ -91,6 +97,9 @@ func (a *app) checkInputFlags(needsName bool) error {
 }
 
 func (a *app) readConfig() (*config.Installation, error) {
+	if a.input.config == "" {
+		return a.installationOfFlags(), nil
+	}
 	installation, err := source.ReadConfig(a.input.config, a.stdin)
 	if err != nil {
 		return nil, exitError{exitBadInput, err}
@@ -121,6 +130,7 @@ func (a *app) loader(settings *viper.Viper) *source.Loader {
 }
 
 // load reads every release that the flags describe, in the order of their dependencies.
+// A chart is not yet rendered.
 func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 	installation, err := a.installation()
 	if err != nil {
@@ -133,7 +143,7 @@ func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 		if request.Options.Force && request.Options.Strategy != plan.Replacing {
 			return nil, badInput("--force only has a meaning with --strategy replace")
 		}
-		if err := a.loadRelease(ctx, settings, release, &request); err != nil {
+		if err := a.loadRelease(ctx, settings, release, a.input.chart.values, &request); err != nil {
 			return nil, err
 		}
 		request.Siblings.Load = a.loadSiblings
@@ -144,7 +154,7 @@ func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 
 // loadRelease reads a release's sources into its request.
 func (a *app) loadRelease(
-	ctx context.Context, settings *viper.Viper, release config.Release, request *rollout.Request,
+	ctx context.Context, settings *viper.Viper, release config.Release, values render.ValueFlags, request *rollout.Request,
 ) error {
 	if err := setCheckOptions(&request.Options, settings); err != nil {
 		return err
@@ -152,40 +162,49 @@ func (a *app) loadRelease(
 	ctx, cancel := withDownloadTimeout(ctx, *request)
 	defer cancel()
 	release.Namespace = cmp.Or(settings.GetString("namespace"), "default")
-	loaded, err := render.Load(ctx, a.loader(settings), release)
+	if settings.IsSet("high-availability") {
+		release.HighAvailability = new(settings.GetBool("high-availability"))
+	}
+	request.Release = plan.Release{Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn}
+	sources, err := render.Reader{Loader: a.loader(settings), Values: values, Redactor: a.redactor}.Read(ctx, release)
 	if err != nil {
 		return sourceError(err)
 	}
-	a.reportLoaded(release.Name, loaded)
-	request.Release = plan.Release{
-		Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn,
-		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes,
-	}
-	for _, repeat := range loaded.Repeats {
-		request.Findings = append(request.Findings, check.Finding{
-			Code: check.DuplicateEntry, Severity: check.Warning, Object: repeat.Object.String(),
-			Message: repeat.Path + " is given more than once; the last one counts", Fix: "keep one of them in " + repeat.Origin,
+	for _, digest := range sources.Digests() {
+		a.report(apply.Event{
+			Kind: apply.Done, Release: release.Name, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256,
 		})
 	}
-	request.Findings = request.Findings.Finished(request.Options.SkipChecks)
-	for _, digest := range loaded.Digests {
-		request.Release.Sources = append(request.Release.Sources, digest.Source)
+	a.notice(sources.Notices()...)
+	if sources.ChartName() != "" {
+		request.Chart = sources
+		return nil
 	}
-	if settings.IsSet("high-availability") {
-		request.Release.Documents = render.WithAvailability(request.Release.Documents, request.Release.Namespace, settings.GetBool("high-availability"))
+	return a.renderOffline(ctx, sources, request)
+}
+
+func (a *app) renderOffline(ctx context.Context, sources *render.Sources, request *rollout.Request) error {
+	loaded, err := sources.Render(ctx, a.input.chart.withoutCluster())
+	if err != nil {
+		return exitError{exitBadInput, err}
 	}
+	a.notice(loaded.Notices...)
+	*request = request.With(loaded)
 	return nil
 }
 
-func (a *app) reportLoaded(release string, loaded render.Loaded) {
-	for _, digest := range loaded.Digests {
-		a.report(apply.Event{
-			Kind: apply.Done, Release: release, Action: "read", Subject: digest.Source, Text: "sha256: " + digest.SHA256,
-		})
+// loadOffline is load for a command that has no cluster.
+func (a *app) loadOffline(ctx context.Context) ([]rollout.Request, error) {
+	requests, err := a.load(ctx)
+	for n, request := range requests {
+		if err == nil && request.Chart != nil {
+			err = a.renderOffline(ctx, request.Chart, &requests[n])
+		}
 	}
-	for _, notice := range loaded.Notices {
-		a.notice(notice)
+	if err != nil {
+		return nil, err
 	}
+	return requests, rollout.Collisions(requests)
 }
 
 func withDownloadTimeout(ctx context.Context, request rollout.Request) (context.Context, context.CancelFunc) {
@@ -211,6 +230,9 @@ func (a *app) prepare(ctx context.Context) (*rollout.Installer, []rollout.Reques
 	}
 	a.progress.NameReleases(len(requests) > 1)
 	installer, err := a.connect()
+	if err == nil {
+		requests, err = installer.RenderAll(ctx, requests)
+	}
 	return installer, requests, err
 }
 

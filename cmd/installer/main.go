@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime"
@@ -22,6 +23,7 @@ func main() {
 	// The libraries' logs would break into the progress display; their errors reach us as values.
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // Helm's would quote values too.
 	// A reader that goes away, as with "| head", must not kill a pass that has gates to lift.
 	signal.Ignore(syscall.SIGPIPE)
 

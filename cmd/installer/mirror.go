@@ -22,6 +22,7 @@ func (a *app) mirrorCommand() *cobra.Command {
 			for _, release := range installation.Releases {
 				sources = append(sources, release.Sources...)
 			}
+			sources[0].ValuesFiles = append(sources[0].ValuesFiles, a.input.chart.values.Files...)
 			// The file's own mirror is most likely the one being filled.
 			installation.Mirror = ""
 			loader := a.loader(a.settingsFor(installation, config.Release{}))
@@ -36,5 +37,6 @@ func (a *app) mirrorCommand() *cobra.Command {
 		},
 	}
 	a.addInputFlags(command)
+	a.addOfflineFlags(command)
 	return command
 }

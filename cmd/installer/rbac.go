@@ -17,7 +17,7 @@ func (a *app) rbacCommand() *cobra.Command {
 		Example: "  installer rbac -c deploy/job/installer.yaml > deploy/base/roles.yaml",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.load(command.Context())
+			requests, err := a.loadOffline(command.Context())
 			if err != nil {
 				return err
 			}
@@ -41,6 +41,7 @@ func (a *app) rbacCommand() *cobra.Command {
 		},
 	}
 	a.addInputFlags(command)
+	a.addOfflineFlags(command)
 	command.Flags().BoolVar(&a.request.Options.CreateNamespace, "create-namespace", false, "also allow creating namespaces that the release uses and does not ship")
 	command.Flags().StringVar(&account, "service-account", "installer", "NAME, in the state namespace, or NAMESPACE/NAME of the account to bind")
 	return command

@@ -15,7 +15,7 @@ func (a *app) renderCommand() *cobra.Command {
 		Short: "Print the final YAML, Secrets included. Needs no cluster",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.load(command.Context())
+			requests, err := a.loadOffline(command.Context())
 			if err != nil {
 				return err
 			}
@@ -35,6 +35,7 @@ func (a *app) renderCommand() *cobra.Command {
 		},
 	}
 	a.addInputFlags(command)
+	a.addOfflineFlags(command)
 	return command
 }
 
@@ -47,14 +48,18 @@ func (a *app) rendered(release plan.Release) ([]*object.Object, error) {
 	if len(collisions) > 0 {
 		return nil, exitError{exitBadInput, errors.Join(collisions...)}
 	}
-	objects := make([]*object.Object, len(desired))
-	for i, d := range desired {
+	var objects []*object.Object
+	for _, d := range desired {
+		// Whoever pipes manifests through here into kubectl must not get a Job that is meant for an uninstall.
+		if d.Hook && release.Chart == nil && !object.RunsOn(d.Object, object.OnInstall, object.OnUpgrade) {
+			continue
+		}
 		labels := d.Object.GetLabels()
 		if delete(labels, object.ReleaseLabel); len(labels) == 0 {
 			labels = nil
 		}
 		d.Object.SetLabels(labels)
-		objects[i] = d.Object
+		objects = append(objects, d.Object)
 	}
 	return objects, nil
 }

@@ -32,11 +32,7 @@ func (a *app) repair(ctx context.Context) error {
 	if len(a.input.sources) == 0 && a.input.config == "" && a.input.name != "" {
 		return a.repairStored(ctx)
 	}
-	requests, err := a.load(ctx)
-	if err != nil {
-		return err
-	}
-	installer, err := a.connectAndName(ctx, requests)
+	installer, requests, err := a.prepareNamed(ctx)
 	if err != nil {
 		return err
 	}
@@ -57,11 +53,25 @@ func (a *app) repairStored(ctx context.Context) error {
 	})
 }
 
-// connectAndName also finds the name of a release that was given by -f alone.
-func (a *app) connectAndName(ctx context.Context, requests []rollout.Request) (*rollout.Installer, error) {
-	installer, err := a.connect()
-	if err == nil && a.input.name == "" && a.input.config == "" {
-		requests[0].Release.Name, err = installer.NameForRepair(ctx, requests[0])
+// prepareNamed is prepare for commands that find the name of a release which was given by -f alone.
+func (a *app) prepareNamed(ctx context.Context) (*rollout.Installer, []rollout.Request, error) {
+	requests, err := a.load(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	return installer, err
+	installer, err := a.connect()
+	switch first := &requests[0]; {
+	case err != nil, a.input.name != "", a.input.config != "":
+	case first.Chart != nil:
+		// The objects follow from the name, so they cannot tell it.
+		first.Release.Name = first.Chart.ChartName()
+		first.Chart.Rename(first.Release.Name)
+		a.notice("the release is taken to be named " + first.Release.Name + ", after its chart; give another name with --name")
+	default:
+		first.Release.Name, err = installer.NameForRepair(ctx, *first)
+	}
+	if err == nil {
+		requests, err = installer.RenderAll(ctx, requests)
+	}
+	return installer, requests, err
 }

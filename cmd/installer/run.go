@@ -32,7 +32,7 @@ func (a *app) runCommand() *cobra.Command {
 
 func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 	switch in := a.input; {
-	case in.config == "-" || slices.Contains(in.sources, "-"):
+	case in.config == "-" || slices.Contains(in.sources, "-") || slices.Contains(in.chart.values.Files, "-"):
 		return badInput("run reads its input again and again, so that cannot be stdin")
 	case settings.Interval < time.Second:
 		return badInput("--interval must be at least 1s")
@@ -69,12 +69,12 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 		settings := a.settingsFor(installation, release)
 		wanted := daemon.Wanted{Request: a.requestFor(settings)}
 		wanted.Request.Options.Force, wanted.Request.Siblings.Load = false, a.loadSiblings
-		wanted.Err = a.loadRelease(ctx, settings, release, &wanted.Request)
+		wanted.Err = a.loadRelease(ctx, settings, release, a.input.chart.values, &wanted.Request)
 		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
 		config.Releases = append(config.Releases, wanted)
 		for _, from := range release.Sources {
-			if source.IsLocal(from.Ref) {
-				config.Paths = append(config.Paths, from.Ref)
+			if config.Paths = append(config.Paths, localPaths(from.ValuesFiles...)...); from.Repo == "" {
+				config.Paths = append(config.Paths, localPaths(from.Ref)...)
 			}
 		}
 	}
@@ -82,6 +82,9 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 }
 
 func (a *app) namedPaths() []string {
-	refs := append([]string{a.input.config}, a.input.sources...)
-	return slices.DeleteFunc(refs, func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
+	return localPaths(slices.Concat([]string{a.input.config}, a.input.sources, a.input.chart.values.Files)...)
+}
+
+func localPaths(refs ...string) []string {
+	return slices.DeleteFunc(slices.Clone(refs), func(ref string) bool { return ref == "" || !source.IsLocal(ref) })
 }

@@ -34,6 +34,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&a.request.Options.Purge, "purge", false, "also delete CRDs, all their resources, Namespaces and volumes")
+	command.Flags().BoolVar(&a.request.NoHooks, "no-hooks", false, "leave out the release's pre-delete and post-delete hooks")
 	command.Flags().BoolVar(&yes, "yes", false, "purge without asking")
 	return command
 }

@@ -130,6 +130,8 @@ func (e *Executor) runWave(ctx context.Context, steps []plan.Step) error {
 
 func likeness(step plan.Step) plan.Action {
 	switch action := step.Action; {
+	case step.Hook != nil:
+		return plan.Run
 	case action.Writes(), action == plan.Register:
 		return plan.Update
 	case action == plan.Arm:
@@ -148,6 +150,8 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 		return all(steps, func(step plan.Step) error { return e.patch(ctx, step) })
 	case plan.Delete:
 		return e.delete(ctx, steps)
+	case plan.Run:
+		return each(ctx, cluster.Parallelism, steps, e.hook)
 	case plan.Migrate:
 		return each(ctx, 1, steps, e.migrate)
 	case plan.Exempt:

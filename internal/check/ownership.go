@@ -81,7 +81,7 @@ func stillManaged(a *plan.Analysis) (findings Findings) {
 		if t.Live == nil || t.Owner != "" {
 			continue
 		}
-		if tool := managingTool(t); tool != "" {
+		if tool := managingTool(t); tool != "" && (len(a.Helm.Records) == 0 || !strings.HasPrefix(tool, "Helm ")) {
 			if count[tool]++; first[tool] == nil {
 				first[tool] = t
 			}

@@ -14,9 +14,9 @@ const smallestGuardedRelease = 10
 
 func prune(a *plan.Analysis) (findings Findings) {
 	pruned := dropped(a, plan.Delete)
-	leaving, size := 0, len(a.History.Inventory)
+	leaving, size := 0, max(len(a.History.Inventory), len(a.Helm.Objects))
 	for _, d := range a.Dropped {
-		if d.Action != plan.Postpone && d.Heir == "" {
+		if d.Action != plan.Postpone && d.Heir == "" && !object.IsHook(d.Live) {
 			leaving++
 		}
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"fmt"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -54,6 +55,15 @@ type Release struct {
 	Verify          []Check                       `yaml:"verify"`
 }
 
+// Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.
+func (r Release) Overrides() string {
+	r.Sources = nil
+	var tree any
+	text, _ := yaml.Marshal(r) // What was decoded always encodes.
+	_ = yaml.Unmarshal(text, &tree)
+	return fmt.Sprint(tree)
+}
+
 // Source is where some of a release's objects come from.
 type Source struct {
 	Place    Place  `yaml:",inline"`
@@ -61,6 +71,27 @@ type Source struct {
 	SHA256   string `yaml:"sha256"`
 	TokenEnv string `yaml:"tokenEnv"`
 	CAFile   string `yaml:"caFile"`
+
+	// The rest is for a chart. With Repo, Ref is the chart's name.
+	Repo        string       `yaml:"repo"`
+	Version     string       `yaml:"version"`
+	ValuesFiles []string     `yaml:"valuesFiles"`
+	ValuesFrom  []ValuesFrom `yaml:"valuesFrom"`
+	Values      yaml.Node    `yaml:"values"`
+}
+
+// HasChartKeys reports whether the source has a key that only a chart may have.
+func (s Source) HasChartKeys() bool {
+	return s.Repo != "" || s.Version != "" || len(s.ValuesFiles)+len(s.ValuesFrom) > 0 || !s.Values.IsZero()
+}
+
+// ValuesFrom names a key of a ConfigMap or Secret, in the release's namespace, that holds a chart's values.
+type ValuesFrom struct {
+	Place    Place  `yaml:",inline"`
+	Kind     string `yaml:"kind"`
+	Name     string `yaml:"name"`
+	Key      string `yaml:"key"`
+	Optional bool   `yaml:"optional"`
 }
 
 // Image replaces the start of image names.

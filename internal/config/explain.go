@@ -62,7 +62,7 @@ func withNearestKey(cause string) string {
 		return cause
 	}
 	var valid []string
-	for _, entry := range []any{Installation{}, Release{}, Source{}, Image{}, Target{}, Patch{}, Ignore{}, Check{}} {
+	for _, entry := range []any{Installation{}, Release{}, Source{}, ValuesFrom{}, Image{}, Target{}, Patch{}, Ignore{}, Check{}} {
 		if structure := reflect.TypeOf(entry); structure.Name() == match[2] {
 			valid = slices.Collect(maps.Keys(Keys(structure)))
 		}

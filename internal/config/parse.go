@@ -46,7 +46,7 @@ func emptyEntries(file string, node *yaml.Node, key string) error {
 		}
 		if node.Kind == yaml.SequenceNode && child.Tag == "!!null" {
 			errs = append(errs, fmt.Errorf("%s:%d: an entry of %s is empty; remove it", file, child.Line, key))
-		} else if key != "object" { // A check's object may hold anything.
+		} else if key != "object" && key != "values" { // These may hold anything.
 			errs = append(errs, emptyEntries(file, child, key))
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 // Place is where an entry of the file was written.
 type Place struct {
-	File string
-	Line int
+	File string `yaml:"-"`
+	Line int    `yaml:"-"`
 }
 
 // String returns file:line, or as much of it as is known.
@@ -32,6 +32,9 @@ func (r *Release) setFile(file string) {
 	r.Place.File = file
 	for i := range r.Sources {
 		r.Sources[i].Place.File = file
+		for j := range r.Sources[i].ValuesFrom {
+			r.Sources[i].ValuesFrom[j].Place.File = file
+		}
 	}
 	for i := range r.Images {
 		r.Images[i].Place.File = file

@@ -8,7 +8,7 @@ import (
 )
 
 // TemplateAdvice is the message for a {{ }} where YAML expects a value.
-const TemplateAdvice = "an unrendered {{ }} template; render it first, for example with helm template, or put the value in quotes"
+const TemplateAdvice = "an unrendered {{ }} template; if this is a chart, give its folder; else put the value in quotes"
 
 var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 

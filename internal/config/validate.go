@@ -61,6 +61,11 @@ func (r Release) validate(p *problems) {
 	for _, source := range r.Sources {
 		p.unless(source.Ref != "", source.Place, "the source has no ref")
 		p.unless(source.SHA256 == "" || checksum.MatchString(source.SHA256), source.Place, "sha256 must be 64 hexadecimal digits")
+		p.unless(source.Repo == "" || strings.Contains(source.Repo, "://"), source.Place, "repo must be an https:// or oci:// address")
+		for _, from := range source.ValuesFrom {
+			p.unless((from.Kind == "ConfigMap" || from.Kind == "Secret") && len(validation.IsDNS1123Subdomain(from.Name)) == 0,
+				from.Place, "an entry of valuesFrom needs kind: ConfigMap or Secret, and its name")
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.ConfigMaps)) {
 		for _, key := range slices.Sorted(maps.Keys(r.ConfigMaps[name])) {

@@ -146,7 +146,7 @@ func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, c
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
 	loaded := make(chan Config, 1)
-	go func() { loaded <- d.Load(reading) }()
+	go func() { loaded <- d.withCharts(reading, d.Load(reading)) }()
 	for slow := time.After(slowRead); ; {
 		select {
 		case config = <-loaded:
@@ -159,6 +159,16 @@ func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, c
 			d.enforceStoredMeanwhile(ctx, errors.New("the sources are slow to answer"))
 		}
 	}
+}
+
+// withCharts adds the objects of charts, for what they drop and what they share. Each pass renders again, and reports errors.
+func (d *Daemon) withCharts(ctx context.Context, config Config) Config {
+	for n, wanted := range config.Releases {
+		if wanted.Err == nil {
+			config.Releases[n].Request, _ = d.installer.Rendered(ctx, wanted.Request)
+		}
+	}
+	return config
 }
 
 // enforceStoredMeanwhile gives a daemon that has just started its stored revisions to heal.

@@ -29,6 +29,14 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 	if err != nil {
 		return outcome{notReady: err, backOff: true}
 	}
+	w.watches.valuesFrom = nil
+	if chart := wanted.Request.Chart; chart != nil && wanted.Err == nil {
+		w.watches.valuesFrom = chart.ValuesFrom()
+		// The watches come first, so that no change to the values falls between the read and their start.
+		if _, wanted.Err = w.watches.cover(ctx, wanted.Request.Release); wanted.Err == nil {
+			wanted.Request, wanted.Err = w.installer.Rendered(ctx, wanted.Request)
+		}
+	}
 	request, record := wanted.Request, records[w.name]
 	request.ReadOnly = !w.mayWrite(ctx)
 	obstacle := w.obstacle(wanted, record)
@@ -44,7 +52,7 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		}
 		obstacle = causeOf(result)
 	}
-	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, rollout.ErrHeldBack) && wanted.Err == nil}
+	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, rollout.ErrHeldBack) && (wanted.Err == nil || wanted.Request.Chart != nil)}
 	revision := toEnforce(record, obstacle)
 	if revision == nil {
 		return fallback

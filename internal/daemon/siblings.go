@@ -10,15 +10,15 @@ import (
 // introduce tells each release of the others, so that an object can move between them.
 func introduce(releases []Wanted) {
 	var loaded []plan.Release
-	var unknown func(context.Context) ([]plan.Release, error)
+	var unknown func(context.Context, *rollout.Installer) ([]plan.Release, error)
 	for _, wanted := range releases {
-		if wanted.Err == nil {
+		if wanted.Err == nil && len(wanted.Request.Release.Documents) > 0 {
 			loaded = append(loaded, wanted.Request.Release)
 			continue
 		}
 		// A refusal keeps the last revision in force.
 		refusal := rollout.Refusal{Reason: "release " + wanted.Request.Release.Name + " cannot be read"}
-		unknown = func(context.Context) ([]plan.Release, error) { return nil, refusal }
+		unknown = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return nil, refusal }
 	}
 	for n := range releases {
 		siblings := &releases[n].Request.Siblings

@@ -31,6 +31,8 @@ type watches struct {
 	worker  *worker
 	running map[cluster.Scope]context.CancelFunc
 	synced  atomic.Pointer[map[cluster.Scope]cache.InformerSynced]
+	// valuesFrom are the objects that hold values of the release's chart.
+	valuesFrom []object.Ref
 	// shipped holds the objects whose deletion is urgent.
 	shipped atomic.Pointer[map[object.Ref]bool]
 }
@@ -83,14 +85,18 @@ func (ws *watches) scopesOf(release plan.Release, apis plan.APIs) map[cluster.Sc
 	scopes := map[cluster.Scope]bool{{Resource: cluster.Secrets, Namespace: ws.worker.store.Namespace, Name: state.ObjectName(release.Name)}: true}
 	shipped := map[object.Ref]bool{}
 	for ref, o := range release.Objects(apis) {
-		// A Job may go once it has run.
-		if resource, served := apis.Preferred(ref.GroupKind()); served && !ref.Is(object.Job) {
+		// A Job may go once it has run, and so may a hook.
+		if resource, served := apis.Preferred(ref.GroupKind()); served && !ref.Is(object.Job) && !object.IsHook(o) {
 			shipped[ref] = true
 			scopes[cluster.Scope{Resource: resource, Namespace: ref.Namespace, Selector: labels.Set{object.ReleaseLabel: release.Name}.String()}] = true
 		}
 		for _, service := range webhook.CalledServices(o) {
 			scopes[cluster.Scope{Resource: cluster.EndpointSlices, Namespace: service.Namespace, Selector: cluster.EndpointSelector(service)}] = true
 		}
+	}
+	for _, ref := range ws.valuesFrom {
+		resource, _ := apis.Preferred(ref.GroupKind())
+		scopes[cluster.Scope{Resource: resource, Namespace: ref.Namespace, Name: ref.Name}] = true
 	}
 	ws.shipped.Store(&shipped)
 	return scopes
@@ -138,6 +144,10 @@ func (ws *watches) saw(scope cluster.Scope, before, after *metav1.PartialObjectM
 	w, either := ws.worker, cmp.Or(after, before)
 	ref := object.NewRef(scope.Resource.GroupKind(), either.Namespace, either.Name)
 	switch {
+	case scope.Name != "" && scope.Name != state.ObjectName(w.name):
+		if before == nil || after == nil || before.ResourceVersion != after.ResourceVersion {
+			w.restart(fmt.Errorf("%s holds values, and has changed", ref))
+		}
 	case scope.Name != "" && before != nil && after != nil && state.Suspends(before.Annotations) != state.Suspends(after.Annotations):
 		w.restart(errors.New("the release was suspended or resumed"))
 	case scope.Name != "" && !w.leading.Load():

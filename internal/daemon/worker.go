@@ -124,9 +124,13 @@ func (w *worker) supersede(why error) {
 // identityOf tells one wanted content from another.
 func identityOf(wanted Wanted) string {
 	request := wanted.Request
+	steering := fmt.Sprint(request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+	if request.Chart != nil {
+		// Until a revision is stored, each rendering has other generated values.
+		return request.Chart.Identity() + steering
+	}
 	desired, _ := plan.Resolve(request.Release, plan.APIs{})
-	return fmt.Sprint(plan.Digest(desired), plan.RulesDigest(request.Release),
-		request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+	return plan.Digest(desired) + plan.RulesDigest(request.Release) + steering
 }
 
 // want takes a fresh reading of the release. A new one cancels the pass in progress.

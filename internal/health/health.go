@@ -85,6 +85,18 @@ func ofJob(live *object.Object) Status {
 	return Status{Reason: fmt.Sprintf("not complete: %d running, %d failed", job.Status.Active, job.Status.Failed)}
 }
 
+// OfRun is Of for what is meant to end: a Pod is ready only once it has succeeded.
+func OfRun(live *object.Object) Status {
+	if object.KindOf(live) != object.Pod {
+		return Of(live)
+	}
+	pod, _ := object.As[corev1.Pod](live.Object)
+	if pod.Status.Phase == corev1.PodSucceeded {
+		return Status{}
+	}
+	return Status{Reason: "not complete: " + PodState(&pod), Failed: pod.Status.Phase == corev1.PodFailed}
+}
+
 // JobEnded reports whether a Job has completed or failed.
 func JobEnded(job *object.Object) bool {
 	_, complete := conditionsOf(job).holds(string(batchv1.JobComplete))

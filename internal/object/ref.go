@@ -89,13 +89,22 @@ type Document struct {
 func Distinct(documents []Document) ([]Document, []error) {
 	var distinct []Document
 	var conflicts []error
-	seen := map[Ref]Document{}
+	// A chart may have one name for an object and a hook, or for the hooks of two phases.
+	type identity struct {
+		ref    Ref
+		phases string
+	}
+	seen := map[identity]Document{}
 	for _, document := range documents {
 		ref := RefOf(document.Object)
-		first, repeated := seen[ref]
+		id := identity{ref: ref}
+		if IsHook(document.Object) {
+			id.phases = fmt.Sprint(HookPhases(document.Object))
+		}
+		first, repeated := seen[id]
 		switch {
 		case !repeated:
-			seen[ref] = document
+			seen[id] = document
 			distinct = append(distinct, document)
 		case Digest(first.Object) != Digest(document.Object):
 			conflicts = append(conflicts, fmt.Errorf("%s: %s is also at %s, with other content; keep one of them",

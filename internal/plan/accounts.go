@@ -12,20 +12,31 @@ var configurationResources = []string{"mutatingwebhookconfigurations", "validati
 
 // accountMayWrite reports whether a workload's service account may be able to write one of the resources.
 // It goes by the release's own roles. An account or a role from elsewhere may be able to do anything.
-func accountMayWrite(a *Analysis, workload *Target, resources ...string) bool {
-	account := object.NewRef(object.ServiceAccount, workload.Ref.Namespace, object.ServiceAccountOf(workload.Object))
-	if a.Target(account) == nil && account.Name != "default" {
+func accountMayWrite(a *Analysis, workload *object.Object, resources ...string) bool {
+	account := object.NewRef(object.ServiceAccount, workload.GetNamespace(), object.ServiceAccountOf(workload))
+	if a.shipped(account) == nil && account.Name != "default" {
 		return true
 	}
-	return slices.ContainsFunc(a.Targets, func(t *Target) bool {
-		if !t.Ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
+	return slices.ContainsFunc(a.Desired, func(d Desired) bool {
+		if !d.Ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
 			return false
 		}
-		binding, _ := object.As[rbacv1.RoleBinding](t.Object.Object)
+		binding, _ := object.As[rbacv1.RoleBinding](d.Object.Object)
 		return slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 			return subject.Kind == rbacv1.ServiceAccountKind && subject.Name == account.Name
-		}) && grantsWrite(a.Target(roleOf(binding)), resources)
+		}) && grantsWrite(a.shipped(roleOf(binding)), resources)
 	})
+}
+
+// shipped returns an object or a hook of the release, or nil.
+func (a *Analysis) shipped(ref object.Ref) *object.Object {
+	if t := a.Target(ref); t != nil {
+		return t.Object
+	}
+	if at := slices.IndexFunc(a.ShippedHooks, func(d Desired) bool { return d.Ref == ref }); at >= 0 {
+		return a.ShippedHooks[at].Object
+	}
+	return nil
 }
 
 func roleOf(binding rbacv1.RoleBinding) object.Ref {
@@ -35,14 +46,14 @@ func roleOf(binding rbacv1.RoleBinding) object.Ref {
 	return object.NewRef(object.ClusterRole, "", binding.RoleRef.Name)
 }
 
-func grantsWrite(shipped *Target, resources []string) bool {
+func grantsWrite(shipped *object.Object, resources []string) bool {
 	if shipped == nil {
 		return true
 	}
 	hasAny := func(granted []string, wanted ...string) bool {
 		return slices.ContainsFunc(granted, func(item string) bool { return item == "*" || slices.Contains(wanted, item) })
 	}
-	role, _ := object.As[rbacv1.ClusterRole](shipped.Object.Object)
+	role, _ := object.As[rbacv1.ClusterRole](shipped.Object)
 	return role.AggregationRule != nil || slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
 		return hasAny(rule.Resources, resources...) && hasAny(rule.Verbs, "create", "update", "patch")
 	})

@@ -22,16 +22,25 @@ var installTools = map[string]string{
 	"kubectl":                   "kubectl",
 	untracked:                   "kubectl",
 	"helm":                      "Helm",
+	"helm.exe":                  "Helm",
 	"helm-controller":           "Flux",
 	"kustomize-controller":      "Flux",
 	"argocd-controller":         "Argo CD",
 	object.RepairManager:        "installer repair",
 }
 
+// toolOf names the installer behind a field manager, or returns "". Terraform's provider has its version in its name.
+func toolOf(manager string) string {
+	if strings.HasPrefix(manager, "terraform-provider-helm") {
+		return "Terraform"
+	}
+	return installTools[manager]
+}
+
 // isInstallTool reports whether adoption takes over a field manager. That of a release which gave
 // the object up counts too.
 func isInstallTool(manager string) bool {
-	return installTools[manager] != "" || strings.HasPrefix(manager, object.ManagerPrefix)
+	return toolOf(manager) != "" || strings.HasPrefix(manager, object.ManagerPrefix)
 }
 
 func isController(manager string) bool {
@@ -40,7 +49,7 @@ func isController(manager string) bool {
 
 func installerOf(live *object.Object) string {
 	for _, manager := range object.Owners(live, nil) {
-		if tool := installTools[manager]; tool != "" {
+		if tool := toolOf(manager); tool != "" {
 			return tool
 		}
 	}

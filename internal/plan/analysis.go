@@ -18,7 +18,10 @@ type Analysis struct {
 	Admission Admission
 
 	Targets []*Target
-	Dropped []Dropped
+	// ShippedHooks are those of all events, and Hooks those of this run's.
+	ShippedHooks []Desired
+	Hooks        []*Hook
+	Dropped      []Dropped
 	// Terminating are the objects whose deletion must end before a plan holds.
 	Terminating []*object.Object
 	// Replaces means that the run deletes and re-creates the release.
@@ -35,6 +38,7 @@ type Analysis struct {
 	Cycles  []Cycle
 
 	targets         map[object.Ref]*Target
+	hookRun         *HookRun
 	retention       retention
 	droppedWebhooks []webhook.Webhook
 	// forgotten are inventory entries that need no step.
@@ -66,6 +70,10 @@ func analyse(input Input, manager string) *Analysis {
 	}
 	autoscalers, aggregated := input.autoscalers(), aggregatedGroups(input.Desired)
 	for _, d := range append(desired, input.Desired...) {
+		if d.Hook {
+			a.ShippedHooks = append(a.ShippedHooks, d)
+			continue
+		}
 		t := newTarget(d, input, manager)
 		t.Stage = stageOf(d, aggregated)
 		if d.Ref.KeepsPodsRunning() {

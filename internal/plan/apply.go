@@ -22,16 +22,20 @@ func Apply(input Input) (*Plan, *Analysis) {
 	}
 	a.Admission = a.admissionAfterWrites()
 	explainMoves(a)
+	acceptHelmChanges(a)
+	decideHooks(a)
 	findDropped(a)
 	decideReplace(a)
 	decideMigrations(a)
 	decideServers(a)
 	decideSwaps(a)
+	rollForRenewals(a)
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)
 	findJudges(a)
 	orderByNeed(a)
-	a.heals = a.History.Unsettled || slices.ContainsFunc(a.Targets, (*Target).writes) || starvesAServer(a)
+	a.heals = a.History.Unsettled || slices.ContainsFunc(a.Targets, (*Target).writes) || starvesAServer(a) ||
+		len(a.dueHooks()) > 0
 	decideRestarts(a)
 	a.conclude()
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/base64"
+	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -65,6 +66,40 @@ func decideSwaps(a *Analysis) {
 			}
 		}
 	}
+}
+
+// rollForRenewals covers a certificate that is new while its CA is not, and that a server's pods mount.
+func rollForRenewals(a *Analysis) {
+	for i := range a.Servers {
+		for _, ref := range a.Servers[i].Workloads {
+			t := a.Target(ref)
+			// A killed run may have rolled the pods by their template already.
+			if t.previous != nil && !object.Matches(object.PodTemplate(t.Object), object.PodTemplate(t.previous)) {
+				continue
+			}
+			for _, mount := range object.Mounts(t.Object) {
+				if certificate := renewedCertificate(a.Target(mount)); certificate != "" {
+					rollForCertificate(a, &a.Servers[i], certificate)
+				}
+			}
+		}
+	}
+}
+
+// renewedCertificate returns a certificate that a Secret, which may be nil, has in place of the last revision's.
+func renewedCertificate(secret *Target) string {
+	if secret == nil || secret.previous == nil || !secret.Ref.Is(object.Secret) {
+		return ""
+	}
+	data := object.StringMap(secret.Object.Object, "data")
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		edited := slices.ContainsFunc(secret.Edits, func(edit Edit) bool { return edit.Key == key })
+		if before := object.String(secret.previous.Object, "data", key); before != data[key] && !edited &&
+			webhook.ValidCA(before) && webhook.ValidCA(data[key]) {
+			return data[key]
+		}
+	}
+	return ""
 }
 
 // changesCertificate is false if someone has only edited a caBundle. An unfinished run may have written the Secret.

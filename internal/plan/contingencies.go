@@ -31,6 +31,7 @@ const (
 	MissedMutation   Condition = "it was written while a mutating webhook was exempt"
 	NotAccepted      Condition = "it was written under an exemption, and the re-check fails or never happens"
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
+	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"
 )
 
@@ -79,6 +80,7 @@ func rolloutContingencies(a *Analysis) []Contingency {
 		when(NotAccepted, putBacks...),
 		when(NotProven, unprovenSteps(a)...),
 		when(CrashedOnValues, crashRestarts(a, putBacks)...),
+		when(HookFails, failedHookDeletes(a)...),
 	)
 }
 
@@ -127,7 +129,10 @@ func silentRestarts(a *Analysis) (steps []Step) {
 }
 
 func (a *Analysis) mayHaveCured(server Server) bool {
-	return a.restartsSilent || len(a.History.Unchecked) > 0 || slices.ContainsFunc(a.Targets, func(t *Target) bool {
+	if a.restartsSilent || len(a.History.Unchecked) > 0 || slices.ContainsFunc(a.dueHooks(), func(h *Hook) bool { return h.again }) {
+		return true
+	}
+	return slices.ContainsFunc(a.Targets, func(t *Target) bool {
 		return t.Action.Writes() && t.Ref.Namespace == server.Service.Namespace &&
 			t.Ref.Is(object.ConfigMap, object.Secret, object.Job)
 	})

@@ -14,7 +14,7 @@ import (
 func Digest(desired []Desired) string {
 	var parts []string
 	for _, d := range desired {
-		if !d.Implied {
+		if !d.Implied && !isLaterHook(d.Object) {
 			parts = append(parts, d.shippedDigest)
 		}
 	}
@@ -38,6 +38,12 @@ func RulesDigest(release Release) string {
 		if rules, _ := json.Marshal(document.Rules); string(rules) != "{}" {
 			parts = append(parts, object.RefOf(document.Object).String()+string(rules))
 		}
+		if isLaterHook(document.Object) {
+			parts = append(parts, object.Digest(document.Object))
+		}
+	}
+	if release.Chart != nil {
+		parts = append(parts, release.Chart.Inputs)
 	}
 	for _, check := range release.Checks {
 		parts = append(parts, object.Digest(check.Object)+strconv.FormatBool(check.Denied))

@@ -57,6 +57,11 @@ func inTheWay(a *Analysis, hook webhook.Webhook) (exemption webhook.Exemption, g
 			exemption.Deletes, guarded = true, append(guarded, object.RefOf(live).String())
 		}
 	}
+	for _, h := range a.dueHooks() {
+		if h.Stage != PostInstall && hook.Guards(a.Admission.Request(webhook.Create, h.Object)) {
+			guarded = append(guarded, h.Ref.String())
+		}
+	}
 	exemption.Pods = blockedPods(a, hook)
 	for _, pods := range exemption.Pods {
 		guarded = append(guarded, "the start of "+pods.Workload.String())
@@ -90,27 +95,26 @@ func earlyDeletes(a *Analysis) (deleted []*object.Object) {
 // blockedPods returns the pods of a webhook's server if it guards them, or what they write as they start.
 func blockedPods(a *Analysis, hook webhook.Webhook) (blocked []webhook.Pods) {
 	server := a.serverOf(hook)
-	if server == nil {
-		return nil
+	if blocked = blockedHookPods(a, hook); server == nil {
+		return blocked
 	}
 	for _, t := range a.Targets {
 		// A Job that runs this early may be what makes the server's certificate.
 		needed := slices.Contains(server.Workloads, t.Ref) || (t.AwaitJob && t.Stage.Before(Endpoints))
 		if needed && (a.Admission.guardsPods(hook, t.Final) || guardsStartUp(a, hook, t.Ref.Namespace)) {
-			blocked = append(blocked, podsOf(t))
+			blocked = append(blocked, podsOf(t.Final))
 		}
 	}
 	return blocked
 }
 
-func podsOf(t *Target) webhook.Pods {
-	pods := webhook.Pods{
-		Workload: t.Ref, ServiceAccount: object.ServiceAccountOf(t.Final), Labels: object.PodLabels(t.Final),
-	}
-	if selector := object.StringMap(t.Final.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
+func podsOf(workload *object.Object) webhook.Pods {
+	ref := object.RefOf(workload)
+	pods := webhook.Pods{Workload: ref, ServiceAccount: object.ServiceAccountOf(workload), Labels: object.PodLabels(workload)}
+	if selector := object.StringMap(workload.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
 		pods.Labels = selector // Old and new pods have these in common.
-	} else if t.Ref.Is(object.Job) {
-		pods.Labels[batchv1.JobNameLabel] = t.Ref.Name
+	} else if ref.Is(object.Job) {
+		pods.Labels[batchv1.JobNameLabel] = ref.Name
 	}
 	return pods
 }

@@ -16,11 +16,12 @@ import (
 // Input is everything that a plan follows from.
 type Input struct {
 	Release Release
-	// Desired is Resolve's result for the release.
+	// Desired is Resolve's result for the release, hooks included.
 	Desired  []Desired
 	Snapshot Snapshot
 	History  History
 	Siblings Siblings
+	Helm     Helm
 	Options  Options
 }
 
@@ -35,6 +36,8 @@ type Release struct {
 	DependsOn []string          `json:"dependsOn,omitempty"`
 	// LeastKubernetes is the oldest cluster version that the release runs on, or "".
 	LeastKubernetes string `json:"leastKubernetes,omitempty"`
+	// Chart is nil unless one of the sources is a chart.
+	Chart *object.Chart `json:"chart,omitempty"`
 }
 
 // Strategy is a way to upgrade.
@@ -61,6 +64,8 @@ type Options struct {
 	// MaxObjectSize is 0 for etcd's default.
 	MaxObjectSize int
 	Purge         bool
+	// Rollback runs the hooks of a rollback in place of those of an upgrade.
+	Rollback bool
 }
 
 // Skips reports whether the check with that code is switched off.
@@ -114,6 +119,8 @@ type Entry struct {
 	Digest string `json:"digest,omitempty"`
 	// Pending means that a write was planned and not confirmed, or that a Job has not yet succeeded.
 	Pending bool `json:"pending,omitempty"`
+	// FromHelm marks an object that only Helm's revision had, and that is yet to be pruned.
+	FromHelm bool `json:"fromHelm,omitempty"`
 }
 
 // Edit is a ConfigMap or Secret key that someone else set.
@@ -132,7 +139,11 @@ type History struct {
 	Installed string
 	// InstalledRules is that revision's RulesDigest.
 	InstalledRules string
-	// Previous holds that revision's objects.
+	// Attempted is the digest of the newest revision, whatever its outcome.
+	Attempted string
+	// Hooks is the last run of hooks, or nil.
+	Hooks *HookRun
+	// Previous holds the installed revision's objects.
 	Previous map[object.Ref]*object.Object
 	// Unsettled means that the last pass failed or was killed.
 	Unsettled bool
@@ -155,7 +166,8 @@ func (h History) IsEmpty() bool { return len(h.Inventory) == 0 }
 
 // MissingNamespaces returns the namespaces that objects need, and that neither exist nor are shipped.
 func (in Input) MissingNamespaces() []string {
-	return slices.DeleteFunc(Namespaces(in.Desired), func(name string) bool {
+	needed := slices.DeleteFunc(slices.Clone(in.Desired), func(d Desired) bool { return isLaterHook(d.Object) })
+	return slices.DeleteFunc(Namespaces(needed), func(name string) bool {
 		_, exists := in.Snapshot.Namespaces[name]
 		return exists || slices.ContainsFunc(in.Desired, func(d Desired) bool {
 			return d.Ref == object.NewRef(object.Namespace, "", name)
@@ -166,7 +178,7 @@ func (in Input) MissingNamespaces() []string {
 // autoscalers returns the HPAs that exist after the run, the shipped ones first.
 func (in Input) autoscalers() (autoscalers []*object.Object) {
 	for _, d := range in.Desired {
-		if d.Ref.Is(object.Autoscaler) {
+		if d.Ref.Is(object.Autoscaler) && !d.Hook {
 			autoscalers = append(autoscalers, d.Object)
 		}
 	}

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -58,24 +58,7 @@ func lostCertificate(a *Analysis, job *Target) string {
 	if !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
 		return ""
 	}
-	for _, hook := range a.Remaining {
-		// A server that mounts no Secret makes its own certificate, and writes its own CA.
-		if hook.LacksCA() && mountsSecret(a, a.serverOf(hook)) && accountMayWrite(a, job, configurationResources...) {
-			return "webhook " + hook.Name + " has no CA"
-		}
-	}
-	if secrets := missingServerSecrets(a); len(secrets) > 0 && accountMayWrite(a, job, "secrets") {
-		return secrets[0].String() + " is missing"
-	}
-	return ""
-}
-
-func mountsSecret(a *Analysis, server *Server) bool {
-	return server != nil && slices.ContainsFunc(server.Workloads, func(workload object.Ref) bool {
-		return slices.ContainsFunc(object.Mounts(a.Target(workload).Object), func(mount object.Ref) bool {
-			return mount.Is(object.Secret)
-		})
-	})
+	return cmp.Or(missingCA(a, job.Object), missingSecret(a, job.Object))
 }
 
 func lacksData(a *Analysis, secret object.Ref) bool {

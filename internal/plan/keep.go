@@ -65,6 +65,8 @@ func (r retention) isFromARevision(live *object.Object, key Edit) bool {
 	}
 	// A revision that failed wrote the object last, so only the owners can tell.
 	managers := object.Owners(live, key.path())
-	isOther := func(manager string) bool { return !strings.HasPrefix(manager, object.ManagerPrefix) }
+	isOther := func(manager string) bool {
+		return !strings.HasPrefix(manager, object.ManagerPrefix) && (!r.history.Inventory[key.Object].FromHelm || !isInstallTool(manager))
+	}
 	return len(managers) > 0 && !slices.ContainsFunc(managers, isOther) && !slices.Contains(r.history.Carried, key)
 }

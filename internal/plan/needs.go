@@ -79,6 +79,6 @@ func delayMutatedPods(a *Analysis) {
 
 // mayIssueCertificate reports whether a webhook may be waiting for something that the workload has the right to make.
 func mayIssueCertificate(a *Analysis, t *Target) bool {
-	return (len(missingServerSecrets(a)) > 0 && accountMayWrite(a, t, "secrets")) ||
-		(slices.ContainsFunc(a.Remaining, webhook.Webhook.LacksCA) && accountMayWrite(a, t, configurationResources...))
+	return (len(missingServerSecrets(a)) > 0 && accountMayWrite(a, t.Object, "secrets")) ||
+		(slices.ContainsFunc(a.Remaining, webhook.Webhook.LacksCA) && accountMayWrite(a, t.Object, configurationResources...))
 }

@@ -47,6 +47,7 @@ const (
 	Unblock     StageName = "unblock"
 	Teardown    StageName = "teardown"
 	CRDs        StageName = "crds"
+	PreInstall  StageName = "pre-install"
 	Config      StageName = "config"
 	Workloads   StageName = "workloads"
 	Endpoints   StageName = "endpoints"
@@ -55,10 +56,15 @@ const (
 	Ready       StageName = "ready"
 	PostInstall StageName = "post-install"
 	Prune       StageName = "prune"
+
+	// Only an uninstall has these.
+	PreDelete  StageName = "pre-delete"
+	PostDelete StageName = "post-delete"
 )
 
 var stageOrder = []StageName{
-	Preflight, Unblock, Teardown, CRDs, Config, Workloads, Endpoints, Webhooks, Resources, Ready, PostInstall, Prune,
+	Preflight, PreDelete, Unblock, Teardown, CRDs, PreInstall, Config, Workloads, Endpoints, Webhooks, Resources,
+	Ready, PostInstall, Prune, PostDelete,
 }
 
 // Before reports whether s runs before other in an install.

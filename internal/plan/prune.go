@@ -28,7 +28,7 @@ type Dropped struct {
 // findDropped decides what happens to objects that the inventory has and the release lacks.
 func findDropped(a *Analysis) {
 	for _, ref := range object.SortedRefs(a.History.Inventory) {
-		if a.Target(ref) != nil {
+		if a.shipped(ref) != nil {
 			continue
 		}
 		live := a.Snapshot.Live[ref]
@@ -59,7 +59,8 @@ func (a *Analysis) holds(live *object.Object) bool {
 	if owner := object.ReleaseOf(live); owner != "" {
 		return owner == a.Release.Name
 	}
-	return a.History.Inventory[object.RefOf(live)].Digest != "" && writtenByAnotherRelease(live, a.Manager)
+	return a.isLeftByHelm(live) ||
+		(a.History.Inventory[object.RefOf(live)].Digest != "" && writtenByAnotherRelease(live, a.Manager))
 }
 
 // deletionStage also notes a workload as retired at each server that it is behind.
@@ -136,7 +137,7 @@ func pruneStage(a *Analysis) Stage {
 	}
 	stage := newStage(Prune, workloadsLast(first), [][]Step{
 		slices.Concat(mark(Current), headStart), finalized,
-		rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone),
+		rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone), retireSteps(a),
 	})
 	stage.KeepsGoing = true
 	return stage

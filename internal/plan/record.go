@@ -11,6 +11,8 @@ type Record struct {
 	Forget    []object.Ref `json:"forget,omitempty"`
 	// Carried holds the hand edits of objects that are about to be deleted.
 	Carried []Edit `json:"carried,omitempty"`
+	// Hooks is the run of hooks that goes with the revision or the uninstall, or nil.
+	Hooks *HookRun `json:"hooks,omitempty"`
 	// Uninstalls removes the record once the run has succeeded.
 	Uninstalls bool `json:"uninstalls,omitempty"`
 	// Temporary removes the record once no later run needs it, because the release is another tool's.
@@ -28,8 +30,9 @@ type Revision struct {
 
 func applyRecord(a *Analysis) *Record {
 	record := &Record{
-		Revision: &Revision{Digest: a.Digest, Rules: RulesDigest(a.Release), Objects: len(a.Desired)},
+		Revision: &Revision{Digest: a.Digest, Rules: RulesDigest(a.Release), Objects: len(a.Desired) - len(a.ShippedHooks)},
 		Forget:   a.forgotten, Carried: carriedEdits(a),
+		Hooks: a.hookRun, Inventory: append(hookEntries(a), helmEntries(a)...),
 	}
 	if a.Replaces {
 		record.Revision.TornDown = TearingDown

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/staged-installer/installer/internal/object"
+import (
+	"cmp"
+
+	"github.com/staged-installer/installer/internal/object"
+)
 
 // Repair plans the smallest cure for a deadlock: it creates what is missing, and changes nothing that exists.
 func Repair(input Input) (*Plan, *Analysis) {
@@ -24,6 +28,8 @@ func Repair(input Input) (*Plan, *Analysis) {
 		decideRepair(a, t)
 	}
 	a.Admission = a.admissionAfterWrites()
+	a.hookRun = cmp.Or(a.History.Hooks, newHookRun(a, a.hookTrigger(), object.OnInstall))
+	rerunForCertificate(a)
 	decideServers(a)
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)

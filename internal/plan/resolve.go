@@ -25,6 +25,8 @@ type Desired struct {
 	OwnKind bool
 	// Implied marks a Namespace that the release uses and does not ship.
 	Implied bool
+	// Hook marks an object that is written on an event. Its name may be another object's too.
+	Hook bool
 
 	shippedDigest string
 }
@@ -67,6 +69,7 @@ func Resolve(release Release, served APIs) ([]Desired, []error) {
 		*d = Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin,
 			Rules: document.Rules}
 		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
+		d.Hook = object.IsHook(d.Object)
 		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]
 		digests.Go(func() error {
 			d.Digest = object.Digest(d.Object)
@@ -100,7 +103,9 @@ func (r Release) Objects(served APIs) map[object.Ref]*object.Object {
 	apis, objects := served.WithCRDs(r.CRDs()), map[object.Ref]*object.Object{}
 	for _, document := range slices.Backward(r.Documents) {
 		o := placed(document.Object, r, apis)
-		objects[object.RefOf(o)] = o
+		if ref := object.RefOf(o); objects[ref] == nil || !object.IsHook(o) {
+			objects[ref] = o
+		}
 	}
 	return objects
 }

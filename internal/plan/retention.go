@@ -26,6 +26,10 @@ func (r retention) whyKept(live *object.Object) string {
 
 // whyNotPruned adds what a replace would carry over, and a prune would lose.
 func (r retention) whyNotPruned(live *object.Object) string {
+	if object.IsHook(live) {
+		// Charts render a hook for one event only, and count on Helm to leave its object.
+		return cmp.Or(r.whyKept(live), "it is a hook")
+	}
 	return cmp.Or(r.whyKept(live), r.whatNoRevisionHas(live))
 }
 

@@ -13,7 +13,9 @@ func layOut(a *Analysis) *Plan {
 	emptying, others := split(exemptions, func(step Step) bool { return len(step.Gate.Exemption.Emptying) > 0 })
 	established := establishedWaits(a)
 	var establishedLater []Step
-	if !slices.ContainsFunc(a.Targets, func(t *Target) bool { return t.OwnKind && t.Stage == Config && t.writes() }) {
+	preInstall := hookStage(a, PreInstall)
+	usesOwnKind := func(t *Target) bool { return t.OwnKind && t.Stage == Config && t.writes() }
+	if len(preInstall.Steps) == 0 && !slices.ContainsFunc(a.Targets, usesOwnKind) {
 		// The config can be written while the server establishes the CRDs.
 		established, establishedLater = nil, established
 	}
@@ -22,16 +24,18 @@ func layOut(a *Analysis) *Plan {
 		unblockStage(a, p, others),
 		teardownStage(a),
 		newStage(CRDs, append(writeWaves(a, CRDs), established)),
+		preInstall,
 		newStage(Config, slices.Concat(
 			[][]Step{trustSteps(a)}, writeWaves(a, Config), [][]Step{establishedLater, noteSteps(a)})),
 		newStage(Workloads, slices.Concat(
 			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)},
-			restartWaves(a), [][]Step{react(p, BackingOff)})),
+			restartWaves(a), [][]Step{react(p, BackingOff)}), hookWaves(a, Workloads)),
 		endpointsStage(a),
 		webhooksStage(a, p, exemptions),
 		resourcesStage(a, p),
 		newStage(Ready, append(readyWaves(a, Ready), verifySteps(a, a.Release.Checks))),
-		newStage(PostInstall, slices.Concat(writeWaves(a, PostInstall), readyWaves(a, PostInstall))),
+		newStage(PostInstall, slices.Concat(writeWaves(a, PostInstall), readyWaves(a, PostInstall),
+			hookWaves(a, PostInstall), [][]Step{hookDeletes(a, Workloads, PostInstall)})),
 		pruneStage(a),
 	)
 	p.Stores = p.HasChanges() || len(a.Terminating) > 0

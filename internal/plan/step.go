@@ -23,6 +23,7 @@ const (
 	Register Action = "register" // add webhooks, dormant
 	Delete   Action = "delete"   // delete, and wait until the object is gone
 	Migrate  Action = "migrate"  // rewrite a CRD's objects in a version that stays
+	Run      Action = "run"      // start a hook's Job or Pod, and wait until it has succeeded
 	Patch    Action = "patch"
 	Scale    Action = "scale"
 	Leave    Action = "leave"  // take the release's label off an object that stays
@@ -89,6 +90,7 @@ type Step struct {
 	Migration *Migration      `json:"migration,omitempty"`
 	Trial     *Trial          `json:"trial,omitempty"`
 	Check     *object.Check   `json:"check,omitempty"`
+	Hook      *HookStep       `json:"hook,omitempty"`
 	Undo      *Undo           `json:"undo,omitempty"`
 	Milestone Milestone       `json:"milestone,omitempty"`
 	// On is the condition that a React step looks at.
@@ -128,6 +130,20 @@ type Write struct {
 	Untried bool `json:"untried,omitempty"`
 	// Rejudged means that a refusal may come from a policy or quota that the run has just changed.
 	Rejudged bool `json:"rejudged,omitempty"`
+}
+
+// HookStep is what a step on a hook needs besides its Write.
+type HookStep struct {
+	Phase string `json:"phase"`
+	// Mark is the value of HookMark. An object that has it is not written again, and no other is deleted afterwards.
+	Mark string `json:"mark"`
+	// Replaces deletes an object of that name first.
+	Replaces bool `json:"replaces,omitempty"`
+	// Again replaces a Job or Pod that has succeeded, even if it has the mark.
+	Again bool `json:"again,omitempty"`
+	// IfItFailed and IfAnotherFailed say for whose failure a contingency holds.
+	IfItFailed      bool `json:"ifItFailed,omitempty"`
+	IfAnotherFailed bool `json:"ifAnotherFailed,omitempty"`
 }
 
 // Deletion names exactly the object that was read.

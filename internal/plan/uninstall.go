@@ -10,11 +10,12 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Uninstall plans the removal of everything in the inventory. The input has no desired objects.
+// Uninstall plans the removal of everything in the inventory. The input's only desired objects are delete hooks.
 func Uninstall(input Input) (*Plan, *Analysis) {
 	a := analyse(input, object.Manager(input.Release.Name))
 	a.retention.uninstalls = true
 	a.findWebhooks()
+	decideDeleteHooks(a)
 	gone := vanished(a)
 	for _, ref := range object.SortedRefs(a.History.Inventory) {
 		if reason, unreadable := a.Snapshot.Unreadable[ref]; unreadable {
@@ -36,16 +37,22 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		noCallers = []Step{{Action: Wait, Quiet: true, Wait: &Waiting{Until: NoCallerIsLeft, Callers: callers}}}
 	}
 	data, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool { return step.Object.HoldsUserData() })
+	// A purge may delete the namespace in which the last hooks run.
+	postDelete, beforeHooks := hookStage(a, PostDelete), Stage{}
+	if len(postDelete.Steps) > 0 {
+		beforeHooks, rest = newStage(Prune, [][]Step{rest}), nil
+	}
 	prune := newStage(Prune, [][]Step{rest, data, markLeftNamespaces(a, droppedSteps(a, Prune, Leave))})
 	prune.KeepsGoing = true
 
-	p := newPlan(a, lockContingencies(a),
+	p := newPlan(a, slices.Concat(lockContingencies(a), when(HookFails, failedHookDeletes(a)...)),
+		hookStage(a, PreDelete, preDeleteExemptions(a)...),
 		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers))}),
 		// Custom resources go while their controller still runs.
 		newStage(Resources, [][]Step{slices.Concat(droppedSteps(a, Resources, Delete), purgeSteps(a))}),
 		newStage(Teardown, append(teardownWaves(a), noCallers)),
-		prune)
-	p.Stores, p.Record = true, &Record{Uninstalls: true}
+		beforeHooks, postDelete, prune)
+	p.Stores, p.Record = true, &Record{Uninstalls: true, Hooks: a.hookRun}
 	return p, a
 }
 
@@ -88,6 +95,8 @@ func whyKeptAtUninstall(a *Analysis, live *object.Object) string {
 		return "the cluster or the installer needs it"
 	case a.Options.Purge:
 		return ""
+	case ref.Is(object.Secret) && object.IsHook(live):
+		return "it is a hook, and may hold the password of a volume that stays"
 	case isCaller(ref):
 		// Whatever its mark, it would call a Service that is gone.
 		return a.retention.whatIsLost(live)

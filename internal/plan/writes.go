@@ -11,15 +11,18 @@ import (
 )
 
 // writeWaves orders a stage by need. Policies and quotas come before what they judge, and a dropped object goes
-// before the successor that needs what it holds. The server checks a binding against its role,
-// and deletes a token Secret whose account is missing.
+// before the successor that needs what it holds.
 func writeWaves(a *Analysis, stage StageName) [][]Step {
 	judges, rest := split(writeSteps(a, stage), func(step Step) bool { return a.Target(step.Object).judges })
-	second, first := split(rest, func(step Step) bool {
-		return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) || a.Target(step.Object).goesSecond ||
-			object.String(step.Write.Object.Object, "type") == string(corev1.SecretTypeServiceAccountToken)
-	})
+	second, first := split(rest, func(step Step) bool { return needsOthersFirst(step) || a.Target(step.Object).goesSecond })
 	return [][]Step{judges, droppedSteps(a, stage, Delete), first, second, jobWatches(a, stage)}
+}
+
+// needsOthersFirst is true because the server checks a binding against its role,
+// and deletes a token Secret whose account is missing.
+func needsOthersFirst(step Step) bool {
+	return step.Object.Is(object.RoleBinding, object.ClusterRoleBinding) ||
+		object.String(step.Write.Object.Object, "type") == string(corev1.SecretTypeServiceAccountToken)
 }
 
 func writeSteps(a *Analysis, stage StageName) (steps []Step) {

@@ -16,6 +16,7 @@ type Permission = authorizationv1.ResourceAttributes
 var verbsOf = map[plan.Action][]string{
 	plan.Create:   {"create", "patch"},
 	plan.Recreate: {"create", "patch", "delete"},
+	plan.Run:      {"create", "patch", "delete"},
 	plan.Delete:   {"delete"},
 
 	plan.Update: {"patch"}, plan.Adopt: {"patch"}, plan.Register: {"patch"},

@@ -79,6 +79,13 @@ func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
 		}
 		n.addForKind(d, namespace)
 	}
+	if chart := release.Chart; chart != nil {
+		for _, read := range slices.Concat(chart.ValuesFrom, chart.Lookups) {
+			o := &object.Object{}
+			o.SetGroupVersionKind(read.GroupKind().WithVersion("v1"))
+			n.allow(scope(read), resourceOf(plan.Desired{Object: o}), "get list watch", read.Name)
+		}
+	}
 	for _, check := range release.Checks {
 		resource, _ := plan.APIs{}.WithCRDs(release.CRDs()).Preferred(object.KindOf(check.Object))
 		n.allow("", resourceOf(plan.Desired{Object: check.Object, Resource: resource}), "create")

@@ -42,7 +42,7 @@ func eachWayIn(t *testing.T, manifest string, check func(t *testing.T, load func
 			check(t, func() error {
 				installation, err := source.ReadConfig(filepath.Join(dir, "c"), nil)
 				if err == nil {
-					_, err = Load(t.Context(), &source.Loader{}, installation.Releases[0])
+					_, err = loadWith(t, &source.Loader{}, installation.Releases[0])
 				}
 				return err
 			})

@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"runtime"
+	"slices"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -28,6 +29,15 @@ type Decoded struct {
 func (d *Decoded) add(other Decoded) {
 	d.Documents = append(d.Documents, other.Documents...)
 	d.Notices = append(d.Notices, other.Notices...)
+}
+
+// copy returns the same with objects of its own.
+func (d Decoded) copy() Decoded {
+	d.Documents = slices.Clone(d.Documents)
+	for i, document := range d.Documents {
+		d.Documents[i].Object = document.Object.DeepCopy()
+	}
+	return d
 }
 
 // chunk is the text of one document.

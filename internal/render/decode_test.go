@@ -71,7 +71,7 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 			"  uid: x\n  resourceVersion: \"7\"\n  creationTimestamp: 2024-01-01T00:00:00Z\n  managedFields: [{manager: m}]\n"+
 				"  annotations: {kubectl.kubernetes.io/last-applied-configuration: x}\nstatus: {loadBalancer: {}}\nspec:\n  clusterIP: 10.0.0.9\n", 1),
 		"Helm hooks": clean + "---\n# Source: chart/test.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: t, annotations: {helm.sh/hook: test, weight: 1}}}\n" +
-			"---\n{apiVersion: batch/v1, kind: Job, metadata: {name: d, annotations: {helm.sh/hook: 'pre-delete,post-delete'}}}",
+			"---\n{apiVersion: v1, kind: Namespace, metadata: {name: d, annotations: {helm.sh/hook: 'pre-delete,post-delete'}}}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			decoded := mustDecode(t, text)

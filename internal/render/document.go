@@ -38,7 +38,7 @@ func objectsIn(value any, at locator) (Decoded, error) {
 	if isObjectList(o) {
 		return objectsInItems(o, at)
 	}
-	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); isSkippedHook(hook) {
+	if hook := object.String(fields, "metadata", "annotations", "helm.sh/hook"); isSkippedHook(o) {
 		return Decoded{Notices: []string{fmt.Sprintf("%s: skipped %s, a Helm %s hook", at(), object.RefOf(o), hook)}}, nil
 	}
 	if err := cmp.Or(checkIdentity(o, at), checkTexts(o, at), checkPorts(o, at)); err != nil {
@@ -73,9 +73,11 @@ func objectsInItems(list *object.Object, at locator) (Decoded, error) {
 	return decoded, err
 }
 
-// isSkippedHook reports whether a Helm hook is for something other than an install or an upgrade.
-func isSkippedHook(hook string) bool {
-	return hook != "" && !strings.Contains(hook, "install") && !strings.Contains(hook, "upgrade")
+// isSkippedHook reports whether a Helm hook is a test, or of a kind that is applied only as an ordinary object,
+// and then is for neither an install nor an upgrade.
+func isSkippedHook(o *object.Object) bool {
+	phases := strings.Join(object.HookPhases(o), ",")
+	return phases != "" && !object.IsHook(o) && !strings.Contains(phases, "install") && !strings.Contains(phases, "upgrade")
 }
 
 func objectsInList(list []any, at locator) (Decoded, error) {

@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -50,7 +52,17 @@ func archived(files map[string]string) string {
 }
 
 func load(t *testing.T, sources ...config.Source) (Loaded, error) {
-	return Load(t.Context(), &source.Loader{}, config.Release{Namespace: "ns", Sources: sources})
+	return loadWith(t, &source.Loader{}, config.Release{Namespace: "ns", Sources: sources})
+}
+
+func loadWith(t *testing.T, loader *source.Loader, release config.Release) (Loaded, error) {
+	sources, err := Reader{Loader: loader, Redactor: &object.Redactor{}}.Read(t.Context(), release)
+	if err != nil {
+		return Loaded{}, err
+	}
+	loaded, err := sources.Render(t.Context(), Cluster{Now: time.Now()})
+	loaded.Notices = append(sources.Notices(), loaded.Notices...)
+	return loaded, err
 }
 
 func wantBadInput(t *testing.T, err error, text string) {

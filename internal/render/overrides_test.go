@@ -35,7 +35,7 @@ func customised(t *testing.T, keys string) (Loaded, error) {
 	installation, err := config.Parse("f", []byte("apiVersion: staged-installer/v1\nkind: Installation\nreleases:\n- name: a\n  namespace: ns\n  sources: [{ref: '-'}]\n  "+keys))
 	must(t, err)
 	loader := &source.Loader{Stdin: strings.NewReader(strings.Replace(workload, "DIGEST", strings.Repeat("0", 64), 1))}
-	return Load(t.Context(), loader, installation.Releases[0])
+	return loadWith(t, loader, installation.Releases[0])
 }
 
 func TestImages(t *testing.T) {

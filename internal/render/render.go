@@ -5,8 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"slices"
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
@@ -23,91 +22,54 @@ type Loaded struct {
 	// LeastKubernetes is the oldest cluster version that the catalogue allows, or "".
 	LeastKubernetes string
 	Digests         []source.Digest
+	// Chart is nil unless a source is one. TakeOver is nil unless Helm has a release of it.
+	Chart    *object.Chart
+	TakeOver *TakeOver
 
 	aliases *config.AliasBudget
 }
 
-// Load reads a release's sources and applies its overrides. The release's namespace must be set.
-// Every error but source.ErrUnavailable is bad input.
-func Load(ctx context.Context, loader *source.Loader, release config.Release) (Loaded, error) {
-	all := Loaded{aliases: &config.AliasBudget{}}
-	var errs []error
-	for _, from := range release.Sources {
-		fetched, err := all.fetch(ctx, loader, from)
-		if err == nil {
-			err = all.addSource(fetched, release)
+// Render returns the release's objects. Only a chart depends on the cluster. Every error but a lookup's is bad input.
+func (s *Sources) Render(ctx context.Context, cluster Cluster) (Loaded, error) {
+	all := s.manifests
+	if all.Notices = nil; s.chart != nil {
+		// Overrides change objects in place, and a chart is rendered many times.
+		all.Decoded, all.Checks, all.aliases = all.copy(), slices.Clone(all.Checks), &config.AliasBudget{}
+		rendered, err := s.chart.render(ctx, cluster)
+		if err != nil {
+			return Loaded{}, err
 		}
-		errs = append(errs, err)
+		if len(rendered.Documents) == 0 {
+			return Loaded{}, fmt.Errorf("chart %s renders no objects; check its values", s.chart.metadata.Name)
+		}
+		all.add(rendered.Decoded)
+		all.Chart, all.TakeOver = rendered.state, rendered.takeOver
 	}
 	var conflicts []error
 	if all.Documents, conflicts = object.Distinct(all.Documents); len(all.Documents) > maxDocuments {
-		errs = append(errs, tooManyObjects("the release"))
+		conflicts = append(conflicts, tooManyObjects("the release"))
 	}
-	if err := joinByKind(append(errs, object.JoinErrors(conflicts))); err != nil {
+	if err := object.JoinErrors(conflicts); err != nil {
 		return Loaded{}, err
 	}
-	if err := all.customise(release); err != nil {
+	if err := all.customise(s.release); err != nil {
 		return Loaded{}, err
 	}
-	all.dropRepeats(release.Namespace)
+	all.dropRepeats(s.release.Namespace)
+	if high := s.release.HighAvailability; high != nil {
+		all.Documents = WithAvailability(all.Documents, s.release.Namespace, *high)
+	}
 	return all, nil
-}
-
-// fetch builds a kustomization before it checks the pin, which is the sum of what was built.
-func (l *Loaded) fetch(ctx context.Context, loader *source.Loader, from config.Source) (source.Fetched, error) {
-	dir, found := kustomizationAt(from.Ref)
-	if !found {
-		return loader.Fetch(ctx, from)
-	}
-	files, err := kustomize(filesys.MakeFsOnDisk(), dir, dir, l.aliases)
-	if err != nil {
-		return source.Fetched{}, err
-	}
-	return source.Verify(from, files)
-}
-
-// joinByKind reports bad input if there is any, since a retry then fails whatever else was unavailable.
-func joinByKind(errs []error) error {
-	err := errors.Join(errs...)
-	for _, one := range errs {
-		if one != nil && !errors.Is(one, source.ErrUnavailable) {
-			return errors.New(err.Error())
-		}
-	}
-	return err
-}
-
-func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error {
-	var all Decoded
-	errs := make([]error, len(fetched.Files))
-	for i, file := range fetched.Files {
-		var decoded Decoded
-		if decoded, errs[i] = decodeFile(file, l.aliases); errors.Is(errs[i], config.ErrAliases) {
-			return errs[i]
-		}
-		if fetched.Entry != nil {
-			moveToStage(decoded.Documents, fetched.Entry.Files[i].Stage)
-		}
-		all.add(decoded)
-	}
-	if err := object.JoinErrors(errs); err != nil {
-		return err
-	}
-	if len(all.Documents) == 0 {
-		return fmt.Errorf("%s: holds no objects; check the path, or the command that produced it", fetched.Digest.Source)
-	}
-	first := len(l.Documents)
-	l.add(all)
-	l.Digests = append(l.Digests, fetched.Digest)
-	if fetched.Entry != nil {
-		l.addEntry(fetched, l.Documents[first:], release.DisableWebhooks)
-	}
-	return nil
 }
 
 // Validate returns the error that loading a file would give.
 func Validate(file source.File) error {
-	_, err := decodeFile(file, &config.AliasBudget{})
+	files, err := filesInChartArchive(file)
+	if files != nil {
+		_, err = newChartSource(files, config.Source{})
+	} else if err == nil {
+		_, err = decodeFile(file, &config.AliasBudget{})
+	}
 	return err
 }
 

@@ -24,7 +24,7 @@ func containerWith(fields string) string { return podWith("containers: [{name: a
 func loadText(t *testing.T, text string, patches ...config.Patch) Loaded {
 	t.Helper()
 	release := config.Release{Namespace: "ns", Sources: []config.Source{{Ref: "-"}}, Patches: patches}
-	loaded, err := Load(t.Context(), &source.Loader{Stdin: strings.NewReader(text)}, release)
+	loaded, err := loadWith(t, &source.Loader{Stdin: strings.NewReader(text)}, release)
 	must(t, err)
 	return loaded
 }

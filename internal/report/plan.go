@@ -44,7 +44,7 @@ func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedReleas
 		stage := plannedStage{Name: whole.Name}
 		for _, step := range whole.Steps {
 			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
-			if withDiff && step.Action.Writes() {
+			if withDiff && step.Action.Writes() && step.Hook == nil {
 				planned.Diff = p.diff(a.Target(step.Object))
 			}
 			if !step.Quiet {

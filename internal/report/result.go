@@ -54,6 +54,7 @@ type resultDocument struct {
 	Webhooks   []webhook.Status `json:"webhooks"`
 	Edits      []keptEdit       `json:"edits"`
 	Findings   check.Findings   `json:"findings"`
+	Notes      string           `json:"notes,omitempty"`
 	RolledBack *resultDocument  `json:"rolledBack,omitempty"`
 }
 
@@ -65,7 +66,7 @@ func (p *Printer) resultDocument(result *rollout.Result) *resultDocument {
 		Name: result.Release, Succeeded: result.Err == nil, Error: p.errorText(result.Err), Revision: result.Revision,
 		Seconds: result.Duration.Round(time.Millisecond).Seconds(), Changes: orEmpty(result.Changes), Unchanged: result.Unchanged,
 		Webhooks: orEmpty(result.Webhooks), Edits: p.keptEdits(result.Edits), Findings: p.redacted(result.Findings),
-		RolledBack: p.resultDocument(result.RolledBack),
+		Notes: p.redactor.Redact(result.Notes), RolledBack: p.resultDocument(result.RolledBack),
 	}
 }
 
@@ -107,6 +108,9 @@ func (p *Printer) Result(result *rollout.Result, outcome string) {
 	p.Findings(slices.DeleteFunc(slices.Clone(result.Findings), func(finding check.Finding) bool {
 		return finding.Severity == check.Note || (result.Err == nil && slices.Contains(curedBySuccess, finding.Code))
 	}))
+	if result.Notes != "" {
+		p.Line("\nNotes:\n%s", p.redactor.Redact(result.Notes))
+	}
 	if result.RolledBack != nil {
 		p.write("\n")
 		p.Result(result.RolledBack, "rolled back")

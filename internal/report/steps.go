@@ -39,7 +39,7 @@ func fold(changes []apply.Change) []apply.Change {
 
 func styleOf(action plan.Action) style {
 	switch action {
-	case plan.Create, plan.Arm, plan.Lift:
+	case plan.Create, plan.Run, plan.Arm, plan.Lift:
 		return green
 	case plan.Delete, plan.Recreate, plan.Remove:
 		return red

@@ -12,6 +12,7 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -33,6 +34,8 @@ type Installer struct {
 // Request asks for one pass over one release.
 type Request struct {
 	Release plan.Release
+	// Chart is set for a release whose objects depend on the cluster. A pass renders it into Release.
+	Chart   *render.Sources
 	Options plan.Options
 	// Findings are those about the release's sources.
 	Findings check.Findings
@@ -48,7 +51,13 @@ type Request struct {
 	// Planned, which may be nil, is given each plan before anything is written for it.
 	Planned func(*plan.Plan)
 
+	// NoHooks leaves out the hooks of an uninstall.
+	NoHooks bool
+
 	rollbackOf int
+	rendering  *chartRendering
+	// uninstalls and repairs say that the pass installs nothing.
+	uninstalls, repairs bool
 	// refused holds the refusals that earlier plans of the pass have met.
 	refused map[object.Ref]string
 	// suspends makes the pass suspend a release that a daemon manages.
@@ -73,6 +82,8 @@ type Result struct {
 	Drift map[object.Ref][]string
 	// Deadlocked means that the pass found a webhook deadlock.
 	Deadlocked bool
+	// Notes is what the chart has to say after a change.
+	Notes string
 	// RolledBack is the pass that undid this one, if any.
 	RolledBack *Result
 	Err        error
@@ -100,6 +111,9 @@ func (i *Installer) Apply(ctx context.Context, request Request) *Result {
 	result := i.Passes.run(ctx, p)
 	if p.preview == nil || ctx.Err() != nil {
 		return result
+	}
+	if chart := p.preview.Analysis.Release.Chart; chart != nil && result.Err == nil && result.Revision != p.firstRevision {
+		result.Notes = chart.Notes
 	}
 	if !request.ByDaemon {
 		result.Findings = append(result.Findings, p.daemonWarning(ctx)...)

@@ -40,6 +40,9 @@ type pass struct {
 	keeper   *gate.Keeper
 	result   Result
 
+	// firstRevision is the one that was current when the pass began to store.
+	firstRevision int
+
 	// preview and executor are those of the latest round, or nil.
 	preview  *Preview
 	executor *apply.Executor
@@ -119,6 +122,9 @@ func (p *pass) round(ctx context.Context) error {
 		}
 	}
 	if change := preview.Plan.Record; change != nil {
+		// From here on the revision is fixed, although the run changes what its chart has looked up.
+		p.request.Release, p.request.Chart = preview.request.Release, nil
+		p.request.Findings, p.request.rendering = preview.request.Findings, preview.request.rendering
 		if err := p.recorder.Begin(ctx, change, p.request.Release, p.request.rollbackOf); err != nil {
 			return err
 		}
@@ -166,6 +172,7 @@ func (p *pass) begin(preview *Preview) {
 	a, first := preview.Analysis, !p.recorder.Begun()
 	p.result.Edits = a.Edits()
 	if first {
+		p.firstRevision = preview.record.Current
 		p.result.Unchanged, p.result.Findings, p.result.Drift = a.Unchanged(), nil, a.Drift()
 		p.result.Deadlocked = slices.ContainsFunc(a.Cycles, func(cycle plan.Cycle) bool { return cycle.Deadlocked })
 	}

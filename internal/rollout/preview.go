@@ -26,6 +26,8 @@ type Preview struct {
 	Analysis *plan.Analysis
 	Findings check.Findings
 
+	// request has the objects of its chart.
+	request Request
 	record  *state.Record
 	records map[string]*state.Record
 	journal state.Journal
@@ -45,23 +47,29 @@ func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview
 	if err != nil {
 		return nil, err
 	}
-	if input.Siblings, err = request.Siblings.shipped(ctx, input); err != nil {
+	if input.Siblings, err = request.Siblings.shipped(ctx, i, input); err != nil {
 		return nil, err
 	}
-	return preview, i.planAndCheck(ctx, request, preview, input, plan.Apply, check.Apply)
+	return preview, i.planAndCheck(ctx, preview, input, plan.Apply, check.Apply)
 }
 
 func (i *Installer) previewRepair(ctx context.Context, request Request) (*Preview, error) {
+	request.repairs = true
 	preview, input, err := i.read(ctx, request, func(plan.Input) bool { return false })
 	if err != nil {
 		return nil, err
 	}
-	return preview, i.planAndCheck(ctx, request, preview, input, plan.Repair, check.Repair)
+	// A repair takes nothing over, and changes no value.
+	preview.request.Findings = slices.DeleteFunc(slices.Clone(preview.request.Findings), func(finding check.Finding) bool {
+		return finding.Code == check.AdoptionChangesSettings
+	})
+	return preview, i.planAndCheck(ctx, preview, input, plan.Repair, check.Repair)
 }
 
 func (i *Installer) planAndCheck(
-	ctx context.Context, request Request, preview *Preview, input plan.Input, planner plan.Planner, checker check.Checker,
+	ctx context.Context, preview *Preview, input plan.Input, planner plan.Planner, checker check.Checker,
 ) error {
+	request := preview.request
 	// Only a planner can tell which webhooks are the release's. It takes them to answer until a probe says otherwise.
 	preview.Plan, preview.Analysis = planner(input)
 	if down, err := i.probeInto(ctx, preview.Analysis); err != nil {

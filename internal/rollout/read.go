@@ -22,9 +22,12 @@ func (i *Installer) store(request Request) *state.Store {
 
 // read gathers a plan's input. What decides whether a delete is safe is read only if deletes says so.
 func (i *Installer) read(ctx context.Context, request Request, deletes func(plan.Input) bool) (*Preview, plan.Input, error) {
-	input := plan.Input{Release: request.Release, Options: request.Options}
 	// Objects are read after the record, so that an unchanged record vouches for them once the lock is held.
 	preview, apis, version, err := i.readRecords(ctx, request)
+	if err == nil {
+		request, err = i.renderChart(ctx, request, preview.record, apis, version)
+	}
+	input := plan.Input{Release: request.Release, Options: request.Options}
 	if err != nil {
 		return nil, input, err
 	}
@@ -35,9 +38,10 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	for _, d := range input.Desired {
 		i.Redactor.Learn(d.Object)
 	}
-	input.History = historyOf(preview)
-	// An uninstall has no desired objects, and does not prune.
-	if len(input.Desired) > 0 && (preview.record.Rebuilt || len(preview.opaqueOthers()) > 0) {
+	if input.History, preview.request = historyOf(preview), request; request.rendering != nil && !request.repairs {
+		inheritFromHelm(&input, request.rendering)
+	}
+	if !request.uninstalls && (preview.record.Rebuilt || len(preview.opaqueOthers()) > 0) {
 		withholdDropped(input)
 	}
 	query := cluster.Query{
@@ -132,7 +136,10 @@ func historyOf(preview *Preview) plan.History {
 		Unsettled:     record.Rebuilt || (record.Version() != "" && record.Outcome.Status != state.Succeeded),
 		Killed:        record.Outcome.Status == state.Running,
 		// Losing a record is no reason to replace what runs.
-		Installed: preview.salvaged,
+		Installed: preview.salvaged, Attempted: preview.salvaged, Hooks: record.Hooks,
+	}
+	if latest := record.Latest(); latest != nil {
+		history.Attempted = latest.Digest
 	}
 	if current := record.Revision(record.Current); current != nil {
 		history.Installed, history.InstalledRules = current.Digest, current.Rules

@@ -47,24 +47,26 @@ func InOrder(ctx context.Context, requests []Request, run func(context.Context, 
 
 // PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
 func (i *Installer) PreviewAll(ctx context.Context, requests []Request) ([]*Preview, error) {
-	previews, assumed := make([]*Preview, len(requests)), map[string][]plan.Release{}
+	previews := make([]*Preview, len(requests))
 	for n, request := range withSiblings(requests) {
-		for _, name := range request.Release.DependsOn {
-			for _, release := range assumed[name] {
-				if !slices.ContainsFunc(request.assumed, func(known plan.Release) bool {
-					return known.Name == release.Name
-				}) {
-					request.assumed = append(request.assumed, release)
-				}
-			}
-		}
-		assumed[request.Release.Name] = append(slices.Clone(request.assumed), request.Release)
+		request.assumed = dependenciesOf(request, requests)
 		var err error
 		if previews[n], err = i.Preview(ctx, request); err != nil {
 			return nil, err
 		}
 	}
 	return previews, nil
+}
+
+// dependenciesOf returns the releases that a request depends on, directly or not. Each request follows its dependencies.
+func dependenciesOf(request Request, requests []Request) (releases []plan.Release) {
+	names := request.Release.DependsOn
+	for _, other := range slices.Backward(requests) {
+		if slices.Contains(names, other.Release.Name) {
+			releases, names = slices.Insert(releases, 0, other.Release), slices.Concat(names, other.Release.DependsOn)
+		}
+	}
+	return releases
 }
 
 // assumeNamespaces adds the namespaces that dependencies ship or have objects in.
@@ -93,7 +95,7 @@ func Collisions(requests []Request) error {
 		unnamed.Name = ""
 		desired, _ := plan.Resolve(unnamed, plan.APIs{})
 		for _, d := range desired {
-			if !d.Ref.Is(object.Namespace) {
+			if !d.Ref.Is(object.Namespace) && !d.Hook {
 				documents = append(documents, object.Document{Object: d.Object,
 					Origin: d.Origin + " (release " + request.Release.Name + ")"})
 			}

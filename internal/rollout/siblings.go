@@ -14,7 +14,7 @@ import (
 type Siblings struct {
 	Loaded []plan.Release
 	// Load, which may be nil, returns those that are not loaded. It is called only if an object may be moving.
-	Load func(context.Context) ([]plan.Release, error)
+	Load func(context.Context, *Installer) ([]plan.Release, error)
 }
 
 // withSiblings tells each request of the others.
@@ -31,7 +31,7 @@ func withSiblings(requests []Request) []Request {
 }
 
 // shipped returns what the other releases ship, or nil if that makes no difference to the plan.
-func (s Siblings) shipped(ctx context.Context, input plan.Input) (plan.Siblings, error) {
+func (s Siblings) shipped(ctx context.Context, i *Installer, input plan.Input) (plan.Siblings, error) {
 	drops, others := input.Drops(), input.OthersObjects()
 	if !drops && len(others) == 0 {
 		return nil, nil
@@ -39,7 +39,7 @@ func (s Siblings) shipped(ctx context.Context, input plan.Input) (plan.Siblings,
 	releases := s.Loaded
 	notYetShared := func(d plan.Desired) bool { return input.History.Inventory[d.Ref].Digest != d.Digest }
 	if s.Load != nil && (drops || slices.ContainsFunc(others, notYetShared)) {
-		more, err := s.Load(ctx)
+		more, err := s.Load(ctx, i)
 		// Without an owner's source, its object is only shared or refused. A prune could not be taken back.
 		if err != nil && drops {
 			err = fmt.Errorf("cannot tell whether what this release drops moves to another: %w", err)

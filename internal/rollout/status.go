@@ -71,7 +71,7 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 func driftOf(p *plan.Plan) (changes []apply.Change) {
 	for _, stage := range p.Stages {
 		for _, step := range stage.Steps {
-			if step.Action.Writes() || step.Action == plan.Scale || step.Action == plan.Delete {
+			if step.Hook == nil && (step.Action.Writes() || step.Action == plan.Scale || step.Action == plan.Delete) {
 				changes = append(changes, apply.ChangeOf(stage.Name, step))
 			}
 		}

@@ -63,7 +63,7 @@ func (i *Installer) Stored(ctx context.Context, request Request, revision *state
 	if errors.Is(err, state.ErrDamaged) {
 		return request, refuse("revision %d: %v; apply the release from its source", revision.Number, err)
 	}
-	request.Release, request.Findings = release, nil
+	request.Release, request.Findings, request.Chart, request.rendering = release, nil, nil, nil
 	return request, err
 }
 
@@ -90,7 +90,7 @@ func (i *Installer) rollback(ctx context.Context, request Request, number int) *
 		return failed
 	}
 	// A stored revision cannot have been cut off.
-	request.Options.AllowMassPrune, request.rollbackOf = true, revision.Number
+	request.Options.AllowMassPrune, request.Options.Rollback, request.rollbackOf = true, true, revision.Number
 	return i.Apply(ctx, request)
 }
 

@@ -2,13 +2,16 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
 )
 
 // Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
@@ -16,7 +19,9 @@ func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 	request.suspends = true
 	p := i.newPass(request, i.previewUninstall)
 	result := i.Passes.run(ctx, p)
-	result.Revision = 0
+	if result.Revision = 0; errors.Is(result.Err, apply.ErrJobFailed) {
+		result.Err = fmt.Errorf("%w\nto uninstall without the hooks, add --no-hooks", result.Err)
+	}
 	if p.preview == nil {
 		return result
 	}
@@ -33,7 +38,11 @@ func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 }
 
 func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Preview, error) {
-	preview, input, err := i.read(ctx, request, mayDelete)
+	request, err := i.withDeleteHooks(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	preview, input, err := i.read(ctx, request, func(plan.Input) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +73,25 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 	}
 	preview.Findings = append(preview.Findings, i.findOrphans(ctx, preview.Analysis).Finished(request.Options.SkipChecks)...)
 	return preview, err
+}
+
+// withDeleteHooks gives an uninstall the hooks that the stored revision has for it. One that is damaged has none.
+func (i *Installer) withDeleteHooks(ctx context.Context, request Request) (Request, error) {
+	request.uninstalls = true
+	records, err := i.store(request).Records(ctx)
+	record := records[request.Release.Name]
+	if err != nil || record == nil || record.Effective() == nil || request.NoHooks {
+		return request, err
+	}
+	stored, err := state.Get[plan.Release](ctx, i.store(request), record.Name, record.Effective().Content)
+	if errors.Is(err, state.ErrDamaged) {
+		return request, nil
+	}
+	request.Release.Namespace = stored.Namespace
+	request.Release.Documents = slices.DeleteFunc(stored.Documents, func(document object.Document) bool {
+		return !object.IsHook(document.Object) || !object.RunsOn(document.Object, object.OnDelete)
+	})
+	return request, err
 }
 
 func (i *Installer) customResources(ctx context.Context, a *plan.Analysis) (map[object.Ref][]*object.Object, error) {

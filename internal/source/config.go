@@ -32,7 +32,12 @@ func ReadConfig(path string, stdin io.Reader) (*config.Installation, error) {
 	installation.Mirror = beside(installation.Mirror)
 	for _, release := range installation.Releases {
 		for i, source := range release.Sources {
-			release.Sources[i].Ref, release.Sources[i].CAFile = beside(source.Ref), beside(source.CAFile)
+			if release.Sources[i].CAFile = beside(source.CAFile); source.Repo == "" {
+				release.Sources[i].Ref = beside(source.Ref)
+			}
+			for j, file := range source.ValuesFiles {
+				source.ValuesFiles[j] = beside(file)
+			}
 		}
 	}
 	return installation, nil

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -33,10 +34,17 @@ func download(ctx context.Context, source config.Source, address string) ([]byte
 	if err != nil || (request.URL.Scheme != "https" && request.URL.Scheme != "http") || request.URL.Host == "" {
 		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", name)
 	}
+	login, err := helmLogin(source, request.URL)
+	if err != nil {
+		return nil, err
+	}
+	if source.CAFile = cmp.Or(source.CAFile, login.CAFile); login.Username != "" && request.URL.User == nil {
+		request.SetBasicAuth(login.Username, login.Password)
+	}
 	if source.TokenEnv != "" {
 		token := strings.TrimSpace(os.Getenv(source.TokenEnv))
 		if token == "" || strings.ContainsAny(token, "\r\n") {
-			return nil, fmt.Errorf("%s: the variable that tokenEnv names must hold a token, on one line", where(source))
+			return nil, fmt.Errorf("%s: the variable that tokenEnv names must hold a token, on one line", Where(source))
 		}
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
@@ -120,9 +128,9 @@ func newTransport(source config.Source) (http.RoundTripper, error) {
 			authorities = x509.NewCertPool()
 		}
 		if certificates, err := os.ReadFile(source.CAFile); err != nil {
-			return nil, fmt.Errorf("%s: caFile: %w", where(source), err)
+			return nil, fmt.Errorf("%s: caFile: %w", Where(source), err)
 		} else if !authorities.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s: caFile %s holds no PEM certificate", where(source), source.CAFile)
+			return nil, fmt.Errorf("%s: caFile %s holds no PEM certificate", Where(source), source.CAFile)
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
 	}

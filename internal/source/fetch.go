@@ -33,14 +33,16 @@ type Fetched struct {
 func (l *Loader) Fetch(ctx context.Context, source config.Source) (Fetched, error) {
 	entry, err := lookUp(source.Ref)
 	switch {
+	case source.Repo != "" && (!isURL(source.Repo) || isURL(source.Ref)):
+		return Fetched{}, errors.New("a chart from a repository needs the repository's https:// or oci:// address, and the chart's name")
+	case source.Repo != "", isURL(source.Ref):
+		return l.fetchRemote(ctx, source, []string{ChartAddress(source)})
 	case err != nil:
 		return Fetched{}, err
 	case entry != nil:
 		fetched, err := l.fetchRemote(ctx, source, entry.addresses())
 		fetched.Entry = entry
 		return fetched, err
-	case isURL(source.Ref):
-		return l.fetchRemote(ctx, source, []string{source.Ref})
 	}
 	files, err := l.readLocal(source.Ref)
 	if err != nil {
@@ -49,15 +51,30 @@ func (l *Loader) Fetch(ctx context.Context, source config.Source) (Fetched, erro
 	return Verify(source, files)
 }
 
+// ReadFile reads one file, such as a chart's values, from a path, a URL or stdin.
+func (l *Loader) ReadFile(ctx context.Context, ref string) (file File, err error) {
+	switch file.Name = Name(ref); {
+	case ref == "-":
+		file.Content, err = ReadLimited(file.Name, l.Stdin)
+	case isURL(ref) && l.Mirror != "":
+		file.Content, err = l.readMirror(ctx, config.Source{Ref: ref}, ref)
+	case isURL(ref):
+		file.Content, err = download(ctx, config.Source{Ref: ref}, ref)
+	default:
+		file.Content, err = readFile(ref)
+	}
+	return file, err
+}
+
 // Verify checks files against the pin of their source, if it has one.
 func Verify(source config.Source, files []File) (Fetched, error) {
 	digest := digestOf(files)
 	if pin := pinOf(source); pin != "" && digest != pin {
 		return Fetched{}, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; "+
 			"update the pin if you changed the address, and else find out why the content changed",
-			where(source), digest, pin)
+			Where(source), digest, pin)
 	}
-	return Fetched{Files: files, Digest: Digest{Source: Name(source.Ref), SHA256: digest}}, nil
+	return Fetched{Files: files, Digest: Digest{Source: Name(ChartAddress(source)), SHA256: digest}}, nil
 }
 
 func pinOf(source config.Source) string {
@@ -105,7 +122,9 @@ func (l *Loader) downloadAll(ctx context.Context, source config.Source, addresse
 			case l.Mirror != "":
 				files[i].Content, err = l.readMirror(ctx, source, address)
 			case strings.HasPrefix(address, ociScheme):
-				files[i].Content, err = pull(ctx, source, address)
+				files[i].Content, err = pull(ctx, source, ociReference(source))
+			case source.Repo != "":
+				files[i].Content, err = downloadChart(ctx, source)
 			default:
 				files[i].Content, err = download(ctx, source, address)
 			}

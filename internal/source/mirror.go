@@ -58,7 +58,10 @@ func (l *Loader) Copy(
 ) ([]Digest, error) {
 	var digests []Digest
 	for _, source := range sources {
-		if source.Ref == "-" || IsLocal(source.Ref) {
+		if err := l.copyValues(ctx, source.ValuesFiles, dir); err != nil {
+			return nil, err
+		}
+		if source.Repo == "" && (source.Ref == "-" || IsLocal(source.Ref)) {
 			continue
 		}
 		fetched, err := l.Fetch(ctx, source)
@@ -77,6 +80,22 @@ func (l *Loader) Copy(
 		digests = append(digests, fetched.Digest)
 	}
 	return digests, nil
+}
+
+func (l *Loader) copyValues(ctx context.Context, refs []string, dir string) error {
+	for _, ref := range refs {
+		if !isURL(ref) {
+			continue
+		}
+		file, err := l.ReadFile(ctx, ref)
+		if err == nil {
+			err = writeWhole(filepath.Join(dir, mirrorPath(ref)), file.Content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeWhole never leaves a part of a file, which would read as a smaller release.

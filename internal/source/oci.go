@@ -1,9 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,9 +22,26 @@ import (
 const (
 	ociScheme   = "oci://"
 	fluxContent = "application/vnd.cncf.flux.content.v1.tar+gzip"
+	helmContent = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 )
 
-// pull returns an artifact's content layer, as flux push artifact writes it.
+// ociReference returns the address of a source in a registry, or "" for any other.
+func ociReference(source config.Source) string {
+	switch {
+	case strings.HasPrefix(source.Repo, ociScheme):
+		return strings.TrimSuffix(source.Repo, "/") + "/" + source.Ref
+	case source.Repo == "" && strings.HasPrefix(source.Ref, ociScheme):
+		return source.Ref
+	}
+	return ""
+}
+
+func hasTag(reference string) bool { return strings.ContainsAny(path.Base(reference), ":@") }
+
+// tagOf returns a chart's version as Helm tags it, since a tag cannot hold a plus.
+func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_") }
+
+// pull returns an artifact's content layer, as flux push artifact or helm push writes it.
 func pull(ctx context.Context, source config.Source, address string) ([]byte, error) {
 	reference, err := name.ParseReference(strings.TrimPrefix(address, ociScheme))
 	if err != nil {
@@ -32,11 +52,19 @@ func pull(ctx context.Context, source config.Source, address string) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	content, err := pullLayer(reference,
-		remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	options := []remote.Option{
+		remote.WithContext(ctx), remote.WithTransport(roundTripper),
+		remote.WithAuthFromKeychain(authn.NewMultiKeychain(helmKeychain{}, authn.DefaultKeychain)),
+	}
+	var content []byte
+	if hasTag(address) {
+		content, err = pullLayer(reference, options...)
+	} else {
+		content, err = pullVersion(reference.Context(), source.Version, options)
+	}
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		return nil, statusError(Name(address), refusal.StatusCode)
-	} else if errors.Is(err, errNoLayer) {
+	} else if _, unmatched := errors.AsType[versionError](err); unmatched || errors.Is(err, errNoLayer) {
 		return nil, fmt.Errorf("%s: %w", Name(address), err)
 	} else if err != nil {
 		return nil, downloadError(ctx, Name(address), err)
@@ -44,7 +72,31 @@ func pull(ctx context.Context, source config.Source, address string) ([]byte, er
 	return content, nil
 }
 
-var errNoLayer = errors.New("the artifact has no single layer of manifests; push one with flux push artifact")
+var errNoLayer = errors.New("the artifact has no single layer of manifests; push one with flux push artifact or helm push")
+
+// versionError means that a registry answers, and lacks the version.
+type versionError struct{ error }
+
+// pullVersion pulls a version without a list of tags where it can: an exact one by its tag, and none as latest.
+func pullVersion(repository name.Repository, version string, options []remote.Option) ([]byte, error) {
+	if _, exact := exactVersion(version); exact || version == "" {
+		content, err := pullLayer(repository.Tag(cmp.Or(tagOf(version), name.DefaultTag)), options...)
+		if refusal, ok := errors.AsType[*transport.Error](err); !ok || refusal.StatusCode != http.StatusNotFound {
+			return content, err
+		}
+	}
+	tags, err := remote.List(repository, options...)
+	if err != nil {
+		return nil, err
+	}
+	for i, tag := range tags {
+		tags[i] = strings.ReplaceAll(tag, "_", "+")
+	}
+	if version, err = pickVersion("it", tags, version); err != nil {
+		return nil, versionError{err}
+	}
+	return pullLayer(repository.Tag(tagOf(version)), options...)
+}
 
 func pullLayer(reference name.Reference, options ...remote.Option) ([]byte, error) {
 	image, err := remote.Image(reference, options...)
@@ -55,7 +107,9 @@ func pullLayer(reference name.Reference, options ...remote.Option) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.MediaType == fluxContent })
+	at := slices.IndexFunc(manifest.Layers, func(layer v1.Descriptor) bool {
+		return layer.MediaType == fluxContent || layer.MediaType == helmContent
+	})
 	if at < 0 && len(manifest.Layers) != 1 {
 		return nil, errNoLayer
 	}

@@ -58,5 +58,5 @@ func hasBadPort(host string) bool {
 	return hasPort && strings.Trim(port, "0123456789") != ""
 }
 
-// where names a source in an error: by its line in the config, if it has one.
-func where(source config.Source) string { return cmp.Or(source.Place.String(), Name(source.Ref)) }
+// Where names a source in an error: by its line in the config, if it has one.
+func Where(source config.Source) string { return cmp.Or(source.Place.String(), Name(source.Ref)) }

@@ -78,6 +78,8 @@ type Record struct {
 	TornDown string `json:"tornDown,omitempty"`
 	// Journal is where the Journal is stored, if anything is in it.
 	Journal *Blob `json:"journal,omitempty"`
+	// Hooks is the last run of hooks, if the release has any.
+	Hooks *plan.HookRun `json:"hooks,omitempty"`
 	// Rebuilt means that the record was found damaged, and that no apply has succeeded since.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 

@@ -55,6 +55,9 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 	for _, ref := range change.Forget {
 		delete(r.record.Inventory, ref)
 	}
+	if change.Revision != nil || change.Uninstalls {
+		r.record.Hooks = change.Hooks
+	}
 	status := Running
 	if change.Uninstalls {
 		status, r.journal, r.journalChanged = Uninstalling, Journal{}, true
@@ -125,8 +128,28 @@ func (r *Recorder) Promote() {
 				revision.Outcome = NewOutcome(Succeeded, "")
 			}
 			r.record.Current, r.record.TornDown = r.revision, ""
+			r.changeHooks(func(run *plan.HookRun) { run.Finished = true })
 		}
 	})
+}
+
+// EndHook notes how a hook has ended, in place of an earlier attempt.
+func (r *Recorder) EndHook(outcome plan.HookOutcome) {
+	r.change(func() {
+		r.changeHooks(func(run *plan.HookRun) {
+			run.Outcomes = append(slices.DeleteFunc(slices.Clone(run.Outcomes), func(earlier plan.HookOutcome) bool {
+				return earlier.Phase == outcome.Phase && earlier.Object == outcome.Object
+			}), outcome)
+		})
+	})
+}
+
+// changeHooks edits a copy, since the plan holds the original.
+func (r *Recorder) changeHooks(edit func(*plan.HookRun)) {
+	if r.record.Hooks != nil {
+		r.record.Hooks = new(*r.record.Hooks)
+		edit(r.record.Hooks)
+	}
 }
 
 // Save stores the record, and the journal if that has changed.

@@ -184,7 +184,7 @@ func (s *Store) Sweep(ctx context.Context, record *Record) error {
 // Delete removes all state of a release but its Lease. The record goes last, so that a killed run can be repeated.
 // That of a managed release stays, empty, since it holds the suspension.
 func (s *Store) Delete(ctx context.Context, record *Record) error {
-	record.Revisions, record.Current, record.Journal = nil, 0, nil
+	record.Revisions, record.Current, record.Journal, record.Hooks = nil, 0, nil, nil
 	if err := s.Sweep(ctx, record); err != nil || record.stored == nil {
 		return err
 	}

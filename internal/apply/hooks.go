@@ -1,0 +1,89 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/health"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Hooks are made, replaced and deleted within one run, so a plan cannot name their UIDs. It names their mark.
+
+// hook carries out a step on a hook's object.
+func (e *Executor) hook(ctx context.Context, step plan.Step) error {
+	if step.Action == plan.Delete {
+		return e.deleteHook(ctx, step)
+	}
+	if err := e.writeHook(ctx, step); err != nil {
+		return withCure(err, step)
+	}
+	if e.done(step); step.Action != plan.Run {
+		return nil
+	}
+	err := e.followJob(ctx, step)
+	if err != nil && !errors.Is(err, ErrJobFailed) {
+		return err
+	}
+	e.Recorder.EndHook(plan.HookOutcome{Phase: step.Hook.Phase, Object: step.Object, Succeeded: err == nil})
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s hook: %w", step.Hook.Phase, err), e.deleteAfterFailure(ctx, step))
+	}
+	return e.Recorder.Save(ctx)
+}
+
+func isMarked(live *object.Object, step plan.Step) bool {
+	return live != nil && live.GetAnnotations()[plan.HookMark] == step.Hook.Mark
+}
+
+// writeHook leaves alone what a killed pass of the same run has started.
+func (e *Executor) writeHook(ctx context.Context, step plan.Step) error {
+	live, err := e.Client.Get(ctx, step.Resource, step.Object)
+	if err != nil {
+		return err
+	}
+	if live != nil {
+		status, going := health.OfRun(live), live.GetDeletionTimestamp() != nil
+		spent := step.Action == plan.Run && (status.Failed || (step.Hook.Again && status.Ready()))
+		if isMarked(live, step) && !spent && !going {
+			return nil
+		}
+		if step.Hook.Replaces || going {
+			if err := e.deleteAndAwait(ctx, step, live); err != nil {
+				return err
+			}
+		}
+	}
+	return e.create(ctx, step)
+}
+
+func (e *Executor) deleteAndAwait(ctx context.Context, step plan.Step, live *object.Object) error {
+	step.Deletion = backgroundDeletion(live)
+	if err := e.deleteObject(ctx, step); err != nil {
+		return fmt.Errorf("deleting %s: %w", step.Object, err)
+	}
+	return e.awaitGone(ctx, []plan.Step{step})
+}
+
+func (e *Executor) deleteHook(ctx context.Context, step plan.Step) error {
+	live, err := e.Client.Get(ctx, step.Resource, step.Object)
+	if err != nil || !isMarked(live, step) {
+		return err
+	}
+	if err = e.deleteAndAwait(ctx, step, live); err == nil {
+		e.done(step)
+	}
+	return err
+}
+
+// deleteAfterFailure acts on the contingencies for a phase in which a hook has failed.
+func (e *Executor) deleteAfterFailure(ctx context.Context, failed plan.Step) error {
+	steps := slices.DeleteFunc(e.plan.When(plan.HookFails), func(step plan.Step) bool {
+		itself := step.Object == failed.Object
+		return step.Hook.Phase != failed.Hook.Phase || (itself && !step.Hook.IfItFailed) || (!itself && !step.Hook.IfAnotherFailed)
+	})
+	return all(steps, func(step plan.Step) error { return e.deleteHook(ctx, step) })
+}

@@ -1,0 +1,62 @@
+package object
+
+import "encoding/json"
+
+// Chart is what a revision keeps of its chart, so that the next rendering gives the same objects.
+type Chart struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Inputs identifies the chart, its values and the release's other sources.
+	Inputs string `json:"inputs"`
+	// Revision and IsUpgrade are those of .Release. They change only with Inputs.
+	Revision  int  `json:"revision"`
+	IsUpgrade bool `json:"isUpgrade,omitempty"`
+	// APIVersions stand in for those of a group whose discovery fails.
+	APIVersions []string      `json:"apiVersions,omitempty"`
+	Generated   []Generated   `json:"generated,omitempty"`
+	Inherited   []Replacement `json:"inherited,omitempty"`
+	// Notes is NOTES.txt, with secrets masked.
+	Notes string `json:"notes,omitempty"`
+	// ValuesFrom and Lookups are what the rendering reads from the cluster. A lookup without a name is a list.
+	ValuesFrom []Ref `json:"valuesFrom,omitempty"`
+	Lookups    []Ref `json:"lookups,omitempty"`
+	// HelmNamespace is where Helm's record of the release was found, or "".
+	HelmNamespace string `json:"helmNamespace,omitempty"`
+}
+
+// Generated is the result of one call to a template function that draws on randomness or the clock.
+type Generated struct {
+	// Call is the template, the function, and which of its calls in that template. It is "" once no call is made.
+	Call     string `json:"call,omitempty"`
+	Function string `json:"function"`
+	// Arguments is their digest, or "" for a value that was read from a live object.
+	Arguments string          `json:"arguments,omitempty"`
+	Value     json.RawMessage `json:"value"`
+	// Fields are those that change with the value. They tell which call is the same one in another chart version.
+	Fields []string `json:"fields,omitempty"`
+	// Replaces is the certificate that this one has renewed.
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// Replacement keeps a generated text that another tool installed, where it cannot be traced to a call.
+type Replacement struct {
+	Field    string `json:"field"`
+	Rendered string `json:"rendered"`
+	Live     string `json:"live"`
+}
+
+// HelmRelease is the last revision in Helm's record of a release.
+type HelmRelease struct {
+	Namespace string
+	Revision  int
+	// Deployed is false for a revision that failed or never ended. EverDeployed covers the earlier ones too.
+	Deployed, EverDeployed bool
+	ChartName              string
+	ChartVersion           string
+	// Templates holds the chart's own templates by their paths.
+	Templates map[string][]byte
+	// Values are those that the user gave.
+	Values map[string]any
+	// Manifests are those of the last revision and, if that is another, of the last one that was deployed.
+	Manifests []string
+}

@@ -1,0 +1,133 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+// The limits cover a chart with all its subcharts, unpacked.
+const (
+	maxChartBytes = 100 << 20
+	maxChartFiles = 10_000
+	// maxChartDepth bounds archives within archives.
+	maxChartDepth = 8
+)
+
+const chartFile = "Chart.yaml"
+
+// chartFolderAt returns the folder to load, if a source names a chart's folder or its Chart.yaml.
+func chartFolderAt(from config.Source) (dir string, found bool) {
+	dir = from.Ref
+	if filepath.Base(dir) == chartFile {
+		dir = filepath.Dir(dir)
+	}
+	return dir, from.Repo == "" && source.IsLocal(from.Ref) && exists(filepath.Join(dir, chartFile))
+}
+
+// filesInChartFolder honours .helmignore. Names are relative to the folder.
+func filesInChartFolder(dir string) ([]source.File, error) {
+	chart, err := loader.LoadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, config.WithoutAnchorNames(err))
+	}
+	var files []source.File
+	for _, file := range chart.Raw {
+		// These change while the chart does not: Git's own files, and the folders of a mounted volume.
+		if !strings.HasPrefix(file.Name, ".git/") && !strings.HasPrefix(file.Name, "..") {
+			files = append(files, source.File{Name: file.Name, Content: file.Data})
+		}
+	}
+	return files, nil
+}
+
+// filesInChartArchive returns nil for a file that is anything else.
+func filesInChartArchive(file source.File) ([]source.File, error) {
+	file, err := gunzip(file)
+	if err != nil || !isTar(file.Content) {
+		return nil, err
+	}
+	entries, err := untar(file.Content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	names := slices.Sorted(maps.Keys(entries))
+	top := topFolder(names)
+	isBuiltByKustomize := func(name string) bool { return path.Dir(name) == top && isKustomization(name) }
+	if _, isChart := entries[path.Join(top, chartFile)]; !isChart || slices.ContainsFunc(names, isBuiltByKustomize) {
+		return nil, nil
+	}
+	var files []source.File
+	for _, name := range names {
+		content := bytes.TrimPrefix(entries[name], []byte("\uFEFF"))
+		files = append(files, source.File{Name: strings.TrimPrefix(name, top+"/"), Content: content})
+	}
+	return files, nil
+}
+
+// chartSize adds up a chart and the archives within it, each of which Helm's loader would give a budget of its own.
+type chartSize struct{ bytes, files int }
+
+func (s *chartSize) add(files []source.File, depth int) error {
+	for _, file := range files {
+		switch s.bytes, s.files = s.bytes+len(file.Content), s.files+1; {
+		case s.bytes > maxChartBytes:
+			return fmt.Errorf("the chart is larger than %d MiB once it is unpacked; leave out files with .helmignore", maxChartBytes>>20)
+		case s.files > maxChartFiles:
+			return fmt.Errorf("the chart has more than %d files; leave some out with .helmignore", maxChartFiles)
+		case path.Ext(file.Name) != ".tgz" || path.Base(path.Dir(file.Name)) != "charts":
+			continue
+		case depth == maxChartDepth:
+			return fmt.Errorf("%s: subcharts are packed more than %d deep; unpack some", file.Name, maxChartDepth)
+		}
+		inner, err := filesInChartArchive(file)
+		if err == nil && inner == nil {
+			err = fmt.Errorf("%s: this is not a packed chart; run helm dependency build", file.Name)
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.add(inner, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadChart gives each rendering a chart of its own, since Helm removes disabled subcharts from it.
+func loadChart(files []source.File) (*helmchart.Chart, error) {
+	buffered := make([]*archive.BufferedFile, len(files))
+	for i, file := range files {
+		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Content}
+	}
+	chart, err := loader.LoadFiles(buffered)
+	return chart, config.WithoutAnchorNames(err)
+}
+
+// checkInstallable finds what no values can cure.
+func checkInstallable(chart *helmchart.Chart) error {
+	if chart.Metadata.Type == "library" {
+		return fmt.Errorf("%s: a library chart cannot be installed; give a chart that uses it", chartFile)
+	}
+	var missing []string
+	for _, dependency := range chart.Metadata.Dependencies {
+		if !slices.ContainsFunc(chart.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == dependency.Name }) {
+			missing = append(missing, dependency.Name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("%s: dependencies lists %s, which charts/ lacks; run helm dependency build", chartFile, strings.Join(missing, ", "))
+	}
+	return nil
+}

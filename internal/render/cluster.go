@@ -1,0 +1,135 @@
+package render
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// LookupFunc is a template's lookup. It returns an empty map for what does not exist, and a list for an empty name.
+type LookupFunc func(apiVersion, kind, namespace, name string) (map[string]any, error)
+
+// Cluster is all that a chart's objects depend on besides the chart and its values.
+type Cluster struct {
+	// Version is "" for that of Helm's own default.
+	Version string
+	// APIVersions are GROUP/VERSION and GROUP/VERSION/KIND. Without a cluster, they add to Helm's defaults.
+	APIVersions []string
+	// Lookup is nil without a cluster.
+	Lookup LookupFunc
+	Now    time.Time
+
+	// Stored is what the release's revisions have kept, the newest first.
+	Stored []object.Chart
+	// Installed means that a revision has succeeded. NextRevision is the number of a new one.
+	Installed    bool
+	NextRevision int
+	// Helm is the release to take over, or nil.
+	Helm *object.HelmRelease
+}
+
+func nothing(_, _, _, _ string) (map[string]any, error) { return map[string]any{}, nil }
+
+// capabilities include the kinds of crds/, since those are installed first.
+func (c Cluster) capabilities(chart *helmchart.Chart, crds Decoded) (*common.Capabilities, error) {
+	capabilities := common.DefaultCapabilities.Copy()
+	if c.Version != "" {
+		version, err := common.ParseKubeVersion(c.Version)
+		if err != nil {
+			return nil, fmt.Errorf("the Kubernetes version must be one such as 1.34.0, not %q", c.Version)
+		}
+		capabilities.KubeVersion = *version
+	}
+	if needed, have := chart.Metadata.KubeVersion, capabilities.KubeVersion.String(); needed != "" && !chartutil.IsCompatibleRange(needed, have) {
+		return nil, fmt.Errorf("%s/%s: kubeVersion is %s, and Kubernetes is %s; use a chart version that supports it", chart.Name(), chartFile, needed, have)
+	}
+	if c.Lookup == nil {
+		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.APIVersions)
+		return capabilities, nil
+	}
+	capabilities.APIVersions = slices.Clone(c.APIVersions)
+	for _, document := range crds.Documents {
+		spec := object.Map(document.Object.Object, "spec")
+		for _, version := range object.Maps(spec, "versions") {
+			if served := object.String(spec, "group") + "/" + object.String(version, "name"); object.Bool(version, "served") {
+				capabilities.APIVersions = append(capabilities.APIVersions, served, served+"/"+object.String(spec, "names", "kind"))
+			}
+		}
+	}
+	slices.Sort(capabilities.APIVersions)
+	capabilities.APIVersions = slices.Compact(capabilities.APIVersions)
+	return capabilities, nil
+}
+
+// lookups asks the cluster once for each thing, however often the templates run.
+type lookups struct {
+	ask      LookupFunc
+	redactor *object.Redactor
+	found    map[lookupKey]map[string]any
+}
+
+type lookupKey struct{ apiVersion, kind, namespace, name string }
+
+func (l *lookups) lookup(apiVersion, kind, namespace, name string) (map[string]any, error) {
+	key := lookupKey{apiVersion, kind, namespace, name}
+	if _, asked := l.found[key]; !asked {
+		fields, err := l.ask(apiVersion, kind, namespace, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range append(object.Maps(fields, "items"), fields) {
+			l.redactor.Learn(&object.Object{Object: item})
+		}
+		l.found[key] = fields
+	}
+	return runtime.DeepCopyJSON(l.found[key]), nil
+}
+
+func (l *lookups) refs() []object.Ref {
+	refs := map[object.Ref]bool{}
+	for key := range l.found {
+		refs[object.NewRef(schema.FromAPIVersionAndKind(key.apiVersion, key.kind).GroupKind(), key.namespace, key.name)] = true
+	}
+	return object.SortedRefs(refs)
+}
+
+// holdCertificate reports whether a Secret that was looked up holds one of the certificates.
+func (l *lookups) holdCertificate(pems []string) bool {
+	for _, fields := range l.found {
+		if holdsCertificate(fields, pems) {
+			return true
+		}
+	}
+	return false
+}
+
+// hiding returns a lookup that does not find the Secrets which hold one of the certificates.
+func (l *lookups) hiding(pems []string) LookupFunc {
+	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		fields, err := l.lookup(apiVersion, kind, namespace, name)
+		if holdsCertificate(fields, pems) {
+			return map[string]any{}, nil
+		}
+		return fields, err
+	}
+}
+
+func holdsCertificate(fields map[string]any, pems []string) bool {
+	for _, encoded := range object.StringMap(fields, "data") {
+		plain, _ := base64.StdEncoding.DecodeString(encoded)
+		if slices.ContainsFunc(pems, func(pem string) bool { return pem != "" && strings.Contains(string(plain), pem) }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package render
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// eachValue visits the texts and numbers of decoded values, each with the keys that lead to it.
+func eachValue(value any, path []string, visit func(path []string, text string)) {
+	switch typed := value.(type) {
+	case common.Values:
+		eachValue(map[string]any(typed), path, visit)
+	case map[string]any:
+		for key, item := range typed {
+			// In a list of variables, the name tells what the value is.
+			if name := object.String(typed, "name"); key == "value" && name != "" {
+				key = name
+			}
+			eachValue(item, append(slices.Clip(path), key), visit)
+		}
+	case []any:
+		for _, item := range typed {
+			eachValue(item, path, visit)
+		}
+	case float64:
+		visit(path, strconv.FormatFloat(typed, 'f', -1, 64))
+	case string, int64:
+		visit(path, fmt.Sprint(typed))
+	}
+}
+
+var (
+	secretKey    = regexp.MustCompile(`(?i)(pass(w(or)?d|phrase)?|pwd|token|secrets?|credentials?|(api|access|private|secret|licen[sc]e|encryption)[_-]?key)$`)
+	referenceKey = regexp.MustCompile(`(?i)^(existing|image)|pullsecret`)
+)
+
+// looksSecret reports whether a value's key says that it is a secret, and not the name of one.
+func looksSecret(path []string) bool {
+	return len(path) > 0 && secretKey.MatchString(path[len(path)-1]) && !referenceKey.MatchString(path[len(path)-1])
+}
+
+// maskWords hides texts of any length wherever they stand as a word of their own, and longer ones everywhere.
+func maskWords(text string, secrets []string) string {
+	var redactor object.Redactor
+	for _, secret := range secrets {
+		redactor.LearnText(secret)
+		redactor.LearnText(base64.StdEncoding.EncodeToString([]byte(secret)))
+	}
+	text = redactor.Redact(text)
+	for _, secret := range secrets {
+		if secret = strings.ToValidUTF8(secret, ""); len(secret) > 2 && strings.Contains(text, secret) {
+			word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(secret) + `(\W|$)`)
+			text = word.ReplaceAllString(text, "${1}"+object.Redacted+"${2}")
+		}
+	}
+	return text
+}
+
+// place matches where an error points: a template with its line, a field of a template, or the path of a value.
+var place = regexp.MustCompile(`[\w./-]+/templates/[\w./-]+(:\d+)*|at <\.[\w.]+>|at '[^']*'`)
+
+// withoutGivenValues hides all that the user has given. A rendering that fails does not show which of that is secret.
+func withoutGivenValues(err error, values common.Values) error {
+	var given []string
+	eachValue(values, nil, func(path []string, text string) {
+		if _, err := strconv.ParseFloat(text, 64); err != nil || looksSecret(path) {
+			given = append(given, text)
+		}
+	})
+	var masked strings.Builder
+	message, start := strings.TrimSpace(err.Error()), 0
+	for _, at := range place.FindAllStringIndex(message, -1) {
+		masked.WriteString(maskWords(message[start:at[0]], given) + message[at[0]:at[1]])
+		start = at[1]
+	}
+	return errors.New(masked.String() + maskWords(message[start:], given))
+}
+
+// secretsIn returns the values of Secrets, those that were generated, and the values whose keys look secret.
+func secretsIn(documents []object.Document, generated []object.Generated, values common.Values) (secrets []string) {
+	for _, document := range documents {
+		if object.KindOf(document.Object) != object.Secret {
+			continue
+		}
+		for key, encoded := range object.StringMap(document.Object.Object, "data") {
+			// A short value such as "true" would blank ordinary words.
+			if plain, _ := base64.StdEncoding.DecodeString(encoded); len(plain) > 5 || looksSecret([]string{key}) {
+				secrets = append(secrets, string(plain))
+			}
+		}
+	}
+	for _, value := range generated {
+		if slices.ContainsFunc(value.Fields, func(field string) bool { return strings.HasPrefix(field, object.Secret.Kind+"/") }) {
+			secrets = append(secrets, textsOf(value)...)
+		}
+	}
+	eachValue(values, nil, func(path []string, text string) {
+		if looksSecret(path) {
+			secrets = append(secrets, text)
+		}
+	})
+	return secrets
+}

@@ -1,0 +1,146 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// rendering finds the generated values of one chart in one cluster, and renders with them.
+type rendering struct {
+	*templates
+	cluster   Cluster
+	lookups   *lookups
+	state     *object.Chart
+	crds      Decoded
+	namespace string
+}
+
+func (r *rendering) render(ctx context.Context) (Decoded, error) {
+	var out output
+	var err error
+	switch stored := r.cluster.Stored; {
+	case r.cluster.Lookup == nil:
+		out, err = r.run(ctx, newGenerator(nil, r.cluster.Now), r.lookups.lookup)
+	case len(stored) == 0:
+		return r.renderFirst(ctx)
+	default:
+		r.state.Inherited = stored[0].Inherited
+		out, err = r.renderAgain(ctx, keptIn(stored), stored[0].Inputs == r.state.Inputs)
+	}
+	if err != nil {
+		return Decoded{}, err
+	}
+	all := r.finish(out)
+	replace(all.Documents, r.state.Inherited)
+	return all, nil
+}
+
+func (r *rendering) finish(out output) Decoded {
+	r.state.Generated, r.state.Notes = out.generated, out.notes
+	return out.all(r.crds)
+}
+
+// keptIn returns the values of the newest revision, and without their calls those that only older ones have.
+func keptIn(stored []object.Chart) []object.Generated {
+	kept := slices.Clone(stored[0].Generated)
+	for _, older := range stored[1:] {
+		for _, value := range older.Generated {
+			superseded := func(newer object.Generated) bool { return likenessOf(newer, value) > 0 }
+			if value.Call = ""; !slices.ContainsFunc(kept, superseded) {
+				kept = append(kept, value)
+			}
+		}
+	}
+	return kept
+}
+
+// renderAgain renders with kept values. A chart that reads its certificate back with lookup would never renew it,
+// so that is tried once without the Secret.
+func (r *rendering) renderAgain(ctx context.Context, kept []object.Generated, sameInputs bool) (output, error) {
+	out, _, err := r.runMatched(ctx, kept, sameInputs, r.lookups.lookup)
+	var present, replaced []string
+	for _, value := range kept {
+		present, replaced = append(present, certificateOf(value).Cert), append(replaced, value.Replaces)
+	}
+	all := slices.Concat(present, replaced)
+	if err != nil || !r.lookups.holdCertificate(all) {
+		return out, err
+	}
+	// A Secret that still has the replaced certificate shows that a renewal was cut short.
+	without, renewed, err := r.runMatched(ctx, kept, sameInputs, r.lookups.hiding(all))
+	if err == nil && (renewed || r.lookups.holdCertificate(replaced)) {
+		return without, nil
+	}
+	return out, context.Cause(ctx)
+}
+
+// runMatched gives each call its kept value, and reports whether a certificate among those had to be renewed.
+func (r *rendering) runMatched(
+	ctx context.Context, kept []object.Generated, sameInputs bool, lookup LookupFunc,
+) (out output, renewed bool, err error) {
+	if sameInputs {
+		if out, renewed, err = r.runWith(ctx, kept, lookup); err != nil || sameCalls(out.generated, kept) {
+			return out, renewed, err
+		}
+	}
+	fresh, err := r.runTraced(ctx, lookup)
+	if err != nil {
+		return output{}, false, err
+	}
+	return r.runWith(ctx, match(fresh.generated, kept), lookup)
+}
+
+// runTraced runs with new values only, and finds the fields of each.
+func (r *rendering) runTraced(ctx context.Context, lookup LookupFunc) (traced, error) {
+	out, err := r.run(ctx, newGenerator(nil, r.cluster.Now), lookup)
+	if err != nil {
+		return traced{}, err
+	}
+	return r.trace(ctx, out, r.cluster.Now, lookup)
+}
+
+// runWith runs with the values, and keeps those that no call has used.
+func (r *rendering) runWith(ctx context.Context, values []object.Generated, lookup LookupFunc) (output, bool, error) {
+	g := newGenerator(values, r.cluster.Now)
+	out, err := r.run(ctx, g, lookup)
+	for _, value := range values {
+		used := slices.ContainsFunc(g.used, func(used object.Generated) bool { return used.Call == value.Call })
+		if value.Call = ""; !used && len(value.Fields) > 0 {
+			out.generated = append(out.generated, value)
+		}
+	}
+	return out, g.renewed, err
+}
+
+// renderFirst renders a release that has no kept values, and takes them from the live objects where there are any.
+func (r *rendering) renderFirst(ctx context.Context) (Decoded, error) {
+	// The objects were first made when lookup found nothing, so only such a run shows all that is generated.
+	first, err := r.runTraced(ctx, nothing)
+	if err != nil {
+		if first, err = r.runTraced(ctx, r.lookups.lookup); err != nil {
+			return Decoded{}, err
+		}
+	}
+	var unread error
+	reads := &lookups{ask: r.lookups.ask, redactor: r.lookups.redactor, found: map[lookupKey]map[string]any{}}
+	live := func(o *object.Object) *object.Object {
+		fields, err := reads.lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), r.namespace), o.GetName())
+		if unread = errors.Join(unread, err); len(fields) == 0 {
+			return nil
+		}
+		return &object.Object{Object: fields}
+	}
+	out, err := r.renderAgain(ctx, first.recoverValues(live), true)
+	if err != nil {
+		return Decoded{}, err
+	}
+	all := r.finish(out)
+	if hidden := first.hiddenFields(); len(hidden) > 0 {
+		r.state.Inherited = inherit(all.Documents, hidden, live)
+	}
+	return all, unread
+}

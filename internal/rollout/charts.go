@@ -1,0 +1,209 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/render"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// With returns the request with a rendering of its sources.
+func (r Request) With(loaded render.Loaded) Request {
+	r.Release = plan.Release{
+		Name: r.Release.Name, Namespace: r.Release.Namespace, DependsOn: r.Release.DependsOn,
+		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes, Chart: loaded.Chart,
+	}
+	for _, digest := range loaded.Digests {
+		r.Release.Sources = append(r.Release.Sources, digest.Source)
+	}
+	r.Findings = nil
+	for _, repeat := range loaded.Repeats {
+		r.Findings = append(r.Findings, check.Finding{
+			Code: check.DuplicateEntry, Severity: check.Warning, Object: repeat.Object.String(),
+			Message: repeat.Path + " is given more than once; the last one counts", Fix: "keep one of them in " + repeat.Origin,
+		})
+	}
+	r.Findings = r.Findings.Finished(r.Options.SkipChecks)
+	return r
+}
+
+// chartRendering is what came with the rendering that a request holds.
+type chartRendering struct {
+	// record is the version of the record that it rests on. With any other, the chart is rendered again.
+	record   string
+	helm     plan.Helm
+	takeOver *render.TakeOver
+}
+
+// Rendered returns the request with its chart's objects as they are in this cluster. It stores nothing.
+func (i *Installer) Rendered(ctx context.Context, request Request) (Request, error) {
+	if request.Chart == nil {
+		return request, nil
+	}
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	preview, apis, version, err := i.readRecords(ctx, request)
+	if err != nil {
+		return request, err
+	}
+	request.rendering = nil
+	return i.renderChart(ctx, request, preview.record, apis, version)
+}
+
+// RenderAll renders the charts of releases that will run together, so that each knows what the others ship.
+// A chart with dependencies is rendered again once those are installed, and may fail until then.
+func (i *Installer) RenderAll(ctx context.Context, requests []Request) ([]Request, error) {
+	requests = slices.Clone(requests)
+	for n, request := range requests {
+		if request.Chart == nil || len(requests) == 1 {
+			continue
+		}
+		request.assumed = dependenciesOf(request, requests)
+		rendered, err := i.Rendered(ctx, request)
+		if len(request.assumed) > 0 {
+			rendered.assumed, rendered.rendering = nil, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("release %s: %w", request.Release.Name, err)
+		}
+		requests[n] = rendered
+	}
+	return requests, Collisions(requests)
+}
+
+func (i *Installer) renderChart(
+	ctx context.Context, request Request, record *state.Record, apis plan.APIs, version string,
+) (Request, error) {
+	if request.Chart == nil || (request.rendering != nil && request.rendering.record == record.Version()) {
+		return request, nil
+	}
+	lookups := &chartLookups{Installer: i, apis: apis, assumed: request.assumed}
+	cluster := render.Cluster{
+		Version: version, Now: time.Now(), Installed: record.Current != 0, NextRevision: 1,
+		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
+		},
+	}
+	var err error
+	if cluster.Stored, err = i.storedCharts(ctx, request, record); err != nil {
+		return request, err
+	}
+	if latest := record.Latest(); latest != nil {
+		cluster.NextRevision = latest.Number + 1
+	}
+	cluster.APIVersions = apiVersionsOf(apis, cluster.Stored)
+	helmRecord, helm, err := i.findHelm(ctx, request, record, cluster.Stored)
+	if err != nil {
+		return request, err
+	}
+	cluster.Helm = helm
+	loaded, err := request.Chart.Render(ctx, cluster)
+	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
+		return request, failure
+	} else if err != nil {
+		return request, refuse("%v", err)
+	}
+	if len(cluster.Stored) == 0 || cluster.Stored[0].Inputs != loaded.Chart.Inputs {
+		for _, notice := range loaded.Notices {
+			i.Report(apply.Event{Kind: apply.Notice, Release: request.Release.Name, Text: notice})
+		}
+	}
+	request = request.With(loaded)
+	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver}
+	request.noteHelm(helmRecord, apis)
+	return request, nil
+}
+
+// storedCharts returns what the newest revision and the current one keep of a chart. After a rollback it adds the
+// one that failed, so that the same inputs give the same objects, and a daemon knows them for what it has rolled back.
+func (i *Installer) storedCharts(ctx context.Context, request Request, record *state.Record) (charts []object.Chart, err error) {
+	for n, revision := range slices.Backward(record.Revisions) {
+		undone := n == len(record.Revisions)-2 && record.Latest().RollbackOf != 0 && revision.Outcome.Status == state.Failed
+		if n < len(record.Revisions)-1 && revision.Number != record.Current && !undone {
+			continue
+		}
+		release, err := state.Get[plan.Release](ctx, i.store(request), record.Name, revision.Content)
+		// Without a revision, the generated values are read from the live objects.
+		if err != nil && !errors.Is(err, state.ErrDamaged) {
+			return nil, err
+		} else if release.Chart != nil {
+			charts = append(charts, *release.Chart)
+		}
+	}
+	return charts, nil
+}
+
+// apiVersionsOf lists what the cluster serves as Helm does. A group that does not answer is as it was last seen.
+func apiVersionsOf(apis plan.APIs, stored []object.Chart) []string {
+	// Discovery leaves out groups of which nothing can be read.
+	versions := []string{"authentication.k8s.io/v1", "authorization.k8s.io/v1"}
+	for _, resources := range apis.Kinds {
+		for _, resource := range resources {
+			versions = append(versions, resource.GroupVersion().String(), resource.GroupVersion().String()+"/"+resource.Kind)
+		}
+	}
+	for _, chart := range stored {
+		for _, version := range chart.APIVersions {
+			if group, _, _ := strings.Cut(version, "/"); apis.Failed[group] {
+				versions = append(versions, version)
+			}
+		}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}
+
+// chartLookups reads for a chart. It keeps a failed read apart, since that is no fault of the chart.
+type chartLookups struct {
+	*Installer
+	apis    plan.APIs
+	assumed []plan.Release
+	failure error
+}
+
+func (l *chartLookups) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (map[string]any, error) {
+	resource, served := l.apis.Find(kind)
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	if !served || (resource.Namespaced && namespace == "" && name != "") {
+		return map[string]any{}, nil
+	}
+	fields, err := l.read(ctx, resource, object.NewRef(kind.GroupKind(), namespace, name))
+	if err != nil {
+		l.failure = fmt.Errorf("reading what the chart looks up: %w", err)
+	}
+	return fields, err
+}
+
+func (l *chartLookups) read(ctx context.Context, resource plan.Resource, ref object.Ref) (map[string]any, error) {
+	if ref.Name == "" {
+		objects, err := l.Client.List(ctx, resource, ref.Namespace, "")
+		list := map[string]any{"apiVersion": resource.GroupVersion().String(), "kind": resource.Kind + "List"}
+		items := make([]map[string]any, len(objects))
+		for n, o := range objects {
+			items[n] = o.Object
+		}
+		object.SetMaps(list, items, "items")
+		return list, err
+	}
+	live, err := l.Client.Get(ctx, resource, ref)
+	for _, dependency := range l.assumed {
+		live = cmp.Or(live, dependency.Objects(l.apis)[ref])
+	}
+	if live == nil {
+		return map[string]any{}, err
+	}
+	return live.Object, err
+}

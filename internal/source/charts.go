@@ -1,0 +1,145 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"sigs.k8s.io/yaml"
+
+	"github.com/staged-installer/installer/internal/config"
+)
+
+// ChartAddress returns the one address by which the cache and a mirror know a source that has a repo or a version.
+// Any other source has its ref.
+func ChartAddress(source config.Source) string {
+	version := source.Version
+	if _, exact := exactVersion(version); !exact && version != "" {
+		version = "range-" + checksum([]byte(version))[:12] // A range has characters that no path may have.
+	}
+	switch reference := ociReference(source); {
+	case reference != "" && version != "" && !hasTag(reference):
+		return reference + ":" + tagOf(version)
+	case reference != "":
+		return reference
+	case source.Repo != "":
+		return fmt.Sprintf("%s/%s-%s.tgz", strings.TrimSuffix(Name(source.Repo), "/"), source.Ref, cmp.Or(version, "latest"))
+	}
+	return source.Ref
+}
+
+func exactVersion(text string) (*semver.Version, bool) {
+	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+	return version, err == nil
+}
+
+// IsRange reports whether a source leaves the chart's version to the repository.
+func IsRange(source config.Source) bool {
+	_, exact := exactVersion(source.Version)
+	reference := ociReference(source)
+	return !exact && (source.Repo != "" || reference != "") && !hasTag(reference)
+}
+
+// newest returns the highest of the versions that is in a range, or "". Without a range that is the latest stable one.
+func newest(versions []string, wanted string) (best string, err error) {
+	constraint, err := semver.NewConstraint(cmp.Or(wanted, "*"))
+	if err != nil {
+		return "", fmt.Errorf("the chart version %q is neither a version nor a range such as ^1.2", wanted)
+	}
+	if slices.Contains(versions, wanted) {
+		return wanted, nil
+	}
+	var highest *semver.Version
+	for _, text := range versions {
+		if version, err := semver.NewVersion(text); err == nil && constraint.Check(version) && (highest == nil || version.GreaterThan(highest)) {
+			best, highest = text, version
+		}
+	}
+	return best, nil
+}
+
+// pickVersion is newest with an error that says what there is.
+func pickVersion(chart string, versions []string, wanted string) (string, error) {
+	best, err := newest(versions, wanted)
+	if best != "" || err != nil {
+		return best, err
+	}
+	if latest, _ := newest(versions, ">=0.0.0-0"); latest != "" {
+		return "", fmt.Errorf("%s has no version that matches %s; its newest is %s", chart, cmp.Or(wanted, "a stable release"), latest)
+	}
+	return "", fmt.Errorf("%s has no versions; check the address", chart)
+}
+
+// HasVersion reports whether a chart's version is in a range, which may be "".
+func HasVersion(version, wanted string) bool {
+	best, _ := newest([]string{version}, wanted)
+	return wanted == "" || best != ""
+}
+
+// indexEntry is one version of a chart in a repository's index.yaml.
+type indexEntry struct {
+	Version, Digest string
+	URLs            []string
+}
+
+func downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
+	base, err := url.Parse(strings.TrimSuffix(source.Repo, "/"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", Name(source.Repo))
+	}
+	entry, err := findChart(ctx, source, base.JoinPath("index.yaml").String())
+	if err != nil {
+		return nil, err
+	}
+	archive, err := base.JoinPath("/").Parse(entry.URLs[0])
+	if err != nil {
+		return nil, fmt.Errorf("%s: its index has no valid address for %s %s", Name(source.Repo), source.Ref, entry.Version)
+	}
+	if archive.Host == base.Host && archive.Scheme == base.Scheme {
+		archive.User, archive.RawQuery = cmp.Or(archive.User, base.User), cmp.Or(archive.RawQuery, base.RawQuery)
+	} else {
+		source.TokenEnv = "" // The token is the repository's.
+	}
+	fetch := download
+	if archive.Scheme+"://" == ociScheme {
+		fetch, source.Version = pull, ""
+	}
+	content, err := fetch(ctx, source, archive.String())
+	// A pin is the user's own word, and overrules the index.
+	if listed := strings.TrimPrefix(entry.Digest, "sha256:"); err == nil && source.SHA256 == "" && archive.Scheme != "oci" &&
+		len(listed) == len(checksum(nil)) && listed != checksum(content) {
+		return nil, fmt.Errorf("%s: the content has sha256 %s, and the repository's index says %s; if you trust it, pin it",
+			Name(archive.String()), checksum(content), listed)
+	}
+	return content, err
+}
+
+func findChart(ctx context.Context, source config.Source, indexAddress string) (indexEntry, error) {
+	content, err := download(ctx, source, indexAddress)
+	if err != nil {
+		return indexEntry{}, err
+	}
+	var index struct{ Entries map[string][]indexEntry }
+	if yaml.Unmarshal(content, &index) != nil || len(index.Entries) == 0 {
+		return indexEntry{}, fmt.Errorf("%s: this is not the index of a chart repository; check the address", Name(indexAddress))
+	}
+	entries := slices.DeleteFunc(index.Entries[source.Ref], func(entry indexEntry) bool { return len(entry.URLs) == 0 })
+	if len(entries) == 0 {
+		return indexEntry{}, fmt.Errorf("%s has no chart %s; the nearest name is %q",
+			Name(source.Repo), source.Ref, config.Nearest(source.Ref, slices.Sorted(maps.Keys(index.Entries))))
+	}
+	versions := make([]string, len(entries))
+	for i, entry := range entries {
+		versions[i] = entry.Version
+	}
+	version, err := pickVersion("chart "+source.Ref+" in "+Name(source.Repo), versions, source.Version)
+	if err != nil {
+		return indexEntry{}, err
+	}
+	return entries[slices.Index(versions, version)], nil
+}

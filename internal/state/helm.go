@@ -1,0 +1,113 @@
+package state
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// HelmRecord is the Secrets in which Helm keeps a release, oldest first. They hold only their metadata.
+type HelmRecord []*object.Object
+
+// FindHelmRecord looks in one namespace, or for "" in all. Without the right to look there is none.
+func FindHelmRecord(ctx context.Context, client *cluster.Client, namespace, release string) (HelmRecord, error) {
+	secrets, err := client.ListMetadata(ctx, cluster.Secrets, namespace, labels.Set{"owner": "helm", "name": release}.String())
+	if apierrors.IsForbidden(err) {
+		return nil, nil
+	}
+	slices.SortStableFunc(secrets, func(a, b *object.Object) int { return helmRevision(a) - helmRevision(b) })
+	return secrets, err
+}
+
+func helmRevision(secret *object.Object) int {
+	number, _ := strconv.Atoi(secret.GetLabels()["version"])
+	return number
+}
+
+// Refs returns the names of the Secrets.
+func (r HelmRecord) Refs() (refs []object.Ref) {
+	for _, secret := range r {
+		refs = append(refs, object.RefOf(secret))
+	}
+	return refs
+}
+
+// In returns the Secrets of one namespace.
+func (r HelmRecord) In(namespace string) HelmRecord {
+	return slices.DeleteFunc(slices.Clone(r), func(secret *object.Object) bool { return secret.GetNamespace() != namespace })
+}
+
+// helmRevisionContent is what is needed of one of Helm's revisions.
+type helmRevisionContent struct {
+	Namespace, Manifest string
+	Version             int
+	Info                struct{ Status string }
+	Config              map[string]any
+	Chart               struct {
+		Metadata  struct{ Name, Version string }
+		Templates []struct {
+			Name string
+			Data []byte
+		}
+	}
+}
+
+// Read returns the last revision, or nil if that is of an uninstall.
+func (r HelmRecord) Read(ctx context.Context, client *cluster.Client) (*object.HelmRelease, error) {
+	last, err := readHelmRevision(ctx, client, r[len(r)-1])
+	if err != nil || last.Info.Status == "uninstalled" {
+		return nil, err
+	}
+	release := &object.HelmRelease{
+		Namespace: last.Namespace, Revision: last.Version, Deployed: last.Info.Status == "deployed",
+		ChartName: last.Chart.Metadata.Name, ChartVersion: last.Chart.Metadata.Version,
+		Templates: map[string][]byte{}, Values: last.Config, Manifests: []string{last.Manifest},
+	}
+	for _, template := range last.Chart.Templates {
+		release.Templates[template.Name] = template.Data
+	}
+	release.EverDeployed = release.Deployed
+	for _, secret := range slices.Backward(r[:len(r)-1]) {
+		if status := secret.GetLabels()["status"]; !release.EverDeployed && (status == "deployed" || status == "superseded") {
+			deployed, err := readHelmRevision(ctx, client, secret)
+			release.EverDeployed, release.Manifests = true, append(release.Manifests, deployed.Manifest)
+			return release, err
+		}
+	}
+	return release, nil
+}
+
+// maxHelmRevision bounds what one Secret may unpack to.
+const maxHelmRevision = 256 << 20
+
+func readHelmRevision(ctx context.Context, client *cluster.Client, metadata *object.Object) (content helmRevisionContent, err error) {
+	ref := object.RefOf(metadata)
+	secret, err := client.Get(ctx, cluster.Secrets, ref)
+	if err != nil {
+		return content, err
+	} else if secret == nil {
+		return content, fmt.Errorf("%s has just been deleted; is Helm at work on the release?", ref)
+	}
+	// Helm encodes the compressed JSON as base64 before Kubernetes does so again.
+	once := base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(object.String(secret.Object, "data", "release")))
+	unpacked, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, once))
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(unpacked, maxHelmRevision)).Decode(&content)
+	}
+	if err != nil {
+		return content, fmt.Errorf("%w: %s is not a record that Helm can read; restore it, or delete it to take over without it", ErrDamaged, ref)
+	}
+	return content, nil
+}
