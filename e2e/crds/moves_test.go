@@ -79,6 +79,43 @@ func TestMovedObjectKeepsItsUIDAndItsEdits(t *testing.T) {
 	}
 }
 
+func TestMoveTellsEditsByTheGiversRevision(t *testing.T) {
+	t.Parallel()
+	for how, edit := range map[string]func(*move){
+		"kubectl apply": func(m *move) {
+			m.merge(m.before, `{"data": {"colour": "other"}}`)
+			m.mergeAs(kubectlApply, m.before, `{"data": {"colour": "mine"}}`)
+		},
+		"lost managedFields": func(m *move) { m.merge(m.before, loseManagedFields) },
+		"lost managedFields, and an apply since": func(m *move) {
+			m.merge(m.before, loseManagedFields)
+			m.applyAll(m.release("a", configMap("a", ""), movedAtFirst))
+		},
+	} {
+		for _, order := range []string{"giver first", "taker first"} {
+			t.Run(how+", "+order, func(t *testing.T) {
+				m := beginMove(t)
+				edit(m)
+				orders[order](m)
+				m.finish()
+			})
+		}
+	}
+}
+
+func TestMovedSecretKeepsAnEditAndLosesADroppedKey(t *testing.T) {
+	e := begin(t)
+	secret := func(data string) string {
+		return `{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: moved}, stringData: {` + data + `}}`
+	}
+	e.applyAll(e.release("a", configMap("a", ""), secret("password: default, old: a")))
+	e.mergeAs(kubectlApply, e.Object(secret("")), `{"data": {"password": "bWluZQ=="}}`)
+	e.applyAll(e.release("a", configMap("a", "")), e.release("b", secret("password: default")))
+	if data := object.StringMap(e.Live(e.Object(secret(""))).Object, "data"); len(data) != 1 || data["password"] != "bWluZQ==" {
+		t.Errorf("got %v", data)
+	}
+}
+
 func TestMoveThatIsStoppedAfterEachWriteIsFinished(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"giver first", "taker first"} {
@@ -113,11 +150,11 @@ func TestMoveThatIsStoppedAfterEachWriteIsFinished(t *testing.T) {
 
 func TestOneReleaseOfAConfigHandsOverAndCanTakeBack(t *testing.T) {
 	m := beginMove(t)
-	m.a.Siblings.Load = func(context.Context) ([]plan.Release, error) { return nil, errors.New("no such file") }
+	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return nil, errors.New("no such file") }
 	if _, refused := errors.AsType[rollout.Refusal](m.installer.Apply(t.Context(), m.a).Err); !refused {
 		t.Error("it pruned without knowing what the others ship")
 	}
-	m.a.Siblings.Load = func(context.Context) ([]plan.Release, error) { return []plan.Release{m.b.Release}, nil }
+	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return []plan.Release{m.b.Release}, nil }
 	m.applyAll(m.a)
 	m.applyAll(m.release("a", configMap("a", ""), movedAtFirst))
 	if live := m.Live(m.before); live == nil || live.GetUID() != m.before.GetUID() || object.ReleaseOf(live) != "a" {

@@ -24,9 +24,16 @@ const (
 func wide(name string) string   { return version(name, size, owner) }
 func narrow(name string) string { return version(name, size) }
 
+func unserved(version string) string {
+	return strings.Replace(version, "served: true", "served: false", 1)
+}
+
+const loseManagedFields = `{"metadata": {"managedFields": [{}]}}`
+
 func TestSchemaChangesAreJudgedByTheLiveObjects(t *testing.T) {
 	t.Parallel()
 	const parts = "parts: {type: array, items: {type: object, properties: {%s}}}"
+	const template = "template: {type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-embedded-resource: %t}"
 	defaulted := crd(version("v1", size, "owner: {type: string, default: nobody}"))
 	for name, test := range map[string]struct{ from, to, mine, want string }{
 		"a used field goes":    {crd(wide("v1")), crd(narrow("v1")), gadget("mine", both), dropsOwner},
@@ -57,6 +64,19 @@ func TestSchemaChangesAreJudgedByTheLiveObjects(t *testing.T) {
 			crd(wide("v1")), crd(narrow("v2")), gadget("mine", both), dropsOwner},
 		"a version that nobody writes loses a field": {
 			crd(wide("v1"), wide("v2")), crd(wide("v1"), narrow("v2")), gadget("mine", both), ""},
+		"the version that its owner writes is served no more": {
+			crd(wide("v1")), crd(unserved(wide("v1")), narrow("v2")), gadget("mine", both), dropsOwner},
+		"a version that nobody writes is served no more": {
+			crd(wide("v1"), wide("v3")), crd(wide("v1"), narrow("v2")), gadget("mine", both), ""},
+		"a stored version that is not served loses a field": {
+			crd(unserved(wide("v1")), wide("v2")), crd(unserved(narrow("v1")), wide("v2")), gadget("mine", both, "v2"), dropsOwner},
+		"no served version shows the field that goes": {
+			crd(unserved(wide("v1")), narrow("v2")), crd(unserved(narrow("v1")), narrow("v2")), gadget("mine", "size: big", "v2"),
+			"warning not-checked *v1 is not served"},
+		"a field becomes an embedded resource": {
+			crd(version("v1", fmt.Sprintf(template, false))), crd(version("v1", fmt.Sprintf(template, true))),
+			gadget("mine", "template: {apiVersion: v1, kind: A, metadata: {name: a, owner: a}}"),
+			"error crd-drops-data *its spec.template.metadata.owner"},
 		"the version that its owner writes loses a field": {
 			crd(wide("v1"), wide("v2")), crd(wide("v1"), narrow("v2")), gadget("mine", both, "v2"), dropsOwner},
 	} {
@@ -101,10 +121,71 @@ func TestTheReleaseMayDropItsOwnValuesButNotOthers(t *testing.T) {
 	e.wantFindings(e.apply(next...).Findings)
 }
 
+func TestShippedResourceThatIsWrittenInANarrowerVersion(t *testing.T) {
+	t.Parallel()
+	two := crd(wide("v1"), narrow("v2"))
+	for name, test := range map[string]struct{ others, from, to string }{
+		"a new version":                    {from: crd(wide("v1")), to: two},
+		"a version that was served before": {from: two, to: two},
+		"a CRD from outside the release":   {others: two},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			if test.others != "" {
+				e.applyAll(e.release("others", test.others))
+			}
+			e.apply(test.from, gadget("mine", "size: big"), gadget("untouched", both))
+			e.merge(e.Object(gadget("mine", "")), `{"spec": {"owner": "me"}}`)
+			next := e.release(e.Name, test.to, gadget("mine", "size: small", "v2"), gadget("untouched", "size: big", "v2"))
+			e.wantFindings(e.preview(next), dropsOwner)
+		})
+	}
+}
+
+func TestObjectsThatHaveLostTheirManagedFields(t *testing.T) {
+	e := begin(t)
+	e.apply(crd(wide("v1"), wide("v2")), gadget("shipped", both))
+	e.merge(e.Create(gadget("mine", both, "v2")), loseManagedFields)
+	e.merge(e.Object(gadget("shipped", "")), loseManagedFields)
+	e.wantFindings(e.preview(e.release(e.Name, crd(wide("v1"), narrow("v2")), gadget("shipped", "size: big"))), dropsOwner)
+}
+
+func TestUsersFieldInAResourceThatHelmInstalled(t *testing.T) {
+	t.Parallel()
+	for name, patches := range map[string][]string{
+		"set by kubectl apply":  {`{"spec": {"owner": "me"}}`},
+		"without managedFields": {`{"spec": {"owner": "me"}}`, loseManagedFields},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			shipped := gadget("mine", "size: big")
+			e.Check(e.Client.Create(e.Context(), e.Object(crd(wide("v1"))), client.FieldOwner("helm")))
+			e.Eventually("the kind is served", func() bool {
+				return e.Client.Create(e.Context(), e.Object(shipped), client.FieldOwner("helm")) == nil
+			})
+			for _, patch := range patches {
+				e.mergeAs(kubectlApply, e.Object(shipped), patch)
+			}
+			e.wantFindings(e.preview(e.release(e.Name, crd(narrow("v1")), shipped)), dropsOwner)
+			e.apply(crd(wide("v1")), shipped)
+			e.apply(crd(wide("v1")), gadget("mine", "size: small"))
+			if spec := fmt.Sprint(e.Live(e.Object(shipped)).Object["spec"]); spec != "map[owner:me size:small]" {
+				t.Errorf("after its adoption it has %s", spec)
+			}
+		})
+	}
+}
+
+const kubectlApply = "kubectl-client-side-apply"
+
 func (e *env) merge(o *object.Object, patch string) {
 	e.Helper()
-	e.Check(e.Client.Patch(e.Context(), o, client.RawPatch("application/merge-patch+json", []byte(patch)),
-		client.FieldOwner("kubectl-patch")))
+	e.mergeAs("kubectl-patch", o, patch)
+}
+
+func (e *env) mergeAs(manager string, o *object.Object, patch string) {
+	e.Helper()
+	e.Check(e.Client.Patch(e.Context(), o, client.RawPatch("application/merge-patch+json", []byte(patch)), client.FieldOwner(manager)))
 }
 
 func TestAnotherToolsInstallGetsTheSameAnswerInPagesAndInBrief(t *testing.T) {

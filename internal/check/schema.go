@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
@@ -60,8 +61,7 @@ type SchemaChange struct{ Old, New *Schema }
 // Dropped returns the paths of the values that the new schema prunes. A value that the old schema
 // fills in by itself is not among them: it says nothing, and its owner could not even remove it.
 func (c SchemaChange) Dropped(o *object.Object) []string {
-	restored := o.DeepCopy().Object
-	pruning.Prune(restored, c.New.structure, true)
+	restored := c.New.pruned(o)
 	defaulting.Default(restored, c.Old.structure)
 	paths := prunedPaths("", o.Object, restored)
 	slices.Sort(paths)
@@ -78,14 +78,23 @@ func (c SchemaChange) Broken(ctx context.Context, o *object.Object) []string {
 	return slices.DeleteFunc(broken, func(rule string) bool { return slices.Contains(before, rule) })
 }
 
+// pruned returns a copy of what the server keeps of an object.
+func (s *Schema) pruned(o *object.Object) map[string]any {
+	kept := o.DeepCopy().Object
+	pruning.Prune(kept, s.structure, true)
+	// This drops what is no metadata from embedded resources. With malformed fields dropped too, it cannot fail.
+	_ = objectmeta.Coerce(nil, kept, s.structure, false, true)
+	return kept
+}
+
 // violations judges the object as the server would read it: pruned, and with its defaults.
 func (s *Schema) violations(ctx context.Context, o *object.Object) (rules []string) {
-	read := o.DeepCopy().Object
-	pruning.Prune(read, s.structure, true)
+	read := s.pruned(o)
 	defaulting.PruneNonNullableNullsWithoutDefaults(read, s.structure)
 	defaulting.Default(read, s.structure)
 	errs := slices.Concat(
-		validation.ValidateCustomResource(nil, read, s.validator), listtype.ValidateListSetsAndMaps(nil, s.structure, read))
+		validation.ValidateCustomResource(nil, read, s.validator), listtype.ValidateListSetsAndMaps(nil, s.structure, read),
+		objectmeta.Validate(ctx, nil, read, s.structure, false))
 	// A CEL rule relies on the types and required fields being right.
 	if len(errs) == 0 && s.rules() != nil {
 		errs, _ = s.rules().Validate(ctx, nil, s.structure, read, nil, celconfig.RuntimeCELCostBudget)

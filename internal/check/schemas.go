@@ -30,7 +30,7 @@ func (s *SchemaImpact) Findings() Findings {
 	if s.Unread != nil {
 		findings = append(findings, Finding{NotChecked, Warning, s.CRD.String(),
 			"its schema changes, and its objects were not checked for values that this drops: " + s.Unread.Error(),
-			"make list on " + s.CRD.Name + " work for this user first"})
+			"make list on " + s.CRD.Name + " work for this user first, in the stored version"})
 	}
 	return findings
 }

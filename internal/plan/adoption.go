@@ -37,10 +37,25 @@ func toolOf(manager string) string {
 	return installTools[manager]
 }
 
-// isInstallTool reports whether adoption takes over a field manager. That of a release which gave
-// the object up counts too.
+// isInstallTool reports whether a field manager is an installer's, or a release's of this one.
 func isInstallTool(manager string) bool {
 	return toolOf(manager) != "" || strings.HasPrefix(manager, object.ManagerPrefix)
+}
+
+// adopts reports whether adoption makes a manager's fields of a live object the release's.
+func adopts(live *object.Object, manager string) bool {
+	switch {
+	case strings.HasPrefix(manager, object.ManagerPrefix):
+		return true
+	case object.ReleaseOf(live) != "":
+		return false // It moves between releases, so what kubectl has written since its install is a hand edit.
+	case toolOf(manager) == "kubectl" && !object.RefOf(live).IsBuiltIn():
+		// A custom resource holds users' data, so kubectl counts as its installer only where it must have been.
+		return manager != untracked && !slices.ContainsFunc(object.Owners(live, nil), func(other string) bool {
+			return toolOf(other) != "" && toolOf(other) != "kubectl" && other != object.RepairManager
+		})
+	}
+	return toolOf(manager) != ""
 }
 
 func isController(manager string) bool {
@@ -66,7 +81,7 @@ func ManagersToTakeOver(live *object.Object, manager string, adopting bool) (ent
 			Operation: metav1.ManagedFieldsOperationType(object.String(fields, "operation")),
 		}
 		ownPatch := entry.Manager == manager && entry.Operation == metav1.ManagedFieldsOperationUpdate
-		adopted := adopting && entry.Manager != manager && isInstallTool(entry.Manager)
+		adopted := adopting && entry.Manager != manager && adopts(live, entry.Manager)
 		if object.String(fields, "subresource") == "" && (ownPatch || adopted) {
 			entries = append(entries, entry)
 		}
@@ -100,7 +115,7 @@ func (t *Target) owners() owners {
 }
 
 func (o owners) isUs(manager string) bool {
-	return manager == o.manager || (o.adopting && isInstallTool(manager))
+	return manager == o.manager || (o.adopting && adopts(o.live, manager))
 }
 
 func (o owners) fields() map[string]any {

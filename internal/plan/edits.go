@@ -100,7 +100,7 @@ func (t *Target) isHandEdit(live Edit) bool {
 
 // adoptKey handles a key that the other tool set to something else than the release ships.
 func (t *Target) adoptKey(live Edit, shipped string, ships bool) (carry bool) {
-	if !ships && !t.owners().ours(live.path()) {
+	if !ships && (t.MovedFrom != "" || !t.owners().ours(live.path())) {
 		return false
 	}
 	if t.Ref.Is(object.Secret) {

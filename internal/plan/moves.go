@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -38,21 +39,41 @@ func (in Input) Drops() bool {
 	return false
 }
 
-// OthersObjects returns the shipped objects that another release owns now.
+// Arrivals returns the objects that may be moving here, each with the release that has written it.
+// That is "" where only the records can tell: for a Job that is gone, and where managedFields are lost.
+func (in Input) Arrivals() map[object.Ref]string {
+	arrivals := map[object.Ref]string{}
+	for _, d := range in.Desired {
+		switch live := in.Snapshot.Live[d.Ref]; {
+		case d.Hook, d.Ref.Is(object.Namespace), in.History.Inventory[d.Ref].Digest != "":
+		case live == nil && d.Ref.Is(object.Job):
+			arrivals[d.Ref] = ""
+		case live != nil && object.ReleaseOf(live) != "":
+			owner := object.ReleaseOf(live)
+			if writer := writingRelease(live, owner); owner != in.Release.Name || writer != owner {
+				arrivals[d.Ref] = writer
+			}
+		}
+	}
+	return arrivals
+}
+
+// OthersObjects returns the shipped objects that another release owns now, or had until they were deleted.
 func (in Input) OthersObjects() []Desired {
 	return slices.DeleteFunc(slices.Clone(in.Desired), func(d Desired) bool {
-		live := in.Snapshot.Live[d.Ref]
-		return live == nil || object.ReleaseOf(live) == "" || object.ReleaseOf(live) == in.Release.Name
+		last := cmp.Or(in.Snapshot.Live[d.Ref], in.History.Previous[d.Ref])
+		return last == nil || object.ReleaseOf(last) == "" || object.ReleaseOf(last) == in.Release.Name
 	})
 }
 
-// findMoves finds the objects that come from another release. They are adopted, hand edits and all.
+// findMoves finds the objects that come from another release. History.Previous has them as that one shipped them.
 func findMoves(a *Analysis) {
 	for _, t := range a.Targets {
 		if t.Live == nil {
+			t.inheritJob(a.Siblings)
 			continue
 		}
-		owner, writer := object.ReleaseOf(t.Live), writingRelease(t.Live, t.release)
+		owner, writer := object.ReleaseOf(t.Live), cmp.Or(writingRelease(t.Live, t.release), t.giver())
 		shipped, isSibling := a.Siblings[owner]
 		switch {
 		case owner == t.release && writer != t.release:
@@ -63,6 +84,29 @@ func findMoves(a *Analysis) {
 			t.MovedFrom = owner
 		}
 		t.Adopting = t.Adopting || t.MovedFrom != ""
+		t.inheritJob(a.Siblings)
+	}
+}
+
+// giver returns the other release that the target's previous revision is from, or "".
+func (t *Target) giver() string {
+	if t.previous == nil || object.ReleaseOf(t.previous) == t.release {
+		return ""
+	}
+	return object.ReleaseOf(t.previous)
+}
+
+// inheritJob records for a Job that moves here which content has run, so that only another content runs.
+func (t *Target) inheritJob(siblings Siblings) {
+	_, isSibling := siblings[t.giver()]
+	if !t.Ref.Is(object.Job) || t.giver() == "" || (t.MovedFrom == "" && (t.Live != nil || !isSibling)) {
+		return
+	}
+	ran := copyMetadata(t.previous)
+	object.Set(ran.Object, t.release, "metadata", "labels", object.ReleaseLabel)
+	// A live Job of the same content shows by itself how it has ended.
+	if digest := object.Digest(ran); t.Live == nil || digest != t.Digest {
+		t.entry = Entry{Ref: t.Ref, Digest: digest}
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -17,45 +18,95 @@ type Schema struct {
 	KeepsUnknown bool
 }
 
-// SchemaChange is a schema that live objects will pass through, and have not passed through so far.
+// SchemaChange is a schema that live objects will pass through, and that may drop what they hold now.
 type SchemaChange struct {
 	// Read is the resource that shows the objects as Old has them. It is zero if none does.
-	Read     Resource
+	Read Resource
+	// Partial means that Read is another version than Old, and may hide some of its fields.
+	Partial  bool
 	Old, New Schema
-	// Stores is false for a version that objects only pass through when someone writes them in it.
-	Stores bool
-}
-
-// Reaches reports whether a live object will pass through the new schema.
-func (c SchemaChange) Reaches(live *object.Object) bool {
-	return c.Stores || slices.ContainsFunc(object.Maps(live.Object, "metadata", "managedFields"),
-		func(entry map[string]any) bool {
-			return object.String(entry, "apiVersion") == c.Read.Group+"/"+c.New.Version
-		})
+	// Reaches reports whether a live object will pass through the new schema.
+	Reaches func(live *object.Object) bool
 }
 
 // SchemaChanges returns what the live objects of a CRD must be checked against. Most runs have none.
-func (t *Target) SchemaChanges() (changes []SchemaChange) {
-	if !t.Ref.Is(object.CRD) || t.Live == nil || t.Action == "" {
+func (a *Analysis) SchemaChanges(crd *Target) []SchemaChange {
+	if !crd.Ref.Is(object.CRD) || crd.Live == nil {
 		return nil
 	}
-	next := t.Object
-	if t.Send != nil {
-		next = t.Send
+	changes, next := crd.changedSchemas(), cmp.Or(crd.Send, crd.Object)
+	if crd.willConvertByWebhook() {
+		return changes
 	}
-	add := func(from string, to Schema, stores bool) {
-		change := SchemaChange{Read: t.resourceShowing(from), Old: schemaOf(t.Live, from), New: to, Stores: stores}
-		if to.OpenAPI != nil && !change.Old.equal(to) {
-			changes = append(changes, change)
+	// Without a webhook, a write in any version drops the stored fields that this version lacks.
+	for _, resource := range DefinedResources(next) {
+		rewritten := map[object.Ref]bool{}
+		for _, t := range a.Targets {
+			if t.Resource == resource && t.mayRewrite() {
+				rewritten[t.Ref] = true
+			}
+		}
+		takesOver := resource == DefinedResources(next)[0] && !servesAll(next, DefinedResources(crd.Live))
+		if resource.Version != StorageVersion(crd.Live) && (len(rewritten) > 0 || takesOver) {
+			changes = append(changes, crd.schemaChange(StorageVersion(crd.Live), schemaOf(next, resource.Version),
+				func(live *object.Object) bool {
+					return rewritten[object.RefOf(live)] || (takesOver && !servesAll(next, writtenThrough(live, crd.Live)))
+				})...)
 		}
 	}
+	return changes
+}
+
+// OthersCRDs names the CRDs from outside the release that decide whether its writes drop a field.
+func (a *Analysis) OthersCRDs() []object.Ref {
+	crds := map[object.Ref]bool{}
+	for _, t := range a.Targets {
+		if !t.Ref.IsBuiltIn() && !t.OwnKind && t.Served() && t.mayRewrite() && len(a.Snapshot.APIs.Kinds[t.Ref.GroupKind()]) > 1 {
+			crds[object.NewRef(object.CRD, "", t.Resource.GroupResource().String())] = true
+		}
+	}
+	return object.SortedRefs(crds)
+}
+
+// UnchangedCRD returns a target for a live CRD that the run leaves alone.
+func UnchangedCRD(live *object.Object) *Target {
+	return &Target{Desired: Desired{Ref: object.RefOf(live), Object: live}, Live: live}
+}
+
+// mayRewrite reports whether the run may write over an object that exists.
+func (t *Target) mayRewrite() bool {
+	return t.Action == Update || t.Action == Adopt || t.Action == Postpone
+}
+
+// writtenThrough returns the resources of a CRD that an object has been written in, or all if that is not known.
+func writtenThrough(live, crd *object.Object) []Resource {
+	entries := object.Maps(live.Object, "metadata", "managedFields")
+	lost := len(entries) == 0 || slices.Contains(object.Owners(live, nil), untracked)
+	return slices.DeleteFunc(DefinedResources(crd), func(resource Resource) bool {
+		return !lost && !slices.ContainsFunc(entries, func(entry map[string]any) bool {
+			return object.String(entry, "apiVersion") == resource.GroupVersion().String()
+		})
+	})
+}
+
+func servesAll(crd *object.Object, resources []Resource) bool {
+	served := DefinedResources(crd)
+	return !slices.ContainsFunc(resources, func(resource Resource) bool { return !slices.Contains(served, resource) })
+}
+
+// changedSchemas covers what the write of a CRD changes: each version's schema, and the version that is stored.
+func (t *Target) changedSchemas() (changes []SchemaChange) {
+	if t.Action == "" {
+		return nil
+	}
+	next, all := cmp.Or(t.Send, t.Object), func(*object.Object) bool { return true }
 	storage, oldStorage := StorageVersion(next), StorageVersion(t.Live)
 	stored := append(object.Strings(t.Live.Object, "status", "storedVersions"), oldStorage)
 	if len(t.DroppedVersions()) > 0 {
 		// A migration rewrites every object under the live CRD, so afterwards one version is stored.
 		version := t.migrationVersion()
 		if !convertsByWebhook(t.Live) && version != oldStorage {
-			add(oldStorage, schemaOf(t.Live, version), true)
+			changes = t.schemaChange(oldStorage, schemaOf(t.Live, version), all)
 		}
 		if schemaOf(t.Live, version).OpenAPI != nil {
 			oldStorage = version
@@ -64,16 +115,29 @@ func (t *Target) SchemaChanges() (changes []SchemaChange) {
 	}
 	for _, entry := range object.Maps(t.Live.Object, "spec", "versions") {
 		version := object.String(entry, "name")
-		stores := slices.Contains(stored, version) || version == storage
 		if slices.Contains(stored, version) || object.Bool(entry, "served") {
-			add(version, schemaOf(next, version), stores)
+			changes = append(changes, t.schemaChange(version, schemaOf(next, version), func(live *object.Object) bool {
+				// Objects pass through a version that stores nothing only when someone writes them in it.
+				return slices.Contains(stored, version) || version == storage ||
+					slices.Contains(writtenThrough(live, t.Live), t.resourceShowing(version))
+			})...)
 		}
 	}
 	// Without a webhook, the next write stores an object's fields as they are under the new storage version.
 	if storage != oldStorage && !t.willConvertByWebhook() {
-		add(oldStorage, schemaOf(next, storage), true)
+		changes = append(changes, t.schemaChange(oldStorage, schemaOf(next, storage), all)...)
 	}
 	return changes
+}
+
+// schemaChange returns the step from a version of the live CRD to a schema, or none if that can drop nothing.
+func (t *Target) schemaChange(from string, to Schema, reaches func(*object.Object) bool) []SchemaChange {
+	change := SchemaChange{Read: t.resourceShowing(from), Old: schemaOf(t.Live, from), New: to, Reaches: reaches}
+	if to.OpenAPI == nil || change.Old.equal(to) {
+		return nil
+	}
+	change.Partial = change.Read.Version != from && !change.Old.equal(schemaOf(t.Live, change.Read.Version))
+	return []SchemaChange{change}
 }
 
 // resourceShowing returns where objects can be read as a version of the live CRD has them.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -25,7 +26,7 @@ func (a *Analysis) AfterRun(live *object.Object) (after *object.Object, whole bo
 	for _, o := range []*object.Object{after, shipped} {
 		delete(o.Object, "metadata")
 	}
-	removeOwn(after.Object, held, nil)
+	t.removeOwn(after.Object, held, nil)
 	if whole {
 		overlay(after.Object, shipped.Object)
 	}
@@ -39,14 +40,16 @@ func (a *Analysis) deletes(ref object.Ref) bool {
 }
 
 // removeOwn removes the fields that only the release has set. A list that others have a part in stays whole.
-func removeOwn(fields map[string]any, held owners, at object.FieldPath) {
+func (t *Target) removeOwn(fields map[string]any, held owners, at object.FieldPath) {
 	for key := range fields {
-		switch path := at.Field(key); {
-		case !held.ours(path):
-		case len(held.foreign(path)) == 0:
+		path := at.Field(key)
+		others := held.foreign(path)
+		// Where managedFields are lost, the last revision tells what the release has set.
+		asShipped := slices.Equal(others, []string{untracked}) && reflect.DeepEqual(fields[key], path.In(t.previous))
+		if asShipped || (held.ours(path) && len(others) == 0) {
 			delete(fields, key)
-		default:
-			removeOwn(object.Map(fields, key), held, path)
+		} else {
+			t.removeOwn(object.Map(fields, key), held, path)
 		}
 	}
 }

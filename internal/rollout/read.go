@@ -60,6 +60,11 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	if err := group.Wait(); err != nil {
 		return nil, input, err
 	}
+	if !request.repairs && !request.uninstalls {
+		if err := i.inheritArrivals(ctx, request, preview.records, &input); err != nil {
+			return nil, input, err
+		}
+	}
 	input.History.Unsettled = input.History.Unsettled || preview.record.Damage.Content
 	input.Snapshot.Version, input.Snapshot.Time = version, time.Now()
 	for _, live := range input.Snapshot.Live {

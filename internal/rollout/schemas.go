@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
@@ -17,16 +18,21 @@ import (
 // kindsAtOnce bounds the pages of users' objects that are in memory.
 const kindsAtOnce = 4
 
-// checkSchemas judges the live objects of each CRD whose schema the run changes. For any other it reads nothing.
+// checkSchemas judges the live objects that the run sends through another schema. For any other kind it reads none.
 func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
 	if a.Options.Skips(string(check.CRDDropsData)) && a.Options.Skips(string(check.CRDInvalidatesObjects)) {
 		return nil, nil
 	}
-	findings := make([]check.Findings, len(a.Targets))
+	others, err := i.othersCRDs(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	targets := slices.Concat(a.Targets, others)
+	findings := make([]check.Findings, len(targets))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(kindsAtOnce)
-	for n, t := range a.Targets {
-		changes := t.SchemaChanges()
+	for n, t := range targets {
+		changes := a.SchemaChanges(t)
 		if len(changes) == 0 {
 			continue
 		}
@@ -44,8 +50,21 @@ func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.F
 			return nil
 		})
 	}
-	err := group.Wait()
+	err = group.Wait()
 	return slices.Concat(findings...), err
+}
+
+// othersCRDs leaves out a CRD that is off limits, since a release needs no right on what it does not ship.
+func (i *Installer) othersCRDs(ctx context.Context, a *plan.Analysis) (crds []*plan.Target, err error) {
+	for _, ref := range a.OthersCRDs() {
+		live, err := i.Client.Get(ctx, cluster.CRDs, ref)
+		if err != nil && !apierrors.IsForbidden(err) {
+			return nil, err
+		} else if live != nil {
+			crds = append(crds, plan.UnchangedCRD(live))
+		}
+	}
+	return crds, nil
 }
 
 func (i *Installer) judgeObjects(
@@ -63,6 +82,9 @@ func (i *Installer) judgeObjects(
 			after, whole := a.AfterRun(live)
 			if after == nil || !change.Reaches(live) {
 				continue
+			}
+			if change.Partial {
+				impact.Unread = fmt.Errorf("%s is not served, and %s may not show all its fields", change.Old.Version, change.Read.Version)
 			}
 			// A kind without objects costs no compilation.
 			if judge.New == nil {

@@ -30,6 +30,11 @@ func withSiblings(requests []Request) []Request {
 	return requests
 }
 
+// mayInclude reports whether a release can be one of the config's, without loading any.
+func (s Siblings) mayInclude(name string) bool {
+	return s.Load != nil || slices.ContainsFunc(s.Loaded, func(release plan.Release) bool { return release.Name == name })
+}
+
 // shipped returns what the other releases ship, or nil if that makes no difference to the plan.
 func (s Siblings) shipped(ctx context.Context, i *Installer, input plan.Input) (plan.Siblings, error) {
 	drops, others := input.Drops(), input.OthersObjects()
