@@ -1,6 +1,7 @@
 package crds
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -37,5 +38,44 @@ func TestLeftConfigMapComesBackWithoutConsent(t *testing.T) {
 	e.apply(other, configMap("left", "colour: red, size: big"))
 	if data := object.StringMap(e.Live(left).Object, "data"); data["colour"] != "mine" || data["size"] != "big" {
 		t.Errorf("got %v", data)
+	}
+}
+
+func TestOwnerOfWhatIsLeftIsLeftToo(t *testing.T) {
+	t.Parallel()
+	const (
+		account = `{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: NAME, name: between}}`
+		marked  = `{apiVersion: v1, kind: ConfigMap, metadata: {namespace: NAME, name: marked, annotations: {helm.sh/resource-policy: keep}}}`
+		secret  = `{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: key}}`
+	)
+	owner, plain := configMap("owner", ""), configMap("plain", "")
+	for name, test := range map[string]struct {
+		// Each object of the chain owns the next, and the last one gets the patch.
+		chain []string
+		patch string
+		left  bool
+	}{
+		"a marked ConfigMap":               {[]string{owner, marked}, `{}`, true},
+		"an edited ConfigMap":              {[]string{owner, plain}, `{"data": {"a": "mine"}}`, true},
+		"a filled Secret of a resource":    {[]string{gadget("owner", "size: big"), secret}, `{"stringData": {"a": "mine"}}`, true},
+		"by way of another object":         {[]string{owner, account, marked}, `{}`, true},
+		"nothing that is left, in a cycle": {[]string{owner, account, plain, owner}, `{}`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			e.apply(append([]string{crd(narrow("v1"))}, test.chain...)...)
+			for n, owned := range test.chain[1:] {
+				o := e.Live(e.Object(test.chain[n]))
+				e.merge(e.Object(owned), fmt.Sprintf(`{"metadata": {"ownerReferences": [{"apiVersion": %q, "kind": %q, "name": %q, "uid": %q}]}}`,
+					o.GetAPIVersion(), o.GetKind(), o.GetName(), o.GetUID()))
+			}
+			e.merge(e.Object(test.chain[len(test.chain)-1]), test.patch)
+			e.apply(crd(narrow("v1")))
+			for _, document := range test.chain {
+				if left := e.Live(e.Object(document)) != nil; left != test.left {
+					t.Errorf("left: %t: %s", left, document)
+				}
+			}
+		})
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// readServers reads what lies around the release's workloads: endpoints, pods, autoscalers and claims.
+// readServers reads what lies around the release's workloads: endpoints, pods, autoscalers and storage classes.
 func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 	// The goroutines below add to the snapshot, so decide on a copy.
 	live := maps.Clone(r.snapshot.Live)
@@ -59,9 +59,6 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 		return d.Ref.Is(object.VolumeClaim) && !health.Of(live[d.Ref]).Ready()
 	}) {
 		group.Go(func() error { return r.readStorageClasses(ctx) })
-	}
-	if r.MayDelete {
-		r.readDependents(ctx, group, live)
 	}
 }
 
@@ -158,26 +155,32 @@ func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 }
 
 // readDependents finds what the garbage collector would delete along with an object of the release.
-func (r *reader) readDependents(ctx context.Context, group *errgroup.Group, live map[object.Ref]*object.Object) {
-	owners := map[types.UID]object.Ref{}
+func (r *reader) readDependents(ctx context.Context, group *errgroup.Group) {
+	if !r.MayDelete {
+		return
+	}
+	live := r.snapshot.Live
+	owners, listed := map[types.UID]object.Ref{}, map[object.Ref]bool{}
 	for ref, o := range live {
 		owners[o.GetUID()] = ref
+		_, listed[ref] = r.Inventory[ref]
+	}
+	for _, d := range r.Desired {
+		listed[d.Ref] = true
 	}
 	keepOwned := func(objects ...*object.Object) {
 		objects = slices.DeleteFunc(objects, func(o *object.Object) bool {
 			return !slices.ContainsFunc(o.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-				// What a custom resource owns, its controller made, and only volumes cannot be made again.
+				// What a custom resource owns outside the release, its controller made. Only volumes cannot be made again.
 				owner, known := owners[reference.UID]
-				return known && (owner.IsBuiltIn() || object.RefOf(o).HoldsUserData())
+				return known && (owner.IsBuiltIn() || object.RefOf(o).HoldsUserData() || listed[object.RefOf(o)])
 			})
 		})
 		r.update(func(s *plan.Snapshot) { s.Dependents = append(s.Dependents, objects...) })
 	}
 	namespaces := map[string]bool{}
 	for ref, o := range live {
-		if ref.HoldsUserData() || ref.IsWebhookConfiguration() || ref.Is(object.Secret, object.APIService) || !ref.IsBuiltIn() {
-			keepOwned(o)
-		}
+		keepOwned(o)
 		if ref.Namespace != "" && !namespaces[ref.Namespace] {
 			namespaces[ref.Namespace] = true
 			group.Go(func() error {

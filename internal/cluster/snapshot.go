@@ -40,7 +40,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		Budgets: map[string][]*object.Object{},
 	}}
 	wanted := r.wanted()
-	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down.
+	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down, and can be owners.
 	for _, phase := range []func(context.Context, *errgroup.Group){
 		func(ctx context.Context, group *errgroup.Group) {
 			r.readClusterWide(ctx, group)
@@ -48,6 +48,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		},
 		r.readServers,
 		func(ctx context.Context, group *errgroup.Group) { r.readKinds(ctx, group, wanted, false) },
+		r.readDependents,
 	} {
 		group, groupCtx := errgroup.WithContext(ctx)
 		phase(groupCtx, group)

@@ -23,13 +23,12 @@ var keepMarks = []struct{ key, value string }{
 
 // whyMarked names the mark by which Helm, Flux or Argo CD would keep an object, or returns "".
 func whyMarked(live *object.Object) string {
+	// Flux reads labels too.
+	annotations, labels := live.GetAnnotations(), live.GetLabels()
 	for _, mark := range keepMarks {
-		// Flux reads labels too.
-		for _, field := range []string{"annotations", "labels"} {
-			for value := range strings.SplitSeq(object.String(live.Object, "metadata", field, mark.key), ",") {
-				if strings.EqualFold(strings.TrimSpace(value), mark.value) {
-					return "it is marked " + mark.key + ": " + mark.value
-				}
+		for value := range strings.SplitSeq(annotations[mark.key]+","+labels[mark.key], ",") {
+			if strings.EqualFold(strings.TrimSpace(value), mark.value) {
+				return "it is marked " + mark.key + ": " + mark.value
 			}
 		}
 	}
@@ -56,8 +55,8 @@ func (r retention) whatNoRevisionHas(live *object.Object) string {
 }
 
 func (r retention) isFromARevision(live *object.Object, key Edit) bool {
+	entry := r.history.Inventory[key.Object]
 	if previous := r.history.Previous[key.Object]; previous != nil {
-		entry := r.history.Inventory[key.Object]
 		same := object.String(previous.Object, key.Field, key.Key) == key.Value
 		if writtenLast := !entry.Pending && strings.HasPrefix(entry.Digest, object.Digest(previous)); same || writtenLast {
 			return same
@@ -66,7 +65,7 @@ func (r retention) isFromARevision(live *object.Object, key Edit) bool {
 	// A revision that failed wrote the object last, so only the owners can tell.
 	managers := object.Owners(live, key.path())
 	isOther := func(manager string) bool {
-		return !strings.HasPrefix(manager, object.ManagerPrefix) && (!r.history.Inventory[key.Object].FromHelm || !isInstallTool(manager))
+		return !strings.HasPrefix(manager, object.ManagerPrefix) && (!entry.FromHelm || !isInstallTool(manager))
 	}
 	return len(managers) > 0 && !slices.ContainsFunc(managers, isOther) && !slices.Contains(r.history.Carried, key)
 }

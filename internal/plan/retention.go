@@ -75,13 +75,17 @@ func (r retention) whatIsLost(live *object.Object) string {
 func (r retention) goesAnyway(dependent *object.Object) bool {
 	ref := object.RefOf(dependent)
 	_, listed := r.history.Inventory[ref]
+	// It may stay for what it owns in turn. Owners can form a cycle, so it is not looked at twice.
+	r.dependents = slices.DeleteFunc(slices.Clone(r.dependents), func(o *object.Object) bool { return object.RefOf(o) == ref })
 	switch {
 	case r.uninstalls && isCaller(ref):
 		return true
-	case !listed, r.shipped[ref] != nil, ref.HoldsUserData(), r.whyClaimed(dependent) != "", whyMarked(dependent) != "":
+	case !listed, r.shipped[ref] != nil, r.whyKept(dependent) != "":
 		return false
+	case r.uninstalls:
+		return !ref.Is(object.Secret) || !object.IsHook(dependent)
 	}
-	return r.uninstalls || r.whatNoRevisionHas(dependent) == ""
+	return r.whatNoRevisionHas(dependent) == "" && !object.IsHook(dependent)
 }
 
 // isCaller reports whether an object does nothing but make the API server call a Service.
