@@ -24,6 +24,7 @@ func TestKindsThatAnotherReleasesControllerDefinesAreAwaited(t *testing.T) {
 	policy, rule := ofKind("Policy", "late.NAME.test", "size: Rule"), ofKind("Rule", "late.NAME.test", "")
 	done := make(chan *rollout.Result, 1)
 	request := e.release(e.Name, template, policy, rule)
+	request.Options.SkipChecks = []string{"not-checked"} // These kinds have no status.
 	go func() { done <- e.installer.Apply(e.Context(), request) }()
 	for _, next := range []struct{ definer, kind string }{{template, "Policy"}, {policy, "Rule"}} {
 		e.Eventually("the definer of "+next.kind+" exists", func() bool {

@@ -27,6 +27,8 @@ type readyWait struct {
 	seenRunning map[string]time.Time
 	// pods holds what one check has read, by namespace.
 	pods map[string][]corev1.Pod
+	// silent are the custom resources that have got no status.
+	silent []object.Ref
 }
 
 func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
@@ -36,6 +38,9 @@ func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
 		wait.Every = time.Second / 2 // No event tells that time has passed.
 	}
 	err := e.await(ctx, steps[0].Resource.Resource, wait)
+	if len(w.silent) > 0 {
+		e.Progress.Warn(check.NoStatus(w.silent))
+	}
 	if err != nil && (isTimeout(err) || ctx.Err() == nil) {
 		return explained(err, e.explain(ctx, refsOf(w.pending[:min(len(w.pending), 3)])...)...)
 	}
@@ -64,6 +69,8 @@ func (w *readyWait) check(ctx context.Context) (string, error) {
 			}
 		case status.Manual != "":
 			w.Progress.Warn(check.ManualRollout(step.Object, status.Manual))
+		case step.Wait.FirstStatus && len(step.Wait.Filled) == 0 && lacksStatus(found[step.Object]):
+			w.silent = append(w.silent, step.Object)
 		}
 	}
 	w.pending = still
@@ -89,7 +96,7 @@ func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.O
 		}
 	case !status.Ready():
 		return status, nil
-	case step.Wait.FirstStatus && live.Object["status"] == nil && time.Since(w.started) < firstStatusTimeout:
+	case step.Wait.FirstStatus && lacksStatus(live) && time.Since(w.started) < firstStatusTimeout:
 		return health.Status{Reason: "it has no status yet"}, nil
 	case health.LacksConversionCA(live):
 		return health.Status{Reason: "its conversion webhook has no CA yet"}, nil
@@ -97,6 +104,9 @@ func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.O
 	status.Reason = health.Unfilled(live, step.Wait.Filled)
 	return status, nil
 }
+
+// lacksStatus is also true for the empty status that a schema's default gives.
+func lacksStatus(live *object.Object) bool { return len(object.Map(live.Object, "status")) == 0 }
 
 func (w *readyWait) podsOf(ctx context.Context, workload object.Ref) (_ []corev1.Pod, err error) {
 	if _, read := w.pods[workload.Namespace]; !read {

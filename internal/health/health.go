@@ -24,6 +24,8 @@ type Status struct {
 	Failed bool
 	// Manual says why a workload that is ready keeps old pods until a person acts.
 	Manual string
+	// Unproven says why an object counts as ready, although nothing shows that it works.
+	Unproven string
 }
 
 // Ready reports whether nothing is left to wait for.
@@ -56,6 +58,11 @@ func Of(live *object.Object) Status {
 		if rollout := rolloutOf(live); rollout.heldBy != "" {
 			return rollout.status()
 		}
+	case object.ReplicationController:
+		return rolloutOf(live).status() // kstatus does not know the kind.
+	}
+	if !object.RefOf(live).IsBuiltIn() && live.GetDeletionTimestamp() == nil && isOutdated(live) {
+		return Status{Reason: unseen}
 	}
 	result, err := status.Compute(live)
 	switch {
@@ -69,6 +76,24 @@ func Of(live *object.Object) Status {
 	return Status{Reason: cmp.Or(result.Message, string(result.Status)), Failed: stalled}
 }
 
+const unseen = "its controller has not seen the change yet"
+
+// isOutdated reports whether a custom resource's conditions are about an earlier spec. kstatus reads only the status's
+// own observedGeneration. A controller may leave a minor condition behind, so one that is current is enough.
+func isOutdated(live *object.Object) bool {
+	conditions, generation := conditionsOf(live), live.GetGeneration()
+	for _, decisive := range []string{"Ready", string(status.ConditionStalled)} {
+		if condition, holds := conditions.holds(decisive); condition.ObservedGeneration > 0 && (holds || decisive == "Ready") {
+			return condition.ObservedGeneration < generation
+		}
+	}
+	seen := object.Int(live.Object, 0, "status", "observedGeneration")
+	for _, condition := range conditions {
+		seen = max(seen, condition.ObservedGeneration)
+	}
+	return seen > 0 && seen < generation
+}
+
 // ofJob does not use kstatus, which calls a running Job ready.
 func ofJob(live *object.Object) Status {
 	job, _ := object.As[batchv1.Job](live.Object)
@@ -80,7 +105,7 @@ func ofJob(live *object.Object) Status {
 		return Status{}
 	}
 	if job.Spec.Suspend != nil && *job.Spec.Suspend {
-		return Status{}
+		return Status{Unproven: "it is suspended, and has not run to its end"}
 	}
 	return Status{Reason: fmt.Sprintf("not complete: %d running, %d failed", job.Status.Active, job.Status.Failed)}
 }

@@ -37,13 +37,16 @@ const (
 	apiService = "apiVersion: apiregistration.k8s.io/v1, kind: APIService, "
 	deployment = "apiVersion: apps/v1, kind: Deployment, "
 	widget     = "apiVersion: sample.test/v1, kind: Widget, "
+
+	replication = "apiVersion: v1, kind: ReplicationController, "
+	unseen      = "its controller has not seen the change yet"
 )
 
 func TestOf(t *testing.T) {
 	for text, want := range map[string]health.Status{
 		job + `status: {active: 1, failed: 2}`:                                                        {Reason: "not complete: 1 running, 2 failed"},
 		job + `status: {conditions: [{type: Complete, status: "True"}]}`:                              {},
-		job + `spec: {suspend: true}`:                                                                 {},
+		job + `spec: {suspend: true}`:                                                                 {Unproven: "it is suspended, and has not run to its end"},
 		job + `status: {conditions: [{type: Failed, status: "True", reason: Limit, message: twice}]}`: {Reason: "Limit: twice", Failed: true},
 		job + `status: {conditions: [{type: Failed, status: "False"}]}`:                               {Reason: "not complete: 0 running, 0 failed"},
 
@@ -57,6 +60,10 @@ func TestOf(t *testing.T) {
 		deployment + `spec: {replicas: 2}, status: {replicas: 1}`:                           {Reason: "Replicas: 1/2"},
 		widget + `status: {conditions: [{type: Ready, status: "False", message: warming}]}`: {Reason: "warming"},
 		widget + `spec: {}`: {},
+
+		replication + `spec: {replicas: 2}, status: {availableReplicas: 1}`:       {Reason: "Ready: 1/2"},
+		replication + `metadata: {generation: 1}, status: {availableReplicas: 1}`: {Reason: unseen},
+		replication + `status: {availableReplicas: 1}`:                            {},
 	} {
 		if got := health.Of(parse(t, text)); got != want {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
@@ -66,6 +73,43 @@ func TestOf(t *testing.T) {
 		t.Error("an object that does not exist is ready")
 	}
 }
+
+func TestConditionsCountOnlyForTheGenerationThatTheyHaveSeen(t *testing.T) {
+	for conditions, want := range map[string]string{
+		`{type: Ready, status: "True", observedGeneration: 1}`:                                                           unseen,
+		`{type: Ready, status: "True", observedGeneration: 2}`:                                                           "",
+		`{type: Ready, status: "True"}`:                                                                                  "",
+		`{type: Stalled, status: "True", observedGeneration: 1}`:                                                         unseen,
+		`{type: Accepted, status: "True", observedGeneration: 1}`:                                                        unseen,
+		`{type: Ready, status: "True", observedGeneration: 1}, {type: Synced, status: "True", observedGeneration: 2}`:    unseen,
+		`{type: Ready, status: "True", observedGeneration: 2}, {type: Issued, status: "True", observedGeneration: 1}`:    "",
+		`{type: Stalled, status: "False", observedGeneration: 1}, {type: Synced, status: "True", observedGeneration: 2}`: "",
+	} {
+		got := health.Of(parse(t, widget+`metadata: {generation: 2}, status: {conditions: [`+conditions+`]}`))
+		if got != (health.Status{Reason: want}) {
+			t.Errorf("%s: got %+v", conditions, got)
+		}
+	}
+}
+
+func TestBrokenPodThatASettingHoldsAtTheOldRevision(t *testing.T) {
+	const old, held = `metadata: {name: a, labels: {controller-revision-hash: old}}, `, "; the workload leaves it at the old revision, because "
+	for _, test := range []struct {
+		strategy, pod string
+		want          health.Status
+	}{
+		{"type: OnDelete", old + `status: {phase: Running}`, health.Status{Reason: "pod a: running, not Ready" + held + "its strategy is OnDelete"}},
+		{"rollingUpdate: {partition: 1}", old + noImage, health.Status{Reason: "pod a: ErrImageNeverPull" + held + "its partition is 1", Failed: true}},
+		{"", old + noImage, health.Status{Reason: "pod a: ErrImageNeverPull"}},
+	} {
+		set := parse(t, `apiVersion: apps/v1, kind: StatefulSet, spec: {updateStrategy: {`+test.strategy+`}}, status: {updateRevision: new}`)
+		if got := health.OfWorkload(set, []corev1.Pod{as[corev1.Pod](t, test.pod)}); got != test.want {
+			t.Errorf("%s: got %+v", test.strategy, got)
+		}
+	}
+}
+
+const noImage = `status: {containerStatuses: [{state: {waiting: {reason: ErrImageNeverPull}}}]}`
 
 func TestRolloutsThatOnlyAPersonCanFinish(t *testing.T) {
 	const (
@@ -118,10 +162,27 @@ func TestOnlyABrokenPodOfAnOldRevisionBlocksARollout(t *testing.T) {
 		{"", old + `, status: {conditions: [{type: Ready, status: "True"}]}`, false},
 		{"", `metadata: {labels: {controller-revision-hash: new}}`, false},
 		{"type: OnDelete", old, false},
+		{"type: OnDelete", old + ", " + noImage, true},
+		{"type: OnDelete", old + `, status: {conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}`, true},
+		{"type: OnDelete", `metadata: {labels: {controller-revision-hash: new}}, ` + noImage, false},
 		{"rollingUpdate: {partition: 1}", old, false},
 	} {
 		set := parse(t, `apiVersion: apps/v1, kind: StatefulSet, spec: {updateStrategy: {`+test.strategy+`}}, status: {updateRevision: new}`)
 		if got := health.BlocksRollout(set, new(as[corev1.Pod](t, test.pod))); got != test.want {
+			t.Errorf("%v: got %t", test, got)
+		}
+	}
+}
+
+func TestBrokenPodOfADaemonSetBlocksOnlyUnderOnDelete(t *testing.T) {
+	for _, test := range []struct {
+		strategy, generation string
+		want                 bool
+	}{{"OnDelete", "1", true}, {"OnDelete", "2", false}, {"RollingUpdate", "1", false}} {
+		set := parse(t, `apiVersion: apps/v1, kind: DaemonSet, spec: {updateStrategy: {type: `+test.strategy+`}},
+			metadata: {annotations: {deprecated.daemonset.template.generation: "2"}}`)
+		pod := as[corev1.Pod](t, `metadata: {labels: {pod-template-generation: "`+test.generation+`"}}, `+noImage)
+		if got := health.BlocksRollout(set, &pod); got != test.want {
 			t.Errorf("%v: got %t", test, got)
 		}
 	}
@@ -136,9 +197,11 @@ func TestContainerWithoutAProbeMustRunForAMoment(t *testing.T) {
 		{"", `running: {startedAt: "2020-01-01T00:00:08Z"}`, true},
 		{"", `running: {startedAt: "2020-01-01T00:00:05Z"}`, false},
 		{"", `terminated: {exitCode: 7}`, true},
+		{"startupProbe: {}", `running: {startedAt: "2020-01-01T00:00:05Z"}`, true},
 		{"readinessProbe: {}", `running: {startedAt: "2020-01-01T00:00:10Z"}`, false},
 	} {
-		pod := as[corev1.Pod](t, `spec: {containers: [{name: a, `+test.probe+`}]}, status: {containerStatuses: [{name: a, state: {`+test.state+`}}]}`)
+		pod := as[corev1.Pod](t, `spec: {containers: [{name: a, `+test.probe+`}]}, status: {containerStatuses: [{name: a, state: {`+test.state+`}}],
+			conditions: [{type: Ready, status: "True", lastTransitionTime: "2020-01-01T00:00:09Z"}]}`)
 		if got := health.JustStarted(&pod, now); got != test.want {
 			t.Errorf("%v: got %t", test, got)
 		}

@@ -51,6 +51,21 @@ func BackingOff(pod *corev1.Pod) bool {
 		})
 }
 
+// lacksImageForGood reports whether the kubelet will never get the image of one of a pod's containers.
+func lacksImageForGood(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+		waiting := status.State.Waiting
+		return waiting != nil && (waiting.Reason == "InvalidImageName" || waiting.Reason == "ErrImageNeverPull")
+	})
+}
+
+// cannotStart reports whether a pod has failed to start, as against one that is slow to.
+func cannotStart(pod *corev1.Pod) bool {
+	return BackingOff(pod) || lacksImageForGood(pod) || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
+	})
+}
+
 // AnyPod reports whether a test holds for one of the pods.
 func AnyPod(pods []corev1.Pod, test func(*corev1.Pod) bool) bool {
 	for i := range pods {

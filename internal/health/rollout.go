@@ -51,6 +51,12 @@ func rolloutOf(live *object.Object) rollout {
 			updated: d.Status.UpdatedNumberScheduled, ready: d.Status.NumberAvailable,
 		}
 		return r.holding(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, onDelete, r.desired)
+	case object.ReplicationController:
+		c, _ := object.As[corev1.ReplicationController](live.Object)
+		desired := ptr.Deref(c.Spec.Replicas, 1)
+		return rollout{
+			observed: c.Status.ObservedGeneration >= c.Generation, desired: desired, updated: desired, ready: c.Status.AvailableReplicas,
+		}
 	}
 	return rollout{}
 }
@@ -74,7 +80,7 @@ func (r rollout) status() Status {
 	old := r.desired - r.updated
 	switch {
 	case !r.observed:
-		return Status{Reason: "its controller has not seen the change yet"}
+		return Status{Reason: unseen}
 	case old > r.held:
 		return Status{Reason: fmt.Sprintf("Updated: %d/%d", r.updated, r.desired-r.held)}
 	case r.paused && r.updated == 0 && r.ready == 0 && r.desired > 0:
@@ -90,22 +96,35 @@ func (r rollout) status() Status {
 // Observed reports whether a workload's controller has seen its present spec.
 func Observed(live *object.Object) bool { return live != nil && rolloutOf(live).observed }
 
-// BlocksRollout reports whether a pod of a StatefulSet is broken and of an old revision.
-// The controller waits for such a pod to become Ready before it replaces it.
+// BlocksRollout reports whether a pod is broken and of an old revision, and only its deletion brings the new one.
+// A StatefulSet's controller waits for such a pod to become Ready before it replaces it.
 func BlocksRollout(live *object.Object, pod *corev1.Pod) bool {
-	return MayBlockRollout(live, pod) &&
-		pod.Labels[appsv1.StatefulSetRevisionLabel] != object.String(live.Object, "status", "updateRevision")
+	return MayBlockRollout(live, pod) && isOld(live, pod)
 }
 
-// MayBlockRollout is BlocksRollout for a StatefulSet that is about to get a new revision.
+// MayBlockRollout is BlocksRollout for a workload that is about to get a new revision.
 func MayBlockRollout(live *object.Object, pod *corev1.Pod) bool {
-	if object.KindOf(live) != object.StatefulSet || PodReady(pod) || pod.DeletionTimestamp != nil {
+	if PodReady(pod) || pod.DeletionTimestamp != nil {
 		return false
+	}
+	if rolloutOf(live).heldBy == onDelete {
+		return cannotStart(pod) // While a pod runs, its deletion is a person's decision.
 	}
 	set, _ := object.As[appsv1.StatefulSet](live.Object)
 	var ordinal int32
 	_, _ = fmt.Sscan(pod.Labels[appsv1.PodIndexLabel], &ordinal)
-	return set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && ordinal >= partitionOf(set)
+	return object.KindOf(live) == object.StatefulSet && ordinal >= partitionOf(set)
+}
+
+// isOld reports whether a pod is known to be of an earlier revision than its workload.
+func isOld(live *object.Object, pod *corev1.Pod) bool {
+	switch object.KindOf(live) {
+	case object.StatefulSet:
+		return pod.Labels[appsv1.StatefulSetRevisionLabel] != object.String(live.Object, "status", "updateRevision")
+	case object.DaemonSet:
+		return pod.Labels["pod-template-generation"] != live.GetAnnotations()[appsv1.DeprecatedTemplateGeneration]
+	}
+	return rolloutOf(live).updated == 0
 }
 
 // MinUptime is how long a container without a readiness probe must run. It is Ready from its start, even if it then crashes.
@@ -117,20 +136,28 @@ func LacksProbe(workload *object.Object) bool {
 	return slices.ContainsFunc(spec.Containers, lacksProbe)
 }
 
-func lacksProbe(container corev1.Container) bool {
-	return container.ReadinessProbe == nil && container.StartupProbe == nil
-}
+func lacksProbe(container corev1.Container) bool { return container.ReadinessProbe == nil }
 
-// JustStarted reports whether a pod has a container without a probe that has not run for MinUptime.
+// JustStarted reports whether a pod has a container without a readiness probe that has not been up for MinUptime.
 func JustStarted(pod *corev1.Pod, now time.Time) bool {
 	if pod.DeletionTimestamp != nil || PodEnded(pod) {
 		return false
 	}
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
 		at := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == status.Name })
-		// The kubelet rounds the start down to a second.
-		running := status.State.Running
+		// The kubelet rounds its times down to a second.
 		return at >= 0 && lacksProbe(pod.Spec.Containers[at]) &&
-			(running == nil || now.Sub(running.StartedAt.Time) < MinUptime+time.Second/2)
+			(status.State.Running == nil || now.Sub(upSince(pod, pod.Spec.Containers[at], status)) < MinUptime+time.Second/2)
 	})
+}
+
+// upSince returns when a running container started or, if it has a startup probe, when its pod became Ready after that.
+func upSince(pod *corev1.Pod, container corev1.Container, status corev1.ContainerStatus) time.Time {
+	since := status.State.Running.StartedAt.Time
+	for _, condition := range pod.Status.Conditions {
+		if container.StartupProbe != nil && condition.Type == corev1.PodReady && condition.LastTransitionTime.After(since) {
+			since = condition.LastTransitionTime.Time
+		}
+	}
+	return since
 }

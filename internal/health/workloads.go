@@ -14,9 +14,15 @@ func OfWorkload(live *object.Object, pods []corev1.Pod) Status {
 		return status
 	}
 	for _, pod := range pods {
-		if !PodReady(&pod) && pod.DeletionTimestamp == nil {
-			return Status{Reason: "pod " + pod.Name + ": " + PodState(&pod)}
+		if PodReady(&pod) || pod.DeletionTimestamp != nil {
+			continue
 		}
+		status = Status{Reason: "pod " + pod.Name + ": " + PodState(&pod)}
+		if r := rolloutOf(live); r.observed && r.heldBy != "" && r.desired-r.updated <= r.held && isOld(live, &pod) {
+			status.Reason += "; the workload leaves it at the old revision, because " + r.heldBy
+			status.Failed = lacksImageForGood(&pod)
+		}
+		break
 	}
 	return status
 }

@@ -8,43 +8,46 @@ import (
 
 // The kinds that the installer treats specially.
 var (
-	APIService         = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
-	Autoscaler         = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
-	ClusterRole        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
-	ClusterRoleBinding = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
-	ConfigMap          = schema.GroupKind{Kind: "ConfigMap"}
-	CRD                = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-	CronJob            = schema.GroupKind{Group: "batch", Kind: "CronJob"}
-	DaemonSet          = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
-	Deployment         = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	DisruptionBudget   = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
-	EndpointSlice      = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}
-	Job                = schema.GroupKind{Group: "batch", Kind: "Job"}
-	Lease              = schema.GroupKind{Group: "coordination.k8s.io", Kind: "Lease"}
-	LimitRange         = schema.GroupKind{Kind: "LimitRange"}
-	MutatingWebhooks   = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
-	Namespace          = schema.GroupKind{Kind: "Namespace"}
-	Node               = schema.GroupKind{Kind: "Node"}
-	Pod                = schema.GroupKind{Kind: "Pod"}
-	Quota              = schema.GroupKind{Kind: "ResourceQuota"}
-	ReplicaSet         = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
-	Role               = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
-	RoleBinding        = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
-	Secret             = schema.GroupKind{Kind: "Secret"}
-	Service            = schema.GroupKind{Kind: "Service"}
-	ServiceAccount     = schema.GroupKind{Kind: "ServiceAccount"}
-	StatefulSet        = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	StorageClass       = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
-	ValidatingWebhooks = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
-	Volume             = schema.GroupKind{Kind: "PersistentVolume"}
-	VolumeClaim        = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	APIService            = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
+	Autoscaler            = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	ClusterRole           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
+	ClusterRoleBinding    = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}
+	ConfigMap             = schema.GroupKind{Kind: "ConfigMap"}
+	CRD                   = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	CronJob               = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	DaemonSet             = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	Deployment            = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	DisruptionBudget      = schema.GroupKind{Group: "policy", Kind: "PodDisruptionBudget"}
+	EndpointSlice         = schema.GroupKind{Group: "discovery.k8s.io", Kind: "EndpointSlice"}
+	Job                   = schema.GroupKind{Group: "batch", Kind: "Job"}
+	Lease                 = schema.GroupKind{Group: "coordination.k8s.io", Kind: "Lease"}
+	LimitRange            = schema.GroupKind{Kind: "LimitRange"}
+	MutatingWebhooks      = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "MutatingWebhookConfiguration"}
+	Namespace             = schema.GroupKind{Kind: "Namespace"}
+	Node                  = schema.GroupKind{Kind: "Node"}
+	Pod                   = schema.GroupKind{Kind: "Pod"}
+	Quota                 = schema.GroupKind{Kind: "ResourceQuota"}
+	ReplicaSet            = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	ReplicationController = schema.GroupKind{Kind: "ReplicationController"}
+	Role                  = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
+	RoleBinding           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
+	Secret                = schema.GroupKind{Kind: "Secret"}
+	Service               = schema.GroupKind{Kind: "Service"}
+	ServiceAccount        = schema.GroupKind{Kind: "ServiceAccount"}
+	StatefulSet           = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	StorageClass          = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	ValidatingWebhooks    = schema.GroupKind{Group: "admissionregistration.k8s.io", Kind: "ValidatingWebhookConfiguration"}
+	Volume                = schema.GroupKind{Kind: "PersistentVolume"}
+	VolumeClaim           = schema.GroupKind{Kind: "PersistentVolumeClaim"}
 )
 
 // IsWebhookConfiguration reports whether r names an admission webhook configuration.
 func (r Ref) IsWebhookConfiguration() bool { return r.Is(MutatingWebhooks, ValidatingWebhooks) }
 
 // KeepsPodsRunning reports whether r names a workload that replaces a pod which is deleted.
-func (r Ref) KeepsPodsRunning() bool { return r.Is(Deployment, StatefulSet, DaemonSet, ReplicaSet) }
+func (r Ref) KeepsPodsRunning() bool {
+	return r.Is(Deployment, StatefulSet, DaemonSet, ReplicaSet, ReplicationController)
+}
 
 // IsWorkload reports whether r names something that runs containers.
 func (r Ref) IsWorkload() bool { return r.KeepsPodsRunning() || r.Is(Job, CronJob, Pod) }
