@@ -68,6 +68,31 @@ func TestOneObjectConverges(t *testing.T) {
 			edit: `spec: {persistentVolumeReclaimPolicy: Retain}`,
 			want: []string{"/spec/persistentVolumeReclaimPolicy", "Retain"}, edits: 1,
 		},
+		"a service account that is left blank": {
+			from: deployment("serviceAccountName: app,", ""), to: deployment(`serviceAccountName: "",`, ""),
+			want: []string{"/spec/template/spec/serviceAccountName", "<nil>"},
+		},
+		"a service account in its old field": {
+			from: deployment("serviceAccount: a,", ""), to: deployment("serviceAccount: b,", ""),
+			want: []string{"/spec/template/spec/serviceAccountName", "b"},
+		},
+		"a default that followed from the old content": {
+			from: named("networking.k8s.io/v1", "NetworkPolicy", "a", "spec: {podSelector: {}}"),
+			to:   named("networking.k8s.io/v1", "NetworkPolicy", "a", "spec: {podSelector: {}, egress: [{ports: [{port: 53}]}]}"),
+			want: []string{"/spec/policyTypes", "[Ingress Egress]"},
+		},
+		"a cluster IP that is left blank": {
+			from: service("web", "clusterIP: None, "+port80), to: service("web", `clusterIP: "", `+port80), recreated: true,
+		},
+		"an immutable field of the default priority class": {
+			from: named("scheduling.k8s.io/v1", "PriorityClass", "NAME", "globalDefault: true, value: 1"),
+			to:   named("scheduling.k8s.io/v1", "PriorityClass", "NAME", "globalDefault: true, value: 2"), recreated: true,
+		},
+		"an immutable field of a resource with a fixed name": {
+			beside: strings.Replace(gadgets(`x-kubernetes-validations: [{rule: self == oldSelf, message: is immutable}]`),
+				"{type: object,", `{type: object, x-kubernetes-validations: [{rule: "self.metadata.name == 'one'"}],`, 1),
+			from: gadget("size: a"), to: gadget("size: b"), recreated: true,
+		},
 		"a dropped field whose value is the default": {
 			from: deployment("dnsPolicy: ClusterFirst,", ""), to: deployment("", ""), want: []string{"/metadata/generation", "1"},
 		},
@@ -252,6 +277,15 @@ func TestPortGoesToItsNewHolder(t *testing.T) {
 		"with a cluster IP, which no dry-run checks": {
 			[]string{strings.Replace(nodePort("old", 30014), "type:", "clusterIP: 10.96.0.77, type:", 1)},
 			[]string{strings.Replace(nodePort("new", 30015), "type:", "clusterIP: 10.96.0.77, type:", 1)}, "30015",
+		},
+		"from two dropped ones": {
+			[]string{nodePort("a", 30030), nodePort("b", 30031)},
+			[]string{service("c", "type: NodePort, ports: [{name: a, port: 80, nodePort: 30030}, {name: b, port: 81, nodePort: 30031}]")}, "30030",
+		},
+		"to a new one, from one that stays": {[]string{nodePort("z", 30032)}, []string{nodePort("a", 30032), nodePort("z", 30033)}, "30032"},
+		"along a chain": {
+			[]string{nodePort("a", 30034), nodePort("b", 30035), nodePort("c", 30036)},
+			[]string{nodePort("a", 30035), nodePort("b", 30036), nodePort("c", 30037)}, "30035",
 		},
 		"from one that stays": {
 			[]string{nodePort("old", 30011), nodePort("new", 30012)}, []string{nodePort("new", 30011), nodePort("old", 30013)}, "30011",

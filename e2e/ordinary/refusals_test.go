@@ -30,6 +30,10 @@ func TestNothingIsGivenUpForAChangeThatCannotWork(t *testing.T) {
 		"a typo in the successor to a port": {
 			from: []string{nodePort("old", "30020", "")}, to: []string{nodePort("new", "30020", "sessionAffinity: Typo,")},
 		},
+		"a port whose holder is marked to be kept": {
+			from: []string{nodePort("old", "30023", "")}, to: []string{nodePort("new", "30023", "")},
+			prepare: edit(`metadata: {annotations: {helm.sh/resource-policy: keep}}`),
+		},
 		"two Services that swap their ports": {
 			from: []string{nodePort("a", "30021", ""), nodePort("b", "30022", "")},
 			to:   []string{nodePort("a", "30022", ""), nodePort("b", "30021", "")},

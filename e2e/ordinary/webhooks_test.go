@@ -1,6 +1,8 @@
 package ordinary_test
 
 import (
+	"context"
+	"encoding/base64"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 )
 
 const serverPods = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: server}, spec: {selector: {matchLabels: {app: server}},
@@ -67,5 +70,71 @@ func TestReleaseUnderASecondNameIsOnlyAsHealthyAsItsWebhook(t *testing.T) {
 	}
 	if owner := object.ReleaseOf(e.find(server.Guard())); owner != e.Name {
 		t.Errorf("the webhook now belongs to %s", owner)
+	}
+}
+
+func TestDroppedFieldsGoThoughASilentWebhookPreventsTheDryRun(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	guard := strings.NewReplacer(`apiGroups: [""]`, `apiGroups: ["", apps]`, "[configmaps]", "[deployments, services]").Replace(server.Guard())
+	e.apply(guard, server.Service(), serverPods, deployment("serviceAccountName: app,", ""), service("web", "clusterIP: None, "+port80))
+	server.Down()
+	app := e.find(deployment("", ""))
+	e.standIn(func(ctx context.Context) {
+		if e.Client.Get(ctx, client.ObjectKeyFromObject(app), app) == nil && app.GetGeneration() > 1 {
+			server.Allow()
+		}
+	})
+	to := []string{deployment("", "args: [a]"), service("web", port80), guard, server.Service(), serverPods}
+	e.apply(to...)
+	if account, ip := e.field(to[0], "/spec/template/spec/serviceAccountName"), e.field(to[1], "/spec/clusterIP"); account == "app" || ip == "None" {
+		t.Errorf("the account is %s, and the cluster IP %s", account, ip)
+	}
+}
+
+func TestWebhookThatSomeonePointedAtAURLCallsItsServiceAgain(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := []string{server.Guard(), server.Service(), serverPods}
+	e.apply(release...)
+	e.Check(e.edit(release[0], `[{op: remove, path: /webhooks/0/clientConfig/service},
+		{op: add, path: /webhooks/0/clientConfig/url, value: "`+server.URL+`"}]`))
+	if e.apply(release...); e.field(release[0], "/webhooks/0/clientConfig/url") != "<nil>" {
+		t.Error("it still calls the URL")
+	}
+}
+
+func TestAdoptionBringsNewRulesThoughAControllerOwnsThem(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	live := e.Object(server.Guard())
+	e.Check(e.Client.Create(t.Context(), live, client.FieldOwner("kubectl-client-side-apply")))
+	patch := `[{"op": "add", "path": "/webhooks/0/rules/0/resources/-", "value": "podtemplates"}]`
+	e.Check(e.Client.Patch(t.Context(), live, client.RawPatch(types.JSONPatchType, []byte(patch)), client.FieldOwner("webhook")))
+	e.apply(strings.Replace(server.Guard(), "[configmaps]", "[configmaps, limitranges]", 1), server.Service(), serverPods)
+	if got := e.field(server.Guard(), "/webhooks/0/rules/0/resources"); !strings.Contains(got, "limitranges") {
+		t.Errorf("the rule is for %s", got)
+	}
+}
+
+func TestOldCAStaysUntilAPersonHasFinishedTheRollout(t *testing.T) {
+	e := begin(t)
+	server, next := e.Webhook(e.Name, "server"), e.Webhook(e.Name, "unused")
+	encode := base64.StdEncoding.EncodeToString
+	release := func(ca []byte) []string {
+		guard := strings.Replace(server.Guard(), encode(server.CA), encode(ca), 1)
+		return []string{guard, server.Service(), serverPods, named("v1", "Secret", "tls", "data: {tls.crt: "+encode(ca)+"}")}
+	}
+	bundle := func() string { return e.field(server.Guard(), "/webhooks/0/clientConfig/caBundle") }
+	e.apply(release(server.CA)...)
+	e.Check(e.edit(serverPods, `spec: {paused: true}`))
+	// The server keeps its old certificate, so this passes only while the old CA is trusted.
+	if result := e.try(release(next.CA)...); result.Err != nil || bundle() != encode(slices.Concat(server.CA, next.CA)) {
+		t.Fatalf("got %v, changes: %v", result.Err, result.Changes)
+	}
+	// The stand-in has replaced the pods.
+	preview, err := e.installer.Preview(t.Context(), e.request(e.Name, release(next.CA)...))
+	if e.Check(err); len(preview.Plan.Steps(plan.Update)) != 1 || !strings.Contains(preview.Plan.Steps(plan.Update)[0].Reason, "the old CA goes") {
+		t.Errorf("updates: %v", preview.Plan.Steps(plan.Update))
 	}
 }

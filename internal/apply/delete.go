@@ -74,6 +74,11 @@ func (e *Executor) awaitGone(ctx context.Context, steps []plan.Step) error {
 			if err != nil {
 				return "", err
 			}
+			for _, step := range pending {
+				if isRequired(step) && e.undeleted.has(step.Object) {
+					return "", fmt.Errorf("the rest is not pruned, since the finalizer of %s may need it", step.Object)
+				}
+			}
 			pending = slices.DeleteFunc(pending, func(step plan.Step) bool {
 				gone := found[step.Object] == nil || found[step.Object].GetUID() != uidOf(step)
 				if gone && step.Forgets {

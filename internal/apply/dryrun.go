@@ -36,7 +36,8 @@ func sendTrial(ctx context.Context, client *cluster.Client, manager string, step
 		FieldManager: manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
 	})
 	passing := apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) ||
-		(apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...)
+		(apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) ||
+		(err != nil && plan.NamesHolder(err.Error(), o.GetName()))
 	if passing && webhook.DeniedBy(err) == "" {
 		return nil
 	}

@@ -93,7 +93,8 @@ func (e *Executor) runStage(ctx context.Context, stage plan.Stage) error {
 	for n, lane := range lanes {
 		running.Go(func() {
 			for _, wave := range wavesOf(lane) {
-				if errs[n] = append(errs[n], e.runWave(ctx, wave)); ctx.Err() != nil {
+				err := e.runWave(ctx, wave)
+				if errs[n] = append(errs[n], err); ctx.Err() != nil || (err != nil && slices.ContainsFunc(wave, isRequired)) {
 					return
 				}
 			}
@@ -107,6 +108,8 @@ func (e *Executor) runStage(ctx context.Context, stage plan.Stage) error {
 	}
 	return errors.Join(slices.Concat(errs...)...)
 }
+
+func isRequired(step plan.Step) bool { return step.Wait != nil && step.Wait.Required }
 
 func wavesOf(steps []plan.Step) [][]plan.Step {
 	waves := groupBy(steps, func(step plan.Step) int { return step.Wave })

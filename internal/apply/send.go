@@ -80,8 +80,7 @@ func (s *sender) send(ctx context.Context, r request, try func() error) error {
 			// An exemption may have come into force while the request was on its way.
 			return cluster.NoRetry(s.journalIfUnseen(ctx, r.content, false))
 		}
-		if r.content != nil && r.content.Write != nil && r.content.Write.Rejudged && isJudgement(err) &&
-			time.Since(started) < judgesTimeout {
+		if r.content != nil && rulesAreChanging(r.content.Write, err) && time.Since(started) < judgesTimeout {
 			return cluster.TryAgain(err)
 		}
 		return classify(err, r)
@@ -92,8 +91,13 @@ func (s *sender) send(ctx context.Context, r request, try func() error) error {
 	return err
 }
 
-// judgesTimeout is how long the API server may go on with an old policy or quota. It gives no sign when it stops.
+// judgesTimeout is how long the API server may go on with an old policy, quota or schema. It gives no sign when it stops.
 const judgesTimeout = 10 * time.Second
+
+// rulesAreChanging reports whether a write, which may be nil, may be refused only by what the run has just replaced.
+func rulesAreChanging(write *plan.Write, err error) bool {
+	return write != nil && ((write.Rejudged && isJudgement(err)) || (write.Redefined && cluster.IsInvalid(err)))
+}
 
 // isJudgement reports whether a refusal may come from an admission policy, a quota or a limit range.
 func isJudgement(err error) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/fluxcd/pkg/ssa"
 	ssaerrors "github.com/fluxcd/pkg/ssa/errors"
@@ -85,6 +86,11 @@ func (e *Executor) apply(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
+	for _, field := range step.Write.Dropped {
+		if slices.Contains(plan.Leftovers(stored, step.Write.Object), field) {
+			return cluster.NoRetry(surprise("%s has kept a dropped field, and a new plan can tell how to clear it", step.Object))
+		}
+	}
 	if fields := object.NotApplied(step.Write.Object, stored); len(fields) > 0 {
 		e.Progress.Warn(check.NotApplied(step.Object, fields))
 	}
@@ -106,7 +112,7 @@ func (e *Executor) update(ctx context.Context, step plan.Step) error {
 		}
 		// ssa always dry-runs first, and the dry-run of a large schema costs the server as much as the write.
 		// Nor does it return the object, which matters where no dry-run has shown the result before.
-		if !step.Object.Is(object.CRD) && !write.Untried {
+		if !step.Object.Is(object.CRD) && !write.Untried && len(write.Dropped) == 0 {
 			if changed, err := e.applyIfChanged(ctx, write.Object); err != nil || changed || !write.Claims {
 				return err
 			}
@@ -161,28 +167,6 @@ func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object
 		return live, cluster.NoRetry(err)
 	}
 	return e.Client.SetManagedFields(ctx, step.Resource, live, patches[0].Value, e.plan.Manager)
-}
-
-// writeWebhooks applies a configuration. It is composed from a fresh read, since the gates must stay as they are.
-func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
-	_, mayPutBack := stepOn(e.plan.When(plan.NotProven), step.Object)
-	return e.sendContent(ctx, step, func() error {
-		live, err := e.takeOver(ctx, step)
-		if err != nil {
-			return err
-		}
-		send := plan.ComposeWebhooks(step.Write, live, e.plan.Manager, step.Action == plan.Register)
-		if live != nil {
-			send.SetResourceVersion(live.GetResourceVersion())
-		}
-		if live != nil && mayPutBack && step.Action != plan.Register {
-			if err := e.Recorder.AddUnproven(ctx, live); err != nil {
-				return cluster.NoRetry(err)
-			}
-		}
-		_, err = e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
-		return err
-	})
 }
 
 // recreate deletes an object only once the server has refused to update it and accepted its replacement.

@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -52,6 +53,23 @@ func (k *Keeper) Trust(ctx context.Context, hook webhook.Webhook, manager string
 		for _, e := range entries {
 			if object.String(e, "name") == hook.Name {
 				object.Set(e, hook.CABundle(), "clientConfig", "caBundle")
+			}
+		}
+		return entries
+	})
+}
+
+// Readdress makes a live webhook call the Service or the URL of hook, and changes nothing else.
+func (k *Keeper) Readdress(ctx context.Context, hook webhook.Webhook, manager string) error {
+	address, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&hook.Spec.ClientConfig)
+	if err != nil {
+		return err
+	}
+	return k.edit(ctx, hook.Configuration, manager, func(entries []entry) []entry {
+		for _, e := range entries {
+			if object.String(e, "name") == hook.Name {
+				address["caBundle"] = object.Value(e, "clientConfig", "caBundle")
+				e["clientConfig"] = address
 			}
 		}
 		return entries

@@ -43,7 +43,8 @@ func overlay(live, sent any) any {
 	return sent
 }
 
-// Extras returns the outermost fields and named items that live has and sent lacks, apart from metadata and status.
+// Extras returns the outermost fields and named items that live has and sent lacks or leaves blank,
+// apart from metadata and status.
 func Extras(live, sent *Object) []FieldPath {
 	fields := maps.Clone(live.Object)
 	delete(fields, "metadata")
@@ -52,7 +53,7 @@ func Extras(live, sent *Object) []FieldPath {
 }
 
 func extras(path FieldPath, live, sent any) (found []FieldPath) {
-	if sent == nil {
+	if sent == nil || (sent == "" && live != "") {
 		return []FieldPath{path}
 	}
 	switch had := live.(type) {
@@ -109,15 +110,23 @@ func Without(o *Object, paths []FieldPath) *Object {
 }
 
 // NotApplied lists the fields of sent that the server's reply lacks, or has another value in.
-// It passes over what others have added to a list, and over another spelling of a quantity.
+// It passes over what others have added to a list, another spelling of a quantity, and a blank that got a default.
 func NotApplied(sent, reply *Object) (paths []string) {
 	for _, change := range Compare(sent.Object, reply.Object) {
-		_, isList := change.From.([]any)
 		asked, askedErr := resource.ParseQuantity(fmt.Sprint(change.To))
 		got, gotErr := resource.ParseQuantity(fmt.Sprint(change.From))
-		if !isList && !isEmpty(change.To) && (askedErr != nil || gotErr != nil || asked.Cmp(got) != 0) {
+		if change.To != "" && !holdsAll(change.From, change.To) && (askedErr != nil || gotErr != nil || asked.Cmp(got) != 0) {
 			paths = append(paths, change.Path)
 		}
 	}
 	return paths
+}
+
+// holdsAll reports whether have is a list with each item of want.
+func holdsAll(have, want any) bool {
+	had, isList := have.([]any)
+	wanted, _ := want.([]any)
+	return isList && !slices.ContainsFunc(wanted, func(item any) bool {
+		return !slices.ContainsFunc(had, func(other any) bool { return Matches(item, other) })
+	})
 }

@@ -55,18 +55,40 @@ func GracePeriod(workload *Object) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// Mounts returns the ConfigMaps and Secrets without which a workload's pods cannot start.
+// Mounts returns the ConfigMaps and Secrets that a workload's pods mount, and cannot start without.
 func Mounts(workload *Object) []Ref {
-	var refs []Ref
+	return sourcesIn(workload, volumeSources(workload), false)
+}
+
+// References adds to Mounts the optional ones, and those that variables come from.
+func References(workload *Object) []Ref {
+	sources := volumeSources(workload)
+	for _, container := range Containers(workload) {
+		sources = append(sources, Maps(container, "envFrom")...)
+		for _, variable := range Maps(container, "env") {
+			sources = append(sources, Map(variable, "valueFrom"))
+		}
+	}
+	return sourcesIn(workload, sources, true)
+}
+
+func volumeSources(workload *Object) (sources []map[string]any) {
+	for _, volume := range Maps(PodTemplate(workload), "spec", "volumes") {
+		sources = append(append(sources, Maps(volume, "projected", "sources")...), volume)
+	}
+	return sources
+}
+
+func sourcesIn(workload *Object, sources []map[string]any, optional bool) (refs []Ref) {
 	add := func(kind string, source map[string]any) {
-		if name := cmp.Or(String(source, "name"), String(source, "secretName")); name != "" && !Bool(source, "optional") {
+		if name := cmp.Or(String(source, "name"), String(source, "secretName")); name != "" && (optional || !Bool(source, "optional")) {
 			refs = append(refs, Ref{Kind: kind, Namespace: workload.GetNamespace(), Name: name})
 		}
 	}
-	for _, volume := range Maps(PodTemplate(workload), "spec", "volumes") {
-		for _, source := range append(Maps(volume, "projected", "sources"), volume) {
-			add(ConfigMap.Kind, Map(source, "configMap"))
-			add(Secret.Kind, Map(source, "secret"))
+	for _, source := range sources {
+		for _, suffix := range []string{"", "Ref", "KeyRef"} {
+			add(ConfigMap.Kind, Map(source, "configMap"+suffix))
+			add(Secret.Kind, Map(source, "secret"+suffix))
 		}
 	}
 	return refs

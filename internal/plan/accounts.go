@@ -10,6 +10,9 @@ import (
 
 var configurationResources = []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"}
 
+// readOnlyRoles are those of Kubernetes' own roles that releases bind to, and that allow no write.
+var readOnlyRoles = []string{"view", "system:auth-delegator", "extension-apiserver-authentication-reader"}
+
 // accountMayWrite reports whether a workload's service account may be able to write one of the resources.
 // It goes by the release's own roles. An account or a role from elsewhere may be able to do anything.
 func accountMayWrite(a *Analysis, workload *object.Object, resources ...string) bool {
@@ -22,9 +25,13 @@ func accountMayWrite(a *Analysis, workload *object.Object, resources ...string) 
 			return false
 		}
 		binding, _ := object.As[rbacv1.RoleBinding](d.Object.Object)
+		role := a.shipped(roleOf(binding))
+		if role == nil && slices.Contains(readOnlyRoles, binding.RoleRef.Name) {
+			return false
+		}
 		return slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
 			return subject.Kind == rbacv1.ServiceAccountKind && subject.Name == account.Name
-		}) && grantsWrite(a.shipped(roleOf(binding)), resources)
+		}) && grantsWrite(role, resources)
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -48,6 +50,10 @@ type Analysis struct {
 	grace   time.Duration
 	// changesJudges means that the run changes the release's own policies or quotas.
 	changesJudges bool
+	// rivals are the kinds of which one object may hold what another needs.
+	rivals map[schema.GroupKind]bool
+	// templates holds, for a kind, the updates that may change its schema.
+	templates map[schema.GroupKind][]*Target
 	// heals means that the run may remove the cause of a crash loop.
 	heals bool
 	// restartsSilent allows a restart of Ready pods that do not answer, even if nothing was written for them.

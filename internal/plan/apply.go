@@ -29,7 +29,6 @@ func Apply(input Input) (*Plan, *Analysis) {
 	decideMigrations(a)
 	decideServers(a)
 	decideSwaps(a)
-	rollForRenewals(a)
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)
 	findJudges(a)

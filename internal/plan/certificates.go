@@ -2,9 +2,9 @@ package plan
 
 import (
 	"encoding/base64"
-	"maps"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -12,15 +12,12 @@ import (
 // A new certificate is swapped in with no failed request: the caBundle holds both CAs, the Secret is written and
 // the pods roll, only new pods answer, and then the old CA goes. The live caBundle shows how far a killed run got.
 
-// certificateAnnotation is set on a server's pod template to roll its pods.
-const certificateAnnotation = "staged-installer/certificate"
-
 // swap is a caBundle that the release changes.
 type swap struct {
 	service object.Ref
 	// webhook is the admission webhook that has the caBundle, or zero for a CRD or an APIService.
-	webhook       webhook.Webhook
-	shipped, both string
+	webhook             webhook.Webhook
+	live, shipped, both string
 }
 
 // caPath returns where a CRD or an APIService has its caBundle.
@@ -34,7 +31,7 @@ func caPath(ref object.Ref) []string {
 func swapsOf(t *Target) (swaps []swap) {
 	add := func(s swap, live string) {
 		if webhook.ValidCA(s.shipped) && webhook.ValidCA(live) && s.shipped != live {
-			s.both = webhook.JoinCAs(live, s.shipped)
+			s.live, s.both = live, webhook.JoinCAs(live, s.shipped)
 			swaps = append(swaps, s)
 		}
 	}
@@ -53,82 +50,86 @@ func swapsOf(t *Target) (swaps []swap) {
 
 func decideSwaps(a *Analysis) {
 	for _, t := range a.Targets {
-		if t.Action != Update && t.Action != Adopt {
-			continue
+		if t.Action == Update || t.Action == Adopt {
+			claimNewCA(a, t)
+			t.swaps = swapsOf(t)
 		}
-		t.swaps = swapsOf(t)
 		for _, s := range t.swaps {
 			if t.Ref.Is(object.CRD) {
 				object.Set(t.Send.Object, s.both, caPath(t.Ref)...)
 			}
-			if server := FindServer(a.Servers, s.service); server != nil && changesCertificate(a, s.service.Namespace) {
-				rollForCertificate(a, server, s.shipped)
-			}
+			rollForCA(a, s.service, s.shipped, t.entry.Digest != t.Digest)
 		}
+	}
+	rollForRenamedWebhooks(a)
+	rollForRenewals(a)
+	for _, t := range a.Targets {
+		keepOldCA(a, t)
+		dropOldCA(a, t)
 	}
 }
 
-// rollForRenewals covers a certificate that is new while its CA is not, and that a server's pods mount.
-func rollForRenewals(a *Analysis) {
-	for i := range a.Servers {
-		for _, ref := range a.Servers[i].Workloads {
-			t := a.Target(ref)
-			// A killed run may have rolled the pods by their template already.
-			if t.previous != nil && !object.Matches(object.PodTemplate(t.Object), object.PodTemplate(t.previous)) {
-				continue
-			}
-			for _, mount := range object.Mounts(t.Object) {
-				if certificate := renewedCertificate(a.Target(mount)); certificate != "" {
-					rollForCertificate(a, &a.Servers[i], certificate)
-				}
-			}
-		}
+func callsAServer(t *Target) bool {
+	return t.Live != nil && (t.Ref.IsWebhookConfiguration() || len(webhook.CalledServices(t.Live)) > 0)
+}
+
+// claimNewCA takes a caBundle back from a controller, if the release changes both it and a certificate.
+func claimNewCA(a *Analysis, t *Target) {
+	if !callsAServer(t) || t.previous == nil ||
+		len(swapsOf(&Target{Desired: t.Desired, Live: t.previous, Send: t.Object})) == 0 {
+		return
+	}
+	if slices.ContainsFunc(a.Targets, func(secret *Target) bool { return renewedCertificate(secret) != "" }) {
+		t.claimsCA = true
+		t.compose()
 	}
 }
 
-// renewedCertificate returns a certificate that a Secret, which may be nil, has in place of the last revision's.
-func renewedCertificate(secret *Target) string {
-	if secret == nil || secret.previous == nil || !secret.Ref.Is(object.Secret) {
-		return ""
-	}
-	data := object.StringMap(secret.Object.Object, "data")
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		edited := slices.ContainsFunc(secret.Edits, func(edit Edit) bool { return edit.Key == key })
-		if before := object.String(secret.previous.Object, "data", key); before != data[key] && !edited &&
-			webhook.ValidCA(before) && webhook.ValidCA(data[key]) {
-			return data[key]
-		}
-	}
-	return ""
-}
-
-// changesCertificate is false if someone has only edited a caBundle. An unfinished run may have written the Secret.
-func changesCertificate(a *Analysis, namespace string) bool {
-	return slices.ContainsFunc(a.Targets, func(t *Target) bool {
-		if !t.Ref.Is(object.Secret) || t.Ref.Namespace != namespace || (!t.writes() && !a.History.Unsettled) {
-			return false
-		}
-		for _, value := range object.StringMap(t.Object.Object, "data") {
-			if webhook.ValidCA(value) {
-				return true
-			}
-		}
-		return false
-	})
-}
-
-// rollForCertificate covers pods that read their certificate only at start, and that the run would not replace anyway.
-func rollForCertificate(a *Analysis, server *Server, caBundle string) {
-	for _, ref := range server.Workloads {
-		t := a.Target(ref)
-		if !ref.KeepsPodsRunning() || t.Owner != "" || t.startsAnew() || (t.writes() && t.changes("spec.template")) {
+// keepOldCA leaves both CAs in a caBundle for as long as only a person can replace the old pods.
+func keepOldCA(a *Analysis, t *Target) {
+	for i := range t.swaps {
+		s := &t.swaps[i]
+		if !keepsOldPods(a, s.service) {
 			continue
 		}
-		if t.certificate == "" {
-			t.certificate = digestOf([]string{caBundle})[:16]
+		s.shipped, t.Object = s.both, t.Object.DeepCopy()
+		if t.Ref.IsWebhookConfiguration() {
+			object.Set(object.Named(t.Object.Object, s.webhook.Name, "webhooks"), s.both, "clientConfig", "caBundle")
+		} else {
+			object.Set(t.Object.Object, s.both, caPath(t.Ref)...)
 		}
-		server.Changing, a.grace = true, max(a.grace, object.GracePeriod(t.Live))
+		t.compose()
 	}
+}
+
+// dropOldCA finishes a swap that has waited for a person.
+func dropOldCA(a *Analysis, t *Target) {
+	if t.Action != "" || t.Owner != "" || !callsAServer(t) {
+		return
+	}
+	t.compose()
+	if swaps := swapsOf(t); len(swaps) > 0 && !slices.ContainsFunc(swaps, func(s swap) bool {
+		return webhook.JoinCAs(s.live, s.shipped) != s.live || keepsOldPods(a, s.service)
+	}) {
+		t.Action, t.Reason = Update, "the old CA goes, now that no old pod is left"
+	} else {
+		t.Send = nil
+	}
+}
+
+func keepsOldPods(a *Analysis, service object.Ref) bool {
+	server := FindServer(a.Servers, service)
+	return server != nil && slices.ContainsFunc(server.Workloads, func(ref object.Ref) bool {
+		t := a.Target(ref)
+		if t.startsAnew() {
+			return false
+		}
+		after, rolls := t.Live, t.certificate != "" || health.Of(t.Live).Manual != "" || !health.Of(t.Live).Ready()
+		if t.writes() {
+			after, rolls = object.Without(object.Overlay(t.Live, t.Send), t.droppedFields()), rolls || t.changes("spec.template")
+		}
+		return rolls && health.HoldsRollout(after)
+	})
 }
 
 // trustSteps add the new CA beside the old one. A CRD gets both with its write.
@@ -150,23 +151,14 @@ func trustSteps(a *Analysis) (steps []Step) {
 	return steps
 }
 
-func rollSteps(a *Analysis) (steps []Step) {
-	for _, t := range a.Targets {
-		if t.certificate != "" {
-			step := t.step(Patch, "to roll its pods onto the new certificate")
-			step.Patch = mergePatch(t.certificate, "spec", "template", "metadata", "annotations", certificateAnnotation)
-			// Under the release's manager, the next apply would remove the annotation and roll the pods again.
-			step.Manager = object.RestartManager
-			steps = append(steps, step)
-		}
-	}
-	return steps
+func (t *Target) distrusts() bool {
+	return t.Ref.Is(object.CRD) && len(t.swaps) > 0 && t.swaps[0].shipped != t.swaps[0].both
 }
 
 // distrustSteps take the old CA out of CRDs. Configurations and APIServices lose it with their write.
 func distrustSteps(a *Analysis) (steps []Step) {
 	for _, t := range a.Targets {
-		if t.Ref.Is(object.CRD) && len(t.swaps) > 0 {
+		if t.distrusts() {
 			step := t.step(Patch, "the old CA goes")
 			step.Patch = mergePatch(t.swaps[0].shipped, caPath(t.Ref)...)
 			step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest}

@@ -26,7 +26,7 @@ func (t *Target) compose() {
 	case object.CRD:
 		t.composeConversion(whole)
 	case object.APIService:
-		whole.cedeCA("spec", "caBundle")
+		whole.cedeCA(t.claimsCA, "spec", "caBundle")
 		if object.String(whole.live, "spec", "caBundle") != "" {
 			// The server refuses this field beside a CA.
 			whole.cedeToController("spec", "insecureSkipTLSVerify")
@@ -75,9 +75,17 @@ func copyExceptVersions(crd *object.Object) *object.Object {
 func (t *Target) composeConversion(whole part) {
 	client := []string{"spec", "conversion", "webhook", "clientConfig"}
 	if object.Map(t.Send.Object, client...) != nil {
-		whole.cedeCA(append(client, "caBundle")...)
+		whole.cedeCA(t.claimsCA, append(client, "caBundle")...)
 		if object.Map(t.Send.Object, append(client, "service")...) != nil {
 			whole.cedeToController(append(client, "service", "path")...)
+		}
+		// The server refuses a URL beside a Service, and an apply cannot remove what a person has set.
+		for field, other := range map[string]string{"url": "service", "service": "url"} {
+			if shipped := object.Value(t.Send.Object, append(client, field)...); shipped != nil &&
+				object.Value(whole.live, append(client, other)...) != nil {
+				t.patchFirst(shipped, append(client, field)...)
+				t.patchFirst(nil, append(client, other)...)
+			}
 		}
 		return
 	}
@@ -153,11 +161,13 @@ func (f part) cedeToController(path ...string) {
 	}
 }
 
-// cedeCA never sends a placeholder, and never removes a CA that works.
-func (f part) cedeCA(path ...string) {
+// cedeCA never sends a placeholder, and never removes a CA that works. A shipped CA yields unless it is claimed.
+func (f part) cedeCA(claimed bool, path ...string) {
 	switch {
 	case webhook.ValidCA(object.String(f.send, path...)):
-		f.cedeToController(path...)
+		if !claimed {
+			f.cedeToController(path...)
+		}
 	case webhook.ValidCA(object.String(f.live, path...)):
 		f.keepLive(path...)
 	default:

@@ -51,17 +51,18 @@ func (a *Analysis) inUse(ref object.Ref) bool {
 	})
 }
 
-// finalizeBeforeTeardown moves the deletes that need a controller ahead of a teardown that removes it for good.
-// One that is down could not help, and would hold up the run that replaces it.
+// finalizeBeforeTeardown moves the deletes that need a controller ahead of its early removal: in a teardown, or as
+// a webhook's old server. One that is down could not help, and would hold up the run that replaces it.
 func finalizeBeforeTeardown(a *Analysis) {
-	works := func(d Dropped) bool { return d.Stage == Teardown && health.Of(d.Live).Ready() }
-	if !slices.ContainsFunc(a.droppedControllers(), works) {
+	controllers := a.droppedControllers()
+	at := slices.IndexFunc(controllers, func(d Dropped) bool { return d.Stage != Prune && health.Of(d.Live).Ready() })
+	if at < 0 {
 		return
 	}
 	for i, d := range a.Dropped {
 		if d.Action == Delete && isFinalized(d.Live) && !d.Ref.HoldsUserData() && !a.inUse(d.Ref) {
 			if d.Stage == Prune || d.Stage == Teardown {
-				a.Dropped[i].Stage, a.Dropped[i].needsController = Teardown, true
+				a.Dropped[i].Stage, a.Dropped[i].needsController = controllers[at].Stage, true
 			}
 		}
 	}

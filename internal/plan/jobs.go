@@ -1,10 +1,13 @@
 package plan
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // jobTTL is the path of a Job's time to live.
@@ -58,7 +61,33 @@ func lostCertificate(a *Analysis, job *Target) string {
 	if !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
 		return ""
 	}
-	return cmp.Or(missingCA(a, job.Object), missingSecret(a, job.Object))
+	// What a revision adds was never the Job's work, unless the Job names it.
+	isItsWork := func(ref object.Ref, existed bool) bool {
+		return existed || a.History.Installed == "" || strings.Contains(fmt.Sprint(object.PodTemplate(job.Object)), ref.Name)
+	}
+	lostCA := slices.ContainsFunc(a.Remaining, func(hook webhook.Webhook) bool {
+		return hook.LacksCA() && isItsWork(hook.Configuration, webhook.Has(a.History.Previous[hook.Configuration], hook.Name))
+	}) || slices.ContainsFunc(a.Targets, func(t *Target) bool {
+		_, _, calls := webhook.CalledService(t.Final)
+		return calls && lacksCA(t) && isItsWork(t.Ref, t.previous != nil && len(webhook.CalledServices(t.previous)) > 0)
+	})
+	if why := missingCA(a, job.Object); lostCA && why != "" {
+		return why
+	}
+	if slices.ContainsFunc(missingServerSecrets(a), func(secret object.Ref) bool { return isItsWork(secret, a.wasMounted(secret)) }) {
+		return missingSecret(a, job.Object)
+	}
+	return ""
+}
+
+// wasMounted reports whether a workload of the last revision mounted a Secret.
+func (a *Analysis) wasMounted(secret object.Ref) bool {
+	for ref, previous := range a.History.Previous {
+		if ref.IsWorkload() && slices.Contains(object.Mounts(previous), secret) {
+			return true
+		}
+	}
+	return false
 }
 
 func lacksData(a *Analysis, secret object.Ref) bool {

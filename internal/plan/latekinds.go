@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -12,22 +14,30 @@ func (d Desired) Describes(other Desired) bool {
 	return !d.Ref.IsBuiltIn() && d.Ref.GroupKind() != other.Ref.GroupKind() && d.mentions(other.Ref.Kind)
 }
 
-func (d Desired) mentions(text string) bool { return holdsText(d.Object.Object["spec"], text) }
+func (d Desired) mentions(text string) bool { return hasValue(d.Object.Object["spec"], text) }
 
-func holdsText(value any, text string) bool {
-	switch value := value.(type) {
-	case string:
-		return value == text
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return holdsText(item, text) })
-	case map[string]any:
-		for _, item := range value {
-			if holdsText(item, text) {
-				return true
-			}
+// findTemplates notes the updates from which a controller may make a new schema for another kind of the release.
+func findTemplates(a *Analysis) {
+	a.templates = map[schema.GroupKind][]*Target{}
+	for _, t := range a.Targets {
+		if _, seen := a.templates[t.Ref.GroupKind()]; seen || t.Ref.IsBuiltIn() || t.OwnKind || !t.writes() {
+			continue
+		}
+		a.templates[t.Ref.GroupKind()] = slices.DeleteFunc(slices.Clone(a.Targets), func(other *Target) bool {
+			return !other.writes() || other.Live == nil || !other.Describes(t.Desired)
+		})
+	}
+}
+
+func (a *Analysis) mayBeRedefined(t *Target) bool { return len(a.templates[t.Ref.GroupKind()]) > 0 }
+
+// orderAfterTemplates is for a write that the present schema of its kind refuses.
+func orderAfterTemplates(a *Analysis, t *Target) {
+	for _, template := range a.templates[t.Ref.GroupKind()] {
+		if a.Snapshot.Replies[template.Ref].Refusal == "" {
+			t.goesAfter(template)
 		}
 	}
-	return false
 }
 
 // MayBeServedLater reports whether a controller may yet define the kind and version of a custom resource.

@@ -8,14 +8,29 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// advanceWhatServersNeed writes a custom resource before the wait for a server that mounts the Secret issued for it.
+// advanceWhatServersNeed writes a custom resource before the wait for a server that uses what is issued for it.
 func advanceWhatServersNeed(a *Analysis) {
-	for _, secret := range missingServerSecrets(a) {
-		for _, t := range a.Targets {
-			issues := hasValue(t.Object.Object["spec"], secret.Name) || strings.HasPrefix(secret.Name, t.Ref.Name)
-			if issues && (t.Ref.Namespace == secret.Namespace || t.Ref.Namespace == "") {
-				advance(a, t)
+	for _, server := range a.Servers {
+		for _, workload := range server.Workloads {
+			for _, used := range object.References(a.Target(workload).Object) {
+				advanceIssuers(a, used)
 			}
+		}
+	}
+}
+
+// advanceIssuers finds the resources that name a Secret or a ConfigMap, or that a missing one is named after.
+func advanceIssuers(a *Analysis, used object.Ref) {
+	if shipped := a.Target(used); shipped != nil && len(object.Map(shipped.Object.Object, "data")) > 0 {
+		return
+	}
+	for _, t := range a.Targets {
+		if !t.OwnKind || (t.Ref.Namespace != used.Namespace && t.Ref.Namespace != "") {
+			continue
+		}
+		namesake := strings.HasPrefix(used.Name, t.Ref.Name) || strings.Contains(used.Name+"-", "-"+t.Ref.Name+"-")
+		if t.mentions(used.Name) || (namesake && lacksData(a, used)) {
+			advance(a, t)
 		}
 	}
 }
@@ -56,25 +71,37 @@ func missingServerSecrets(a *Analysis) (secrets []object.Ref) {
 // delayMutatedPods creates pods only once the release's mutating webhook can change them, unless its server needs them.
 func delayMutatedPods(a *Analysis) {
 	for _, hook := range a.Remaining {
-		if !hook.Mutating() || (hook.InService() && a.Outage(hook) == "" && !losesServer(a, hook)) {
+		if !hook.Mutating() {
 			continue
 		}
-		if shipped := a.finalWebhook(hook); len(shipped.Spec.Rules) > 0 {
-			hook = shipped
+		works, final := hook.InService() && a.Outage(hook) == "" && !losesServer(a, hook), a.finalWebhook(hook)
+		if len(final.Spec.Rules) == 0 {
+			final.Spec.Rules = hook.Spec.Rules
 		}
 		for _, t := range a.Targets {
 			makesPods := t.Ref.IsWorkload() && t.writes() && t.Stage == Workloads &&
 				(t.startsAnew() || t.changes("spec.template"))
-			if !makesPods || t.Object.GetAnnotations()[object.StageAnnotation] != "" || a.serves(t) ||
-				mayIssueCertificate(a, t) {
+			if !makesPods || t.Object.GetAnnotations()[object.StageAnnotation] != "" || a.serves(t) {
 				continue
 			}
-			pod := a.Admission.kindRequest(webhook.Create, object.Pod, t.Ref.Namespace, object.PodLabels(t.Object))
-			if hook.Guards(pod) || a.guardsWrite(hook, t) {
+			// A webhook in service misses the pods too, if it is only about to select them.
+			misses := !works || (!a.mutatesPods(hook, t) && a.changesWebhook(hook))
+			if misses && a.mutatesPods(final, t) && !mayIssueCertificate(a, t) {
 				t.Stage, t.Reason = Resources, t.Reason+"; once "+hook.Name+" can change it"
 			}
 		}
 	}
+}
+
+func (a *Analysis) changesWebhook(hook webhook.Webhook) bool {
+	t := a.Target(hook.Configuration)
+	return t != nil && t.writes()
+}
+
+// mutatesPods goes by the selectors alone for a webhook whose pod has yet to write the rules.
+func (a *Analysis) mutatesPods(hook webhook.Webhook, t *Target) bool {
+	pod := a.Admission.kindRequest(webhook.Create, object.Pod, t.Ref.Namespace, object.PodLabels(t.Object))
+	return hook.Guards(pod) || a.guardsWrite(hook, t) || (len(hook.Spec.Rules) == 0 && hook.SinglesOut(pod))
 }
 
 // mayIssueCertificate reports whether a webhook may be waiting for something that the workload has the right to make.

@@ -69,19 +69,90 @@ func TestKilledCertificateSwapIsFinished(t *testing.T) {
 func TestFinishedJobRunsAgainOnlyForACertificateThatItMayMake(t *testing.T) {
 	const added = `{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: added},
 		webhooks: [{name: added.sample.test, clientConfig: {service: {name: webhook, namespace: sample}}}]}`
+	certified := withCertificate(t)
 	for name, test := range map[string]struct {
-		server, account string
-		again           bool
+		from, to, job string
+		again         bool
 	}{
-		"the server writes its own CA": {manifests.Sample, "webhook", false},
-		"the Job has no such right":    {sample(mounting...), "default", false},
-		"the Job may write the CA":     {sample(mounting...), "webhook", true},
+		"the server writes its own CA":    {manifests.Sample, manifests.Sample, "serviceAccountName: webhook", false},
+		"the Job has no such right":       {sample(mounting...), sample(mounting...), "serviceAccountName: default", false},
+		"a CA is lost":                    {sample(mounting...), sample(mounting...), "serviceAccountName: webhook", true},
+		"a webhook is added":              {certified, with(certified, added), "serviceAccountName: webhook", false},
+		"the Job names the added webhook": {certified, with(certified, added), "serviceAccountName: webhook, containers: [{args: [added]}]", true},
+		"a mount is added": {
+			certified, strings.Replace(certified, "secretName: certificate", "secretName: issued", 1), "serviceAccountName: elsewhere", false,
+		},
 	} {
-		job := `{apiVersion: batch/v1, kind: Job, metadata: {name: job}, spec: {template: {spec: {serviceAccountName: ` + test.account + `}}}}`
-		input := upgrade(t, with(test.server, job), with(test.server, job, added))
+		job := `{apiVersion: batch/v1, kind: Job, metadata: {name: job}, spec: {template: {spec: {` + test.job + `}}}}`
+		input := upgrade(t, with(test.from, job), with(test.to, job))
 		input.Snapshot.Live[ref(object.Job, "job")].Object["status"] = parse(t, `{conditions: [{type: Complete, status: "True"}]}`)
 		if p, _ := build(plan.Apply, input); (len(p.Steps(plan.Recreate)) > 0) != test.again {
 			t.Errorf("%s:\n%s", name, strings.Join(steps(p), "\n"))
+		}
+	}
+}
+
+func TestStepComesWhenItsNeedIsMet(t *testing.T) {
+	const (
+		createsApp = "resources create Deployment/sample/app"
+		issues     = "config create Widget/sample/one"
+		rolls      = "workloads patch Deployment/sample/webhook"
+		prunesOld  = "workloads delete Deployment/sample/old"
+		widget     = `{apiVersion: sample.test/v1, kind: Widget, metadata: {name: one}, spec: {target: issued}}`
+		viewer     = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: app},
+			roleRef: {kind: ClusterRole, name: view}, subjects: [{kind: ServiceAccount, name: default}]}`
+		finalized = `{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [sample.test/cleanup]}}`
+	)
+	mutator := func(fields string) string {
+		return sample("- name: defaults.sample.test\n", fields+"\n")
+	}
+	selecting := func(app string) string { return "  objectSelector: {matchLabels: {app: " + app + "}}" }
+	server := func(fields string) string {
+		return sample("      containers:\n", "      "+fields+"\n      containers:\n")
+	}
+	pods := func(name, spec string) string {
+		return `{apiVersion: apps/v1, kind: Deployment, metadata: {name: ` + name + `}, spec: {template: {spec: {` + spec + `}}}}`
+	}
+	renamed := func(spec string, more ...string) plan.Input {
+		return upgrade(t, with(manifests.Sample, append(more, pods("old", spec))...), with(manifests.Sample, append(more, pods("new", spec))...))
+	}
+	keyStore := func() string {
+		return strings.Replace(withCertificate(t), "data: {tls.crt: ", "data: {keystore: YWJj", 1)
+	}
+	injected := upgrade(t, withCertificate(t), withCertificate(t))
+	own(injected.Snapshot.Live[configHook], "injector", "Update", fieldsOf(map[string]any{"webhooks": injected.Snapshot.Live[configHook].Object["webhooks"]}))
+	const claim = `volumes: [{name: a, persistentVolumeClaim: {claimName: data}}]`
+	for name, test := range map[string]struct {
+		input plan.Input
+		want  string
+	}{
+		"pods whose account may only view":          {fresh(t, with(mutator(injector), app, viewer)), createsApp},
+		"pods that a webhook without rules selects": {fresh(t, with(mutator("- name: defaults.sample.test\n"+selecting("app")), app)), createsApp},
+		"pods that an armed webhook is about to select": {
+			upgrade(t, mutator(injector+selecting("other")), with(mutator(injector+selecting("app")), app)), createsApp,
+		},
+		"a Secret in variables":           {fresh(t, with(server("initContainers: [{envFrom: [{secretRef: {name: issued}}]}]"), widget)), issues},
+		"an optional ConfigMap":           {fresh(t, with(server("volumes: [{configMap: {name: issued, optional: true}}]"), widget)), issues},
+		"a Secret with its issuer's name": {fresh(t, with(server("volumes: [{secret: {secretName: cert-one}}]"), widget)), issues},
+		"a certificate in a key store":    {upgrade(t, keyStore(), keyStore()), rolls},
+		"a certificate for renamed webhooks": {
+			upgrade(t, keyStore(), strings.ReplaceAll(strings.Replace(keyStore(), "kind: CustomResourceDefinition", "kind: ConfigMap", 1), "\n- name: ", "\n- name: new.")), rolls,
+		},
+		"a CA that an injector once wrote": {injected, "config trust " + configHook.String()},
+		"a host port":                      {renamed(`containers: [{name: a, ports: [{containerPort: 80, hostPort: 80}]}]`), prunesOld},
+		"a port of the host's network":     {renamed(`hostNetwork: true, containers: [{name: a, ports: [{containerPort: 80}]}]`), prunesOld},
+		"a claim":                          {renamed(claim), prunesOld},
+		"a claim for many": {
+			renamed(claim, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteMany]}}`),
+			"prune delete Deployment/sample/old",
+		},
+		"a finalizer of a webhook's old server": {
+			upgrade(t, with(manifests.Sample, finalized), sample("Deployment\nmetadata: {name: webhook", "Deployment\nmetadata: {name: new")),
+			"endpoints delete ConfigMap/sample/held",
+		},
+	} {
+		if p, _ := build(plan.Apply, test.input); !slices.Contains(steps(p), test.want) {
+			t.Errorf("%s: no %s in\n%s", name, test.want, strings.Join(steps(p), "\n"))
 		}
 	}
 }

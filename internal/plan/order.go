@@ -1,129 +1,144 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// isPolicy reports whether an object makes the API server refuse or change other writes, without a webhook.
-func isPolicy(ref object.Ref) bool {
-	return ref.Is(object.Quota, object.LimitRange) ||
-		(ref.Group == object.ValidatingWebhooks.Group && !ref.IsWebhookConfiguration())
-}
-
-// findJudges marks the release's policies and quotas, and the objects that its policies take parameters from.
-func findJudges(a *Analysis) {
-	var parameters []admissionv1.ParamRef
-	for _, t := range a.Targets {
-		if t.judges = isPolicy(t.Ref); t.judges && object.Map(t.Object.Object, "spec", "paramRef") != nil {
-			ref, _ := object.As[admissionv1.ParamRef](object.Map(t.Object.Object, "spec", "paramRef"))
-			parameters = append(parameters, ref)
+// findRivals notes the kinds of which an object leaves or changes, and so may hold what another one needs.
+func findRivals(a *Analysis) {
+	a.rivals = map[schema.GroupKind]bool{}
+	for _, dropped := range a.Dropped {
+		if dropped.Stage == Prune && dropped.Live != nil {
+			a.rivals[dropped.Ref.GroupKind()] = true
 		}
 	}
 	for _, t := range a.Targets {
-		t.judges = t.judges || slices.ContainsFunc(parameters, func(ref admissionv1.ParamRef) bool {
-			selector, err := metav1.LabelSelectorAsSelector(ref.Selector)
-			named := ref.Name == t.Ref.Name || (err == nil && selector.Matches(labels.Set(t.Object.GetLabels())))
-			return named && (ref.Namespace == "" || ref.Namespace == t.Ref.Namespace)
-		})
-		a.changesJudges = a.changesJudges || (t.judges && t.writes())
+		if t.Ref.Is(object.Service) && t.writes() && t.Live != nil && t.changes("spec") {
+			a.rivals[object.Service] = true
+		}
+	}
+}
+
+// orderByNeed moves a delete or a write ahead of a write that cannot work without it.
+func orderByNeed(a *Analysis) {
+	findRivals(a)
+	findTemplates(a)
+	for _, t := range a.Targets {
+		if !t.writes() || !slices.Contains(MovableStages, t.Stage) {
+			continue
+		}
+		orderAfterDroppedPods(a, t)
+		if refusal := a.Snapshot.Replies[t.Ref].Refusal; refusal != "" {
+			orderAfterDropped(a, t, refusal)
+			orderAfterHolders(a, t, refusal)
+			orderAfterTemplates(a, t)
+		}
+	}
+	for _, t := range a.Targets {
+		t.turn = turnOf(t, nil)
+	}
+}
+
+// goesBefore moves a delete ahead of a write.
+func (d *Dropped) goesBefore(t *Target) {
+	if t.Stage.Before(d.Stage) {
+		d.Stage, d.Reason = t.Stage, d.Reason+fmt.Sprintf("; %s needs what it holds", t.Ref)
+	}
+}
+
+func orderAfterDropped(a *Analysis, t *Target, refusal string) {
+	// A quota that the run changes may have the room.
+	lacksRoom := strings.Contains(refusal, "exceeded quota") && !a.changesQuota(t.Ref.Namespace)
+	for i := range a.Dropped {
+		dropped := &a.Dropped[i]
+		if dropped.Ref.GroupKind() != t.Ref.GroupKind() {
+			continue
+		}
+		holds := t.lacks(dropped.Live, refusal)
+		makesRoom := lacksRoom && dropped.Ref.Namespace == t.Ref.Namespace && t.Stage.Before(dropped.Stage)
+		switch {
+		case dropped.Action == Delete && (holds || makesRoom):
+			dropped.goesBefore(t)
+			t.follows, lacksRoom = true, false
+		case dropped.Action == Leave && holds && dropped.Heir == "":
+			t.Stuck = fmt.Sprintf("it needs what %s holds, which is %s", dropped.Ref, dropped.Reason)
+		}
+	}
+}
+
+// orderAfterHolders covers the objects that stay, and whose own writes free what the target needs.
+func orderAfterHolders(a *Analysis, t *Target, refusal string) {
+	for _, other := range a.Targets {
+		if other != t && other.Ref.GroupKind() == t.Ref.GroupKind() && other.writes() && t.lacks(other.Live, refusal) {
+			t.goesAfter(other)
+		}
+	}
+}
+
+func (t *Target) goesAfter(other *Target) {
+	t.after, t.follows = append(t.after, other), true
+	if t.Stage.Before(other.Stage) && slices.Contains(MovableStages, other.Stage) {
+		t.Stage = other.Stage
+	}
+}
+
+// turnOf counts the writes that must precede a target's, one after the other. Waiting are those that come after it.
+func turnOf(t *Target, waiting []*Target) (turn int) {
+	for _, other := range t.after {
+		if slices.Contains(waiting, other) {
+			t.Stuck = fmt.Sprintf("it and %s each need what the other holds, so one must move to a free value first", other.Ref)
+		} else {
+			turn = max(turn, 1+cmp.Or(other.turn, turnOf(other, append(waiting, t))))
+		}
+	}
+	return turn
+}
+
+// orderAfterDroppedPods covers what only the scheduler or the kubelet would refuse: a node's port, or a volume.
+// A webhook's old server is left until a new pod is Ready.
+func orderAfterDroppedPods(a *Analysis, t *Target) {
+	if !t.Ref.IsWorkload() || (!t.startsAnew() && !t.changes("spec.template")) {
+		return
 	}
 	for i := range a.Dropped {
-		if dropped := &a.Dropped[i]; isPolicy(dropped.Ref) && dropped.Action == Delete {
-			dropped.Stage, a.changesJudges = Config, true
-		}
-	}
-}
-
-// hasRival reports whether an object that the run prunes could hold what the target needs.
-func (a *Analysis) hasRival(t *Target) bool {
-	return slices.ContainsFunc(a.Dropped, func(dropped Dropped) bool {
-		return dropped.Action == Delete && dropped.Stage == Prune && dropped.Ref.GroupKind() == t.Ref.GroupKind()
-	})
-}
-
-// orderByNeed moves a delete or a write ahead of a write that the server refuses for what the other object holds.
-func orderByNeed(a *Analysis) {
-	for _, t := range a.Targets {
-		refusal := a.Snapshot.Replies[t.Ref].Refusal
-		if refusal == "" || !t.writes() || !slices.Contains(MovableStages, t.Stage) {
+		dropped := &a.Dropped[i]
+		if dropped.Action != Delete || dropped.Stage != Prune || (!dropped.Ref.KeepsPodsRunning() && !dropped.Ref.Is(object.Pod)) {
 			continue
 		}
-		// A quota that the run changes may have the room.
-		lacksRoom := strings.Contains(refusal, "exceeded quota") && !a.changesJudges
-		at := slices.IndexFunc(a.Dropped, func(dropped Dropped) bool {
-			if dropped.Action != Delete || dropped.Ref.GroupKind() != t.Ref.GroupKind() {
-				return false
-			}
-			return isHeldBy(dropped.Live, refusal) ||
-				(lacksRoom && dropped.Ref.Namespace == t.Ref.Namespace && t.Stage.Before(dropped.Stage))
-		})
-		if t.follows = at >= 0; t.follows && t.Stage.Before(a.Dropped[at].Stage) {
-			a.Dropped[at].Stage = t.Stage
-			a.Dropped[at].Reason += fmt.Sprintf("; %s needs what it holds", t.Ref)
+		held := a.exclusiveTo(dropped.Live)
+		if slices.ContainsFunc(a.exclusiveTo(t.Object), func(need string) bool { return slices.Contains(held, need) }) {
+			dropped.goesBefore(t)
 		}
-		orderAfterHolder(a, t, refusal)
 	}
 }
 
-// orderAfterHolder covers an object that stays, and whose own write frees what the target needs.
-func orderAfterHolder(a *Analysis, t *Target, refusal string) {
-	for _, other := range a.Targets {
-		if other == t || other.Ref.GroupKind() != t.Ref.GroupKind() || !other.writes() || !isHeldBy(other.Live, refusal) {
+// exclusiveTo names the host ports and the claims that a workload's pods may not be able to share.
+func (a *Analysis) exclusiveTo(workload *object.Object) (held []string) {
+	pod, _ := object.As[corev1.PodSpec](object.Map(object.PodTemplate(workload), "spec"))
+	for _, container := range pod.Containers {
+		for _, port := range container.Ports {
+			if port.HostPort != 0 || pod.HostNetwork {
+				held = append(held, fmt.Sprint(cmp.Or(port.Protocol, corev1.ProtocolTCP), cmp.Or(port.HostPort, port.ContainerPort)))
+			}
+		}
+	}
+	for _, volume := range pod.Volumes {
+		if volume.PersistentVolumeClaim == nil {
 			continue
 		}
-		if t.goesSecond, t.follows = true, true; isHeldBy(t.Live, a.Snapshot.Replies[other.Ref].Refusal) {
-			t.Stuck = fmt.Sprintf("it and %s each need what the other holds, so one must move to a free value first", other.Ref)
+		ref := object.NewRef(object.VolumeClaim, workload.GetNamespace(), volume.PersistentVolumeClaim.ClaimName)
+		if claim := a.final(ref); claim == nil ||
+			(!hasValue(claim.Object["spec"], "ReadWriteMany") && !hasValue(claim.Object["spec"], "ReadOnlyMany")) {
+			held = append(held, ref.String())
 		}
 	}
-}
-
-var (
-	allocatedValue = regexp.MustCompile(`Invalid value: (?:\[\]string\{|\[)?"?([^\s"]+?)"?[\]}]?: .*?already allocated`)
-	conflict       = regexp.MustCompile(`(?i)already (marked|defined|exists|in use|used|taken|claimed)|conflicts? with`)
-)
-
-// AllocatedValue returns the port or address that a refusal says is taken, or "".
-func AllocatedValue(refusal string) string {
-	if match := allocatedValue.FindStringSubmatch(refusal); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// isHeldBy reports whether a refusal is about a conflict with a live object, which may be nil.
-// Any other refusal is a fault of the new object, and must never cost the old one.
-func isHeldBy(live *object.Object, refusal string) bool {
-	if live == nil {
-		return false
-	}
-	if value := AllocatedValue(refusal); value != "" {
-		return hasValue(live.Object["spec"], value)
-	}
-	named := regexp.MustCompile(`[\s"'/]` + regexp.QuoteMeta(live.GetName()) + `([\s"',]|\.?$)`)
-	return conflict.MatchString(refusal) && named.MatchString(refusal)
-}
-
-// hasValue reports whether a text or a number lies anywhere in decoded JSON.
-func hasValue(content any, value string) bool {
-	switch typed := content.(type) {
-	case map[string]any:
-		for _, nested := range typed {
-			if hasValue(nested, value) {
-				return true
-			}
-		}
-		return false
-	case []any:
-		return slices.ContainsFunc(typed, func(nested any) bool { return hasValue(nested, value) })
-	}
-	return fmt.Sprint(content) == value
+	return held
 }

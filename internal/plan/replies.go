@@ -33,6 +33,10 @@ type Question struct {
 	InSeveralRequests bool
 	// Dropped are the fields of Live that the release has set and no longer ships.
 	Dropped []object.FieldPath
+	// Defaulted are the fields of Live that nobody has set, if the release changes what they may follow from.
+	// Previous is then the object in the last revision.
+	Defaulted []object.FieldPath
+	Previous  *object.Object
 }
 
 // Questions returns the updates of an apply, and the creates that a dropped object may be in the way of.
@@ -44,6 +48,7 @@ func (a *Analysis) Questions() (questions []Question) {
 		question := Question{Resource: t.Resource, Send: t.Send}
 		if t.Action != Create {
 			question.Live, question.Dropped, question.InSeveralRequests = t.Live, t.droppedFields(), t.takesOver()
+			question.Defaulted, question.Previous = t.defaultedFields(), t.previous
 		}
 		questions = append(questions, question)
 	}
@@ -54,7 +59,20 @@ func (a *Analysis) isWorthAsking(t *Target) bool {
 	if t.Ref.Is(object.CRD, object.Job) || t.Ref.IsWebhookConfiguration() {
 		return false // These kinds have rules of their own.
 	}
-	return t.Action == Update || t.Action == Adopt || (t.Action == Create && t.Live == nil && a.hasRival(t))
+	contested := a.rivals[t.Ref.GroupKind()] || a.mayBeRedefined(t)
+	return t.Action == Update || t.Action == Adopt || (t.Action == Create && t.Live == nil && contested)
+}
+
+// isUntried reports whether a new plan could do something about a refusal that this one cannot foresee.
+func (a *Analysis) isUntried(t *Target) bool {
+	if !a.isWorthAsking(t) {
+		return false
+	}
+	if a.Snapshot.Replies[t.Ref].Refusal != "" {
+		return a.changesJudges && !t.follows
+	}
+	// A dry-run sees neither that an address is taken, nor that several creates together exceed a quota.
+	return a.isBlocked(t) || a.rivals[t.Ref.GroupKind()]
 }
 
 // isBlocked reports whether a dry-run of the write must wait for the run: for the new schema of its kind,
@@ -65,15 +83,6 @@ func (a *Analysis) isBlocked(t *Target) bool {
 	}
 	return slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {
 		return a.blocksNow(hook) && hook.State() == webhook.Armed && a.guardsWrite(hook, t)
-	})
-}
-
-func (t *Target) droppedFields() []object.FieldPath {
-	held := t.owners()
-	return slices.DeleteFunc(object.Extras(t.Live, t.Send), func(path object.FieldPath) bool {
-		shippedBefore := path.In(t.previous) != nil && object.Matches(path.In(t.previous), path.In(t.Live))
-		others := slices.DeleteFunc(held.foreign(path), func(manager string) bool { return manager == untracked })
-		return len(others) > 0 || path.In(t.Object) != nil || (!held.ours(path) && !shippedBefore)
 	})
 }
 

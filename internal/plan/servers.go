@@ -122,7 +122,7 @@ func decideRestarts(a *Analysis) {
 			continue
 		}
 		pods := object.PodsOf(a.Snapshot.Pods, t.Ref)
-		t.blocksRollout = t.Stage.Before(Endpoints) && health.AnyPod(pods, func(pod *corev1.Pod) bool {
+		t.blocksRollout = health.AnyPod(pods, func(pod *corev1.Pod) bool {
 			newRevision := t.writes() && t.changes("spec.template")
 			return health.BlocksRollout(t.Live, pod) || (newRevision && health.MayBlockRollout(t.Live, pod))
 		})
@@ -142,14 +142,14 @@ func scaleSteps(a *Analysis) (steps []Step) {
 }
 
 // restartWaves lets a StatefulSet's controller see the new revision first, or it would make the old pod again.
-func restartWaves(a *Analysis) [][]Step {
+func restartWaves(a *Analysis, stage StageName) [][]Step {
 	var waits, restarts []Step
 	for _, t := range a.Targets {
-		if t.blocksRollout {
+		if t.blocksRollout && (t.Stage == stage || (t.Stage == Config && stage == Workloads)) {
 			step := a.restartStep(t, "its controller never replaces a broken pod of an old revision")
 			step.OldRevision = true
 			waits, restarts = append(waits, quiet(t.wait(IsObserved, ""))), append(restarts, step)
-		} else if t.restarts {
+		} else if t.restarts && !t.blocksRollout && stage == Workloads {
 			restarts = append(restarts, a.restartStep(t, "its pods are backing off"))
 		}
 	}
@@ -180,13 +180,15 @@ func noteSteps(a *Analysis) (steps []Step) {
 
 // serverWaves moves a Service to the new pods and retires the old workloads, once a new pod is Ready.
 func serverWaves(a *Analysis, server Server) [][]Step {
-	var newPod, switches, retirements []Step
+	var newPod, switches, finalized, retirements []Step
 	if t := a.Target(server.Service); t != nil && t.Stage == Endpoints {
 		switches = []Step{a.writeStep(t)}
 	}
 	for _, dropped := range a.Dropped {
 		if slices.Contains(server.Retired, dropped.Ref) {
 			retirements = append(retirements, a.droppedStep(dropped))
+		} else if dropped.Stage == Endpoints && dropped.needsController && len(server.Retired) > 0 {
+			finalized = append(finalized, a.droppedStep(dropped))
 		}
 	}
 	if len(switches)+len(retirements) > 0 {
@@ -194,5 +196,5 @@ func serverWaves(a *Analysis, server Server) [][]Step {
 	}
 	done := a.wait(OnlyNewPods, server.Service, "until new pods are ready endpoints and old pods are gone")
 	done.Quiet = !server.Changing && a.Snapshot.Endpoints[server.Service].Ready() > 0
-	return [][]Step{newPod, switches, retirements, {done}}
+	return [][]Step{newPod, switches, finalized, retirements, {done}}
 }

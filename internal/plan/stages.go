@@ -29,13 +29,13 @@ func layOut(a *Analysis) *Plan {
 			[][]Step{trustSteps(a)}, writeWaves(a, Config), [][]Step{establishedLater, noteSteps(a)})),
 		newStage(Workloads, slices.Concat(
 			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)},
-			restartWaves(a), [][]Step{react(p, BackingOff)}), hookWaves(a, Workloads)),
+			restartWaves(a, Workloads), [][]Step{react(p, BackingOff)}), hookWaves(a, Workloads)),
 		endpointsStage(a),
 		webhooksStage(a, p, exemptions),
 		resourcesStage(a, p),
 		newStage(Ready, append(readyWaves(a, Ready), verifySteps(a, a.Release.Checks))),
-		newStage(PostInstall, slices.Concat(writeWaves(a, PostInstall), readyWaves(a, PostInstall),
-			hookWaves(a, PostInstall), [][]Step{hookDeletes(a, Workloads, PostInstall)})),
+		newStage(PostInstall, slices.Concat(writeWaves(a, PostInstall), restartWaves(a, PostInstall),
+			readyWaves(a, PostInstall), hookWaves(a, PostInstall), [][]Step{hookDeletes(a, Workloads, PostInstall)})),
 		pruneStage(a),
 	)
 	p.Stores = p.HasChanges() || len(a.Terminating) > 0
@@ -138,7 +138,8 @@ func resourcesStage(a *Analysis, p *Plan) Stage {
 		}
 	}
 	return newStage(Resources, slices.Concat(
-		[][]Step{react(p, OldWebhookDenies)}, writeWaves(a, Resources), [][]Step{servedNext(a, served), gone, postponed}))
+		[][]Step{react(p, OldWebhookDenies)}, writeWaves(a, Resources), restartWaves(a, Resources),
+		[][]Step{servedNext(a, served), gone, postponed}))
 }
 
 func newPlan(a *Analysis, contingencies []Contingency, stages ...Stage) *Plan {

@@ -130,6 +130,13 @@ type Write struct {
 	Untried bool `json:"untried,omitempty"`
 	// Rejudged means that a refusal may come from a policy or quota that the run has just changed.
 	Rejudged bool `json:"rejudged,omitempty"`
+	// Redefined means that a refusal may come from a schema that a controller is about to change.
+	Redefined bool `json:"redefined,omitempty"`
+	// Dropped are Leftovers that no dry-run has seen go. It is a surprise if the server keeps one.
+	Dropped []string `json:"dropped,omitempty"`
+	// Readdressed are webhooks that someone has pointed at a URL in place of a Service, or the other way round.
+	// They get their clientConfig first, since an apply would leave them with both.
+	Readdressed []webhook.Webhook `json:"readdressed,omitempty"`
 }
 
 // HookStep is what a step on a hook needs besides its Write.
@@ -189,6 +196,8 @@ type Waiting struct {
 	Until Until `json:"until"`
 	// AtMost ends the wait without an error. Zero leaves it to the run's timeout.
 	AtMost time.Duration `json:"atMost,omitempty"`
+	// Required ends the lane if the wait fails, even in a stage that keeps going.
+	Required bool `json:"required,omitempty"`
 
 	Filled []object.Pointer `json:"filled,omitempty"`
 	// Written means that a failure which the object reports is about what the run has written.

@@ -67,13 +67,16 @@ type Target struct {
 	judges bool
 	// follows means that the server refuses the write until another object has gone or changed.
 	follows bool
-	// goesSecond means that another write of the stage frees what this one needs.
-	goesSecond bool
+	// after are the writes that free or define what this one needs, and turn is the length of their longest chain.
+	after []*Target
+	turn  int
 	// advanced marks a custom resource that is written before its webhooks are armed.
 	advanced bool
 	// blocksRollout marks a StatefulSet with a broken pod that its controller will not replace.
 	blocksRollout bool
 	swaps         []swap
+	// claimsCA sends the shipped caBundle, although a controller has written the live one.
+	claimsCA bool
 	// certificate identifies the new certificate that a server's pods must roll onto, or is "".
 	certificate string
 }

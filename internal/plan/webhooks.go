@@ -15,9 +15,22 @@ func webhookPath(name string) object.FieldPath {
 
 func (t *Target) configurationWrite() *Write {
 	return &Write{
-		Object: t.Object, Origin: t.Origin, Ignored: t.Rules.Ignored, Adopting: t.Adopting, Changed: t.changedWebhookFields(),
+		Object: t.Object, Origin: t.Origin, Ignored: t.Rules.Ignored, Adopting: t.Adopting,
+		Changed: t.changedWebhookFields(), Readdressed: t.readdressedWebhooks(),
 	}
 }
+
+func (t *Target) readdressedWebhooks() []webhook.Webhook {
+	if len(t.Rules.Ignored) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(webhook.Webhooks(t.Object), func(shipped webhook.Webhook) bool {
+		live, exists := webhook.Find(t.Live, shipped.Name)
+		return !exists || (live.Spec.ClientConfig.URL == nil) == (shipped.Spec.ClientConfig.URL == nil)
+	})
+}
+
+const caField = "clientConfig.caBundle"
 
 // controlledFields are those of a webhook that its controller may write.
 var controlledFields = []string{"clientConfig.service.path", "rules", "namespaceSelector", "objectSelector"}
@@ -30,6 +43,13 @@ func (t *Target) changedWebhookFields() (changed []string) {
 	}
 	for _, shipped := range webhook.Webhooks(t.Object) {
 		live, _ := webhook.Find(t.Live, shipped.Name)
+		if t.claimsCA {
+			changed = append(changed, shipped.Name+" "+caField)
+		}
+		// Without a last revision, only the live rules can show that the shipped ones are new.
+		if t.Live != nil && !webhook.Has(t.previous, shipped.Name) && live.LacksRules(shipped) {
+			changed = append(changed, shipped.Name+" rules")
+		}
 		for _, field := range controlledFields {
 			valueIn := func(o *object.Object) any {
 				return webhookPath(shipped.Name).Field(strings.Split(field, ".")...).In(o)
@@ -79,7 +99,7 @@ func ComposeWebhooks(write *Write, live *object.Object, manager string, hold boo
 }
 
 func composeWebhook(entry part, isChanged func(field string) bool) {
-	entry.cedeCA("clientConfig", "caBundle")
+	entry.cedeCA(isChanged(caField), "clientConfig", "caBundle")
 	for _, field := range controlledFields {
 		if !isChanged(field) {
 			entry.cedeToController(strings.Split(field, ".")...)

@@ -14,8 +14,18 @@ import (
 // before the successor that needs what it holds.
 func writeWaves(a *Analysis, stage StageName) [][]Step {
 	judges, rest := split(writeSteps(a, stage), func(step Step) bool { return a.Target(step.Object).judges })
-	second, first := split(rest, func(step Step) bool { return needsOthersFirst(step) || a.Target(step.Object).goesSecond })
-	return [][]Step{judges, droppedSteps(a, stage, Delete), first, second, jobWatches(a, stage)}
+	turns := make([][]Step, 2)
+	for _, step := range rest {
+		turn := a.Target(step.Object).turn
+		if needsOthersFirst(step) {
+			turn++
+		}
+		for len(turns) <= turn {
+			turns = append(turns, nil)
+		}
+		turns[turn] = append(turns[turn], step)
+	}
+	return slices.Concat([][]Step{judges, droppedSteps(a, stage, Delete)}, turns, [][]Step{jobWatches(a, stage)})
 }
 
 // needsOthersFirst is true because the server checks a binding against its role,
@@ -41,13 +51,12 @@ func writeSteps(a *Analysis, stage StageName) (steps []Step) {
 func (a *Analysis) writeStep(t *Target) Step {
 	step := t.step(t.Action, t.Reason)
 	step.Request, step.HandEdits = new(a.writeRequest(t)), t.handEdits()
-	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob || (t.Ref.Is(object.CRD) && len(t.swaps) > 0)}
+	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob || t.distrusts()}
 	step.Write = &Write{
 		Object: t.Send, Origin: t.Origin, Adopting: t.Adopting,
 		Deferrable: t.Stage.Before(Endpoints) && !t.Ref.Is(object.Job),
-		Rejudged:   a.changesJudges,
-		// A dry-run sees neither that an address is taken, nor that several creates together exceed a quota.
-		Untried: a.isWorthAsking(t) && (a.isBlocked(t) || a.hasRival(t)) && a.Snapshot.Replies[t.Ref].Refusal == "",
+		// A quota's controller takes a moment to notice a delete.
+		Rejudged: a.changesJudges || t.follows, Redefined: t.follows && a.mayBeRedefined(t), Untried: a.isUntried(t),
 	}
 	if t.carries {
 		step.Write.Edits = t.Edits
@@ -58,9 +67,10 @@ func (a *Analysis) writeStep(t *Target) Step {
 	if t.before != nil {
 		step.Write.Before = encode(t.before)
 	}
+	step.Write.Dropped = a.uncheckedDrops(t)
 	step.Write.TakesOver = t.takesOver()
 	// Without the claim, each later plan would see drift in a field whose value is right.
-	step.Write.Claims = !t.Ref.Is(object.CRD) && len(object.Drift(t.Send, t.Live, t.manager)) > 0
+	step.Write.Claims = !t.Ref.Is(object.CRD) && (t.before != nil || len(object.Drift(t.Send, t.Live, t.manager)) > 0)
 	if t.Action == Recreate {
 		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job) && !t.mustBeNew, deletionOf(t.Live)
 		if t.orphansPods() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -42,7 +43,8 @@ const maxAllocations = 16
 // and it does without the ports and the quota that live objects use.
 func (q inquiry) createCopy(ctx context.Context, o *object.Object) (result *object.Object, err error) {
 	o = o.DeepCopy()
-	o.SetName(object.ProbeManager)
+	// A policy may ask for the start of a name, and some kinds allow no more than 52 characters.
+	o.SetName(strings.TrimRight(o.GetName()[:min(len(o.GetName()), 40)], ".") + "-dry-run")
 	for range maxAllocations {
 		if result, err = q.create(ctx, o); !cluster.IsAllocated(err) {
 			break

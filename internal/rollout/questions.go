@@ -2,13 +2,13 @@ package rollout
 
 import (
 	"context"
-	"net"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
@@ -123,56 +123,18 @@ func (q inquiry) replyToInvalid(ctx context.Context, refusal error) plan.Reply {
 	}
 	// A rule of a CRD that compares with the old value is a guard, and a re-create must not get round it.
 	guarded := !object.RefOf(q.Send).IsBuiltIn() && !strings.Contains(strings.ToLower(refusal.Error()), "immutable")
-	if _, err := q.createCopy(ctx, q.Send); guarded || (err != nil && !cluster.IsAllocated(err)) {
+	if guarded || !q.acceptsAsNew(ctx) {
 		return refusalOf(refusal)
 	}
 	return plan.Reply{NeedsNew: cluster.RefusedField(refusal) + " cannot be changed in place"}
 }
 
-// replyToAccepted looks for dropped fields that the server keeps alive, and for shipped ones that it does not take.
-func (q inquiry) replyToAccepted(ctx context.Context, reply plan.Reply, result *object.Object) plan.Reply {
-	reply.NotApplied = object.NotApplied(q.Send, result)
-	keptIn := func(o *object.Object, paths []object.FieldPath) []object.FieldPath {
-		return slices.DeleteFunc(slices.Clone(paths), func(path object.FieldPath) bool {
-			return !reflect.DeepEqual(path.In(o), path.In(q.Live))
-		})
+// acceptsAsNew reports whether the server would create the object once the live one is gone.
+func (q inquiry) acceptsAsNew(ctx context.Context) bool {
+	// The server validates a create before it looks for the name, but after it has looked for a port.
+	_, err := q.create(ctx, q.Send)
+	if cluster.IsAllocated(err) {
+		_, err = q.createCopy(ctx, q.Send)
 	}
-	kept := keptIn(result, q.Dropped)
-	if len(kept) == 0 {
-		return reply
-	}
-	// A new object shows which of the values are only defaults.
-	fresh, err := q.createCopy(ctx, q.Send)
-	if err != nil {
-		return reply
-	}
-	kept = slices.DeleteFunc(kept, func(path object.FieldPath) bool {
-		return couldBeChosen(path.In(q.Live), path.In(fresh))
-	})
-	if len(kept) == 0 {
-		return reply
-	}
-	if cured, result := q.leastPatch(ctx, func(o *object.Object) bool { return len(keptIn(o, kept)) == 0 }); result != nil {
-		cured.NotApplied = reply.NotApplied
-		return cured
-	}
-	reply.NotApplied = append(reply.NotApplied, namesOf(kept)...)
-	reply.NeedsNew = kept[0].String() + " cannot be removed in place"
-	return reply
-}
-
-// couldBeChosen reports whether a value is the server's default, or like one that it allocates: an address or a port.
-func couldBeChosen(value, chosen any) bool {
-	switch typed := value.(type) {
-	case int64:
-		_, isNumber := chosen.(int64)
-		return isNumber
-	case string:
-		other, _ := chosen.(string)
-		return typed == other || (net.ParseIP(typed) != nil && net.ParseIP(other) != nil)
-	case []any:
-		others, _ := chosen.([]any)
-		return slices.EqualFunc(typed, others, couldBeChosen)
-	}
-	return reflect.DeepEqual(value, chosen)
+	return err == nil || apierrors.IsAlreadyExists(err) || cluster.IsAllocated(err) || plan.NamesHolder(err.Error(), q.Live.GetName())
 }

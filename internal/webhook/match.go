@@ -39,8 +39,18 @@ func (w Webhook) Guards(request Request) bool {
 	if w.Disabled() || request.Resource.Group == admissionv1.GroupName {
 		return false
 	}
+	return w.selectorsCover(request) && w.HasRuleFor(request)
+}
+
+// SinglesOut reports whether the webhook has selectors, and they cover the request.
+func (w Webhook) SinglesOut(request Request) bool {
+	takesAll := selects(w.Spec.ObjectSelector, nil) && selects(w.Spec.NamespaceSelector, nil)
+	return !takesAll && w.selectorsCover(request)
+}
+
+func (w Webhook) selectorsCover(request Request) bool {
 	selected := slices.ContainsFunc(request.Labels, func(set labels.Set) bool { return selects(w.Spec.ObjectSelector, set) })
-	return selected && w.coversNamespace(request) && w.HasRuleFor(request)
+	return selected && w.coversNamespace(request)
 }
 
 // HasRuleFor reports whether a rule covers the request, whatever the selectors say.
@@ -101,6 +111,27 @@ func (w Webhook) LacksSelectors(asked Webhook) (fields []string) {
 		fields = append(fields, "webhooks["+w.Name+"].objectSelector")
 	}
 	return fields
+}
+
+// LacksRules reports whether asked names a resource and an operation that none of the webhook's rules has.
+// Groups and versions are left out, since a controller may narrow those to the ones that exist.
+func (w Webhook) LacksRules(asked Webhook) bool {
+	for _, rule := range asked.Spec.Rules {
+		for _, resource := range rule.Resources {
+			for _, operation := range rule.Operations {
+				if !slices.ContainsFunc(w.Spec.Rules, func(held admissionv1.RuleWithOperations) bool {
+					return covers(held.Resources, resource) && covers(held.Operations, operation)
+				}) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func covers[T ~string](held []T, item T) bool {
+	return slices.ContainsFunc(held, func(other T) bool { return other == item || other == item+"/*" || other == "*" })
 }
 
 func hasTerms(selector, asked *metav1.LabelSelector) bool {

@@ -1,0 +1,76 @@
+package rollout
+
+import (
+	"context"
+	"net"
+	"reflect"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// replyToAccepted looks for old values that the server keeps alive, and for shipped ones that it does not take.
+func (q inquiry) replyToAccepted(ctx context.Context, reply plan.Reply, result *object.Object) plan.Reply {
+	reply.NotApplied = object.NotApplied(q.Send, result)
+	dropped, stale := q.keptIn(result, q.Dropped), q.keptIn(result, q.Defaulted)
+	if len(dropped)+len(stale) == 0 {
+		return reply
+	}
+	// A new object shows which of the values are only defaults.
+	fresh, err := q.createCopy(ctx, q.Send)
+	if err != nil {
+		reply.NotApplied = append(reply.NotApplied, namesOf(dropped)...)
+		return reply
+	}
+	isDefault := func(path object.FieldPath) bool { return couldBeChosen(path.In(q.Live), path.In(fresh)) }
+	dropped, stale = slices.DeleteFunc(dropped, isDefault), q.followFromPrevious(ctx, slices.DeleteFunc(stale, isDefault))
+	for _, unwanted := range [][]object.FieldPath{slices.Concat(dropped, stale), dropped} {
+		if len(unwanted) == 0 {
+			return reply
+		}
+		if cured, result := q.leastPatch(ctx, func(o *object.Object) bool { return len(q.keptIn(o, unwanted)) == 0 }); result != nil {
+			cured.NotApplied = object.NotApplied(q.Send, result)
+			return cured
+		}
+	}
+	reply.NotApplied = append(reply.NotApplied, namesOf(dropped)...)
+	reply.NeedsNew = dropped[0].String() + " cannot be removed in place"
+	return reply
+}
+
+// keptIn returns those of the fields that have their live value in an object.
+func (q inquiry) keptIn(o *object.Object, paths []object.FieldPath) []object.FieldPath {
+	return slices.DeleteFunc(slices.Clone(paths), func(path object.FieldPath) bool {
+		return !reflect.DeepEqual(path.In(o), path.In(q.Live))
+	})
+}
+
+// followFromPrevious returns the fields that the server would default as they are for the last revision.
+// Any other was allocated, or is the default of an older server, and must stay.
+func (q inquiry) followFromPrevious(ctx context.Context, paths []object.FieldPath) []object.FieldPath {
+	if len(paths) == 0 {
+		return nil
+	}
+	before, err := q.createCopy(ctx, q.Previous)
+	if err != nil {
+		return nil
+	}
+	return q.keptIn(before, paths)
+}
+
+// couldBeChosen reports whether a value is the server's default, or like one that it allocates: an address or a port.
+func couldBeChosen(value, chosen any) bool {
+	switch typed := value.(type) {
+	case int64:
+		_, isNumber := chosen.(int64)
+		return isNumber
+	case string:
+		other, _ := chosen.(string)
+		return typed == other || (net.ParseIP(typed) != nil && net.ParseIP(other) != nil)
+	case []any:
+		others, _ := chosen.([]any)
+		return slices.EqualFunc(typed, others, couldBeChosen)
+	}
+	return reflect.DeepEqual(value, chosen)
+}
