@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +42,14 @@ type Blob struct {
 // partName follows from the content, so a write can be repeated and never changes what a record names.
 func (b Blob) partName(release string, part int) string {
 	return fmt.Sprintf("%s.%.16s.%d", ObjectName(release), b.SHA256, part)
+}
+
+var partSuffix = regexp.MustCompile(`^[0-9a-f]{16}\.\d+$`)
+
+// isPartOf goes by a Secret's name, since its label may be lost.
+func isPartOf(release, secret string) bool {
+	suffix, found := strings.CutPrefix(secret, ObjectName(release)+".")
+	return found && partSuffix.MatchString(suffix)
 }
 
 // stored lists what is kept in compressed form.

@@ -9,8 +9,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/plan"
@@ -84,11 +82,12 @@ func (s *Store) Journal(ctx context.Context, record *Record) (Journal, error) {
 // Salvage returns the contents of a release's revisions that can still be read, oldest first.
 func (s *Store) Salvage(ctx context.Context, record *Record) ([]plan.Release, error) {
 	list, err := cluster.Fetch(ctx, s.Client, func() (*corev1.SecretList, error) {
-		return s.secrets().List(ctx, metav1.ListOptions{LabelSelector: labels.Set{blobLabel: record.Name}.String()})
+		return s.secrets().List(ctx, ofType(blobLabel))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the revisions of release %s: %w", record.Name, err)
 	}
+	list.Items = slices.DeleteFunc(list.Items, func(secret corev1.Secret) bool { return !isPartOf(record.Name, secret.Name) })
 	parts := map[string][]byte{}
 	for _, secret := range list.Items {
 		parts[secret.Name] = secret.Data[partKey]

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
@@ -62,7 +63,7 @@ func (s *Store) secrets() corev1client.SecretInterface {
 // Records returns the records of all releases, damaged ones included.
 func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
 	list, err := cluster.Fetch(ctx, s.Client, func() (*corev1.SecretList, error) {
-		return s.secrets().List(ctx, metav1.ListOptions{LabelSelector: recordLabel})
+		return s.secrets().List(ctx, ofType(recordLabel))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the records in namespace %s: %w", s.Namespace, err)
@@ -70,17 +71,30 @@ func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
 	records := map[string]*Record{}
 	for i := range list.Items {
 		secret := &list.Items[i]
-		name, named := strings.CutPrefix(secret.Name, ObjectName(""))
-		record, err := decodeRecord(name, secret)
-		if err != nil {
-			return nil, fmt.Errorf("Secret/%s/%s: %w", s.Namespace, secret.Name, err)
+		name, isRecord := releaseOf(secret)
+		if !isRecord {
+			continue
 		}
-		// A copy that someone made under another name is no release.
-		if named && (secret.Labels[recordLabel] == name || !record.Damage.Revisions) {
-			records[name] = record
+		if records[name], err = decodeRecord(name, secret); err != nil {
+			return nil, fmt.Errorf("Secret/%s/%s: %w", s.Namespace, secret.Name, err)
 		}
 	}
 	return records, nil
+}
+
+// ofType selects Secrets by what nobody can edit. A label may be lost.
+func ofType(name string) metav1.ListOptions {
+	return metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("type", name).String()}
+}
+
+// releaseOf returns whose record a Secret is. A copy that someone made under another name is nobody's.
+func releaseOf(secret *corev1.Secret) (name string, isRecord bool) {
+	name, named := strings.CutPrefix(secret.Name, ObjectName(""))
+	var header struct{ Name string }
+	_ = json.Unmarshal(secret.Data[recordKey], &header) // A damaged record names nobody.
+	label := secret.Labels[recordLabel]
+	isOwn := label == name || header.Name == name || label+header.Name == ""
+	return name, named && isOwn && secret.Type == recordLabel
 }
 
 func encodeRecord(record *Record) (map[string][]byte, error) {
@@ -129,7 +143,7 @@ func (s *Store) put(ctx context.Context, record *Record, data map[string][]byte)
 		return s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: s.Manager})
 	}
 	secret := record.stored.DeepCopy()
-	secret.Data = data
+	secret.Data, secret.Labels = data, labels.Merge(secret.Labels, labels.Set{recordLabel: record.Name})
 	return s.secrets().Update(ctx, secret, metav1.UpdateOptions{FieldManager: s.Manager})
 }
 
@@ -142,7 +156,9 @@ func (s *Store) putAfterConflict(ctx context.Context, record *Record, data map[s
 	holds := func(data map[string][]byte) bool {
 		return bytes.Equal(live.Data[recordKey], data[recordKey]) && bytes.Equal(live.Data[inventoryKey], data[inventoryKey])
 	}
-	switch {
+	switch _, isRecord := releaseOf(live); {
+	case !isRecord:
+		return nil, cluster.NoRetry(errors.New("a Secret that is not this release's record has its name; delete it"))
 	case holds(data):
 		return live, nil
 	case holds(record.unconfirmed), record.stored != nil && holds(record.stored.Data):
@@ -161,10 +177,11 @@ func newSecret(name, label, release string) *corev1.Secret {
 
 // Sweep deletes the release's blobs that its record does not name. If there are any, it saves the record first.
 func (s *Store) Sweep(ctx context.Context, record *Record) error {
-	unused, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, labels.Set{blobLabel: record.Name}.String())
+	unused, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, "")
 	if err != nil {
 		return err
 	}
+	unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return !isPartOf(record.Name, secret.GetName()) })
 	for _, blob := range record.blobs() {
 		for part := range blob.Parts {
 			unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return secret.GetName() == blob.partName(record.Name, part) })

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -159,6 +160,41 @@ func TestCopyOfARecordIsNoRelease(t *testing.T) {
 	if e.Check(err); len(records) != 1 || records[release].Version() != e.secret(recordName).ResourceVersion {
 		t.Errorf("got %v", records)
 	}
+}
+
+func TestStateOutlivesItsLabels(t *testing.T) {
+	e := begin(t)
+	record := e.saved()
+	content := plan.Release{Documents: []object.Document{{Object: e.Object("{apiVersion: v1, kind: ConfigMap}")}}}
+	unused, err := state.Put(t.Context(), e.store, release, content)
+	e.Check(err)
+	kept := partName(release, record.Latest().Content, 0)
+	for _, name := range []string{recordName, kept, partName(release, unused, 0)} {
+		secret := e.secret(name)
+		secret.Labels = nil
+		e.Check(e.Client.Update(t.Context(), secret))
+	}
+	e.wantStored(record)
+	if contents, err := e.store.Salvage(t.Context(), record); err != nil || len(contents) != 1 {
+		t.Errorf("salvaged %d revisions: %v", len(contents), err)
+	}
+	e.Check(e.store.Sweep(t.Context(), e.read()))
+	if e.wantSecrets(recordName, kept); e.secret(recordName).Labels["staged-installer/record"] != release {
+		t.Error("a save did not bring the label back")
+	}
+
+	damaged := e.secret(recordName)
+	damaged.Labels, damaged.Data = nil, nil
+	e.Check(e.Client.Update(t.Context(), damaged))
+	if record = e.read(); record == nil || !record.Damage.Revisions {
+		t.Errorf("got %+v, want a damaged record", record)
+	}
+}
+
+func TestForeignSecretInTheRecordsPlaceIsNamed(t *testing.T) {
+	e := begin(t)
+	e.Create("{apiVersion: v1, kind: Secret, metadata: {name: " + recordName + ", namespace: " + e.Name + "}}")
+	e.wantError(e.store.Save(t.Context(), state.NewRecord(release)), nil, recordName, "not this release's record")
 }
 
 func TestSweepDeletesOnlyWhatTheRecordDoesNotName(t *testing.T) {
