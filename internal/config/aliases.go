@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,12 +12,12 @@ import (
 )
 
 const (
-	// freeAliasValues is what aliases may add however short the text is. It takes about 60 MiB once decoded.
-	freeAliasValues = 400_000
-	// bytesPerValue lets aliases add a little more than the text itself could hold.
-	bytesPerValue = 8
-	// mapValues is what a map counts for, since an empty one is as large as several texts.
-	mapValues = 2
+	// freeAliasBytes is what aliases may add however short the text is. Kustomize holds some forty times as much.
+	freeAliasBytes = 3 << 20
+	// nodeBytes is what a key, a value, a list or a map counts for, beside its text.
+	nodeBytes = 64
+	// deepestAlias ends the count of an anchor that holds itself.
+	deepestAlias = 1000
 )
 
 // ErrAliases means that aliases would expand to more than is safe to hold in memory.
@@ -26,51 +27,39 @@ var ErrAliases = errors.New("aliases expand to too many values, or an anchor hol
 // The decoder's own bound is for each document, and ignores the length of text.
 type AliasBudget struct{ spent atomic.Int64 }
 
-// Earn raises the budget for a text that is about to be read.
-func (b *AliasBudget) Earn(text []byte) { b.spent.Add(-int64(len(text) / bytesPerValue)) }
+// Earn lets aliases add as much again as a text that is about to be read.
+func (b *AliasBudget) Earn(text []byte) { b.spent.Add(-int64(len(text))) }
 
 // Spend takes a document's aliases from the budget without expanding them. With an error it returns their line.
-func (b *AliasBudget) Spend(root *yaml.Node) (line int, err error) { return b.spend(root, sizes{}) }
+func (b *AliasBudget) Spend(root *yaml.Node) (line int, err error) { return b.spend(root, 0, false) }
 
-func (b *AliasBudget) spend(node *yaml.Node, known sizes) (line int, err error) {
+// spend follows aliases, which takes no longer than the budget lasts.
+func (b *AliasBudget) spend(node *yaml.Node, depth int, aliased bool) (line int, err error) {
 	if node.Kind == yaml.AliasNode {
-		if b.spent.Load() > freeAliasValues || b.spent.Add(known.of(node)) > freeAliasValues {
-			return node.Line, ErrAliases
+		if _, err := b.spend(node.Alias, depth, true); err != nil {
+			return node.Line, err
 		}
+		return 0, nil
+	}
+	if aliased && (depth > deepestAlias || b.spent.Add(printedSize(node, depth)) > freeAliasBytes) {
+		return node.Line, ErrAliases
 	}
 	for _, child := range node.Content {
-		if line, err := b.spend(child, known); err != nil {
+		if line, err := b.spend(child, depth+1, aliased); err != nil {
 			return line, err
 		}
 	}
 	return 0, nil
 }
 
-// sizes holds how many values each anchor stands for.
-type sizes map[*yaml.Node]int64
-
-func (s sizes) of(node *yaml.Node) int64 {
-	const endless, bytesPerText = 1 << 40, 64
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
+// printedSize counts JSON's escapes and YAML's indentation, each of which can be many times the text.
+func printedSize(node *yaml.Node, depth int) int64 {
+	escaped, _ := json.Marshal(node.Value) // Text always encodes.
+	lines := strings.Count(node.Value, "\n")
+	if indent := 2 * depth; indent > nodeBytes {
+		lines += 1 + strings.Count(node.Value, " ") // This far to the right, a printer breaks the line at each space.
 	}
-	if size, known := s[node]; known {
-		return size
-	}
-	if node.Anchor != "" {
-		s[node] = endless // That is what an anchor gets which holds itself.
-	}
-	size := int64(1 + len(node.Value)/bytesPerText)
-	if node.Kind == yaml.MappingNode {
-		size = mapValues
-	}
-	for _, child := range node.Content {
-		size = min(size+s.of(child), endless)
-	}
-	if node.Anchor != "" {
-		s[node] = size
-	}
-	return size
+	return int64(nodeBytes + len(escaped) + lines*2*depth)
 }
 
 var namedAnchor = regexp.MustCompile(`unknown anchor '([^']*)' referenced|anchor '[^']*' value contains itself`)

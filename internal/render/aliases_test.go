@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -19,6 +21,7 @@ func eachWayIn(t *testing.T, manifest string, check func(t *testing.T, load func
 	ways := map[string]map[string]string{
 		"file":          {"in/a.yaml": manifest},
 		"folder":        {},
+		"UTF-16":        {"in/a.yaml": utf16(unicode.LittleEndian, manifest), "in/kustomization.yaml": "resources: [a.yaml]"},
 		"kustomization": {"in/a.yaml": manifest, "in/kustomization.yaml": "resources: [a.yaml]"},
 	}
 	for i, document := range strings.Split(manifest, "\n---\n") {
@@ -29,6 +32,11 @@ func eachWayIn(t *testing.T, manifest string, check func(t *testing.T, load func
 		ways["check"] = map[string]string{"in/a.yaml": first, "c": head + "  verify:\n  - expect: allowed\n    object:" + indented}
 		ways["kustomization's patch"] = map[string]string{
 			"in/a.yaml": first, "in/kustomization.yaml": "resources: [a.yaml]\npatches:\n  - patch: |" + indented,
+		}
+		transformer := "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: t}\npatch: |" + indented
+		ways["transformer"] = map[string]string{"in/t": transformer, "in/kustomization.yaml": "transformers: [t]"}
+		ways["inline transformer"] = map[string]string{
+			"in/kustomization.yaml": "transformers:\n- |" + strings.ReplaceAll("\n"+transformer, "\n", "\n  "),
 		}
 	}
 	for name, files := range ways {
@@ -74,9 +82,13 @@ func TestAliasesAreRefusedBeforeTheyFillTheMemory(t *testing.T) {
 		many = append(many, laughs(i, 4))
 	}
 	for name, manifest := range map[string]string{
-		"one deep document":   laughs(0, 30),
-		"many modest ones":    strings.Join(many, "\n---\n"),
-		"a long key":          thing + "[&a {? " + strings.Repeat("x", 1<<18) + ": v}" + strings.Repeat(", *a", 5000) + "]",
+		"one deep document": laughs(0, 30),
+		"many modest ones":  strings.Join(many, "\n---\n"),
+		"a long key":        thing + "[&a {? " + strings.Repeat("x", 1<<18) + ": v}" + strings.Repeat(", *a", 5000) + "]",
+		"a long text":       thing + "[&a " + strings.Repeat("x", 1<<18) + strings.Repeat(", *a", 100) + "]",
+		"escapes":           thing + `[&a "` + strings.Repeat("<", 1<<16) + `"` + strings.Repeat(", *a", 20) + "]",
+		"indentation": thing + `[&a "` + strings.Repeat(`x\n`, 1<<13) + `", ` +
+			strings.Repeat("{a: ", 150) + "[*a, *a, *a]" + strings.Repeat("}", 150) + "]",
 		"an anchor in itself": thing + "&a [*a]",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -94,5 +106,35 @@ func TestAliasesAreRefusedBeforeTheyFillTheMemory(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestAliasesOfAPatchCountForEachTarget(t *testing.T) {
+	patch := "{kind: ConfigMap, metadata: {name: x}, stringData: {a: &a " + strings.Repeat("x", 1<<14) + ", b: *a, c: *a}}"
+	objects := "{apiVersion: v1, kind: Secret, metadata: {name: a}}"
+	for i := range 300 {
+		objects += fmt.Sprintf("\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a%d}}", i)
+	}
+	for kind, wantRefusal := range map[string]bool{"Config.*": true, "Secret": false} {
+		target := "target: {kind: " + kind + "}"
+		check := func(way string, err error) {
+			if (err != nil) != wantRefusal || (err != nil && !strings.Contains(err.Error(), config.ErrAliases.Error())) {
+				t.Errorf("%s, %s: got %.300v", kind, way, err)
+			}
+		}
+		for way, keys := range map[string]string{
+			"inline": "patches: [{" + target + ", patch: '" + patch + "'}]", "file": "patches: [{" + target + ", path: p}]",
+			"transformer": "transformers: [t]",
+		} {
+			_, err := load(t, config.Source{Ref: folder(t, map[string]string{
+				"kustomization.yaml": "resources: [a.yaml]\n" + keys, "a.yaml": objects, "p": patch,
+				"t": "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t}, path: p, " + target + "}",
+			})})
+			check(way, err)
+		}
+		release := config.Release{Sources: []config.Source{{Ref: "-"}}}
+		release.Patches = []config.Patch{{Target: &config.Target{Kind: kind}, Patch: patch}}
+		_, err := loadWith(t, &source.Loader{Stdin: strings.NewReader(objects)}, release)
+		check("config", err)
 	}
 }

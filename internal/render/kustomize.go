@@ -1,16 +1,15 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/staged-installer/installer/internal/config"
@@ -44,25 +43,36 @@ func kustomize(files filesys.FileSystem, dir, name string, aliases *config.Alias
 	// The library keeps its OpenAPI schema in a global.
 	kustomizing.Lock()
 	defer kustomizing.Unlock()
-	guarded := &guardedFiles{FileSystem: files, aliases: aliases}
+	guarded := newGuardedFiles(files, aliases)
 	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guarded, dir)
 	if guarded.refusal != nil {
 		return nil, guarded.refusal
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: kustomize: %w", name, withoutValues(err))
 	}
-	content, err := resources.AsYaml()
-	if len(content) > source.MaxBytes {
-		err = fmt.Errorf("%s: %w", name, source.ErrTooLarge)
+	var content []byte
+	if err == nil {
+		content, err = printResources(resources)
 	}
-	return []source.File{{Name: name + " (as built)", Content: content}}, err
+	if err != nil {
+		return nil, fmt.Errorf("%s: kustomize: %w", name, withoutValues(err, guarded.secrets))
+	}
+	return []source.File{{Name: name + " (as built)", Content: content}}, nil
 }
 
-// quotedConfig matches where kustomize repeats a patch or a generator's literals, which may hold a Secret's values.
-var quotedConfig = regexp.MustCompile("(?s) with config: `.*\n`| from \\[patch: \".*\"\\]")
-
-func withoutValues(err error) error {
-	return errors.New(quotedConfig.ReplaceAllLiteralString(config.WithoutAnchorNames(err).Error(), ""))
+// printResources gives the text of kubectl kustomize. The library's own function would put a whole object in its error.
+func printResources(resources resmap.ResMap) (content []byte, err error) {
+	for i, resource := range resources.Resources() {
+		text, err := resource.AsYAML()
+		if err != nil {
+			return nil, fmt.Errorf("%s/%s: %w", resource.GetKind(), resource.GetName(), err)
+		}
+		if i > 0 {
+			content = append(content, "---\n"...)
+		}
+		if content = append(content, text...); len(content) > source.MaxBytes {
+			return nil, source.ErrTooLarge
+		}
+	}
+	return content, nil
 }
 
 var kustomizing sync.Mutex

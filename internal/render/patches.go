@@ -21,7 +21,7 @@ var documentMarker = regexp.MustCompile(`(?m)\A(?s:.*\S.*)^---`)
 func (l *Loaded) patch(patch config.Patch, namespace string) error {
 	parsed, err := kyaml.Parse(patch.Patch)
 	if err != nil {
-		return fmt.Errorf("%s: the patch is malformed: %w", patch.Place, config.WithoutAnchorNames(err))
+		return fmt.Errorf("%s: the patch is malformed: %w", patch.Place, withoutValues(err, nil))
 	}
 	if _, err := l.aliases.Spend(parsed.YNode()); err != nil {
 		return fmt.Errorf("%s: %w", patch.Place, err)
@@ -43,6 +43,10 @@ func (l *Loaded) patch(patch config.Patch, namespace string) error {
 		}
 	}
 	err = l.eachTarget(*target, patch.Place, namespace, func(document *object.Document) error {
+		// Each target gets its own copy of what the aliases stand for.
+		if _, err := l.aliases.Spend(parsed.YNode()); err != nil {
+			return err
+		}
 		var filter kio.Filter = patchjson6902.Filter{Patch: patch.Patch}
 		if !isJSONPatch {
 			merge, err := aimedAt(parsed, document.Object)
@@ -79,7 +83,7 @@ func applyFilter(filter kio.Filter, document *object.Document) error {
 	patched, err := filter.Filter([]*kyaml.RNode{node})
 	kustomizing.Unlock()
 	if err != nil {
-		return err
+		return withoutValues(err, secretsOf(node.YNode()))
 	}
 	if len(patched) == 0 || patched[0].IsNilOrEmpty() {
 		document.Object = nil
