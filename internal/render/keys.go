@@ -76,7 +76,7 @@ func mayRepeat(value any) bool {
 	fields, _ := value.(map[string]any)
 	for name, field := range fields {
 		list, _ := field.([]any)
-		if keys := firstKeys[name]; (keys != nil && repeats(list, keys)) || mayRepeat(field) {
+		if keys := firstKeys[name]; (keys != nil && (slices.Contains(list, nil) || repeats(list, keys))) || mayRepeat(field) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,10 +19,12 @@ type Repeat struct {
 	Origin string
 	// Path is like spec.containers[name=app].env[name=MODE].
 	Path string
+	// Message says what became of the item. It quotes no text, which may be a password.
+	Message string
 }
 
-// dropRepeats keeps the last of the items that have one key. It comes after the patches, which may count items,
-// or remove a repeat themselves.
+// dropRepeats makes one of the items that have one key, and drops null ones. It comes after the patches, which may
+// count items, or remove a repeat themselves.
 func (l *Loaded) dropRepeats(namespace string) {
 	for _, document := range l.Documents {
 		o, ref := document.Object, object.RefOf(document.Object)
@@ -31,8 +34,9 @@ func (l *Loaded) dropRepeats(namespace string) {
 		}
 		ref.Namespace = namespaceOf(o, namespace)
 		ports := portNumbers(o)
-		typeOf(o.GroupVersionKind()).dropRepeats(o.Object, "", func(path string) {
-			l.Repeats = append(l.Repeats, Repeat{Object: ref, Origin: document.Origin, Path: strings.TrimPrefix(path, ".")})
+		typeOf(o.GroupVersionKind()).dropRepeats(o.Object, "", func(path, result string) {
+			path = strings.TrimPrefix(path, ".")
+			l.Repeats = append(l.Repeats, Repeat{Object: ref, Origin: document.Origin, Path: path, Message: path + " " + result})
 		})
 		for name := range portNumbers(o) {
 			delete(ports, name)
@@ -41,7 +45,7 @@ func (l *Loaded) dropRepeats(namespace string) {
 	}
 }
 
-func (t fieldType) dropRepeats(value any, path string, found func(path string)) any {
+func (t fieldType) dropRepeats(value any, path string, found func(path, result string)) any {
 	if fields, isMap := value.(map[string]any); isMap && t.Map != nil {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			fields[name] = t.field(name).dropRepeats(fields[name], path+"."+name, found)
@@ -51,28 +55,72 @@ func (t fieldType) dropRepeats(value any, path string, found func(path string)) 
 	if !isList || t.List == nil {
 		return value
 	}
-	itemType, keys := t.resolve(t.List.ElementType), make([]string, len(items))
-	last, told := map[string]int{}, map[string]bool{}
+	if t.List.ElementRelationship == merge.Associative && slices.Contains(items, nil) {
+		items = slices.DeleteFunc(items, func(item any) bool { return item == nil })
+		found(path, "has an empty item, which is left out")
+	}
+	keys, places := make([]string, len(items)), map[string][]int{}
 	for i, item := range items {
 		keys[i] = t.keyOf(item, i)
-		last[keys[i]] = i
+		places[keys[i]] = append(places[keys[i]], i)
 	}
 	kept := make([]any, 0, len(items))
 	for i, item := range items {
-		itemPath := path + "[" + keys[i] + "]"
-		if last[keys[i]] == i {
-			kept = append(kept, itemType.dropRepeats(item, itemPath, found))
-			continue
+		at, itemPath := places[keys[i]], path+"["+keys[i]+"]"
+		if len(at) > 1 && i == at[0] {
+			found(itemPath, "is given more than once; "+joinRepeats(path, items, at))
 		}
-		if !told[keys[i]] {
-			told[keys[i]] = true
-			found(itemPath)
-		}
-		if strings.HasSuffix(path, ".env") {
-			inlineVariable(item, items[i+1:i+2+slices.Index(keys[i+1:], keys[i])])
+		if i == at[len(at)-1] {
+			kept = append(kept, t.resolve(t.List.ElementType).dropRepeats(item, itemPath, found))
 		}
 	}
 	return kept
+}
+
+// joinRepeats gives the last of the items at those places what Kubernetes would make of them all, and says what that is.
+func joinRepeats(path string, items []any, at []int) (result string) {
+	last, _ := items[at[len(at)-1]].(map[string]any)
+	// Every port and every alias of a host takes effect. Of other items only the last does.
+	addsUp := strings.HasSuffix(path, ".ports") || strings.HasSuffix(path, ".hostAliases")
+	var lost []string
+	for n := range at[1:] {
+		if strings.HasSuffix(path, ".env") {
+			inlineVariable(items[at[n]], items[at[n]+1:at[n+1]+1])
+		}
+	}
+	for _, i := range slices.Backward(at[:len(at)-1]) {
+		earlier, _ := items[i].(map[string]any)
+		lost = append(lost, joinFields(earlier, last, addsUp)...)
+	}
+	if slices.Sort(lost); len(lost) > 0 {
+		return "the last one counts, so an earlier one's " + strings.Join(slices.Compact(lost), ", ") + " is not applied"
+	} else if addsUp {
+		return "they are joined"
+	}
+	return "the last one counts"
+}
+
+// joinFields names the fields of earlier that last does not stand for. With addsUp, it first gives last all that it can hold.
+func joinFields(earlier, last map[string]any, addsUp bool) (lost []string) {
+	for name, value := range earlier {
+		before, isList := value.([]any)
+		after, _ := last[name].([]any)
+		number, isNumber := value.(int64)
+		switch {
+		case value == nil, last == nil, reflect.DeepEqual(value, last[name]):
+		case addsUp && last[name] == nil:
+			last[name] = value
+		case addsUp && isList:
+			last[name] = slices.Concat(before, slices.DeleteFunc(after, func(item any) bool {
+				return slices.ContainsFunc(before, func(other any) bool { return reflect.DeepEqual(item, other) })
+			}))
+		case isNumber:
+			lost = append(lost, fmt.Sprint(name, " ", number))
+		default:
+			lost = append(lost, name)
+		}
+	}
+	return lost
 }
 
 // keyOf returns what tells an item from the others of its list. Without a key, that is its index.

@@ -61,6 +61,18 @@ func TestLastOfRepeatedItemsWins(t *testing.T) {
 			containerWith("volumeMounts: [{name: a, mountPath: /a}, {name: b, mountPath: /a}, {name: b, mountPath: /b}]"),
 			containerWith("volumeMounts: [{name: b, mountPath: /a}, {name: b, mountPath: /b}]"), app + "volumeMounts[mountPath=/a]",
 		},
+		"aliases of one host": {
+			podWith("hostAliases: [{ip: a, hostnames: [one, two]}, {ip: b}, {ip: a, hostnames: [two, three]}, {ip: a}]"),
+			podWith("hostAliases: [{ip: b}, {ip: a, hostnames: [one, two, three]}]"), "spec.hostAliases[ip=a]",
+		},
+		"port that is also the host's": {
+			containerWith("ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8, name: b}]"),
+			containerWith("ports: [{containerPort: 8, hostPort: 80, name: b}]"), app + "ports[containerPort=8,protocol=TCP]",
+		},
+		"null item": {
+			podWith("imagePullSecrets: [null, {name: a}, null], tolerations: [null]"),
+			podWith("imagePullSecrets: [{name: a}], tolerations: [null]"), "spec.imagePullSecrets",
+		},
 		"pull secret": {
 			podWith("imagePullSecrets: [{name: a}, {name: a}]"), podWith("imagePullSecrets: [{name: a}]"),
 			"spec.imagePullSecrets[name=a]",
@@ -81,6 +93,19 @@ func TestLastOfRepeatedItemsWins(t *testing.T) {
 				t.Errorf("repeats at %q, want %q\n%s", paths, test.path, diff)
 			}
 		})
+	}
+}
+
+func TestWarningNamesWhatARepeatLoses(t *testing.T) {
+	for fields, want := range map[string]string{
+		"ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8, hostPort: 81}]": "an earlier one's hostPort 80 is not applied",
+		"ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8}]":               "they are joined",
+		"env: [{name: A, value: hunter2}, {name: A, value: b}]":                       "an earlier one's value is not applied",
+		"env: [{name: A, value: a}, {name: A, value: a}]":                             "the last one counts",
+	} {
+		if repeats := loadText(t, containerWith(fields)).Repeats; len(repeats) != 1 || !strings.HasSuffix(repeats[0].Message, want) {
+			t.Errorf("%s: got %v, want %q", fields, repeats, want)
+		}
 	}
 }
 
