@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/daemon"
+	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -67,15 +68,13 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 	}
 	for _, release := range installation.Releases {
 		settings := a.settingsFor(installation, release)
-		wanted := daemon.Wanted{Request: a.requestFor(settings)}
+		wanted := daemon.Wanted{Request: a.requestFor(settings), Overrides: release.OverridesTree()}
 		wanted.Request.Options.Force, wanted.Request.Siblings.Load = false, a.loadSiblings
 		wanted.Err = a.loadRelease(ctx, settings, release, a.input.chart.values, &wanted.Request)
 		wanted.Request.Release.Name, wanted.Request.Release.DependsOn = release.Name, release.DependsOn
 		config.Releases = append(config.Releases, wanted)
 		for _, from := range release.Sources {
-			if config.Paths = append(config.Paths, localPaths(from.ValuesFiles...)...); from.Repo == "" {
-				config.Paths = append(config.Paths, localPaths(from.Ref)...)
-			}
+			config.Paths = slices.Concat(config.Paths, localPaths(from.ValuesFiles...), render.PathsOf(from))
 		}
 	}
 	return config

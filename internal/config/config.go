@@ -56,12 +56,14 @@ type Release struct {
 }
 
 // Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.
-func (r Release) Overrides() string {
+func (r Release) Overrides() string { return fmt.Sprint(r.OverridesTree()) }
+
+// OverridesTree is Overrides as decoded YAML.
+func (r Release) OverridesTree() (tree map[string]any) {
 	r.Sources = nil
-	var tree any
 	text, _ := yaml.Marshal(r) // What was decoded always encodes.
 	_ = yaml.Unmarshal(text, &tree)
-	return fmt.Sprint(tree)
+	return tree
 }
 
 // Source is where some of a release's objects come from.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
@@ -46,7 +47,9 @@ type Config struct {
 // Wanted is one release of the config. With Err, its request has only a name and dependencies.
 type Wanted struct {
 	Request rollout.Request
-	Err     error
+	// Overrides is the release's entry in the config, less its sources.
+	Overrides map[string]any
+	Err       error
 }
 
 // Daemon keeps releases as the config says.
@@ -109,7 +112,7 @@ func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 	files.watch(d.Paths)
 	settler := &settler{
 		read:    func(ctx context.Context) (Config, bool) { return d.read(ctx, files) },
-		records: d.store.Records, beingWritten: beingWritten, changed: files.changed,
+		records: d.store.Records, stored: d.storedRelease, beingWritten: beingWritten, changed: files.changed,
 		waiting: func(cause string) { d.log.Info("a change is held back until it is complete", "reason", cause) },
 		stalled: func() { d.enforceStoredMeanwhile(ctx, errChanging) },
 	}
@@ -136,6 +139,10 @@ func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+func (d *Daemon) storedRelease(ctx context.Context, record *state.Record) (plan.Release, error) {
+	return state.Get[plan.Release](ctx, d.store, record.Name, record.Latest().Content)
 }
 
 // slowRead is how long a starting daemon waits for its sources before it enforces what is stored.

@@ -17,7 +17,7 @@ import (
 const (
 	// shortRest is how long a change must last before it is acted on.
 	shortRest = time.Second
-	// longRest is that for a change which drops an object or a release.
+	// longRest is that for a change which drops something: a release, an object, a key or the end of a text.
 	longRest = 10 * time.Second
 	// longestWrite bounds the wait for a program that keeps a file open.
 	longestWrite = 5 * time.Minute
@@ -30,6 +30,8 @@ type settler struct {
 	// read returns false if a file changed meanwhile.
 	read    func(context.Context) (Config, bool)
 	records func(context.Context) (map[string]*state.Record, error)
+	// stored returns the content of a record's newest revision.
+	stored func(context.Context, *state.Record) (plan.Release, error)
 	// beingWritten returns a file in or below the paths that some program has open for writing, or "".
 	beingWritten func(paths []string) string
 	changed      <-chan struct{}
@@ -110,7 +112,7 @@ func (s *settler) restFor(ctx context.Context, config Config) time.Duration {
 	}
 	records, err := s.records(ctx)
 	for name, wanted := range changed {
-		if err != nil || drops(wanted.Request.Release, records[name]) {
+		if err != nil || drops(wanted.Request.Release, records[name]) || s.shrinks(ctx, wanted, records[name]) {
 			return longRest
 		}
 	}

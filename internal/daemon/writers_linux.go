@@ -23,13 +23,17 @@ func beingWritten(paths []string) (file string) {
 				return err // Loading reports it.
 			case hidden && entry.IsDir():
 				return filepath.SkipDir
-			case !hidden && (name == path || source.IsManifestName(name)) && hasWriter(name):
+			case !hidden && (name == path || source.IsManifestName(name) || isChartPart(name)) && hasWriter(name):
 				file = name
 			}
 			return nil
 		})
 	}
 	return file
+}
+
+func isChartPart(name string) bool {
+	return filepath.Ext(name) == ".tpl" || filepath.Ext(name) == ".tgz"
 }
 
 // hasWriter asks for a read lease, which Linux refuses for that reason. It cannot tell for another user's file.

@@ -137,6 +137,12 @@ func (s *Sources) Identity() string {
 	return digestOf(s.chart.digest, given.files, given.inline, given.flags, s.ValuesFrom(), s.release.Overrides())
 }
 
+// Values returns the chart's values from this machine.
+func (s *Sources) Values() map[string]any {
+	values, _ := s.chart.given.merged(nil) // Read has reported any error.
+	return values
+}
+
 // joinByKind reports bad input if there is any, since a retry then fails whatever else was unavailable.
 func joinByKind(errs []error) error {
 	err := errors.Join(errs...)
