@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
@@ -59,13 +60,7 @@ func (r Release) validate(p *problems) {
 	p.unless(slices.Contains([]string{"", "keep", "revert"}, r.ConfigEdits), r.Place, "configEdits must be keep or revert")
 	p.unless(r.Timeout >= 0, r.Place, "timeout must not be negative")
 	for _, source := range r.Sources {
-		p.unless(source.Ref != "", source.Place, "the source has no ref")
-		p.unless(source.SHA256 == "" || checksum.MatchString(source.SHA256), source.Place, "sha256 must be 64 hexadecimal digits")
-		p.unless(source.Repo == "" || strings.Contains(source.Repo, "://"), source.Place, "repo must be an https:// or oci:// address")
-		for _, from := range source.ValuesFrom {
-			p.unless((from.Kind == "ConfigMap" || from.Kind == "Secret") && len(validation.IsDNS1123Subdomain(from.Name)) == 0,
-				from.Place, "an entry of valuesFrom needs kind: ConfigMap or Secret, and its name")
-		}
+		source.validate(p)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.ConfigMaps)) {
 		for _, key := range slices.Sorted(maps.Keys(r.ConfigMaps[name])) {
@@ -91,6 +86,22 @@ func (r Release) validate(p *problems) {
 		byObject := !check.Object.IsZero() && (check.Expect == "allowed" || check.Expect == "denied") && check.Target == nil && check.Path == ""
 		byField := check.Object.IsZero() && check.Expect == "" && check.Target != nil && isPointer(check.Path)
 		p.unless(byObject || byField, check.Place, "a check is either {object, expect: allowed | denied} or {target, path: /a/json/pointer}")
+	}
+}
+
+func (s Source) validate(p *problems) {
+	p.unless(s.Ref != "", s.Place, "the source has no ref")
+	p.unless(s.SHA256 == "" || checksum.MatchString(s.SHA256), s.Place, "sha256 must be 64 hexadecimal digits")
+	p.unless(s.Repo == "" || strings.Contains(s.Repo, "://"), s.Place, "repo must be an https:// or oci:// address")
+	p.unless(s.Repo == "" || !strings.Contains(s.Ref, "://"), s.Place, "with repo, ref must be the chart's name")
+	_, err := semver.NewConstraint(s.Version)
+	p.unless(s.Version == "" || err == nil, s.Place, "version must be one such as 1.2.3, or a range such as ^1.2")
+	p.unless(slices.Contains([]string{"!!null", "!!map"}, s.Values.ShortTag()), s.Place, "values must be a map of keys to values")
+	p.unless(!slices.Contains(s.ValuesFiles, ""), s.Place, "an entry of valuesFiles is empty; remove it")
+	for _, from := range s.ValuesFrom {
+		p.unless((from.Kind == "ConfigMap" || from.Kind == "Secret") && len(validation.IsDNS1123Subdomain(from.Name)) == 0,
+			from.Place, "an entry of valuesFrom needs kind: ConfigMap or Secret, and its name")
+		p.unless(from.Key == "" || len(validation.IsConfigMapKey(from.Key)) == 0, from.Place, "key must be letters, digits, -, _ and .")
 	}
 }
 

@@ -3,6 +3,8 @@ package source
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -10,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/staged-installer/installer/internal/config"
 )
@@ -105,14 +107,14 @@ func downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
 	} else {
 		source.TokenEnv = "" // The token is the repository's.
 	}
-	fetch := download
+	fetch := downloadAsStored
 	if archive.Scheme+"://" == ociScheme {
 		fetch, source.Version = pull, ""
 	}
 	content, err := fetch(ctx, source, archive.String())
 	// A pin is the user's own word, and overrules the index.
 	if listed := strings.TrimPrefix(entry.Digest, "sha256:"); err == nil && source.SHA256 == "" && archive.Scheme != "oci" &&
-		len(listed) == len(checksum(nil)) && listed != checksum(content) {
+		len(listed) == len(checksum(nil)) && !strings.EqualFold(listed, checksum(content)) {
 		return nil, fmt.Errorf("%s: the content has sha256 %s, and the repository's index says %s; if you trust it, pin it",
 			Name(archive.String()), checksum(content), listed)
 	}
@@ -124,15 +126,16 @@ func findChart(ctx context.Context, source config.Source, indexAddress string) (
 	if err != nil {
 		return indexEntry{}, err
 	}
-	var index struct{ Entries map[string][]indexEntry }
-	if yaml.Unmarshal(content, &index) != nil || len(index.Entries) == 0 {
-		return indexEntry{}, fmt.Errorf("%s: this is not the index of a chart repository; check the address", Name(indexAddress))
+	charts, err := decodeIndex(content)
+	if err != nil {
+		return indexEntry{}, fmt.Errorf("%s: %w", Name(indexAddress), err)
 	}
-	entries := slices.DeleteFunc(index.Entries[source.Ref], func(entry indexEntry) bool { return len(entry.URLs) == 0 })
-	if len(entries) == 0 {
+	entries, listed := charts[source.Ref]
+	if !listed {
 		return indexEntry{}, fmt.Errorf("%s has no chart %s; the nearest name is %q",
-			Name(source.Repo), source.Ref, config.Nearest(source.Ref, slices.Sorted(maps.Keys(index.Entries))))
+			Name(source.Repo), source.Ref, config.Nearest(source.Ref, slices.Sorted(maps.Keys(charts))))
 	}
+	entries = slices.DeleteFunc(entries, func(entry indexEntry) bool { return len(entry.URLs) == 0 })
 	versions := make([]string, len(entries))
 	for i, entry := range entries {
 		versions[i] = entry.Version
@@ -142,4 +145,23 @@ func findChart(ctx context.Context, source config.Source, indexAddress string) (
 		return indexEntry{}, err
 	}
 	return entries[slices.Index(versions, version)], nil
+}
+
+// decodeIndex takes JSON too, which helm repo index can write, and of which YAML lacks some escapes.
+func decodeIndex(content []byte) (map[string][]indexEntry, error) {
+	var index struct{ Entries map[string][]indexEntry }
+	var root yaml.Node
+	err := json.Unmarshal(content, &index)
+	if err != nil && yaml.Unmarshal(content, &root) == nil {
+		var aliases config.AliasBudget
+		aliases.Earn(content)
+		if _, err := aliases.Spend(&root); err != nil {
+			return nil, err
+		}
+		err = root.Decode(&index)
+	}
+	if err != nil || len(index.Entries) == 0 {
+		return nil, errors.New("this is not the index of a chart repository; check the address")
+	}
+	return index.Entries, nil
 }

@@ -29,11 +29,21 @@ var errPlainHTTP = errors.New("anyone on the way could read or change a plain ht
 	"use https://, or pin it with sha256 and send no credentials")
 
 func download(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	return downloadWith(ctx, source, address, http.Header{})
+}
+
+// downloadAsStored is for an archive with a published digest. Some servers call its gzip an encoding, which net/http would undo.
+func downloadAsStored(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	return downloadWith(ctx, source, address, http.Header{"Accept-Encoding": {"identity"}})
+}
+
+func downloadWith(ctx context.Context, source config.Source, address string, header http.Header) ([]byte, error) {
 	name := Name(address)
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || (request.URL.Scheme != "https" && request.URL.Scheme != "http") || request.URL.Host == "" {
 		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", name)
 	}
+	request.Header = header
 	login, err := helmLogin(source, request.URL)
 	if err != nil {
 		return nil, err
@@ -77,6 +87,10 @@ func statusError(name string, status int) error {
 		return nil
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return fmt.Errorf("%w: %s", ErrUnavailable, answer)
+	case status == http.StatusUnauthorized && strings.HasPrefix(name, ociScheme):
+		return fmt.Errorf("%s; check the address, and log in with docker login or helm registry login", answer)
+	case status == http.StatusUnauthorized:
+		return fmt.Errorf("%s; check the address, and give a login with tokenEnv or helm repo add", answer)
 	}
 	return fmt.Errorf("%s; check the address and your access to it", answer)
 }

@@ -76,3 +76,14 @@ func (helmKeychain) Resolve(target authn.Resource) (authn.Authenticator, error) 
 		Username: login.Username, Password: login.Password, IdentityToken: login.IdentityToken, RegistryToken: login.RegistryToken,
 	}), nil
 }
+
+// dockerKeychain has what docker login has stored.
+type dockerKeychain struct{}
+
+func (dockerKeychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
+	login, err := authn.DefaultKeychain.Resolve(target)
+	if err != nil {
+		return nil, fmt.Errorf("Docker's logins cannot be read: %w; run docker login again", err)
+	}
+	return login, nil
+}

@@ -43,7 +43,7 @@ func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_")
 
 // pull returns an artifact's content layer, as flux push artifact or helm push writes it.
 func pull(ctx context.Context, source config.Source, address string) ([]byte, error) {
-	reference, err := name.ParseReference(strings.TrimPrefix(address, ociScheme))
+	reference, err := name.ParseReference(tagOf(strings.TrimPrefix(address, ociScheme)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: not a valid address; use oci://REGISTRY/NAME:TAG, and docker login for credentials",
 			Name(address))
@@ -52,10 +52,11 @@ func pull(ctx context.Context, source config.Source, address string) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	options := []remote.Option{
-		remote.WithContext(ctx), remote.WithTransport(roundTripper),
-		remote.WithAuthFromKeychain(authn.NewMultiKeychain(helmKeychain{}, authn.DefaultKeychain)),
+	login, err := authn.Resolve(ctx, authn.NewMultiKeychain(helmKeychain{}, dockerKeychain{}), reference.Context())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Name(address), err)
 	}
+	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuth(login)}
 	var content []byte
 	if hasTag(address) {
 		content, err = pullLayer(reference, options...)
