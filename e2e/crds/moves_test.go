@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/staged-installer/installer/e2e/apiserver"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -116,6 +118,40 @@ func TestMovedSecretKeepsAnEditAndLosesADroppedKey(t *testing.T) {
 	}
 }
 
+func TestMovedJobRunsAgainOnlyWithAnotherContent(t *testing.T) {
+	t.Parallel()
+	job := func(image string) string {
+		return `{apiVersion: batch/v1, kind: Job, metadata: {namespace: NAME, name: init}, spec: {ttlSecondsAfterFinished: 60,
+			template: {spec: {restartPolicy: Never, containers: [{name: a, image: ` + image + `}]}}}}`
+	}
+	for name, test := range map[string]struct {
+		order, image string
+		gone, runs   bool
+	}{
+		"still there":           {"taker first", "a", false, false},
+		"gone, giver first":     {"giver first", "a", true, false},
+		"gone, taker first":     {"taker first", "a", true, false},
+		"gone, another content": {"giver first", "b", true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := &move{env: begin(t)}
+			m.RunControllers(m.Name)
+			m.applyAll(m.release("a", configMap("a", ""), job("a")))
+			before := m.Live(m.Object(job("a")))
+			if test.gone {
+				m.Check(m.Client.Delete(t.Context(), before, client.PropagationPolicy("Background")))
+			}
+			m.a, m.b = m.release("a", configMap("a", "")), m.release("b", job(test.image))
+			orders[test.order](m)
+			m.applyAll(m.a, m.b)
+			m.applyAll(m.a, m.b)
+			if live := m.Live(before); (live != nil && live.GetUID() != before.GetUID()) != test.runs {
+				t.Errorf("got %v", live)
+			}
+		})
+	}
+}
+
 func TestMoveThatIsStoppedAfterEachWriteIsFinished(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"giver first", "taker first"} {
@@ -150,11 +186,15 @@ func TestMoveThatIsStoppedAfterEachWriteIsFinished(t *testing.T) {
 
 func TestOneReleaseOfAConfigHandsOverAndCanTakeBack(t *testing.T) {
 	m := beginMove(t)
-	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return nil, errors.New("no such file") }
+	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) {
+		return nil, errors.New("no such file")
+	}
 	if _, refused := errors.AsType[rollout.Refusal](m.installer.Apply(t.Context(), m.a).Err); !refused {
 		t.Error("it pruned without knowing what the others ship")
 	}
-	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return []plan.Release{m.b.Release}, nil }
+	m.a.Siblings.Load = func(context.Context, *rollout.Installer) ([]plan.Release, error) {
+		return []plan.Release{m.b.Release}, nil
+	}
 	m.applyAll(m.a)
 	m.applyAll(m.release("a", configMap("a", ""), movedAtFirst))
 	if live := m.Live(m.before); live == nil || live.GetUID() != m.before.GetUID() || object.ReleaseOf(live) != "a" {

@@ -211,6 +211,7 @@ func TestGrownClaimKeepsItsSize(t *testing.T) {
 func TestImmutableChangeThatWouldLoseDataIsRefusedBeforeAnyWrite(t *testing.T) {
 	e := begin(t)
 	e.apply(lateClass, configMap("a", "a: old"), claim(claimSpec("1Gi")))
+	e.bind(claim(""))
 	before := len(e.writes())
 	result := e.try(lateClass, configMap("a", "a: new"), claim(claimSpec("1Gi")+", volumeMode: Block"))
 	_, refused := errors.AsType[rollout.Refusal](result.Err)

@@ -44,9 +44,19 @@ func (e *Executor) deleteObject(ctx context.Context, step plan.Step) error {
 	options := metav1.DeleteOptions{
 		Preconditions: &metav1.Preconditions{UID: &step.Deletion.UID}, PropagationPolicy: &step.Deletion.Propagation,
 	}
-	return e.sender.send(ctx, request{deletes: true}, func() error {
-		return ignoreGone(e.Client.In(step.Resource, step.Object.Namespace).Delete(ctx, step.Object.Name, options))
+	if step.Deletion.ResourceVersion != "" {
+		options.Preconditions.ResourceVersion = &step.Deletion.ResourceVersion
+	}
+	changed := false
+	err := e.sender.send(ctx, request{deletes: true}, func() error {
+		err := e.Client.In(step.Resource, step.Object.Namespace).Delete(ctx, step.Object.Name, options)
+		changed = apierrors.IsConflict(err) && step.Deletion.ResourceVersion != ""
+		return ignoreGone(err)
 	})
+	if err == nil && changed {
+		return surprise("%s has changed since it was read", step.Object)
+	}
+	return err
 }
 
 func ignoreNotFound(err error) error {

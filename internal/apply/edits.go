@@ -26,7 +26,7 @@ func (e *Executor) handOverEdits(ctx context.Context, step plan.Step) error {
 func onlyEdits(like *object.Object, edits []plan.Edit) *object.Object {
 	o := object.Like(like)
 	for _, edit := range edits {
-		object.Set(o.Object, edit.Value, edit.Field, edit.Key)
+		edit.SetIn(o)
 	}
 	return o
 }

@@ -34,6 +34,9 @@ func effects(a *plan.Analysis) (findings Findings) {
 		if t.Action == "" && t.Ref.IsWebhookConfiguration() {
 			findings = append(findings, overwrittenSelectors(t)...)
 		}
+		if t.LeavesOldPods() {
+			findings = append(findings, ManualRollout(t.Ref, "its pod template changes, and its controller replaces no pod for that"))
+		}
 		if t.Action != "" && t.Ref.Is(object.StatefulSet) {
 			findings = append(findings, unresizedClaims(t)...)
 		}

@@ -31,12 +31,8 @@ func (t *Target) compose() {
 			// The server refuses this field beside a CA.
 			whole.cedeToController("spec", "insecureSkipTLSVerify")
 		}
-	case object.VolumeClaim:
-		if t.Live != nil {
-			t.keepClaimSize(whole)
-		}
-	case object.Volume:
-		t.keepRetain(whole, "spec", "persistentVolumeReclaimPolicy")
+	case object.VolumeClaim, object.Volume, object.StatefulSet:
+		t.keepVolumes(whole)
 	case object.ClusterRole:
 		if object.Value(t.Send.Object, "aggregationRule") != nil {
 			delete(t.Send.Object, "rules")
@@ -100,8 +96,6 @@ func (t *Target) composeConversion(whole part) {
 func (t *Target) composeWorkload(whole part) {
 	if _, autoscaled := t.autoscaledReplicas(); autoscaled {
 		whole.keepLive("spec", "replicas")
-	} else {
-		t.keepClaimsOfPods(whole)
 	}
 	// The server's default rollingUpdate block has no owner, so no apply can remove it.
 	for _, field := range []string{"strategy", "updateStrategy"} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -21,13 +22,17 @@ func (t *Target) composeData() {
 			}
 		}
 	}
-	for _, edit := range t.saved {
-		// A key that has an owner again was restored before, or has been edited since.
-		if !t.pins(edit) && !t.Rules.RevertEdits && len(t.owners().foreign(edit.path())) == 0 {
+	for _, edit := range t.unrestored() {
+		if !t.pins(edit) && !t.Rules.RevertEdits {
 			carried = append(carried, edit)
 		}
 	}
 	t.carry(carried)
+}
+
+// unrestored returns the saved edits but for those that have an owner again: they were restored before, or edited since.
+func (t *Target) unrestored() []Edit {
+	return slices.DeleteFunc(slices.Clone(t.saved), func(edit Edit) bool { return len(t.owners().foreign(edit.path())) > 0 })
 }
 
 // ForeignKeys returns the keys that others own in a live ConfigMap or Secret. Any other object, or nil, has none.
@@ -60,7 +65,26 @@ func keysOf(live *object.Object) []Edit {
 	return keys
 }
 
-func (e Edit) path() object.FieldPath { return object.FieldPath{}.Field(e.Field, e.Key) }
+func (e Edit) isData() bool { return slices.Contains(dataFields, e.Field) }
+
+// keys lead to the edited field. Only a key of data may hold a dot itself.
+func (e Edit) keys() []string {
+	if e.isData() {
+		return []string{e.Field, e.Key}
+	}
+	return strings.Split(e.Field+"."+e.Key, ".")
+}
+
+func (e Edit) path() object.FieldPath { return object.FieldPath{}.Field(e.keys()...) }
+
+// SetIn makes the edit in an object.
+func (e Edit) SetIn(o *object.Object) {
+	if number, err := strconv.ParseInt(e.Value, 10, 64); err == nil && !e.isData() {
+		object.Set(o.Object, number, e.keys()...)
+	} else {
+		object.Set(o.Object, e.Value, e.keys()...)
+	}
+}
 
 // composeKey decides on one live key. It reports whether the key must move to the edits' manager to stay.
 func (t *Target) composeKey(live Edit) (carry bool) {
@@ -119,9 +143,12 @@ func (t *Target) adoptKey(live Edit, shipped string, ships bool) (carry bool) {
 // carry puts edits into the same write as the object, so that no pod ever sees the default.
 func (t *Target) carry(edits []Edit) {
 	for _, edit := range edits {
-		object.Set(t.Send.Object, edit.Value, edit.Field, edit.Key)
-		t.Edits = append(slices.DeleteFunc(t.Edits, func(known Edit) bool { return known.Key == edit.Key }), edit)
-		t.carries = true
+		edit.SetIn(t.Send)
+		isSame := func(known Edit) bool { return known.Key == edit.Key }
+		t.Edits, t.carries = append(slices.DeleteFunc(t.Edits, isSame), edit), true
+		if !edit.isData() {
+			t.kept = append(slices.DeleteFunc(t.kept, isSame), edit)
+		}
 	}
 }
 

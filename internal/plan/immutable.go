@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -38,6 +40,12 @@ func (t *Target) orphansPods() bool {
 	return t.Ref.Is(object.StatefulSet) && !t.changes("spec.selector")
 }
 
+// LeavesOldPods reports whether the run changes the pod template of a workload that never rolls its pods.
+func (t *Target) LeavesOldPods() bool {
+	return t.Ref.Is(object.ReplicaSet, object.ReplicationController) && t.writes() && !t.startsAnew() &&
+		object.Int(t.Live.Object, 1, "spec", "replicas") > 0 && t.changes("spec.template")
+}
+
 // immutableChange returns a field that the write changes and the server will not let change, or "".
 func (t *Target) immutableChange() string {
 	if t.Ref.Is(object.ConfigMap, object.Secret) && object.Bool(t.Live.Object, "immutable") {
@@ -55,15 +63,14 @@ func (t *Target) immutableChange() string {
 
 // writeAsNew composes the object as if none were live, and then adds what must outlive the live one.
 func (t *Target) writeAsNew(action Action, reason string) {
-	live, edits := t.Live, t.Edits
-	t.Live, t.Edits, t.before = nil, nil, nil
+	live, saved, edits := t.Live, t.saved, slices.Concat(t.Edits, t.keptBySuccessor())
+	// The saved edits that still hold are among those.
+	t.Live, t.saved, t.Edits, t.kept, t.before = nil, nil, nil, nil, nil
 	t.compose()
-	t.Live, t.Edits, t.Action, t.Reason = live, nil, action, reason
+	t.Live, t.saved, t.Action, t.Reason = live, saved, action, reason
 	t.carry(edits)
 	keepIgnored(t.Send, live, t.Rules.Ignored)
 	if replicas, kept := t.autoscaledReplicas(); kept {
-		object.Set(t.Send.Object, replicas, "spec", "replicas")
-	} else if replicas, kept := t.replicasWithVolumes(); kept {
 		object.Set(t.Send.Object, replicas, "spec", "replicas")
 	}
 }

@@ -110,6 +110,9 @@ func (t *Target) inheritJob(siblings Siblings) {
 	}
 }
 
+// ranElsewhere reports whether the target is a Job whose success inheritJob has taken from another release.
+func (t *Target) ranElsewhere() bool { return t.giver() != "" && t.entry.Digest == t.Digest }
+
 // handedOverInVain reports whether the release gave an object to one that never took it.
 func handedOverInVain(t *Target, heir string) bool {
 	labelled := object.Owners(t.Live, object.FieldPath{}.Field("metadata", "labels", object.ReleaseLabel))

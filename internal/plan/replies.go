@@ -120,7 +120,7 @@ func (t *Target) recreateIfSafe(reply Reply, keep retention) {
 
 // whyNotRecreated says what a re-create could destroy, or returns "".
 func (t *Target) whyNotRecreated(keep retention) string {
-	if t.orphansPods() {
+	if t.orphansPods() || t.isUnusedClaim() {
 		return ""
 	}
 	if lost := keep.whatIsLost(t.Live); lost != "" || t.Ref.IsBuiltIn() {

@@ -157,6 +157,8 @@ type HookStep struct {
 type Deletion struct {
 	UID         types.UID                  `json:"uid"`
 	Propagation metav1.DeletionPropagation `json:"propagation"`
+	// ResourceVersion is set for an object that may go only as it was read. Any change to it leads to a new plan.
+	ResourceVersion string `json:"resourceVersion,omitempty"`
 }
 
 // Gate is the webhook that a step is about.

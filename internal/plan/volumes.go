@@ -3,18 +3,45 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/staged-installer/installer/internal/object"
 )
 
+// keepVolumes leaves the edits whose revert could lose a volume, or a part of one.
+func (t *Target) keepVolumes(whole part) {
+	switch {
+	case t.Live == nil:
+	case t.Ref.Is(object.VolumeClaim) && !t.isUnusedClaim():
+		if path := []string{"spec", "resources", "requests", "storage"}; isLarger(t.Live, t.Object, path) {
+			t.keep(whole, path...) // No claim can shrink.
+		}
+	case t.Ref.Is(object.Volume):
+		path := []string{"spec", "capacity", "storage"}
+		if isLarger(t.Live, t.Object, path) && (t.previous == nil || isLarger(t.Live, t.previous, path)) {
+			t.keep(whole, path...)
+		}
+		t.keepRetain(whole, "spec", "persistentVolumeReclaimPolicy")
+	case t.Ref.Is(object.StatefulSet):
+		t.keepClaimsOfPods(whole)
+	}
+	if t.Ref.Is(object.StatefulSet) {
+		t.carry(t.unrestored())
+	}
+}
+
 // keep leaves a field as it is live, and lists that as a hand edit.
 func (t *Target) keep(whole part, path ...string) {
 	whole.keepLive(path...)
-	value := fmt.Sprint(object.Value(whole.live, path...))
+	// The only field that can be kept by being absent is a number.
+	value := fmt.Sprint(cmp.Or(object.Value(whole.live, path...), 0))
 	t.kept = append(t.kept, Edit{Object: t.Ref, Field: path[0], Key: strings.Join(path[1:], "."), Value: value})
 }
 
@@ -26,23 +53,40 @@ func (t *Target) keepRetain(whole part, path ...string) {
 	}
 }
 
-// keepClaimSize leaves a claim as large as it is, since none can shrink.
-func (t *Target) keepClaimSize(whole part) {
-	live, _ := object.As[corev1.PersistentVolumeClaim](t.Live.Object)
-	shipped, _ := object.As[corev1.PersistentVolumeClaim](t.Send.Object)
-	if size := live.Spec.Resources.Requests.Storage(); size.Cmp(*shipped.Spec.Resources.Requests.Storage()) > 0 {
-		t.keep(whole, "spec", "resources", "requests", "storage")
-	}
+func isLarger(o, other *object.Object, path []string) bool {
+	size, err := resource.ParseQuantity(fmt.Sprint(object.Value(o.Object, path...)))
+	otherSize, otherErr := resource.ParseQuantity(fmt.Sprint(object.Value(other.Object, path...)))
+	return err == nil && otherErr == nil && size.Cmp(otherSize) > 0
 }
 
 var whenScaled = []string{"spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"}
 
-// deletesClaimsOfPods reports whether a StatefulSet, once it is written, deletes the claims of pods that it lets go.
-func (t *Target) deletesClaimsOfPods() bool {
-	if t.Live == nil || !t.Ref.Is(object.StatefulSet) || len(object.Maps(t.Live.Object, "spec", "volumeClaimTemplates")) == 0 {
-		return false
+// keepClaimsOfPods leaves the edits of a StatefulSet whose revert would delete claims.
+func (t *Target) keepClaimsOfPods(whole part) {
+	t.keepRetain(whole, whenScaled...)
+	t.keepRetain(whole, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted")
+	live, _ := object.As[appsv1.StatefulSetSpec](object.Map(t.Live.Object, "spec"))
+	if len(live.VolumeClaimTemplates) == 0 || !t.deletesClaimsOfPods() {
+		return
 	}
-	return cmp.Or(object.String(t.Object.Object, whenScaled...), object.String(t.Live.Object, whenScaled...)) == "Delete"
+	_, autoscaled := t.autoscaledReplicas()
+	grown := int64(ptr.Deref(live.Replicas, 1)) > object.Int(t.Object.Object, 1, "spec", "replicas")
+	if !autoscaled && grown && t.isEditedNumber(1, "spec", "replicas") {
+		t.keep(whole, "spec", "replicas")
+	}
+	if t.isEditedNumber(0, "spec", "ordinals", "start") {
+		t.keep(whole, "spec", "ordinals", "start")
+	}
+}
+
+// deletesClaimsOfPods reports whether a StatefulSet, once it is updated, may delete the claims of pods that it lets go.
+func (t *Target) deletesClaimsOfPods() bool {
+	if shipped := object.String(t.Object.Object, whenScaled...); shipped != "" {
+		return shipped == "Delete"
+	}
+	path := object.FieldPath{}.Field(whenScaled...)
+	isDropped := t.owners().ours(path) && len(t.owners().foreign(path)) == 0
+	return object.String(t.Live.Object, whenScaled...) == "Delete" && !isDropped
 }
 
 // isEditedNumber reports whether a number is neither the shipped one nor that of the last revision.
@@ -57,24 +101,20 @@ func (t *Target) isEditedNumber(fallback int64, path ...string) bool {
 	return t.Adopting || !t.owners().ours(object.FieldPath{}.Field(path...))
 }
 
-// replicasWithVolumes returns a size that someone has scaled a StatefulSet up to, if scaling down would delete claims.
-func (t *Target) replicasWithVolumes() (int64, bool) {
-	if !t.deletesClaimsOfPods() {
-		return 0, false
-	}
-	live := object.Int(t.Live.Object, 1, "spec", "replicas")
-	return live, live > object.Int(t.Object.Object, 1, "spec", "replicas") && t.isEditedNumber(1, "spec", "replicas")
+// keptBySuccessor returns the kept edits that a new object needs too. Its size and ordinals matter only if it deletes claims.
+func (t *Target) keptBySuccessor() []Edit {
+	return slices.DeleteFunc(slices.Clone(t.kept), func(edit Edit) bool {
+		return edit.Value != "Retain" && object.String(t.Object.Object, whenScaled...) != "Delete"
+	})
 }
 
-// keepClaimsOfPods leaves the edits of a StatefulSet whose revert would delete claims.
-func (t *Target) keepClaimsOfPods(whole part) {
-	if _, kept := t.replicasWithVolumes(); kept {
-		t.keep(whole, "spec", "replicas")
+// isUnusedClaim reports whether the live object is a claim that has never had a volume, and so holds no data.
+func (t *Target) isUnusedClaim() bool {
+	if t.Live == nil || !t.Ref.Is(object.VolumeClaim) {
+		return false
 	}
-	if t.deletesClaimsOfPods() && t.isEditedNumber(0, "spec", "ordinals", "start") {
-		t.keep(whole, "spec", "ordinals", "start")
-	}
-	t.keepRetain(whole, whenScaled...)
+	claim, _ := object.As[corev1.PersistentVolumeClaim](t.Live.Object)
+	return claim.Status.Phase == corev1.ClaimPending && claim.Spec.VolumeName == ""
 }
 
 // bindsOnlyForAPod reports whether a claim stays Pending until a pod uses it. The wait for that pod covers the claim.
@@ -83,21 +123,16 @@ func bindsOnlyForAPod(a *Analysis, t *Target) bool {
 		return false
 	}
 	claim, _ := object.As[corev1.PersistentVolumeClaim](t.Object.Object)
-	if t.Live != nil {
+	// A claim without a volume is made anew for a class that the release names, or no longer names.
+	namesClass := claim.Spec.StorageClassName != nil || (object.FieldPath{}.Field("spec", "storageClassName").In(t.previous) != nil)
+	if t.Live != nil && (!t.isUnusedClaim() || !namesClass) {
 		claim, _ = object.As[corev1.PersistentVolumeClaim](t.Live.Object)
 	}
 	if claim.Spec.VolumeName != "" {
 		return false
 	}
-	classes := map[object.Ref]bool{}
-	for ref := range a.Snapshot.Live {
-		classes[ref] = ref.Is(object.StorageClass)
-	}
-	for ref := range a.targets {
-		classes[ref] = ref.Is(object.StorageClass)
-	}
-	for ref, isClass := range classes {
-		if isClass && usesClass(claim, a.final(ref)) {
+	for _, ref := range slices.Concat(object.SortedRefs(a.targets), object.SortedRefs(a.Snapshot.Live)) {
+		if ref.Is(object.StorageClass) && usesClass(claim, a.final(ref)) {
 			mode := object.String(a.final(ref).Object, "volumeBindingMode")
 			return mode == string(storagev1.VolumeBindingWaitForFirstConsumer)
 		}

@@ -31,7 +31,8 @@ func readyWaves(a *Analysis, stage StageName) [][]Step {
 		if step.Wait.Filled = t.Rules.Filled; !t.Ref.KeepsPodsRunning() || !t.writes() || a.serves(t) {
 			step.Quiet, step.Reason = true, ""
 		}
-		step.Wait.Written, step.Wait.FirstStatus = t.writes(), t.writes() && mayGetStatus(a, t)
+		// An earlier plan may have written it, and ended before this wait.
+		step.Wait.Written, step.Wait.FirstStatus = t.writes(), (t.writes() || a.History.Unsettled) && mayGetStatus(a, t)
 		// After a failed run, a pod that keeps crashing is Ready now and then.
 		newPods := t.writes() || t.restarts || t.scaleTo > 0 || t.certificate != "" || a.History.Unsettled
 		step.Wait.StaysUp = newPods && t.Ref.IsWorkload() && health.LacksProbe(t.Final)

@@ -76,6 +76,9 @@ func (a *Analysis) writeStep(t *Target) Step {
 		if t.orphansPods() {
 			step.Deletion.Propagation = metav1.DeletePropagationOrphan
 		}
+		if t.isUnusedClaim() {
+			step.Deletion.ResourceVersion = t.Live.GetResourceVersion() // It may get a volume during the run.
+		}
 	}
 	return step
 }
