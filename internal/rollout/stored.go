@@ -109,7 +109,7 @@ func rollbackTarget(record *state.Record, number int) (*state.Revision, error) {
 	}
 	for n := len(record.Revisions) - 1; n >= 0 && current != nil; n-- {
 		if revision := &record.Revisions[n]; revision.Outcome.Status == state.Succeeded &&
-			revision.Digest != current.Digest {
+			(revision.Digest != current.Digest || revision.Rules != current.Rules) {
 			return revision, nil
 		}
 	}
