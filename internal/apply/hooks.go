@@ -13,8 +13,25 @@ import (
 
 // Hooks are made, replaced and deleted within one run, so a plan cannot name their UIDs. It names their mark.
 
+// HookError is the failure of a step on a hook.
+type HookError struct {
+	Phase string
+	Err   error
+}
+
+func (h HookError) Error() string { return h.Phase + " hook: " + h.Err.Error() }
+
+func (h HookError) Unwrap() error { return h.Err }
+
 // hook carries out a step on a hook's object.
 func (e *Executor) hook(ctx context.Context, step plan.Step) error {
+	if err := e.tryHook(ctx, step); err != nil {
+		return HookError{Phase: step.Hook.Phase, Err: err}
+	}
+	return nil
+}
+
+func (e *Executor) tryHook(ctx context.Context, step plan.Step) error {
 	if step.Action == plan.Delete {
 		return e.deleteHook(ctx, step)
 	}
@@ -25,12 +42,12 @@ func (e *Executor) hook(ctx context.Context, step plan.Step) error {
 		return nil
 	}
 	err := e.followJob(ctx, step)
-	if err != nil && !errors.Is(err, ErrJobFailed) {
+	if err != nil && !errors.Is(err, errJobFailed) {
 		return err
 	}
 	e.Recorder.EndHook(plan.HookOutcome{Phase: step.Hook.Phase, Object: step.Object, Succeeded: err == nil})
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s hook: %w", step.Hook.Phase, err), e.deleteAfterFailure(ctx, step))
+		return errors.Join(err, e.deleteAfterFailure(ctx, step))
 	}
 	return e.Recorder.Save(ctx)
 }

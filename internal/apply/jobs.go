@@ -47,8 +47,8 @@ func (e *Executor) awaitJob(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
-// ErrJobFailed is the failure of a Job, or of a Pod that is a hook.
-var ErrJobFailed = errors.New("it failed")
+// errJobFailed is the failure of a Job, or of a Pod that is a hook.
+var errJobFailed = errors.New("it failed")
 
 func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 	// With restartPolicy OnFailure the pod is deleted as the Job fails, and its log with it.
@@ -60,7 +60,7 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 		}
 		status := health.OfRun(live)
 		if status.Failed {
-			return "", fmt.Errorf("%w: %s", ErrJobFailed, status.Reason)
+			return "", fmt.Errorf("%w: %s", errJobFailed, status.Reason)
 		}
 		policy := corev1.RestartPolicy(object.String(object.PodTemplate(live), "spec", "restartPolicy"))
 		if !status.Ready() && policy == corev1.RestartPolicyOnFailure {
@@ -74,7 +74,7 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 		{Resource: step.Resource, Namespace: step.Object.Namespace, Name: step.Object.Name},
 		{Resource: cluster.Pods, Namespace: step.Object.Namespace},
 	}})
-	if !errors.Is(err, ErrJobFailed) && !isTimeout(err) {
+	if !errors.Is(err, errJobFailed) && !isTimeout(err) {
 		return err
 	}
 	lines := e.explain(ctx, step.Object)

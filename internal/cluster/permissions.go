@@ -39,7 +39,7 @@ func (c *Client) Lacking(ctx context.Context, p *plan.Plan, a *plan.Analysis) []
 	for permission, names := range rbac.Needed(p, a.Options.StateNamespace) {
 		ask(permission, func() bool { return c.deniesByName(ctx, permission, names) })
 	}
-	for _, t := range a.Targets {
+	for _, t := range slices.Concat(a.Targets, a.HookTargets()) {
 		if permission, role, grants := rbac.ToGrant(t); grants && t.Action.Writes() {
 			ask(permission, func() bool { return c.cannotGrant(ctx, a, t, role) })
 		}
@@ -71,8 +71,8 @@ func (c *Client) cannotGrant(ctx context.Context, a *plan.Analysis, t *plan.Targ
 		return true
 	}
 	var role *object.Object
-	if shipped := a.Target(ref); shipped != nil {
-		role = shipped.Object
+	if at := slices.IndexFunc(a.Desired, func(d plan.Desired) bool { return d.Ref == ref }); at >= 0 {
+		role = a.Desired[at].Object
 	} else if resource, served := a.Admission.APIs.Preferred(ref.GroupKind()); served {
 		role, _ = c.Get(ctx, resource, ref)
 	}

@@ -48,6 +48,8 @@ type Hook struct {
 // Runs reports whether a hook ends in success or failure. Any other only has to exist.
 func (h *Hook) Runs() bool { return h.Ref.Is(object.Job, object.Pod) }
 
+func (h *Hook) starts() bool { return h.Due && h.Runs() }
+
 func (h *Hook) liveMark() string {
 	if h.Live == nil {
 		return ""
@@ -99,11 +101,23 @@ func decideHooks(a *Analysis) {
 	post := a.hooksIn(a.hookRun.Event.Post(), PostInstall)
 	pre := a.hooksIn(a.hookRun.Event.Pre(), PreInstall)
 	for _, h := range post {
-		if lacking := awaitedFrom(a, h); lacking != "" && !slices.ContainsFunc(pre, makesSecretFor(a, h)) {
+		if lacking := awaitedFrom(a, h, pre, post); lacking != "" {
 			startEarly(post, h, lacking)
 		}
 	}
 	a.Hooks = slices.Concat(pre, post)
+	if slices.ContainsFunc(pre, (*Hook).starts) && !tearsDown(a) {
+		restoreForHooks(a)
+	}
+}
+
+// restoreForHooks brings back lost accounts, roles and config first, since a pre hook may count on the last revision's.
+func restoreForHooks(a *Analysis) {
+	for _, t := range a.Targets {
+		if t.Action == Create && t.Reason == missing && t.Stage == Config && t.Ref.IsBuiltIn() {
+			t.Stage = CRDs
+		}
+	}
 }
 
 func decideDeleteHooks(a *Analysis) {
@@ -126,14 +140,14 @@ func (a *Analysis) hooksIn(phase string, stage StageName) (hooks []*Hook) {
 	for _, d := range a.ShippedHooks {
 		if slices.Contains(object.HookPhases(d.Object), phase) {
 			h := &Hook{Desired: d, Live: a.Snapshot.Live[d.Ref], Phase: phase, Stage: stage, Reason: phase + " hook"}
-			h.mark, h.Due = a.hookRun.ID+"."+phase+"."+d.Digest, !a.hasRun(h)
+			h.mark, h.Due = a.hookRun.ID+"."+phase+"."+d.Digest, !a.hasRun(h) && !a.yieldsToNamesake(h) && !a.isPast(h)
 			hooks = append(hooks, h)
 		}
 	}
 	slices.SortStableFunc(hooks, func(x, y *Hook) int {
 		return cmp.Or(cmp.Compare(object.HookWeight(x.Object), object.HookWeight(y.Object)), cmp.Compare(x.Ref.Name, y.Ref.Name))
 	})
-	if slices.ContainsFunc(hooks, (*Hook).Runs) && !slices.ContainsFunc(hooks, func(h *Hook) bool { return h.Runs() && h.Due }) {
+	if slices.ContainsFunc(hooks, (*Hook).Runs) && !slices.ContainsFunc(hooks, (*Hook).starts) {
 		// What only served the Jobs is not made again.
 		for _, h := range hooks {
 			written := strings.HasPrefix(h.liveMark(), a.hookRun.ID+".")
@@ -148,6 +162,18 @@ func (a *Analysis) hasRun(h *Hook) bool {
 	entry := a.History.Inventory[h.Ref]
 	asOrdinary := entry.Digest == h.Digest && !entry.Pending && a.History.Attempted == a.Digest && a.hookRun.Event != object.OnDelete
 	return asOrdinary || slices.Contains(a.hookRun.Outcomes, HookOutcome{Phase: h.Phase, Object: h.Ref, Succeeded: true})
+}
+
+// isPast reports whether a killed pass has written a pre hook's object again for the post phase, whose Jobs may be using it.
+func (a *Analysis) isPast(h *Hook) bool {
+	run := a.hookRun
+	return h.Phase == run.Event.Pre() && strings.HasPrefix(h.liveMark(), run.ID+"."+run.Event.Post()+".")
+}
+
+// yieldsToNamesake reports whether a hook would overwrite an ordinary object that the run does not write afterwards.
+func (a *Analysis) yieldsToNamesake(h *Hook) bool {
+	t := a.Target(h.Ref)
+	return t != nil && !h.Runs() && (h.Stage != PreInstall || !t.writes())
 }
 
 // mayDelete is false where a delete policy would cost data, or an object that is not the hook's.
@@ -170,4 +196,20 @@ func (a *Analysis) mayDelete(h *Hook) bool {
 // dueHooks returns the hooks that the run writes.
 func (a *Analysis) dueHooks() []*Hook {
 	return slices.DeleteFunc(slices.Clone(a.Hooks), func(h *Hook) bool { return !h.Due })
+}
+
+// HookTargets returns the hooks that the run writes, for checks that take them as any other object.
+func (a *Analysis) HookTargets() (targets []*Target) {
+	for _, h := range a.dueHooks() {
+		targets = append(targets, &Target{Desired: h.Desired, Live: h.Live, Final: h.Object, Stage: h.Stage, Action: Create})
+	}
+	return targets
+}
+
+// isDeleteHook reports whether a killed uninstall has written a live object, and leaves it to the hook's policies.
+func (a *Analysis) isDeleteHook(live *object.Object) bool {
+	return slices.ContainsFunc(a.Hooks, func(h *Hook) bool {
+		wasOrdinary := a.History.Inventory[h.Ref].Digest != ""
+		return h.Live == live && h.liveMark() == h.mark && (h.Stage == PostDelete || !wasOrdinary)
+	})
 }

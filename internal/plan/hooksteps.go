@@ -49,17 +49,41 @@ func (h *Hook) step(action Action, reason string) Step {
 func hookStep(a *Analysis, h *Hook) Step {
 	step, send := h.step(Create, h.Reason), h.Object.DeepCopy()
 	object.Set(send.Object, h.mark, "metadata", "annotations", HookMark)
+	if a.Manager == object.RepairManager {
+		// Another tool made the install, and it stays that tool's.
+		send = withoutReleaseLabel(send)
+	}
 	step.Write = &Write{Object: send, Origin: h.Origin}
 	step.Hook.Again = h.again
 	step.Hook.Replaces = h.Runs() || (a.mayDelete(h) && object.HasDeletePolicy(h.Object, object.BeforeHookCreation))
-	if h.Runs() {
+	switch {
+	case h.Runs():
 		object.Remove(send.Object, jobTTL...)
 		step.Action = Run
-	} else if h.Live != nil && !step.Hook.Replaces {
+	case step.Hook.Replaces && a.findsObject(h):
+		step.Action = Recreate
+	case h.Live != nil && !step.Hook.Replaces:
 		step.Action = Update
 		keepHandEdits(send, h.Live, a.Manager)
 	}
 	return step
+}
+
+// findsObject reports whether an object has the hook's name when its turn comes.
+func (a *Analysis) findsObject(h *Hook) bool {
+	for _, earlier := range a.Hooks[:slices.Index(a.Hooks, h)] {
+		if earlier.Ref == h.Ref && earlier.isWritten() {
+			return !a.goesAfterSuccess(earlier)
+		}
+	}
+	return h.Live != nil && h.liveMark() != h.mark
+}
+
+// isWritten reports whether the hook's object is the run's by the end of its phase.
+func (h *Hook) isWritten() bool { return h.Due || h.liveMark() == h.mark }
+
+func (a *Analysis) goesAfterSuccess(h *Hook) bool {
+	return object.HasDeletePolicy(h.Object, object.HookSucceeded) && a.mayDelete(h)
 }
 
 // keepHandEdits leaves out the keys that people or controllers have set.
@@ -74,8 +98,7 @@ func keepHandEdits(send, live *object.Object, manager string) {
 // hookDeletes honours hook-succeeded once all the hooks of the stages have run.
 func hookDeletes(a *Analysis, stages ...StageName) (steps []Step) {
 	for _, h := range a.Hooks {
-		exists := h.Due || h.liveMark() == h.mark
-		if exists && slices.Contains(stages, h.Stage) && object.HasDeletePolicy(h.Object, object.HookSucceeded) && a.mayDelete(h) {
+		if h.isWritten() && slices.Contains(stages, h.Stage) && a.goesAfterSuccess(h) {
 			steps = append(steps, h.step(Delete, h.Phase+" hook; its policy is "+object.HookSucceeded))
 		}
 	}

@@ -20,7 +20,7 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 	for _, ref := range object.SortedRefs(a.History.Inventory) {
 		if reason, unreadable := a.Snapshot.Unreadable[ref]; unreadable {
 			a.Dropped = append(a.Dropped, Dropped{Ref: ref, Action: Leave, Stage: Prune, Reason: reason})
-		} else if live := a.Snapshot.Live[ref]; a.holds(live) {
+		} else if live := a.Snapshot.Live[ref]; a.holds(live) && !a.isDeleteHook(live) {
 			dropped := decideRemoval(a, live)
 			if a.Dropped = append(a.Dropped, dropped); dropped.Stage == Teardown {
 				gone[ref] = live
@@ -52,7 +52,9 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 		newStage(Resources, [][]Step{slices.Concat(droppedSteps(a, Resources, Delete), purgeSteps(a))}),
 		newStage(Teardown, append(teardownWaves(a), noCallers)),
 		beforeHooks, postDelete, prune)
-	p.Stores, p.Record = true, &Record{Uninstalls: true, Hooks: a.hookRun}
+	// With the hooks listed, a later run without them deletes one that hangs.
+	unlisted := slices.DeleteFunc(hookEntries(a), func(entry Entry) bool { return a.History.Inventory[entry.Ref].Digest != "" })
+	p.Stores, p.Record = true, &Record{Uninstalls: true, Hooks: a.hookRun, Inventory: unlisted}
 	return p, a
 }
 

@@ -19,7 +19,8 @@ func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 	request.suspends = true
 	p := i.newPass(request, i.previewUninstall)
 	result := i.Passes.run(ctx, p)
-	if result.Revision = 0; errors.Is(result.Err, apply.ErrJobFailed) {
+	result.Revision = 0
+	if _, byHook := errors.AsType[apply.HookError](result.Err); byHook {
 		result.Err = fmt.Errorf("%w\nto uninstall without the hooks, add --no-hooks", result.Err)
 	}
 	if p.preview == nil {
