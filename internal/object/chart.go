@@ -20,6 +20,10 @@ type Chart struct {
 	// ValuesFrom and Lookups are what the rendering reads from the cluster. A lookup without a name is a list.
 	ValuesFrom []Ref `json:"valuesFrom,omitempty"`
 	Lookups    []Ref `json:"lookups,omitempty"`
+	// Unseen are the release's own objects, as Kind/name, that the chart looked up and did not find.
+	Unseen []string `json:"unseen,omitempty"`
+	// TakesOver means that the revision was made to take over from Helm.
+	TakesOver bool `json:"takesOver,omitempty"`
 	// HelmNamespace is where Helm's record of the release was found, or "".
 	HelmNamespace string `json:"helmNamespace,omitempty"`
 }
@@ -59,4 +63,6 @@ type HelmRelease struct {
 	Values map[string]any
 	// Manifests are those of the last revision and, if that is another, of the last one that was deployed.
 	Manifests []string
+	// Hooks are the manifests of the last revision's hooks.
+	Hooks []string
 }

@@ -87,8 +87,11 @@ func (c *chartSource) renderWith(ctx context.Context, cluster Cluster, values co
 	if err != nil {
 		return rendered, err
 	}
-	if cluster.Helm != nil {
-		rendered.takeOver = new(compareWithHelm(chart, values, cluster.Helm))
+	if rendered.takeOver, err = c.takeOver(chart, values, cluster); err != nil {
+		return rendered, err
+	}
+	for _, stored := range cluster.Stored {
+		c.learn(secretsIn(nil, stored.Generated, nil))
 	}
 	crds, err := crdsOf(chart)
 	if err != nil {
@@ -108,26 +111,31 @@ func (c *chartSource) renderWith(ctx context.Context, cluster Cluster, values co
 		return rendered, err
 	}
 	effective, _ := commonutil.CoalesceValues(chart, values)
-	state.Notes = c.redactor.Redact(maskWords(state.Notes, secretsIn(rendered.Documents, state.Generated, effective)))
-	for _, secret := range secretsIn(nil, state.Generated, values) {
-		c.redactor.LearnText(secret)
-	}
+	secrets := append(secretsIn(rendered.Documents, state.Generated, effective), heldBySecrets(rendered.Documents, values)...)
+	state.Notes = c.redactor.Redact(maskWords(state.Notes, secrets))
+	c.learn(secretsIn(nil, state.Generated, values))
 	state.Lookups, state.APIVersions, rendered.state = r.lookups.refs(), cluster.APIVersions, state
 	return rendered, nil
+}
+
+func (c *chartSource) learn(secrets []string) {
+	for _, secret := range secrets {
+		c.redactor.LearnText(secret)
+	}
 }
 
 // stateFor decides what the templates see as .Release.
 func (c *chartSource) stateFor(inputs string, cluster Cluster, takeOver *TakeOver) *object.Chart {
 	state := &object.Chart{
 		Name: c.metadata.Name, Version: c.metadata.Version, Inputs: inputs,
-		Revision: max(cluster.NextRevision, 1), IsUpgrade: cluster.Installed,
+		Revision: max(cluster.NextRevision, 1), IsUpgrade: cluster.Installed, TakesOver: takeOver != nil,
 	}
 	for _, from := range c.from.ValuesFrom {
 		state.ValuesFrom = append(state.ValuesFrom, c.refOf(from))
 	}
-	if helm := cluster.Helm; helm != nil && takeOver.Changed {
+	if helm := cluster.Helm; takeOver != nil && takeOver.Changed {
 		state.Revision, state.IsUpgrade = helm.Revision+1, helm.EverDeployed
-	} else if helm != nil {
+	} else if takeOver != nil {
 		state.Revision, state.IsUpgrade = helm.Revision, helm.Revision > 1
 	}
 	for _, stored := range cluster.Stored {
@@ -160,6 +168,6 @@ func (c *chartSource) prepare(
 	if err := commonutil.ValidateAgainstSchema(chart, effective); err != nil {
 		return nil, errors.New("the values do not meet values.schema.json; correct them:\n" + err.Error())
 	}
-	markTemplates(chart, map[*common.File]bool{})
+	markTemplates(chart)
 	return t, nil
 }

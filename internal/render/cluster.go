@@ -1,10 +1,8 @@
 package render
 
 import (
-	"encoding/base64"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -50,8 +48,10 @@ func (c Cluster) capabilities(chart *helmchart.Chart, crds Decoded) (*common.Cap
 		}
 		capabilities.KubeVersion = *version
 	}
-	if needed, have := chart.Metadata.KubeVersion, capabilities.KubeVersion.String(); needed != "" && !chartutil.IsCompatibleRange(needed, have) {
-		return nil, fmt.Errorf("%s/%s: kubeVersion is %s, and Kubernetes is %s; use a chart version that supports it", chart.Name(), chartFile, needed, have)
+	needed, have := chart.Metadata.KubeVersion, capabilities.KubeVersion.String()
+	if needed != "" && !chartutil.IsCompatibleRange(needed, have) {
+		return nil, fmt.Errorf("%s/%s: kubeVersion is %s, and Kubernetes is %s; use a chart version that supports it",
+			chart.Name(), chartFile, needed, have)
 	}
 	if c.Lookup == nil {
 		capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.APIVersions)
@@ -103,33 +103,26 @@ func (l *lookups) refs() []object.Ref {
 	return object.SortedRefs(refs)
 }
 
-// holdCertificate reports whether a Secret that was looked up holds one of the certificates.
-func (l *lookups) holdCertificate(pems []string) bool {
+// liveTest picks among the objects that were looked up.
+type liveTest func(live *object.Object) bool
+
+// gave reports whether an object that was looked up passes the test.
+func (l *lookups) gave(test liveTest) bool {
 	for _, fields := range l.found {
-		if holdsCertificate(fields, pems) {
+		if len(fields) > 0 && test(&object.Object{Object: fields}) {
 			return true
 		}
 	}
 	return false
 }
 
-// hiding returns a lookup that does not find the Secrets which hold one of the certificates.
-func (l *lookups) hiding(pems []string) LookupFunc {
+// hiding returns a lookup that does not find the objects which pass the test.
+func hiding(lookup LookupFunc, test liveTest) LookupFunc {
 	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-		fields, err := l.lookup(apiVersion, kind, namespace, name)
-		if holdsCertificate(fields, pems) {
+		fields, err := lookup(apiVersion, kind, namespace, name)
+		if len(fields) > 0 && test(&object.Object{Object: fields}) {
 			return map[string]any{}, nil
 		}
 		return fields, err
 	}
-}
-
-func holdsCertificate(fields map[string]any, pems []string) bool {
-	for _, encoded := range object.StringMap(fields, "data") {
-		plain, _ := base64.StdEncoding.DecodeString(encoded)
-		if slices.ContainsFunc(pems, func(pem string) bool { return pem != "" && strings.Contains(string(plain), pem) }) {
-			return true
-		}
-	}
-	return false
 }

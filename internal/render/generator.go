@@ -26,7 +26,7 @@ var (
 	// randomTexts hold whatever their arguments are. A password stays when a later chart asks for a longer one.
 	randomTexts = []string{"randAlpha", "randAlphaNum", "randAscii", "randBytes", "randNumeric", "uuidv4"}
 	// derived hold for as long as their arguments do.
-	derived = []string{"ago", "bcrypt", "encryptAES", "genPrivateKey", "htpasswd", "randInt", "shuffle"}
+	derived = []string{"bcrypt", "encryptAES", "genPrivateKey", "htpasswd", "randInt", "shuffle"}
 	// certificates hold until their names or their CA change, or their end is near.
 	certificates = []string{
 		"genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
@@ -83,18 +83,8 @@ func (g *generator) begin() template.FuncMap {
 	return functions
 }
 
-// enter gets the template's dot, which tells the aliases of one subchart apart.
-func (g *generator) enter(dot any, file string) string {
-	if top, isMap := dot.(map[string]any); isMap {
-		dot = top["Template"]
-	} else if top, isTable := dot.(interface{ AsMap() map[string]any }); isTable {
-		dot = top.AsMap()["Template"]
-	}
-	base := ""
-	if current, isTable := dot.(interface{ AsMap() map[string]any }); isTable {
-		base = object.String(current.AsMap(), "BasePath")
-	}
-	g.open = append(g.open, openFile{name: base + file[len("templates"):], calls: map[string]int{}})
+func (g *generator) enter(file string) string {
+	g.open = append(g.open, openFile{name: file, calls: map[string]int{}})
 	return ""
 }
 
@@ -179,20 +169,36 @@ func (g *generator) holds(value object.Generated, r request) bool {
 	return value.Arguments == r.digest()
 }
 
-// repeatableFunctions replace those whose result depends on the order of a map, or on the machine's time zone.
+// repeatableFunctions replace those whose result depends on the order of a map or the machine's time zone, or that read the clock.
 func repeatableFunctions(originals template.FuncMap, now func() time.Time) template.FuncMap {
-	date := func(layout string, when any) string {
-		switch typed := when.(type) {
-		case time.Time:
-			return typed.Format(layout)
-		case int, int32, int64:
-			return originals["dateInZone"].(func(string, any, string) string)(layout, when, "UTC")
+	inZone := func(layout string, when any, zone string) string {
+		switch when.(type) {
+		case time.Time, *time.Time, int, int32, int64:
+		default:
+			when = now() // Sprig takes anything else for the present.
 		}
-		return now().Format(layout)
+		return originals["dateInZone"].(func(string, any, string) string)(layout, when, zone)
+	}
+	date := func(layout string, when any) string {
+		if instant, isTime := when.(time.Time); isTime {
+			return instant.Format(layout)
+		}
+		return inZone(layout, when, "UTC")
 	}
 	return template.FuncMap{
-		"date":     date,
-		"htmlDate": func(when any) string { return date(time.DateOnly, when) },
+		"date": date, "dateInZone": inZone, "date_in_zone": inZone,
+		"htmlDate":       func(when any) string { return date(time.DateOnly, when) },
+		"htmlDateInZone": func(when any, zone string) string { return inZone(time.DateOnly, when, zone) },
+		"ago": func(when any) string {
+			since, _ := time.Parse(time.RFC3339Nano, inZone(time.RFC3339Nano, when, "UTC"))
+			return now().Sub(since).Round(time.Second).String()
+		},
+		"durationRound": func(span any) string {
+			if since, isTime := span.(time.Time); isTime {
+				span = int64(now().Sub(since))
+			}
+			return originals["durationRound"].(func(any) string)(span)
+		},
 		"keys": func(dicts ...map[string]any) []string {
 			keys := []string{}
 			for _, dict := range dicts {

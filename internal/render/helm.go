@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -24,13 +25,58 @@ type TakeOver struct {
 	Documents []object.Document
 }
 
-func compareWithHelm(chart *helmchart.Chart, values common.Values, helm *object.HelmRelease) TakeOver {
-	var takeOver TakeOver
-	for _, manifest := range helm.Manifests {
-		// What cannot be read is only not pruned.
-		decoded, _ := Decode("Helm's record", []byte(splitAsHelm(manifest)))
-		takeOver.Documents = append(takeOver.Documents, decoded.Documents...)
+// takeOver returns nil if Helm has no release, or only the record of one that is gone.
+func (c *chartSource) takeOver(chart *helmchart.Chart, values common.Values, cluster Cluster) (*TakeOver, error) {
+	if cluster.Helm == nil {
+		return nil, nil
 	}
+	takeOver := compareWithHelm(chart, values, cluster.Helm)
+	// A take-over that was cut short may have left nothing of Helm's, and Helm's own first install may have made nothing.
+	if (len(cluster.Stored) > 0 && cluster.Stored[0].TakesOver) || !cluster.Helm.EverDeployed {
+		return &takeOver, nil
+	}
+	for _, document := range signsOfLife(takeOver.Documents) {
+		o := document.Object
+		fields, err := cluster.Lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), c.release.Namespace), o.GetName())
+		live := &object.Object{Object: fields}
+		wasOurs := slices.Contains(object.Owners(live, nil), object.Manager(c.release.Name)) && helmReleaseOf(live) == ""
+		if err != nil || (len(fields) > 0 && !wasOurs) {
+			return &takeOver, err
+		}
+	}
+	return nil, nil
+}
+
+// signsOfLife leaves out what an uninstall keeps, unless the release has nothing else.
+func signsOfLife(documents []object.Document) []object.Document {
+	isKept := func(d object.Document) bool {
+		return object.RefOf(d.Object).HoldsUserData() || isMarkedToKeep(d.Object)
+	}
+	if rest := slices.DeleteFunc(slices.Clone(documents), isKept); len(rest) > 0 {
+		return rest
+	}
+	return documents
+}
+
+func helmReleaseOf(live *object.Object) string {
+	return live.GetAnnotations()["meta.helm.sh/release-name"]
+}
+
+func isMarkedToKeep(o *object.Object) bool {
+	return o.GetAnnotations()["helm.sh/resource-policy"] == "keep"
+}
+
+// documentsOf leaves out what cannot be read, which is then only not pruned.
+func documentsOf(manifests []string) (documents []object.Document) {
+	for _, manifest := range manifests {
+		decoded, _ := Decode("Helm's record", []byte(splitAsHelm(manifest)))
+		documents = append(documents, decoded.Documents...)
+	}
+	return documents
+}
+
+func compareWithHelm(chart *helmchart.Chart, values common.Values, helm *object.HelmRelease) TakeOver {
+	takeOver := TakeOver{Documents: documentsOf(helm.Manifests)}
 	ours, _ := commonutil.CoalesceValues(chart, values)
 	theirs, _ := commonutil.CoalesceValues(chart, helm.Values)
 	sameTemplates := len(chart.Templates) == len(helm.Templates) && !slices.ContainsFunc(chart.Templates, func(file *common.File) bool {
@@ -42,9 +88,12 @@ func compareWithHelm(chart *helmchart.Chart, values common.Values, helm *object.
 	takeOver.Changed = !helm.Deployed || chart.Name() != helm.ChartName || !sameVersion || !sameTemplates || !sameJSON(ours, theirs)
 
 	if lost := lostValues(helm.Values, values, ours); len(lost) > 0 {
-		secrets := secretsIn(takeOver.Documents, nil, helm.Values)
+		documents := slices.Concat(takeOver.Documents, documentsOf(helm.Hooks))
+		secrets := append(secretsIn(documents, nil, helm.Values), heldBySecrets(documents, helm.Values)...)
 		lines, _ := yaml.Marshal(map[string]any{"values": masked(lost, nil, secrets)}) // Decoded JSON always encodes.
-		takeOver.LostValues = strings.TrimSpace(string(lines))
+		if takeOver.LostValues = strings.TrimSpace(string(lines)); strings.Contains(takeOver.LostValues, object.Redacted) {
+			takeOver.LostValues += "\n# Replace each " + object.Redacted + " with its value, which helm get values shows."
+		}
 	}
 	return takeOver
 }
@@ -66,11 +115,17 @@ func lostValues(helms, given, effective map[string]any) map[string]any {
 			if below := lostValues(theirMap, ownMap, object.Map(effective, key)); len(below) > 0 {
 				lost[key] = below
 			}
-		} else if !isGiven && !sameJSON(value, effective[key]) {
+		} else if (!isGiven || holdsMask(own)) && !sameJSON(value, effective[key]) {
 			lost[key] = value
 		}
 	}
 	return lost
+}
+
+// holdsMask reports whether a value was copied from our own output, with the mask still in place of a secret.
+func holdsMask(value any) (found bool) {
+	eachValue(value, nil, func(_ []string, text string) { found = found || text == object.Redacted })
+	return found
 }
 
 // masked returns values with each one hidden that looks secret, or is found in a Secret.
@@ -91,8 +146,7 @@ func masked(value any, path []string, secrets []string) any {
 	}
 	isSecret := false
 	eachValue(value, path, func(path []string, text string) {
-		isSecret = looksSecret(path) || maskWords(text, secrets) != text ||
-			slices.ContainsFunc(secrets, func(secret string) bool { return secret == text || (len(text) > 5 && strings.Contains(secret, text)) })
+		isSecret = looksSecret(path) || slices.Contains(secrets, text) || maskWords(text, secrets) != text
 	})
 	if isSecret {
 		return object.Redacted

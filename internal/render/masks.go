@@ -39,7 +39,8 @@ func eachValue(value any, path []string, visit func(path []string, text string))
 }
 
 var (
-	secretKey    = regexp.MustCompile(`(?i)(pass(w(or)?d|phrase)?|pwd|token|secrets?|credentials?|(api|access|private|secret|licen[sc]e|encryption)[_-]?key)$`)
+	secretKey = regexp.MustCompile(`(?i)(pass(w(or)?d|phrase)?|pwd|token|secrets?|credentials?|` +
+		`(api|access|private|secret|licen[sc]e|encryption)[_-]?key)$`)
 	referenceKey = regexp.MustCompile(`(?i)^(existing|image)|pullsecret`)
 )
 
@@ -53,6 +54,7 @@ func maskWords(text string, secrets []string) string {
 	var redactor object.Redactor
 	for _, secret := range secrets {
 		redactor.LearnText(secret)
+		redactor.LearnText(asSchemaQuotes(secret))
 		redactor.LearnText(base64.StdEncoding.EncodeToString([]byte(secret)))
 	}
 	text = redactor.Redact(text)
@@ -63,6 +65,12 @@ func maskWords(text string, secrets []string) string {
 		}
 	}
 	return text
+}
+
+// asSchemaQuotes returns a text as it stands between the single quotes of a schema's error.
+func asSchemaQuotes(text string) string {
+	quoted := strconv.Quote(text)
+	return strings.NewReplacer(`\"`, `"`, `'`, `\'`).Replace(quoted[1 : len(quoted)-1])
 }
 
 // place matches where an error points: a template with its line, a field of a template, or the path of a value.
@@ -85,19 +93,41 @@ func withoutGivenValues(err error, values common.Values) error {
 	return errors.New(masked.String() + maskWords(message[start:], given))
 }
 
-// secretsIn returns the values of Secrets, those that were generated, and the values whose keys look secret.
-func secretsIn(documents []object.Document, generated []object.Generated, values common.Values) (secrets []string) {
+// eachSecretValue visits the decoded values of the Secrets among the documents.
+func eachSecretValue(documents []object.Document, visit func(key, plain string)) {
 	for _, document := range documents {
 		if object.KindOf(document.Object) != object.Secret {
 			continue
 		}
 		for key, encoded := range object.StringMap(document.Object.Object, "data") {
-			// A short value such as "true" would blank ordinary words.
-			if plain, _ := base64.StdEncoding.DecodeString(encoded); len(plain) > 5 || looksSecret([]string{key}) {
-				secrets = append(secrets, string(plain))
-			}
+			plain, _ := base64.StdEncoding.DecodeString(encoded)
+			visit(key, string(plain))
 		}
 	}
+}
+
+// longestWord keeps a short value such as "true" from blanking ordinary words.
+const longestWord = 5
+
+// heldBySecrets returns the given values that a Secret holds, also as a part of a file or an address.
+func heldBySecrets(documents []object.Document, given common.Values) (secrets []string) {
+	eachSecretValue(documents, func(_, plain string) {
+		eachValue(given, nil, func(_ []string, text string) {
+			if text != "" && (text == plain || (len(text) > longestWord && strings.Contains(plain, text))) {
+				secrets = append(secrets, text)
+			}
+		})
+	})
+	return secrets
+}
+
+// secretsIn returns the values of Secrets, those that were generated, and the values whose keys look secret.
+func secretsIn(documents []object.Document, generated []object.Generated, values common.Values) (secrets []string) {
+	eachSecretValue(documents, func(key, plain string) {
+		if len(plain) > longestWord || looksSecret([]string{key}) {
+			secrets = append(secrets, plain)
+		}
+	})
 	for _, value := range generated {
 		if slices.ContainsFunc(value.Fields, func(field string) bool { return strings.HasPrefix(field, object.Secret.Kind+"/") }) {
 			secrets = append(secrets, textsOf(value)...)

@@ -66,7 +66,8 @@ func (t *templates) runWithAnother(
 
 // sameCalls reports whether a run has made just the calls that were kept.
 func sameCalls(used, kept []object.Generated) bool {
-	kept = slices.DeleteFunc(slices.Clone(kept), func(value object.Generated) bool { return value.Call == "" })
+	isSpare := func(value object.Generated) bool { return value.Call == "" }
+	used, kept = slices.DeleteFunc(slices.Clone(used), isSpare), slices.DeleteFunc(slices.Clone(kept), isSpare)
 	return slices.EqualFunc(used, kept, func(a, b object.Generated) bool { return a.Call == b.Call })
 }
 

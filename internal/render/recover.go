@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/base64"
 	"encoding/json"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,18 +25,48 @@ func (t traced) recoverValues(live liveObjects) []object.Generated {
 		everything = append(everything, textsOf(value)...)
 	}
 	recovered := slices.Clone(t.generated)
+	var unseenCAs []certificate
 	for i, value := range t.generated {
 		var parts []string
-		complete := true
+		complete, seen := true, false
 		for _, text := range textsOf(value) {
-			part, shows := readLive(text, t.changes[value.Call], everything, live)
-			parts, complete = append(parts, part), complete && (part != "" || !shows)
+			part, shows := readLive(text, slices.Concat(t.changes[value.Call], t.givenKeyFields(value)), everything, live)
+			parts, complete, seen = append(parts, part), complete && (part != "" || !shows), seen || shows
+		}
+		if !seen && strings.HasPrefix(value.Function, "genCA") {
+			unseenCAs = append(unseenCAs, certificateOf(value))
 		}
 		if complete && len(parts) > 0 && parts[0] != "" {
-			recovered[i].Value, recovered[i].Arguments = encodedLike(value, parts), ""
+			recovered[i].Value = encodedLike(value, parts)
+			if !standsIn(certificateOf(recovered[i]), certificateOf(value), unseenCAs) {
+				recovered[i].Arguments = ""
+			}
 		}
 	}
 	return recovered
+}
+
+// givenKeyFields returns the fields that hold the key which a certificate was given. They do not change with the certificate.
+func (t traced) givenKeyFields(value object.Generated) (fields []change) {
+	if !takesKey(value.Function) {
+		return nil
+	}
+	for _, document := range t.all(Decoded{}).Documents {
+		for path, f := range fieldsOf(document.Object) {
+			if strings.Contains(f.text, certificateOf(value).Key) {
+				fields = append(fields, change{object: document.Object, path: path, from: f.text})
+			}
+		}
+	}
+	return fields
+}
+
+// standsIn reports whether a live certificate has the names of a new one whose CA no object holds. Any CA is as good then.
+func standsIn(live, fresh certificate, unseenCAs []certificate) bool {
+	ours, theirs := fresh.parsed(), live.parsed()
+	return ours != nil && theirs != nil && slices.Equal(ours.DNSNames, theirs.DNSNames) &&
+		slices.EqualFunc(ours.IPAddresses, theirs.IPAddresses, net.IP.Equal) &&
+		slices.ContainsFunc(unseenCAs, func(ca certificate) bool { return ca.signed(ours) })
 }
 
 func encodedLike(value object.Generated, parts []string) (encoded json.RawMessage) {

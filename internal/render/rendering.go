@@ -17,6 +17,8 @@ type rendering struct {
 	state     *object.Chart
 	crds      Decoded
 	namespace string
+	// unseen is what the stored rendering of the same inputs has made because lookup did not find it.
+	unseen []string
 }
 
 func (r *rendering) render(ctx context.Context) (Decoded, error) {
@@ -28,8 +30,11 @@ func (r *rendering) render(ctx context.Context) (Decoded, error) {
 	case len(stored) == 0:
 		return r.renderFirst(ctx)
 	default:
-		r.state.Inherited = stored[0].Inherited
-		out, err = r.renderAgain(ctx, keptIn(stored), stored[0].Inputs == r.state.Inputs)
+		sameInputs := stored[0].Inputs == r.state.Inputs
+		if r.state.Inherited = stored[0].Inherited; sameInputs {
+			r.unseen = stored[0].Unseen
+		}
+		out, err = r.renderAgain(ctx, keptIn(stored), sameInputs)
 	}
 	if err != nil {
 		return Decoded{}, err
@@ -41,7 +46,13 @@ func (r *rendering) render(ctx context.Context) (Decoded, error) {
 
 func (r *rendering) finish(out output) Decoded {
 	r.state.Generated, r.state.Notes = out.generated, out.notes
-	return out.all(r.crds)
+	all := out.all(r.crds)
+	for _, document := range all.Documents {
+		if name := lookupName(document.Object); out.unseen[name] {
+			r.state.Unseen = append(r.state.Unseen, name)
+		}
+	}
+	return all
 }
 
 // keptIn returns the values of the newest revision, and without their calls those that only older ones have.
@@ -56,26 +67,6 @@ func keptIn(stored []object.Chart) []object.Generated {
 		}
 	}
 	return kept
-}
-
-// renderAgain renders with kept values. A chart that reads its certificate back with lookup would never renew it,
-// so that is tried once without the Secret.
-func (r *rendering) renderAgain(ctx context.Context, kept []object.Generated, sameInputs bool) (output, error) {
-	out, _, err := r.runMatched(ctx, kept, sameInputs, r.lookups.lookup)
-	var present, replaced []string
-	for _, value := range kept {
-		present, replaced = append(present, certificateOf(value).Cert), append(replaced, value.Replaces)
-	}
-	all := slices.Concat(present, replaced)
-	if err != nil || !r.lookups.holdCertificate(all) {
-		return out, err
-	}
-	// A Secret that still has the replaced certificate shows that a renewal was cut short.
-	without, renewed, err := r.runMatched(ctx, kept, sameInputs, r.lookups.hiding(all))
-	if err == nil && (renewed || r.lookups.holdCertificate(replaced)) {
-		return without, nil
-	}
-	return out, context.Cause(ctx)
 }
 
 // runMatched gives each call its kept value, and reports whether a certificate among those had to be renewed.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -37,21 +38,32 @@ type output struct {
 	files     map[string]Decoded
 	notes     string
 	generated []object.Generated
+	// texts are what each template has produced.
+	texts map[string]string
+	// unseen are the objects that lookup did not find, as Kind/name.
+	unseen map[string]bool
 }
 
 // markTemplates makes each file say when it starts and ends, also where another includes it for a checksum.
 // Neither mark adds a line or any text.
-func markTemplates(chart *helmchart.Chart, marked map[*common.File]bool) {
-	for _, file := range chart.Templates {
-		// A subchart that has two aliases shares its files between them.
-		if !marked[file] && !strings.HasPrefix(path.Base(file.Name), "_") {
-			marked[file] = true
-			file.Data = slices.Concat([]byte("{{"+enterFunction+" . "+strconv.Quote(file.Name)+"}}"), file.Data, []byte("{{"+leaveFunction+"}}"))
+func markTemplates(chart *helmchart.Chart) {
+	// The aliases of a subchart share its files, and each needs marks with its own name.
+	chart.Templates = slices.Clone(chart.Templates)
+	for i, file := range chart.Templates {
+		start := []byte("{{" + enterFunction + " ")
+		if !strings.HasPrefix(path.Base(file.Name), "_") && !bytes.HasPrefix(file.Data, start) && !endsOpen(file.Data) {
+			name := strconv.Quote(path.Join(chart.ChartFullPath(), file.Name))
+			chart.Templates[i] = &common.File{Name: file.Name, Data: fmt.Appendf(start, "%s}}%s{{%s}}", name, file.Data, leaveFunction)}
 		}
 	}
 	for _, sub := range chart.Dependencies() {
-		markTemplates(sub, marked)
+		markTemplates(sub)
 	}
+}
+
+// endsOpen reports whether a mark would become a part of the text's last action, and so give an error that misleads.
+func endsOpen(text []byte) bool {
+	return bytes.HasSuffix(text, []byte("{")) || bytes.LastIndex(text, []byte("{{")) > bytes.LastIndex(text, []byte("}}"))
 }
 
 // run renders with the generator's values. It runs again for as long as that finds a CA which must be renewed.
@@ -61,15 +73,21 @@ func (t *templates) run(ctx context.Context, g *generator, lookup LookupFunc) (o
 	if err != nil {
 		return output{}, err
 	}
-	functions := g.begin()
-	functions["lookup"] = lookup
+	functions, unseen := g.begin(), map[string]bool{}
+	functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		fields, err := lookup(apiVersion, kind, namespace, name)
+		if len(fields) == 0 {
+			unseen[kind+"/"+name] = true
+		}
+		return fields, err
+	}
 	texts, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(ctx, t.chart, top)
 	if g.mustRestart {
 		return t.run(ctx, g, lookup)
 	} else if err != nil {
 		return output{}, config.WithoutAnchorNames(err)
 	}
-	out := output{files: map[string]Decoded{}, generated: g.used}
+	out := output{files: map[string]Decoded{}, generated: g.used, texts: texts, unseen: unseen}
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if name == path.Join(t.chart.Name(), "templates", "NOTES.txt") {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -56,6 +57,11 @@ func (c certificate) isEnding(now time.Time) bool {
 
 // fitsRequest judges by its content a result whose arguments are not known, since another tool has made it.
 func fitsRequest(value object.Generated, r request) bool {
+	if c := certificateOf(value); takesKey(r.function) && c.Key != "" {
+		if _, err := tls.X509KeyPair([]byte(c.Cert), fmt.Append(nil, r.arguments[len(r.arguments)-1])); err != nil {
+			return false
+		}
+	}
 	switch r.function {
 	case "bcrypt", "htpasswd":
 		hash, password := textsOf(value)[0], fmt.Sprint(r.arguments[len(r.arguments)-1])
@@ -74,6 +80,8 @@ func fitsRequest(value object.Generated, r request) bool {
 	return true
 }
 
+func takesKey(function string) bool { return strings.HasSuffix(function, "WithKey") }
+
 // ca returns the CA that is asked to sign, or none.
 func (r request) ca() (ca certificate) {
 	if strings.HasPrefix(r.function, "genSignedCert") {
@@ -90,10 +98,12 @@ func (c certificate) signed(leaf *x509.Certificate) bool {
 
 // dropKeylessCA has the run restart with a new CA, if the request needs the key of one that was read without it.
 func (g *generator) dropKeylessCA(r request) bool {
+	const noKey = "no key" // No request has this digest.
 	if ca := r.ca(); ca.Key == "" && ca.Cert != "" {
 		for call, value := range g.kept {
-			if certificateOf(value) == ca {
-				value.Arguments = "no key" // No request has this digest.
+			// Each CA is dropped once, so the restarts end.
+			if certificateOf(value) == ca && value.Arguments != noKey {
+				value.Arguments = noKey
 				g.kept[call], g.mustRestart = value, true
 			}
 		}

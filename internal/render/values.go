@@ -128,7 +128,8 @@ func (g givenValues) merged(fromCluster common.Values) (common.Values, error) {
 				if key, _, found := strings.Cut(text, "="); found {
 					place = key
 				}
-				return nil, fmt.Errorf(`%s %s: write PATH=VALUE, with \, for a comma in the value, and no path through a value that is not a map`, flag.name, place)
+				return nil, fmt.Errorf(`%s %s: write PATH=VALUE, with \, for a comma in the value, and no path through a value that is not a map`,
+					flag.name, place)
 			}
 		}
 	}

@@ -125,11 +125,11 @@ func (i *Installer) renderChart(
 	return request, nil
 }
 
-// storedCharts returns what the newest revision and the current one keep of a chart. After a rollback it adds the
-// one that failed, so that the same inputs give the same objects, and a daemon knows them for what it has rolled back.
+// storedCharts returns what the newest revision and the current one keep of a chart. After a rollback it adds the one
+// that was undone, so that its passwords are not lost, and a daemon knows the same objects for what it has rolled back.
 func (i *Installer) storedCharts(ctx context.Context, request Request, record *state.Record) (charts []object.Chart, err error) {
 	for n, revision := range slices.Backward(record.Revisions) {
-		undone := n == len(record.Revisions)-2 && record.Latest().RollbackOf != 0 && revision.Outcome.Status == state.Failed
+		undone := n == len(record.Revisions)-2 && record.Latest().RollbackOf != 0
 		if n < len(record.Revisions)-1 && revision.Number != record.Current && !undone {
 			continue
 		}

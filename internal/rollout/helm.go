@@ -18,6 +18,8 @@ func (i *Installer) findHelm(
 	if record.Current != 0 {
 		if len(stored) > 0 && stored[0].HelmNamespace != "" {
 			namespace = stored[0].HelmNamespace
+		} else if len(stored) > 0 && !request.Options.Adopt {
+			return nil, nil, nil // Helm had none, and a no-op should not ask again.
 		}
 		found, err := state.FindHelmRecord(ctx, i.Client, namespace, name)
 		return found, nil, err

@@ -55,6 +55,7 @@ type helmRevisionContent struct {
 	Version             int
 	Info                struct{ Status string }
 	Config              map[string]any
+	Hooks               []struct{ Manifest string }
 	Chart               struct {
 		Metadata  struct{ Name, Version string }
 		Templates []struct {
@@ -77,6 +78,9 @@ func (r HelmRecord) Read(ctx context.Context, client *cluster.Client) (*object.H
 	}
 	for _, template := range last.Chart.Templates {
 		release.Templates[template.Name] = template.Data
+	}
+	for _, hook := range last.Hooks {
+		release.Hooks = append(release.Hooks, hook.Manifest)
 	}
 	release.EverDeployed = release.Deployed
 	for _, secret := range slices.Backward(r[:len(r)-1]) {
