@@ -135,10 +135,10 @@ func (r *reader) readStorageClasses(ctx context.Context) error {
 	return err
 }
 
-// secretsMadeByJobs returns the mounted Secrets that the release does not ship, if it has a Job.
+// secretsMadeByJobs returns the mounted Secrets that the release does not ship, if it has a Job or a Pod.
 func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 	secrets := map[object.Ref]bool{}
-	if !slices.ContainsFunc(r.Desired, func(d plan.Desired) bool { return d.Ref.Is(object.Job) }) {
+	if !slices.ContainsFunc(r.Desired, func(d plan.Desired) bool { return d.Ref.Is(object.Job, object.Pod) }) {
 		return nil
 	}
 	for _, d := range r.Desired {
