@@ -35,6 +35,9 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	if input.Desired, collisions = plan.Resolve(request.Release, apis); len(collisions) > 0 {
 		return nil, input, refuse("%v", errors.Join(collisions...))
 	}
+	if err := i.dropRefusedNulls(ctx, input); err != nil {
+		return nil, input, err
+	}
 	for _, d := range input.Desired {
 		i.Redactor.Learn(d.Object)
 	}
