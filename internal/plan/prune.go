@@ -129,6 +129,7 @@ func pruneStage(a *Analysis) Stage {
 	for _, step := range first {
 		wait := quiet(a.waitUntilGone(a.Snapshot.Live[step.Object], ""))
 		if lastChance && !a.inUse(step.Object) {
+			wait.Wait.Required = isFinalized(a.Snapshot.Live[step.Object])
 			finalized = append(finalized, wait)
 		} else {
 			wait.Wait.AtMost = finalizerTime
