@@ -139,7 +139,7 @@ func (t *Target) returns() bool {
 	return slices.Contains(managers, t.manager) && !t.listed && !slices.ContainsFunc(managers, isOtherTool)
 }
 
-// explainMoves words the adoptions that are moves. The values that they replace were only a release's defaults.
+// explainMoves words the adoptions that are moves. What they replace was as a rule only a release's default.
 func explainMoves(a *Analysis) {
 	for _, t := range a.Targets {
 		if t.returns() {
@@ -148,7 +148,11 @@ func explainMoves(a *Analysis) {
 		if t.MovedFrom == "" {
 			continue
 		}
-		if t.Overwrites = nil; t.Action == Adopt {
+		// A chart that draws a password anew must not replace the one in use without consent.
+		if chart := a.Release.Chart; !t.Ref.Is(object.Secret) || chart == nil || len(chart.Generated) == 0 {
+			t.Overwrites = nil
+		}
+		if t.Action == Adopt {
 			t.Reason = "moved from release " + t.MovedFrom
 		}
 	}
