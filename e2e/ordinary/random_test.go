@@ -1,132 +1,180 @@
 package ordinary_test
 
 import (
+	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
-// kind is an object with slots. Any choice of one text for each slot is valid.
-type kind struct {
-	text  string
-	slots [][]string
-	// edits are what people do to it. One that the server refuses is left out.
-	edits []string
+var seeds = flag.Uint64("seeds", 18, "how many random pairs of revisions to try")
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+// history is what happens to one object. A revision that leaves it out has "".
+type history struct {
+	first, second string
+	edits         []string
 }
 
-var kinds = []kind{
-	{
-		named("v1", "ConfigMap", "a", "%s data: {%s}"), [][]string{{"", "", "immutable: true,"}, {"a: x", "a: z", "a: x, b: x", ""}},
-		[]string{`data: {a: mine}`, `data: {a: null}`, `data: {c: mine}`},
-	},
-	{
-		named("v1", "Secret", "a", "%s stringData: {%s}"), [][]string{{"", "type: a.test/b,", "immutable: true,"}, {"a: x", "b: z"}},
-		[]string{`stringData: {a: mine}`},
-	},
-	{
-		service("web", "%s ports: [%s]"), [][]string{
-			{"", "clusterIP: None,", "type: NodePort,", "type: LoadBalancer, externalTrafficPolicy: Local,",
-				"type: ExternalName, externalName: a.test,", "sessionAffinity: ClientIP,"},
-			{"{name: web, port: 80}", "{name: web, port: 81}", "{name: other, port: 80}", "{name: web, port: 80}, {name: dns, port: 53, protocol: UDP}"},
-		},
-		[]string{`[{op: replace, path: /spec/ports/0/port, value: 90}]`, `spec: {type: NodePort}`, `[{op: replace, path: /spec/ports/0/name, value: mine}]`},
-	},
-	{
-		workload("Deployment", "%s", "%s %s", "%s %s"), [][]string{
-			{"", "replicas: 2,", "strategy: {type: Recreate},", "strategy: {rollingUpdate: {maxSurge: 2}},"},
-			{"", "serviceAccountName: a,", "serviceAccountName: b,"},
-			{"", "volumes: [{name: v}],", "volumes: [{name: v, configMap: {name: a}}],", "volumes: [{name: v, secret: {secretName: a}}],"},
-			{"", "env: [{name: A, value: a}],", "env: [{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}],"},
-			{"", "readinessProbe: {httpGet: {port: 80}}", "readinessProbe: {tcpSocket: {port: 80}}", "resources: {limits: {cpu: 0.5}}"},
-		},
-		[]string{
-			`spec: {replicas: 5}`, `spec: {strategy: {type: Recreate, rollingUpdate: null}}`,
-			`[{op: add, path: ` + containers + `/env, value: [{name: A, valueFrom: {secretKeyRef: {name: a, key: a}}}]}]`,
-			`[{op: add, path: ` + containers + `/readinessProbe, value: {exec: {command: [a]}}}]`,
-			`[{op: add, path: ` + containers + `/resources, value: {requests: {cpu: "2"}, limits: {cpu: "2"}}}]`,
-			`[{op: add, path: /spec/template/spec/volumes, value: [{name: v, hostPath: {path: /a}}]}]`,
-		},
-	},
-	{
-		statefulSet("%s %s", "%s"), [][]string{
-			{"", "podManagementPolicy: Parallel,", "serviceName: a,"}, {"", "updateStrategy: {type: OnDelete},", deleting}, {"1Gi", "2Gi"},
-		},
-		[]string{`spec: {replicas: 3}`, `spec: {updateStrategy: {rollingUpdate: {partition: 1}}}`},
-	},
-	{
-		named("batch/v1", "CronJob", "a", `spec: {schedule: "%s", jobTemplate: {spec: {template: {spec: {restartPolicy: %s, containers: [{name: a, image: a}]}}}}}`),
-		[][]string{{"@daily", "@hourly"}, {"Never", "OnFailure"}}, []string{`spec: {suspend: true, schedule: "@weekly"}`},
-	},
-	{budget("%s"), [][]string{{"minAvailable: 1", "maxUnavailable: 1"}}, []string{`spec: {minAvailable: null, maxUnavailable: 2}`}},
-	{
-		named("rbac.authorization.k8s.io/v1", "RoleBinding", "a", "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %s, name: %s}, subjects: [%s]"),
-		[][]string{{"Role", "ClusterRole"}, {"a", "b"}, {"", "{kind: User, name: a}"}}, []string{`subjects: [{kind: User, name: mine}]`},
-	},
-	{
-		named("networking.k8s.io/v1", "Ingress", "a", "spec: {defaultBackend: {%s}}"),
-		[][]string{{"service: {name: a, port: {number: 80}}", "service: {name: a, port: {name: web}}", "resource: {kind: A, name: a}"}},
-		[]string{`spec: {defaultBackend: {service: null, resource: {kind: B, name: b}}}`},
-	},
-	{
-		named("networking.k8s.io/v1", "NetworkPolicy", "a", "spec: {podSelector: {%s}, %s}"),
-		[][]string{{"", "matchLabels: {a: b}"}, {"", "egress: [{}]", "policyTypes: [Egress]"}}, []string{`spec: {podSelector: {matchLabels: {c: d}}}`},
-	},
-	{claim(claimSpec("%s") + "%s"), [][]string{{"1Gi", "1Gi", "2Gi"}, {"", "", "", ", volumeMode: Block"}}, nil},
-	{driver("%s"), [][]string{{"attachRequired: false", "attachRequired: true", "podInfoOnMount: true", "volumeLifecycleModes: [Ephemeral]"}}, nil},
-	{named("scheduling.k8s.io/v1", "PriorityClass", "NAME", "value: %s"), [][]string{{"1", "2", "1, preemptionPolicy: Never"}}, nil},
-	{named("node.k8s.io/v1", "RuntimeClass", "NAME", "handler: %s"), [][]string{{"a", "b"}}, nil},
-}
-
-func pick(random *rand.Rand, texts []string) string { return texts[random.IntN(len(texts))] }
-
-// revision returns a document for each kind, or "" for one that it leaves out.
-func revision(random *rand.Rand) []string {
-	documents := make([]string, len(kinds))
-	for i, k := range kinds {
-		documents[i] = k.text
-		for _, slot := range k.slots {
-			documents[i] = strings.Replace(documents[i], "%s", pick(random, slot), 1)
-		}
-		if random.IntN(6) == 0 {
-			documents[i] = ""
-		}
+func (k kind) draw(random *rand.Rand) string {
+	text := k.text
+	for _, slot := range k.slots {
+		text = strings.Replace(text, "%s", pick(random, slot...), 1)
 	}
-	return append(documents, lateClass)
+	if random.IntN(8) == 0 {
+		return ""
+	}
+	return text
+}
+
+// drawHistories takes a third of the kinds, so that a seed is quick and any three in a row cover all.
+func drawHistories(seed uint64, random *rand.Rand) (histories []history, first, second []string) {
+	for _, n := range rand.New(rand.NewPCG(seed/3, 1)).Perm(len(kinds))[int(seed%3)*len(kinds)/3 : int(seed%3+1)*len(kinds)/3] {
+		k := kinds[n]
+		h := history{first: k.draw(random), second: k.draw(random)}
+		for h.first != "" && len(h.edits) < 3 && random.IntN(3) > 0 {
+			h.edits = append(h.edits, pick(random, slices.Concat(k.edits, k.edits, anyEdits)...))
+		}
+		histories, first, second = append(histories, h), append(first, h.first), append(second, h.second)
+	}
+	return histories, append(first, lateClass), append(second, lateClass)
 }
 
 func TestRandomRevisionsConvergeOrAreRefusedBeforeTheFirstWrite(t *testing.T) {
-	for seed := range uint64(16) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			e, random := begin(t), rand.New(rand.NewPCG(seed, 0))
-			first, second := revision(random), revision(random)
+			histories, first, second := drawHistories(seed, random)
+			e.keepClearing(claim(""))
+			e.keepReady(slices.Concat(first, second))
 			e.apply(first...)
-			for i, k := range kinds {
-				if first[i] != "" && k.edits != nil && random.IntN(2) == 0 {
-					edit := pick(random, k.edits)
-					t.Log("edit", first[i], edit, e.edit(first[i], edit))
+			for _, h := range histories {
+				t.Logf("from %s\nedits %q\nto %s", h.first, h.edits, h.second)
+				for _, edit := range h.edits {
+					e.editAnyhow(pick(random, "kubectl-edit", "kubectl-client-side-apply", "k9s"), h.first, edit)
 				}
 			}
-			before := len(e.writes())
-			result := e.try(second...)
+			wantData, before := e.noteData(histories), len(e.writes())
+			request := e.request(e.Name, second...)
+			request.Options.Strategy = pick(random, plan.InPlace, plan.InPlace, plan.InPlace, plan.Replacing)
+			result := e.installer.Apply(e.Context(), request)
+			wantData()
 			if _, refused := errors.AsType[rollout.Refusal](result.Err); refused && len(e.writes()) == before {
-				// Only a claim may have neither an update nor a re-create.
-				if finding := result.Findings[0]; !strings.HasPrefix(finding.Object, "PersistentVolumeClaim/") {
+				// Only a claim with a volume may have neither an update nor a re-create.
+				if finding := result.Findings[0]; !strings.HasPrefix(finding.Object, "PersistentVolumeClaim/") || !e.isBound(claim("")) {
 					t.Errorf("refused: %v", finding)
 				}
 				return
 			}
 			if result.Err != nil {
-				t.Fatalf("%v\n%s", result.Err, strings.Join(second, "\n"))
+				t.Fatalf("%s: %v; findings: %v", request.Options.Strategy, result.Err, result.Findings)
 			}
 			e.wantSettled(second...)
-			e.wantShipped(e.request(e.Name, second...), result)
+			e.wantShipped(request, result)
 		})
 	}
+}
+
+// editAnyhow leaves out an edit that the server refuses, or whose object is gone.
+func (e *env) editAnyhow(manager, document, edit string) {
+	switch live := e.find(document); {
+	case live == nil, live.GetDeletionTimestamp() != nil:
+	case edit == bound:
+		e.bind(document)
+	case edit == deleted:
+		// A volume has a finalizer, and a run would rightly wait for that.
+		if len(live.GetFinalizers()) == 0 {
+			e.Check(e.Client.Delete(e.Context(), live, client.PropagationPolicy("Background")))
+		}
+	default:
+		if err := e.editAs(manager, live, edit); err != nil {
+			e.Logf("left out %s: %v", edit, err)
+		}
+	}
+}
+
+func (e *env) editAs(manager string, live *object.Object, edit string) error {
+	patch, err := yaml.YAMLToJSON([]byte(edit))
+	e.Check(err)
+	kind := types.MergePatchType
+	if strings.HasPrefix(edit, "[") {
+		kind = types.JSONPatchType
+	}
+	return e.Client.Patch(e.Context(), live, client.RawPatch(kind, patch), client.FieldOwner(manager))
+}
+
+func (e *env) isBound(claim string) bool {
+	return e.find(claim) != nil && e.field(claim, "/status/phase") == "Bound"
+}
+
+// noteData returns a check that the edited keys and the volumes which exist now are still there.
+func (e *env) noteData(histories []history) (check func()) {
+	type datum struct{ document, pointer, value string }
+	var data []datum
+	for _, h := range histories {
+		if h.first == "" || e.find(h.first) == nil {
+			continue
+		}
+		live := e.find(h.first)
+		for key, value := range object.StringMap(live.Object, "data") {
+			if value == "mine" || value == "bWluZQ==" {
+				data = append(data, datum{h.first, "/data/" + key, value})
+			}
+		}
+		if object.RefOf(live).Is(object.Volume) || e.isBound(h.first) {
+			data = append(data, datum{h.first, "/metadata/uid", string(live.GetUID())})
+		}
+	}
+	return func() {
+		for _, d := range data {
+			if e.find(d.document) == nil || e.field(d.document, d.pointer) != d.value {
+				e.Errorf("lost %s of %s", d.pointer, d.document)
+			}
+		}
+	}
+}
+
+// keepReady stands in for the kubelet, and for the controllers of the workloads that RunControllers leaves out.
+func (e *env) keepReady(documents []string) {
+	documents = slices.DeleteFunc(documents, func(document string) bool {
+		return document == "" || !object.RefOf(e.Object(document)).Is(object.Pod, object.DaemonSet, object.ReplicaSet, object.ReplicationController)
+	})
+	e.inBackground(func(ctx context.Context) {
+		for _, document := range documents {
+			o := e.peek(ctx, document)
+			if o == nil || (object.Int(o.Object, 0, "status", "observedGeneration") == o.GetGeneration() && o.GetGeneration() > 0) {
+				continue
+			}
+			status := map[string]any{"observedGeneration": o.GetGeneration()}
+			counts := []string{"replicas", "readyReplicas", "availableReplicas", "fullyLabeledReplicas"}
+			switch object.KindOf(o) {
+			case object.Pod:
+				counts, status["phase"], status["conditions"] = nil, "Running", []any{map[string]any{"type": "Ready", "status": "True"}}
+			case object.DaemonSet:
+				counts = []string{"desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberReady", "numberAvailable"}
+			}
+			for _, count := range counts {
+				status[count] = object.Int(o.Object, 1, "spec", "replicas")
+			}
+			for key, value := range status {
+				object.Set(o.Object, value, "status", key)
+			}
+			_ = e.Client.Status().Update(ctx, o, client.FieldOwner("kube-controller-manager")) // The next round tries again.
+		}
+	})
 }
 
 // wantShipped compares each live object with the release, apart from the edits that the result lists.
