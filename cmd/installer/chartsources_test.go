@@ -247,7 +247,8 @@ func TestShapesOfAnIndex(t *testing.T) {
 func TestLoginOfARepository(t *testing.T) {
 	w := newWorkstation(t)
 	store := func(s *site, path, more string) {
-		w.write("repositories.yaml", "repositories:\n- {name: a, url: '%s', username: reader, password: %s%s}", s.URL+path, sitePassword, more)
+		w.write("repositories.yaml", "repositories:\n- {name: a, url: '%s', username: reader, password: %s%s}",
+			s.URL+path, sitePassword, more)
 	}
 	own := w.repository(siteIndex(""))
 	own.lock()
@@ -391,7 +392,8 @@ func TestChartKeysOfTheConfig(t *testing.T) {
 	w.write("c/bad.yaml", "a: b\npassword: *%s", sitePassword)
 	w.write("c/plain.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 	const line = "render -c c/installer.yaml"
-	w.configure("ref: app, valuesFiles: [one.yaml, two.yaml], values: {c: inline, d: inline, e: inline}, valuesFrom: [{kind: Secret, name: a}]")
+	w.configure("ref: app, valuesFiles: [one.yaml, two.yaml], values: {c: inline, d: inline, e: inline}, " +
+		"valuesFrom: [{kind: Secret, name: a}]")
 	w.expect(0, line+" --values flag.yaml --set e=set", "one/two/inline/flag/set/", "installer.yaml:6: valuesFrom is left out")
 
 	repository := w.repository(siteIndex("")).URL + "/charts"

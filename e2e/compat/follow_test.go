@@ -57,7 +57,8 @@ func TestDaemonFollowsTheBaseOfAKustomization(t *testing.T) {
 func TestDaemonFollowsAChartAndItsValues(t *testing.T) {
 	const values = "{{ .Values.file }}-{{ .Values.cluster }}"
 	r := follow(t, "follows-chart", map[string]string{
-		"followed.yaml":    followedHead + "{ref: chart, valuesFiles: [v/a.yaml], valuesFrom: [{kind: Secret, name: given, optional: true}]}",
+		"followed.yaml": followedHead + "{ref: chart, valuesFiles: [v/a.yaml], " +
+			"valuesFrom: [{kind: Secret, name: given, optional: true}]}",
 		"chart/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "chart/values.yaml": "cluster: default",
 		"chart/templates/a.yaml": shownHead + values, "v/a.yaml": "file: one",
 	})
@@ -68,7 +69,8 @@ func TestDaemonFollowsAChartAndItsValues(t *testing.T) {
 	r.awaitShown("new-two-default")
 
 	secret := func(value string) string {
-		return r.expand("{apiVersion: v1, kind: Secret, metadata: {name: given, namespace: NAME}, stringData: {values.yaml: 'cluster: " + value + "'}}")
+		return r.expand("{apiVersion: v1, kind: Secret, metadata: {name: given, namespace: NAME}, " +
+			"stringData: {values.yaml: 'cluster: " + value + "'}}")
 	}
 	given := r.Create(secret("three"))
 	r.awaitShown("new-two-three")

@@ -64,13 +64,15 @@ func (r Release) validate(p *problems) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.ConfigMaps)) {
 		for _, key := range slices.Sorted(maps.Keys(r.ConfigMaps[name])) {
-			p.unless(len(validation.IsConfigMapKey(key)) == 0, r.Place, "configMaps: %q in %s is not a valid key; use letters, digits, -, _ and .", key, name)
+			p.unless(len(validation.IsConfigMapKey(key)) == 0, r.Place,
+				"configMaps: %q in %s is not a valid key; use letters, digits, -, _ and .", key, name)
 			p.unless(key != "_example", r.Place, "configMaps: _example in %s is documentation under a checksum; set the key itself", name)
 		}
 	}
 	for _, image := range r.Images {
 		for _, prefix := range []string{image.From, image.To} {
-			p.unless(imagePrefix.MatchString(prefix), image.Place, "from and to must each be a registry or a repository, such as ghcr.io/team, with no scheme or tag")
+			p.unless(imagePrefix.MatchString(prefix), image.Place,
+				"from and to must each be a registry or a repository, such as ghcr.io/team, with no scheme or tag")
 		}
 	}
 	for _, patch := range r.Patches {
@@ -79,13 +81,16 @@ func (r Release) validate(p *problems) {
 	for _, ignore := range r.Ignore {
 		p.unless(ignore.Target != nil && len(ignore.Paths) > 0, ignore.Place, "the entry needs a target and paths")
 		for _, path := range ignore.Paths {
-			p.unless(isPointer(path) && !identity.MatchString(path), ignore.Place, "%q must be a JSON pointer to a field, such as /spec/replicas, and not part of the object's name", path)
+			p.unless(isPointer(path) && !identity.MatchString(path), ignore.Place,
+				"%q must be a JSON pointer to a field, such as /spec/replicas, and not part of the object's name", path)
 		}
 	}
 	for _, check := range r.Verify {
-		byObject := !check.Object.IsZero() && (check.Expect == "allowed" || check.Expect == "denied") && check.Target == nil && check.Path == ""
+		byObject := !check.Object.IsZero() && (check.Expect == "allowed" || check.Expect == "denied") &&
+			check.Target == nil && check.Path == ""
 		byField := check.Object.IsZero() && check.Expect == "" && check.Target != nil && isPointer(check.Path)
-		p.unless(byObject || byField, check.Place, "a check is either {object, expect: allowed | denied} or {target, path: /a/json/pointer}")
+		p.unless(byObject || byField, check.Place,
+			"a check is either {object, expect: allowed | denied} or {target, path: /a/json/pointer}")
 	}
 }
 
@@ -118,7 +123,8 @@ func (i *Installation) sort() error {
 	var visit func(release Release, chain []string) error
 	visit = func(release Release, chain []string) error {
 		if at := slices.Index(chain, release.Name); at >= 0 {
-			return fmt.Errorf("%s: dependsOn forms a cycle: %s; remove one link", release.Place, strings.Join(append(chain[at:], release.Name), " → "))
+			return fmt.Errorf("%s: dependsOn forms a cycle: %s; remove one link",
+				release.Place, strings.Join(append(chain[at:], release.Name), " → "))
 		}
 		if slices.ContainsFunc(sorted, named(release.Name)) {
 			return nil

@@ -28,7 +28,7 @@ func TestErrorOfKustomizeHoldsNoValue(t *testing.T) {
 		"tag in a patch":     {"patches: [{path: f}]", block + "!!int hunter22", "cannot decode"},
 		"alias in a patch":   {"patchesStrategicMerge: [f]", block + "*hunter22", "an alias names no earlier anchor"},
 		"tag":                {"- f", other(block) + "!!int hunter22", "cannot decode !!str"},
-		"tag in a list":      {"- f", "{apiVersion: v1, kind: List, items: [" + other(secret("data: {a: !!int hunter22}")) + "]}", "!!str"},
+		"tag in a list":      {"- f", "{kind: List, items: [" + other(secret("data: {a: !!int hunter22}")) + "]}", "!!str"},
 		"no name":            {"- f", "{apiVersion: v1, kind: Secret, stringData: {a: hunter22}}", "missing metadata.name"},
 		"no kind":            {"- f", "{apiVersion: v1, stringData: {a: hunter22}}", "missing kind"},
 		"map as a key":       {"- f", other(block) + "{{hunter22}}", "invalid map key"},
@@ -79,9 +79,10 @@ func TestPathsOfASource(t *testing.T) {
 	must(t, err)
 	must(t, os.Symlink("far/base", dir+"/link"))
 	for ref, want := range map[string]string{
-		"top/kustomization.yaml": "far/base far/base/Kustomization far/base/a.env far/base/a.pem gone link part top top/kustomization.yaml",
-		"chart/Chart.yaml":       "chart",
-		"plain.yaml":             "plain.yaml",
+		"top/kustomization.yaml": "far/base far/base/Kustomization far/base/a.env far/base/a.pem " +
+			"gone link part top top/kustomization.yaml",
+		"chart/Chart.yaml": "chart",
+		"plain.yaml":       "plain.yaml",
 	} {
 		paths := slices.Sorted(slices.Values(PathsOf(config.Source{Ref: dir + "/" + ref})))
 		if got := strings.ReplaceAll(strings.Join(paths, " "), dir+"/", ""); got != want {

@@ -58,7 +58,8 @@ func newest(versions []string, wanted string) (best string, err error) {
 	}
 	var highest *semver.Version
 	for _, text := range versions {
-		if version, err := semver.NewVersion(text); err == nil && constraint.Check(version) && (highest == nil || version.GreaterThan(highest)) {
+		version, err := semver.NewVersion(text)
+		if err == nil && constraint.Check(version) && (highest == nil || version.GreaterThan(highest)) {
 			best, highest = text, version
 		}
 	}

@@ -184,7 +184,8 @@ func (s *Store) Sweep(ctx context.Context, record *Record) error {
 	unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return !isPartOf(record.Name, secret.GetName()) })
 	for _, blob := range record.blobs() {
 		for part := range blob.Parts {
-			unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return secret.GetName() == blob.partName(record.Name, part) })
+			name := blob.partName(record.Name, part)
+			unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return secret.GetName() == name })
 		}
 	}
 	if len(unused) > 0 && record.stored != nil {
