@@ -13,7 +13,7 @@ func layOut(a *Analysis) *Plan {
 	emptying, others := split(exemptions, func(step Step) bool { return len(step.Gate.Exemption.Emptying) > 0 })
 	established := establishedWaits(a)
 	var establishedLater []Step
-	preInstall := hookStage(a, PreInstall)
+	preReplace, preInstall := preInstallStages(a)
 	usesOwnKind := func(t *Target) bool { return t.OwnKind && t.Stage == Config && t.writes() }
 	if len(preInstall.Steps) == 0 && !slices.ContainsFunc(a.Targets, usesOwnKind) {
 		// The config can be written while the server establishes the CRDs.
@@ -22,6 +22,7 @@ func layOut(a *Analysis) *Plan {
 	p.Stages = withSteps(
 		preflightStage(a, emptying),
 		unblockStage(a, p, others),
+		preReplace,
 		teardownStage(a),
 		newStage(CRDs, append(writeWaves(a, CRDs), established)),
 		preInstall,
