@@ -62,8 +62,7 @@ test-upstream: e2e-inputs $(UPSTREAM)
 test-faults: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
 
-bench: e2e-inputs tekton flux $(HELM)
-	ln -sf $(abspath $(HELM)) bin/helm
+bench: e2e-inputs tekton flux
 	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS)' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
 demo: e2e-inputs
@@ -73,7 +72,8 @@ lint: $(LINTER)
 	go vet -tags upstream ./...
 	$(LINTER) run
 
-e2e-inputs: build
+e2e-inputs: build $(HELM)
+	ln -sf $(abspath $(HELM)) bin/helm
 	go build -ldflags '-s -w' -o bin/sample-webhook ./manifests/sample-webhook
 	go run ./deploy/image -name images.test/installer:1 -roots $(CA_ROOTS) -archive bin/image.tar $$(go env GOARCH)=bin/installer
 	tools=$$(e2e/fetch-tools.sh) && ln -sfn "$$tools" bin/tools
