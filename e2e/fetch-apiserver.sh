@@ -31,10 +31,12 @@ if [ -n "${KUBEBUILDER_ASSETS:-}" ]; then
   exit
 fi
 # fetch-tools.sh writes its stamp last.
-if [ -f "$cache/tools-$kubernetes/stamp" ] && has_programs "$cache/tools-$kubernetes/bin"; then
-  echo "$cache/tools-$kubernetes/bin"
-  exit
-fi
+for tools in "$cache/tools-$kubernetes"-*; do
+  if [ -f "$tools/stamp" ] && has_programs "$tools/bin"; then
+    echo "$tools/bin"
+    exit
+  fi
+done
 if ! has_programs "$own"; then
   echo "fetching etcd and kube-apiserver into $own" >&2
   mkdir -p "$own"

@@ -4,7 +4,8 @@
 set -euo pipefail
 
 kubernetes=${E2E_KUBERNETES:-1.34.3}
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes
+# With this script's checksum in the name, a changed list is fetched anew, and another checkout keeps its own programs.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes-$(sha256sum <"$0" | cut -c 1-8)
 debs=(busybox-static conntrack containerd containernetworking-plugins docker-registry etcd-server iproute2 iptables runc tini
   libbpf1 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
 programs=(kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl)
@@ -29,8 +30,8 @@ fetch_kubernetes() {
   local conda
   if conda=$(command -v micromamba || command -v mamba || command -v conda); then
     "$conda" create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge \
-      "kubernetes-"{server,node,client}"=$kubernetes"
-    for name in "${programs[@]}"; do cp "$1/env/bin/$name" "$tools/bin/"; done
+      "kubernetes-"{server,node,client}"=$kubernetes" coredns
+    for name in "${programs[@]}" coredns; do cp "$1/env/bin/$name" "$tools/bin/"; done
     return
   fi
   for name in "${programs[@]}"; do
@@ -40,17 +41,16 @@ fetch_kubernetes() {
     echo "$(curl -fsSL --retry 3 "$url.sha256")  $tools/bin/$name" | sha256sum --check --quiet
     chmod +x "$tools/bin/$name"
   done
+  GOBIN=$tools/bin CGO_ENABLED=0 go install github.com/coredns/coredns@latest
 }
 
-# The stamp is this script's checksum, so a changed list of packages is fetched anew.
-stamp=$(sha256sum <"$0")
-if [ "$(cat "$tools/stamp" 2>/dev/null)" != "$stamp" ]; then
+if [ ! -f "$tools/stamp" ]; then
   echo "fetching the test cluster's programs into $tools" >&2
   rm -rf "$tools"
   mkdir -p "$tools"/{bin,download}
   fetch_debs "$tools/download" >&2
   fetch_kubernetes "$tools/download" >&2
   rm -rf "$tools/download"
-  echo "$stamp" >"$tools/stamp"
+  touch "$tools/stamp"
 fi
 echo "$tools"

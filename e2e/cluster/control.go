@@ -108,10 +108,29 @@ func (l layout) startTheRest() error {
 	_, schedulerErr := l.daemon("kube-scheduler", common...)
 	_, managerErr := l.daemon("kube-controller-manager", append(common, "--kube-api-qps", "200", "--kube-api-burst", "400",
 		"--service-account-private-key-file", l.path(keyFile), "--root-ca-file", l.path(certificateFile), "--flex-volume-plugin-dir", l.path("flex"))...)
-	err = errors.Join(err, schedulerErr, managerErr)
+	err = errors.Join(err, schedulerErr, managerErr, l.startDNS())
 	for node := 1; node <= l.Nodes; node++ {
 		err = errors.Join(err, l.startNode(node))
 	}
+	return err
+}
+
+// dnsConfig forwards nothing, so only the cluster's own names resolve.
+const dnsConfig = `cluster.local {
+  bind %s
+  kubernetes {
+    kubeconfig %s %s
+  }
+}
+`
+
+// startDNS runs CoreDNS beside the API server. As a pod it would need an image, and would be in the way of drains.
+func (l layout) startDNS() error {
+	path := l.path("Corefile")
+	if err := os.WriteFile(path, fmt.Appendf(nil, dnsConfig, controlPlaneIP, l.path(innerKubeconfig), contextName), 0o600); err != nil {
+		return err
+	}
+	_, err := l.daemon("coredns", "-conf", path)
 	return err
 }
 

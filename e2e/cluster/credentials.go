@@ -23,6 +23,7 @@ const (
 	certificateFile = "cluster.crt"
 	keyFile         = "cluster.key"
 	innerKubeconfig = "inner.kubeconfig"
+	contextName     = "test"
 	// Masters is the group that has all rights.
 	Masters = "system:masters"
 )
@@ -77,11 +78,10 @@ func (c *Cluster) writeKubeconfig(path, address, user string, groups ...string) 
 	if err != nil {
 		return err
 	}
-	const name = "test"
 	return clientcmd.WriteToFile(api.Config{
-		CurrentContext: name,
-		Contexts:       map[string]*api.Context{name: {Cluster: name, AuthInfo: name}},
-		Clusters:       map[string]*api.Cluster{name: {Server: "https://" + address, CertificateAuthorityData: a.certPEM}},
-		AuthInfos:      map[string]*api.AuthInfo{name: {ClientCertificateData: certificate, ClientKeyData: a.keyPEM}},
+		CurrentContext: contextName,
+		Contexts:       map[string]*api.Context{contextName: {Cluster: contextName, AuthInfo: contextName}},
+		Clusters:       map[string]*api.Cluster{contextName: {Server: "https://" + address, CertificateAuthorityData: a.certPEM}},
+		AuthInfos:      map[string]*api.AuthInfo{contextName: {ClientCertificateData: certificate, ClientKeyData: a.keyPEM}},
 	}, path)
 }

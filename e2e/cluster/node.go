@@ -100,6 +100,8 @@ kind: KubeletConfiguration
 containerRuntimeEndpoint: unix://SOCKET
 volumePluginDir: HOME/volume-plugins
 resolvConf: ""
+clusterDNS: [` + controlPlaneIP + `]
+clusterDomain: cluster.local
 oomScoreAdj: 0
 featureGates: {KubeletInUserNamespace: true}
 # Only the cluster's private network can reach the kubelet.
