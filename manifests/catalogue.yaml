@@ -2,7 +2,8 @@
 #
 # stage moves a file's objects to that stage.
 # denies holds objects that the named webhook must refuse; each passes its CRD's schema. One is left out
-#   if that webhook is disabled, or if the release does not serve its version.
+#   if that webhook is disabled, or if the release does not serve its version. It is sent in a namespace that the
+#   webhook selects, that of its server if possible.
 # filled holds fields that a controller must fill in.
 # kubernetes gives the least cluster version from a release version on, where that is above the installer's own.
 tekton-pipelines:
@@ -45,6 +46,8 @@ knative-serving:
   kubernetes:
   - {from: v1.18.0, least: v1.31.0}
   - {from: v1.19.0, least: v1.32.0}
+  - {from: v1.21.0, least: v1.33.0}
+  - {from: v1.22.0, least: v1.34.0}
 
 cert-manager:
   files:

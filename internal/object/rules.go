@@ -23,6 +23,8 @@ type Rules struct {
 type Check struct {
 	Document
 	Denied bool `json:"denied,omitempty"`
+	// Webhook, if set, leaves the object's namespace to the planner, which takes one that this webhook selects.
+	Webhook string `json:"webhook,omitempty"`
 }
 
 // Pointer is a JSON pointer.

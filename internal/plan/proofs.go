@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/health"
@@ -107,11 +109,34 @@ func callerWaits(a *Analysis) (ready, connects []Step) {
 
 func verifySteps(a *Analysis, checks []object.Check) (steps []Step) {
 	for _, check := range checks {
+		if check.Webhook != "" {
+			check.Object = copyMetadata(check.Object)
+			check.Object.SetNamespace(a.namespaceSelectedBy(check.Webhook))
+		}
 		ref := object.RefOf(check.Object)
 		check.Object = withoutReleaseLabel(placed(check.Object, a.Release, a.Admission.APIs))
 		steps = append(steps, Step{Action: Verify, Object: ref, Quiet: true, Check: &check})
 	}
 	return steps
+}
+
+// namespaceSelectedBy prefers the namespace of the webhook's server. That one is sure to exist,
+// while other policies often close "default" or exempt it.
+func (a *Analysis) namespaceSelectedBy(name string) string {
+	// A mutating webhook may have the name of the one that denies.
+	at := slices.IndexFunc(a.Remaining, func(hook webhook.Webhook) bool { return hook.Name == name && !hook.Mutating() })
+	if at < 0 {
+		return a.Release.Namespace
+	}
+	hook := a.finalWebhook(a.Remaining[at])
+	service, _ := hook.Service()
+	known := a.Admission.Namespaces
+	for _, namespace := range append([]string{service.Namespace}, slices.Sorted(maps.Keys(known))...) {
+		if set, exists := known[namespace]; exists && hook.SelectsNamespace(withNameLabel(set, namespace)) {
+			return namespace
+		}
+	}
+	return cmp.Or(service.Namespace, a.Release.Namespace)
 }
 
 // earlyDenials returns the checks that a webhook can fail as soon as it is armed.

@@ -27,8 +27,7 @@ func (l *Loaded) addEntry(fetched source.Fetched, documents []object.Document, d
 		if !slices.Contains(disabledWebhooks, denial.Webhook) && servesKindOf(documents, denial.Object) {
 			check := object.Document{Object: denial.Object.DeepCopy(), Origin: fetched.Digest.Source}
 			check.Object.SetName("staged-installer-check")
-			check.Object.SetNamespace("default")
-			l.Checks = append(l.Checks, object.Check{Document: check, Denied: true})
+			l.Checks = append(l.Checks, object.Check{Document: check, Denied: true, Webhook: denial.Webhook})
 		}
 	}
 	for _, filled := range entry.Filled {

@@ -19,3 +19,19 @@ func TestCatalogue(t *testing.T) {
 		t.Errorf("a file was taken for the entry %s", name)
 	}
 }
+
+// Knative's programs exit on an older cluster. The limit is in the package knative.dev/pkg/version of each release.
+func TestLeastKubernetesOfKnative(t *testing.T) {
+	for release, want := range map[string]string{
+		"v1.17.2": "", "v1.18.0": "v1.31.0", "v1.20.3": "v1.32.0", "v1.21.0": "v1.33.0", "v1.21.2": "v1.33.0",
+		"v1.22.0": "v1.34.0", "v1.23.0": "v1.34.0",
+	} {
+		entry, err := lookUp("knative-serving@" + release)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := entry.LeastKubernetes(); got != want {
+			t.Errorf("%s needs %q, want %q", release, got, want)
+		}
+	}
+}
