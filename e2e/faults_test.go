@@ -206,8 +206,9 @@ func TestCredentialsThatExpire(t *testing.T) {
 // A pod that is built like an API server answers the connection check with a 401 of its own.
 func TestConnectionCheckThatKeepsBeingRefusedEndsUnverified(t *testing.T) {
 	e, sample := begin(t)
-	open := withShippedRules(sample).Without(widgetHook, mutateHook).Patch(configHook, "webhooks: [{name: config.sample.test, failurePolicy: Ignore}]")
-	open.Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	onDeletes := withShippedRules(sample).Without(widgetHook, mutateHook).Patch(configHook,
+		`webhooks: [{name: config.sample.test, rules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [configmaps]}]}]`)
+	onDeletes.Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if e.Is(http.MethodGet, "/proxy")(r) {
 			fail(w, http.StatusUnauthorized)
 		} else {

@@ -86,9 +86,9 @@ func TestUnprovableWebhooksAreCalledReachable(t *testing.T) {
 	for _, webhook := range release.Run("apply", "-o", "json").Exits(0).JSON().Releases[0].Webhooks {
 		proofs = append(proofs, webhook.Proof)
 	}
-	kit.Equal(e, "proofs of config, defaults and widgets", proofs, []string{"reachable", "reachable", "proven"})
+	kit.Equal(e, "proofs of config, defaults and widgets", proofs, []string{"proven", "reachable", "proven"})
 	usable(e)
-	e.StoresNothing(func() { release.Apply("reachable", "it fails open") })
+	e.StoresNothing(func() { release.Apply("reachable", "no dry-run create or update matches it") })
 }
 
 func TestStageAnnotationAndImpliedNamespace(t *testing.T) {

@@ -5,8 +5,10 @@
 #   if that webhook is disabled, or if the release does not serve its version. It is sent in a namespace that the
 #   webhook selects, that of its server if possible.
 # filled holds fields that a controller must fill in.
+# versionLabel has the version on objects that lack app.kubernetes.io/version. Repair knows an entry by its webhook in denies.
 # kubernetes gives the least cluster version from a release version on, where that is above the installer's own.
 tekton-pipelines:
+  versionLabel: pipeline.tekton.dev/release
   files:
   - url: https://infra.tekton.dev/tekton-releases/pipeline/previous/v{version}/release.yaml
   denies:
@@ -14,6 +16,7 @@ tekton-pipelines:
     object: {apiVersion: tekton.dev/v1, kind: Task, spec: {steps: []}}
 
 tekton-triggers:
+  versionLabel: triggers.tekton.dev/release
   files:
   - url: https://infra.tekton.dev/tekton-releases/triggers/previous/v{version}/release.yaml
   - url: https://infra.tekton.dev/tekton-releases/triggers/previous/v{version}/interceptors.yaml

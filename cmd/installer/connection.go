@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"net"
 	"net/url"
+	"os"
 
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd"
@@ -42,8 +44,9 @@ func (a *app) connect() (*rollout.Installer, error) {
 	if err != nil {
 		return nil, badInput("kubeconfig: %w", err)
 	}
+	client.Inside = config.Host == "https://"+net.JoinHostPort(os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT"))
 	client.Trouble = func(err error) {
-		event := apply.Event{Kind: apply.Awaited, Subject: "a request to succeed"}
+		event := apply.Event{Kind: apply.Awaited, Subject: "the API server"}
 		if err != nil {
 			event.Kind, event.Text = apply.Waiting, err.Error()
 		}

@@ -18,13 +18,13 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: "  installer doctor\n  installer doctor --offline -f release.yaml",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			findings, err := a.diagnose(command.Context(), offline)
+			diagnosis, err := a.diagnose(command.Context(), offline)
 			if err != nil {
 				return err
 			}
-			findings.Sort()
-			a.answer(func() { a.out.DiagnosisJSON(findings) }, func() { a.out.Diagnosis(findings) })
-			if findings.Has(check.Error) || findings.Has(check.Warning) {
+			diagnosis.Findings.Sort()
+			a.answer(func() { a.out.DiagnosisJSON(diagnosis) }, func() { a.out.Diagnosis(diagnosis) })
+			if diagnosis.Findings.Has(check.Error) || diagnosis.Findings.Has(check.Warning) {
 				return exitError{code: exitProblem}
 			}
 			return nil
@@ -37,31 +37,31 @@ func (a *app) doctorCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) diagnose(ctx context.Context, offline bool) (findings check.Findings, err error) {
+func (a *app) diagnose(ctx context.Context, offline bool) (diagnosis check.Diagnosis, err error) {
 	if !offline && a.input.config == "" && len(a.input.sources) == 0 {
 		installer, err := a.connect()
 		if err != nil {
-			return nil, err
+			return diagnosis, err
 		}
 		if err := setCheckOptions(&a.request.Options, a.settingsFor(&config.Installation{}, config.Release{})); err != nil {
-			return nil, err
+			return diagnosis, err
 		}
 		return installer.Examine(ctx, a.request)
 	}
 	if offline {
 		requests, err := a.loadOffline(ctx)
 		for _, request := range requests {
-			findings = slices.Concat(findings, request.Findings, check.Offline(request.Release, request.Options))
+			diagnosis.Findings = slices.Concat(diagnosis.Findings, request.Findings, check.Offline(request.Release, request.Options))
 		}
-		return findings, err
+		return diagnosis, err
 	}
 	installer, requests, err := a.prepareNamed(ctx)
 	if err != nil {
-		return nil, err
+		return diagnosis, err
 	}
 	previews, err := installer.PreviewAll(ctx, requests)
 	for _, preview := range previews {
-		findings = append(findings, preview.Findings...)
+		diagnosis.Add(preview.Analysis, preview.Findings)
 	}
-	return findings, err
+	return diagnosis, err
 }

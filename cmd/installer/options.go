@@ -22,13 +22,19 @@ func (a *app) addPassFlags(command *cobra.Command) {
 	flags.Var((*strategyFlag)(&options.Strategy), "strategy", "how to upgrade: in-place or replace")
 	flags.BoolVar(&options.Force, "force", false, "with --strategy replace, replace an unchanged revision too")
 	flags.BoolVar(&options.Adopt, "adopt", false, "take over another tool's install even if that changes its settings")
-	flags.BoolVar(&options.CreateNamespace, "create-namespace", false,
-		"create namespaces that the release uses and does not ship")
 	flags.BoolVar(&options.AllowMassPrune, "allow-mass-prune", false, "allow a prune of more than half of the release")
 	flags.BoolVar(&options.MigrateStorage, "migrate-storage", false,
 		"rewrite objects that are stored in a CRD version which the release drops")
-	flags.StringSlice("skip-check", nil, "code of a finding to leave out; repeatable")
+	a.addPreflightFlags(command)
 	flags.String("max-object-size", "", "size limit of the cluster's etcd, if it is not 1.5Mi")
+}
+
+// addPreflightFlags adds the answers to findings that a repair can meet too.
+func (a *app) addPreflightFlags(command *cobra.Command) {
+	flags, options := command.Flags(), &a.request.Options
+	flags.BoolVar(&options.CreateNamespace, "create-namespace", false,
+		"create namespaces that the release uses and does not ship")
+	flags.StringSlice("skip-check", nil, "code of a finding to leave out; repeatable")
 }
 
 func (a *app) addRollbackFlag(command *cobra.Command) {

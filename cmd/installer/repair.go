@@ -6,25 +6,43 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) repairCommand() *cobra.Command {
+	var search repairSearch
 	command := &cobra.Command{
 		Use:   "repair [NAME]",
 		Short: "Get a release out of a webhook deadlock, whoever installed it",
 		Long: `Get a release out of a webhook deadlock, whoever installed it.
 
-Repair creates only what is missing, and adopts and upgrades nothing. With -f, give the
+Repair creates only what is missing, and adopts and upgrades nothing.
+
+With no argument, it finds the webhooks that cannot answer, and their release in its own
+records, in Helm's or in the catalogue. It shows the plan, and asks. With -f, give the
 version that is installed. With just a name, it uses that release's stored revision.`,
-		Example: "  installer repair -f release.yaml\n  installer repair pipelines",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  installer repair\n  installer repair --webhook config.webhook.pipeline.tekton.dev\n" +
+			"  installer repair -f release.yaml\n  installer repair pipelines",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			a.input.name = cmp.Or(append(args, a.input.name)...)
+			if err := setCheckOptions(&a.request.Options, a.settingsFor(&config.Installation{}, config.Release{})); err != nil {
+				return err
+			}
+			switch {
+			case a.input.name == "" && a.input.config == "" && len(a.input.sources) == 0:
+				return a.repairFound(command.Context(), search)
+			case search.webhook != "":
+				return badInput("--webhook finds the release by itself; leave out either it, or the name, -f and -c")
+			}
 			return a.repair(command.Context())
 		},
 	}
 	a.addInputFlags(command)
+	a.addPreflightFlags(command)
+	command.Flags().StringVar(&search.webhook, "webhook", "", "the one webhook to repair, as the error names it")
+	command.Flags().BoolVar(&search.yes, "yes", false, "repair what was found without asking")
 	return command
 }
 
@@ -42,15 +60,21 @@ func (a *app) repair(ctx context.Context) error {
 
 func (a *app) repairStored(ctx context.Context) error {
 	return a.withRelease(a.input.name, func(installer *rollout.Installer, request rollout.Request) error {
-		record, err := installer.History(ctx, request)
+		request, err := storedRequest(ctx, installer, request, a.input.name)
 		if err != nil {
-			return err
-		}
-		if request, err = installer.Stored(ctx, request, record.Effective()); err != nil {
 			return err
 		}
 		return a.conclude("repaired", installer.Repair(ctx, request))
 	})
+}
+
+func storedRequest(ctx context.Context, installer *rollout.Installer, request rollout.Request, name string) (rollout.Request, error) {
+	request.Release.Name = name
+	record, err := installer.History(ctx, request)
+	if err != nil {
+		return request, err
+	}
+	return installer.Stored(ctx, request, record.Effective())
 }
 
 // prepareNamed is prepare for commands that find the name of a release which was given by -f alone.

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -44,29 +39,15 @@ func (a *app) confirmPurge(ctx context.Context, installer *rollout.Installer, re
 	if err != nil {
 		return err
 	}
-	a.progress.Close()
-	a.progress = report.NewProgress(a.err)
+	a.flushProgress()
 	name := request.Release.Name
 	a.err.Losses(name, losses)
 	if yes {
 		return nil
 	}
-	if file, isFile := a.stdin.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
-		return badInput("there is no terminal to ask on; add --yes to purge")
+	answer, err := a.ask(ctx, "Type the release's name to go on:", "purge")
+	if err == nil && answer != name {
+		return badInput("that is not %s; nothing was deleted", name)
 	}
-	a.err.Line("Type the release's name to go on:")
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n')
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case answer := <-typed:
-		if answer != name {
-			return badInput("that is not %s; nothing was deleted", name)
-		}
-		return nil
-	}
+	return err
 }

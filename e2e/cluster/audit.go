@@ -40,7 +40,8 @@ type Request struct {
 // Stores reports whether the request could have changed what the cluster stores.
 func (r Request) Stores() bool {
 	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) &&
-		!strings.Contains(r.RequestURI, "dryRun=All") && !strings.HasSuffix(r.ObjectRef.Resource, "reviews")
+		!strings.Contains(r.RequestURI, "dryRun=All") && !strings.HasSuffix(r.ObjectRef.Resource, "reviews") &&
+		!strings.Contains(r.RequestURI, "/portforward")
 }
 
 // Requests returns what a user has sent, in the order of the answers.

@@ -54,6 +54,7 @@ func (e *Env) newProxy(handle Handler) *httptest.Server {
 // IsWrite reports whether a request can store something. Renewals of the lock do not count.
 func IsWrite(r *http.Request) bool {
 	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "reviews") &&
+		!strings.HasSuffix(r.URL.Path, "/portforward") &&
 		(r.Method != http.MethodPut || !strings.Contains(r.URL.Path, "/leases/"))
 }
 

@@ -19,4 +19,3 @@ func TestControllerStaysWhileItsObjectCannotBeDeleted(t *testing.T) {
 		t.Errorf("got %v, changes: %v", result.Err, result.Changes)
 	}
 }
-

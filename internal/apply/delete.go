@@ -79,14 +79,14 @@ func (e *Executor) awaitGone(ctx context.Context, steps []plan.Step) error {
 	served := slices.DeleteFunc(slices.Clone(steps), func(step plan.Step) bool { return !step.Resource.Served() })
 	return all(byResource(served), func(pending []plan.Step) error {
 		resource := pending[0].Resource
-		check := func(ctx context.Context) (string, error) {
+		check := func(ctx context.Context) (reasons []pendingObject, err error) {
 			found, err := e.Client.GetAll(ctx, resource, refsOf(pending), e.plan.Release)
 			if err != nil {
-				return "", err
+				return nil, err
 			}
 			for _, step := range pending {
 				if isRequired(step) && e.undeleted.has(step.Object) {
-					return "", fmt.Errorf("the rest is not pruned, since the finalizer of %s may need it", step.Object)
+					return nil, fmt.Errorf("the rest is not pruned, since the finalizer of %s may need it", step.Object)
 				}
 			}
 			pending = slices.DeleteFunc(pending, func(step plan.Step) bool {
@@ -96,13 +96,12 @@ func (e *Executor) awaitGone(ctx context.Context, steps []plan.Step) error {
 				}
 				return gone || e.undeleted.has(step.Object) // A refused delete has its own error.
 			})
-			if len(pending) == 0 {
-				return "", nil
+			for _, step := range pending {
+				reasons = append(reasons, pendingObject{step.Object, object.WhyNotGone(found[step.Object])})
 			}
-			first := pending[0].Object
-			return andMore(fmt.Sprintf("%s: %s", first, object.WhyNotGone(found[first])), len(pending)), nil
+			return reasons, nil
 		}
-		return e.await(ctx, resource.Resource+" to go", cluster.Wait{Every: 250 * time.Millisecond, Check: check})
+		return e.awaitObjects(ctx, cluster.Wait{Every: 250 * time.Millisecond}, check)
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Session is what outlives a plan, since a pass may run several, each with an executor of its own.
@@ -41,6 +42,8 @@ type Executor struct {
 	deferrals deferrals
 	rechecked refSet
 	undeleted refSet
+	armed     syncSet[webhook.ID]
+	replicas  replicaReads
 	// refusals holds the message for each write that was refused as a surprise.
 	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.
@@ -137,7 +140,7 @@ func likeness(step plan.Step) plan.Action {
 		return plan.Run
 	case action.Writes(), action == plan.Register:
 		return plan.Update
-	case action == plan.Arm:
+	case action == plan.Arm, action == plan.Twin:
 		return plan.Probe
 	default:
 		return action

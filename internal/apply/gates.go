@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -79,6 +80,8 @@ func (e *Executor) ReportGates(ctx context.Context) {
 	for _, hook := range hooks {
 		if hook.State() != webhook.Armed {
 			e.Progress.SetWebhook(hook.Status(webhook.Answer{}))
+		} else if _, planned := stepFor(e.plan.Steps(plan.Arm), hook.ID); planned && !e.armed.has(hook.ID) && !hook.Disabled() {
+			e.Progress.Warn(check.StrippedGate(hook))
 		}
 	}
 }

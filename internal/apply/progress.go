@@ -118,6 +118,42 @@ func (p Session) await(ctx context.Context, subject string, wait cluster.Wait) e
 	return nil
 }
 
+// shownObjects bounds the lines of progress of one wait for many objects.
+const shownObjects = 5
+
+// pendingObject is an object that a wait is not yet content with.
+type pendingObject struct {
+	ref    object.Ref
+	reason string
+}
+
+// awaitObjects is await for objects of one kind, of which each gets its own line of progress.
+func (p Session) awaitObjects(ctx context.Context, wait cluster.Wait, check func(context.Context) ([]pendingObject, error)) error {
+	var shown []pendingObject
+	show := func(pending []pendingObject) {
+		pending = pending[:min(len(pending), shownObjects)]
+		for _, before := range shown {
+			if !slices.ContainsFunc(pending, func(now pendingObject) bool { return now.ref == before.ref }) {
+				p.Progress.Awaited(before.ref.String())
+			}
+		}
+		for _, now := range pending {
+			p.Progress.Waiting(now.ref.String(), now.reason)
+		}
+		shown = pending
+	}
+	defer show(nil)
+	wait.Report = func(string) {}
+	wait.Check = func(ctx context.Context) (string, error) {
+		pending, err := check(ctx)
+		if show(pending); len(pending) == 0 {
+			return "", err
+		}
+		return andMore(fmt.Sprintf("waiting for %s: %s", pending[0].ref, pending[0].reason), len(pending)), err
+	}
+	return p.Client.Await(ctx, wait)
+}
+
 func isTimeout(err error) bool { return errors.Is(err, cluster.ErrTimeout) }
 
 // explained is an error with lines that say more.

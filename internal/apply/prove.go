@@ -28,6 +28,8 @@ const (
 
 // prove probes each live webhook of the release until it answers, and arms those that have a step for that.
 func (e *Executor) prove(ctx context.Context, steps []plan.Step) error {
+	// A twin is made within its webhook's proof, once it is known to be needed.
+	steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return step.Action == plan.Twin })
 	siblings, err := e.liveWebhooks(ctx)
 	if err != nil {
 		return err
@@ -72,6 +74,11 @@ type proof struct {
 	// passed means that a probe has passed once.
 	passed bool
 	hint   *string
+	// twin is the configuration that was last written at twinSince, or nil.
+	twin      *object.Object
+	twinSince time.Time
+	// mismatches are the pods that serve a wrong certificate.
+	mismatches check.Findings
 }
 
 var errStaysSilent = errors.New("the webhook stays silent")
@@ -83,14 +90,16 @@ func (p *proof) run(ctx context.Context) error {
 			err = p.awaitAnswer(ctx)
 		}
 	}
-	if err != nil || p.gone {
-		return p.explainTimeout(ctx, err)
+	if err = errors.Join(p.explainTimeout(ctx, err), p.deleteTwin(ctx)); err != nil || p.gone {
+		return err
 	}
 	_, mayLift := stepFor(p.plan.When(plan.StillExempt), p.hook.ID)
 	switch state := p.hook.State(); {
 	case !p.plan.Ownership.Owns(p.hook) && state == webhook.Dormant:
 		err = fmt.Errorf("webhook %s is dormant, and only release %s may arm it", p.hook.Name, p.hook.Release)
 	case !p.plan.Ownership.Owns(p.hook):
+	case state == webhook.Armed && p.arms:
+		p.Progress.Warn(check.StrippedGate(p.hook))
 	case state == webhook.Dormant && p.arms:
 		err = p.arm(ctx)
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
@@ -136,6 +145,11 @@ func (p *proof) check(ctx context.Context) (string, error) {
 		return "its rules are not filled in yet", nil
 	}
 	verdict, err := probe.Webhook(ctx, p.Client, p.plan.Scope, hook, p.siblings)
+	if err == nil && verdict.NeedsTwin {
+		if verdict.Answer, err = p.askTwin(ctx, verdict.Answer); err == nil && verdict.Proof == "" {
+			return "its twin is not loaded yet", nil
+		}
+	}
 	if err != nil {
 		return "", err
 	}
@@ -148,7 +162,7 @@ func (p *proof) check(ctx context.Context) (string, error) {
 		time.Sleep(propagation)
 		return p.check(ctx)
 	}
-	return "", nil
+	return p.checkReplicas(ctx)
 }
 
 // silent is the result of a check that got no answer. Once that lasts, it looks for a Lease that holds the pod up.
@@ -173,7 +187,8 @@ func (p *proof) arm(ctx context.Context) error {
 	if err := p.Keeper.Arm(ctx, p.hook.ID); err != nil {
 		return err
 	}
-	p.Progress.Did(plan.Arm, p.hook.Configuration, p.hook.Name+" is "+string(p.verdict.Proof))
+	p.armed.add(p.hook.ID)
+	p.Progress.Did(plan.Arm, p.hook.Configuration, p.hook.Name+" is called for everyone")
 	if p.verdict.Denied == nil {
 		time.Sleep(propagation) // Nothing shows from outside whether a webhook that allows was called.
 		return nil
@@ -194,6 +209,9 @@ func (p *proof) explainTimeout(ctx context.Context, err error) error {
 		return err
 	}
 	var lines []string
+	for _, mismatch := range p.mismatches {
+		p.Progress.Warn(mismatch)
+	}
 	if detail := p.verdict.Detail; p.verdict.Proof == webhook.Down {
 		lines = []string{probe.Explain(ctx, p.Client, p.hook, detail), "the API server said: " + detail}
 	} else if p.hook.LacksCA() {

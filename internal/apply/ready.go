@@ -33,11 +33,11 @@ type readyWait struct {
 
 func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
 	w := &readyWait{Executor: e, pending: steps, started: time.Now(), seenRunning: map[string]time.Time{}}
-	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second, Check: w.check}
+	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second}
 	if slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Wait.StaysUp || step.Wait.FirstStatus }) {
 		wait.Every = time.Second / 2 // No event tells that time has passed.
 	}
-	err := e.await(ctx, steps[0].Resource.Resource, wait)
+	err := e.awaitObjects(ctx, wait, w.check)
 	if len(w.silent) > 0 {
 		e.Progress.Warn(check.NoStatus(w.silent))
 	}
@@ -47,26 +47,23 @@ func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
 	return err
 }
 
-func (w *readyWait) check(ctx context.Context) (string, error) {
+func (w *readyWait) check(ctx context.Context) (reasons []pendingObject, err error) {
 	found, err := w.Client.GetAll(ctx, w.pending[0].Resource, refsOf(w.pending), w.plan.Release)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	w.pods = map[string][]corev1.Pod{}
 	var still []plan.Step
-	var first string
 	for _, step := range w.pending {
 		status, err := w.statusOf(ctx, step, found[step.Object])
 		switch {
 		case err != nil:
-			return "", err
+			return nil, err
 		case status.Failed && step.Wait.Written:
 			w.pending = []plan.Step{step}
-			return "", fmt.Errorf("%s has failed: %s", step.Object, status.Reason)
+			return nil, fmt.Errorf("%s has failed: %s", step.Object, status.Reason)
 		case !status.Ready():
-			if still = append(still, step); first == "" {
-				first = fmt.Sprintf("%s: %s", step.Object, status.Reason)
-			}
+			still, reasons = append(still, step), append(reasons, pendingObject{step.Object, status.Reason})
 		case status.Manual != "":
 			w.Progress.Warn(check.ManualRollout(step.Object, status.Manual))
 		case step.Wait.FirstStatus && len(step.Wait.Filled) == 0 && lacksStatus(found[step.Object]):
@@ -74,7 +71,7 @@ func (w *readyWait) check(ctx context.Context) (string, error) {
 		}
 	}
 	w.pending = still
-	return andMore(first, len(still)), nil
+	return reasons, nil
 }
 
 func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.Object) (health.Status, error) {

@@ -35,6 +35,10 @@ func (e *Executor) restartAsPlanned(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
+	if len(step.Pods) > 0 {
+		stale := slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !slices.Contains(step.Pods, pod.UID) })
+		return all(stale, func(pod corev1.Pod) error { return e.restart(ctx, &pod, step.Reason) })
+	}
 	if !step.OldRevision {
 		return e.endBackOff(ctx, step, pods)
 	}

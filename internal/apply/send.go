@@ -123,6 +123,7 @@ func classify(err error, r request) error {
 
 // onFailedCall acts on the contingency for a webhook that failed a write, and returns the live webhooks of that name.
 func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]webhook.Webhook, error) {
+	gated := s.Keeper.Gated()
 	configurations, err := s.Client.WebhookConfigurations(ctx)
 	if err != nil {
 		return nil, err
@@ -136,6 +137,9 @@ func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]we
 	for _, hook := range named {
 		if !s.ownership.Owns(hook) || hook.State() == webhook.Dormant {
 			continue
+		}
+		if hook.State() == webhook.Armed && slices.Contains(gated, hook.ID) {
+			s.Progress.Warn(check.StrippedGate(hook))
 		}
 		step, planned := stepFor(s.exemptions, hook.ID)
 		if service, _ := hook.Service(); !planned && s.cleaningUp.Load() {

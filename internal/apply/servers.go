@@ -123,7 +123,7 @@ func (e *Executor) awaitConnection(ctx context.Context, step plan.Step) error {
 	err := e.await(ctx, "the conversion webhook of "+step.Object.String(), cluster.Wait{Every: probeInterval, Check: check})
 	if err == nil {
 		e.Progress.SetWebhook(webhook.Status{
-			Name: "conversion", Object: step.Object.String(), State: webhook.Armed, Proof: answer.Proof, Detail: answer.Detail,
+			Name: webhook.Conversion, Object: step.Object.String(), State: webhook.Armed, Proof: answer.Proof, Detail: answer.Detail,
 		})
 	}
 	return err

@@ -68,14 +68,14 @@ func Apply(a *plan.Analysis) Findings {
 
 // Repair runs the checks of a repair.
 func Repair(a *plan.Analysis) Findings {
-	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, foreignWebhooks)
+	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, versions, foreignWebhooks)
 }
 
 // Cluster runs the checks for what anyone has installed.
 func Cluster(a *plan.Analysis) Findings { return run(a, webhooks, onlyReachable) }
 
 func webhooks(a *plan.Analysis) Findings {
-	return run(a, clusterVersion, cycles, gates, outages, unverified, singleReplicas)
+	return run(a, clusterVersion, cycles, gates, outages, Certificates, unverified, singleReplicas)
 }
 
 func run(a *plan.Analysis, checks ...Checker) (findings Findings) {

@@ -8,6 +8,8 @@ const (
 	AdoptionChangesSettings Code = "adoption-changes-settings"
 	AffinityBlocksRollout   Code = "affinity-blocks-rollout"
 	APINotServed            Code = "api-not-served"
+	CertificateExpiring     Code = "certificate-expiring"
+	CertificateMismatch     Code = "certificate-mismatch"
 	ClaimNotResized         Code = "claim-not-resized"
 	ClusterTooOld           Code = "cluster-too-old"
 	CRDDropsData            Code = "crd-drops-data"
@@ -17,6 +19,7 @@ const (
 	FieldNotApplied         Code = "field-not-applied"
 	FinalizerOrphaned       Code = "finalizer-orphaned"
 	GateLeft                Code = "gate-left"
+	GateStripped            Code = "gate-stripped"
 	HPAMissingRequests      Code = "hpa-missing-requests"
 	HPANoMetrics            Code = "hpa-no-metrics"
 	InvalidObject           Code = "invalid-object"
@@ -42,6 +45,7 @@ const (
 	Terminating             Code = "terminating"
 	TooFewNodes             Code = "too-few-nodes"
 	UnsafePrune             Code = "unsafe-prune"
+	VersionMismatch         Code = "version-mismatch"
 	WebhookCycle            Code = "webhook-cycle"
 	WebhookOrphaned         Code = "webhook-orphaned"
 	WebhookSingleReplica    Code = "webhook-single-replica"
@@ -56,5 +60,5 @@ var Codes = []Code{
 	NamespaceMissing, NotChecked, NothingToRepair, NotInstalled, ObjectNearLimit, ObjectTooLarge, OldWebhookDenies,
 	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
 	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
-	WebhookSingleReplica, WebhookUnreachable,
+	WebhookSingleReplica, WebhookUnreachable, CertificateExpiring, CertificateMismatch, GateStripped, VersionMismatch,
 }

@@ -8,6 +8,13 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
+// StrippedGate is the finding for a gate that was taken off a webhook during a run.
+func StrippedGate(hook webhook.Webhook) Finding {
+	return Finding{GateStripped, Warning, hook.Configuration.String(),
+		"something rewrote webhook " + hook.Name + " without the installer's gate, so it was called for everyone before it was proven",
+		"upgrade the operator that writes it; one built for Kubernetes 1.26 or older drops match conditions"}
+}
+
 // ExemptionsLeft gives the command that lifts each exemption. Connection holds kubectl's flags for the cluster.
 func ExemptionsLeft(hooks []webhook.Webhook, connection []string) (findings Findings) {
 	command := slices.Concat([]string{"kubectl"}, connection)

@@ -1,15 +1,10 @@
 package check
 
 import (
-	"cmp"
-	"crypto/x509"
-	"encoding/base64"
-	"encoding/pem"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,39 +13,6 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
-
-// outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer.
-func outages(a *plan.Analysis) (findings Findings) {
-	report := func(ref object.Ref, what string, service object.Ref, outage string) {
-		_, known := a.Snapshot.Endpoints[service]
-		if known && a.Snapshot.Live[service] == nil {
-			findings = append(findings, Finding{WebhookOrphaned, Warning, ref.String(),
-				fmt.Sprintf("%s calls %s, which is gone", what, service),
-				repairCommand(a) + "; or, if its release was removed on purpose, take it out with kubectl edit " +
-					kubectlName(ref)})
-		} else if outage != "" {
-			findings = append(findings, Finding{WebhookUnreachable, Warning, ref.String(),
-				fmt.Sprintf("%s cannot answer (%s)", what, outage), repairCommand(a)})
-		}
-	}
-	for _, hook := range a.Snapshot.Webhooks {
-		if service, _ := hook.Service(); hook.InService() && a.Uses(hook) {
-			report(hook.Configuration, "webhook "+hook.Name, service,
-				cmp.Or(a.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, a.Snapshot.Time)))
-		}
-	}
-	for _, t := range a.Targets {
-		if t.Live == nil {
-			continue
-		}
-		if service, _, calls := webhook.CalledService(t.Live); calls && t.Ref.Is(object.CRD) {
-			report(t.Ref, "its conversion webhook", service, conversionOutage(a, t.Live, service))
-		} else if calls && object.Condition(t.Live, "Available") == nil {
-			report(t.Ref, "it", service, "not Available")
-		}
-	}
-	return findings
-}
 
 // unverified tells of the webhooks that are not known to be down, and not known to work either.
 func unverified(a *plan.Analysis) (findings Findings) {
@@ -83,37 +45,6 @@ func onlyReachable(a *plan.Analysis) (findings Findings) {
 
 func notChecked(id webhook.ID, message string) Finding {
 	return Finding{NotChecked, Note, id.Configuration.String(), message, "send it a request that it guards"}
-}
-
-func conversionOutage(a *plan.Analysis, crd *object.Object, service object.Ref) string {
-	if a.Snapshot.LacksEndpoints(service) {
-		return string(webhook.NoEndpoints)
-	}
-	if answer := a.Snapshot.Answers[webhook.ID{Configuration: object.RefOf(crd)}]; answer.Proof == webhook.Down {
-		return string(webhook.FaultOf(answer.Detail))
-	}
-	bundle, _ := base64.StdEncoding.DecodeString(object.String(crd.Object, "spec", "conversion", "webhook",
-		"clientConfig", "caBundle"))
-	if len(bundle) == 0 {
-		return "certificate: it has no CA"
-	}
-	return caFault(bundle, a.Snapshot.Time)
-}
-
-// caFault finds an expired CA, which an open connection hides from a probe.
-func caFault(bundle []byte, now time.Time) string {
-	fault := ""
-	for block, rest := pem.Decode(bundle); block != nil; block, rest = pem.Decode(rest) {
-		authority, err := x509.ParseCertificate(block.Bytes)
-		if err != nil {
-			continue
-		}
-		if authority.NotAfter.After(now) {
-			return ""
-		}
-		fault = cmp.Or(fault, "certificate: its CA expired on "+authority.NotAfter.Format(time.DateOnly))
-	}
-	return fault
 }
 
 func singleReplicas(a *plan.Analysis) (findings Findings) {

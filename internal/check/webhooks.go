@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -18,6 +19,9 @@ func cycles(a *plan.Analysis) (findings Findings) {
 			finding.Severity, finding.Message = Warning, "deadlocked: "+chain
 			finding.Fix = "installer apply breaks the cycle; to change nothing else, run " + repairCommand(a)
 		}
+		if a.Repairs {
+			finding.Fix = "none; a repair breaks the cycle"
+		}
 		findings = append(findings, finding)
 	}
 	return findings
@@ -28,7 +32,7 @@ func repairCommand(a *plan.Analysis) string {
 		return "installer repair " + a.Release.Name
 	}
 	if len(a.Release.Sources) == 0 {
-		return "installer repair -f FILE, with the installed release's manifest"
+		return "installer repair"
 	}
 	command := "installer repair"
 	for _, source := range a.Release.Sources {
@@ -44,6 +48,10 @@ func gates(a *plan.Analysis) (findings Findings) {
 				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()),
 				"installer apply arms it once it answers"})
 		}
+	}
+	for _, twin := range a.LeftTwins() {
+		findings = append(findings, Finding{GateLeft, Note, object.RefOf(twin).String(),
+			"an unfinished run left this twin, which guards nothing", "installer apply deletes it"})
 	}
 	return findings
 }

@@ -35,6 +35,8 @@ type Client struct {
 	Typed    *kubernetes.Clientset
 	Dynamic  *dynamic.DynamicClient
 	Metadata metadata.Interface
+	// Inside means that this process runs in the cluster, and so may reach pods by their addresses.
+	Inside bool
 	// Trouble is told of each error that is retried, and of nil once the retry is over.
 	Trouble func(error)
 }

@@ -44,7 +44,9 @@ func (c *Client) Explain(ctx context.Context, o *object.Object) []string {
 		lines = append(lines, c.explainPod(ctx, &pod)...)
 	}
 	if len(lines) == 0 {
-		if warning := c.lastWarning(ctx, o.GetNamespace(), string(o.GetUID())); warning != "" {
+		written := lastWrite(o)
+		isFresh := func(warning corev1.Event) bool { return !timeOf(warning).Before(written) }
+		if warning := c.lastWarning(ctx, o, isFresh); warning != "" {
 			lines = append(lines, fmt.Sprintf("%s: last warning: %s", ref, warning))
 		}
 	}
@@ -53,7 +55,8 @@ func (c *Client) Explain(ctx context.Context, o *object.Object) []string {
 
 func (c *Client) explainPod(ctx context.Context, pod *corev1.Pod) []string {
 	lines := []string{fmt.Sprintf("Pod/%s/%s: %s", pod.Namespace, pod.Name, health.PodState(pod))}
-	if warning := c.lastWarning(ctx, pod.Namespace, string(pod.UID)); warning != "" {
+	explains := func(warning corev1.Event) bool { return health.Explains(pod, warning) }
+	if warning := c.lastWarning(ctx, pod, explains); warning != "" {
 		lines = append(lines, "  last warning: "+warning)
 	}
 	for _, container := range health.ContainerStatuses(pod) {
@@ -81,14 +84,34 @@ func (c *Client) log(ctx context.Context, pod *corev1.Pod, container string, pre
 	return string(log)
 }
 
-func (c *Client) lastWarning(ctx context.Context, namespace, uid string) string {
-	selector := fields.SelectorFromSet(fields.Set{"involvedObject.uid": uid, "type": corev1.EventTypeWarning})
-	events, err := c.Typed.CoreV1().Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
-	if err != nil || len(events.Items) == 0 {
+func (c *Client) lastWarning(ctx context.Context, o metav1.Object, relevant func(corev1.Event) bool) string {
+	selector := fields.SelectorFromSet(fields.Set{"involvedObject.uid": string(o.GetUID()), "type": corev1.EventTypeWarning})
+	events, err := c.Typed.CoreV1().Events(o.GetNamespace()).List(ctx, metav1.ListOptions{FieldSelector: selector.String()})
+	if err != nil {
 		return ""
 	}
-	last := slices.MaxFunc(events.Items, func(a, b corev1.Event) int {
-		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), a.EventTime.Compare(b.EventTime.Time))
-	})
+	warnings := slices.DeleteFunc(events.Items, func(warning corev1.Event) bool { return !relevant(warning) })
+	if len(warnings) == 0 {
+		return ""
+	}
+	last := slices.MaxFunc(warnings, func(a, b corev1.Event) int { return timeOf(a).Compare(timeOf(b)) })
 	return last.Reason + ": " + last.Message
+}
+
+// timeOf returns when an Event last happened. Each of the two Event APIs has its own fields for that.
+func timeOf(event corev1.Event) time.Time {
+	if event.Series != nil {
+		return event.Series.LastObservedTime.Time
+	}
+	return cmp.Or(event.LastTimestamp.Time, event.EventTime.Time)
+}
+
+// lastWrite returns when a release last changed an object. A warning from before is about other content.
+func lastWrite(o *object.Object) (last time.Time) {
+	for _, entry := range o.GetManagedFields() {
+		if strings.HasPrefix(entry.Manager, object.ManagerPrefix) && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
 }

@@ -52,8 +52,10 @@ func (c *Client) Retry(ctx context.Context, try func() error) error {
 			return err
 		}
 		if ctx.Err() == nil {
-			last = err
-			c.Trouble(err)
+			// A conflict is the normal course of a shared object, and the error tells of one that lasts.
+			if last = err; !apierrors.IsConflict(err) {
+				c.Trouble(err)
+			}
 		}
 		select {
 		case <-ctx.Done():

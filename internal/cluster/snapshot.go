@@ -37,7 +37,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 	r := &reader{Client: c, Query: query, snapshot: plan.Snapshot{
 		APIs: query.APIs, Live: map[object.Ref]*object.Object{}, Unreadable: map[object.Ref]string{},
 		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
-		Budgets: map[string][]*object.Object{},
+		Budgets: map[string][]*object.Object{}, Served: map[webhook.Address][]webhook.Served{},
 	}}
 	wanted := r.wanted()
 	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down, and can be owners.

@@ -47,12 +47,15 @@ type Release struct {
 
 	ConfigEdits string `yaml:"configEdits"`
 	// ConfigMaps maps namespace/name to keys. A nil value removes its key.
-	ConfigMaps      map[string]map[string]*string `yaml:"configMaps"`
-	Images          []Image                       `yaml:"images"`
-	Patches         []Patch                       `yaml:"patches"`
-	Ignore          []Ignore                      `yaml:"ignore"`
-	DisableWebhooks []string                      `yaml:"disableWebhooks"`
-	Verify          []Check                       `yaml:"verify"`
+	ConfigMaps map[string]map[string]*string `yaml:"configMaps"`
+	// ConfigMapPlaces has the place of each entry of ConfigMaps.
+	ConfigMapPlaces map[string]Place `yaml:"-"`
+
+	Images          []Image  `yaml:"images"`
+	Patches         []Patch  `yaml:"patches"`
+	Ignore          []Ignore `yaml:"ignore"`
+	DisableWebhooks []string `yaml:"disableWebhooks"`
+	Verify          []Check  `yaml:"verify"`
 }
 
 // Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.

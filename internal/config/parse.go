@@ -31,9 +31,7 @@ func Parse(file string, content []byte) (*Installation, error) {
 	if err := errors.Join(err, emptyEntries(file, root, "the file")); err != nil {
 		return nil, err
 	}
-	for i := range installation.Releases {
-		installation.Releases[i].setFile(file)
-	}
+	installation.setPlaces(file, root)
 	return installation, installation.validate(Place{File: file})
 }
 

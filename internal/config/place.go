@@ -27,7 +27,25 @@ func (p *Place) UnmarshalYAML(entry *yaml.Node) error {
 	return nil
 }
 
-// setFile completes the release's places, since the decoder knows no file name.
+// setPlaces adds what the decoder cannot: the file's name, and the lines of a map's entries.
+func (i *Installation) setPlaces(file string, root *yaml.Node) {
+	var nodes struct {
+		Releases []struct {
+			ConfigMaps map[string]yaml.Node `yaml:"configMaps"`
+		}
+	}
+	_ = root.Decode(&nodes) // The same text has been decoded strictly.
+	for n, entry := range nodes.Releases {
+		release := &i.Releases[n]
+		release.setFile(file)
+		release.ConfigMapPlaces = map[string]Place{}
+		for name, node := range entry.ConfigMaps {
+			release.ConfigMapPlaces[name] = Place{file, node.Line}
+		}
+	}
+}
+
+// setFile completes the release's places.
 func (r *Release) setFile(file string) {
 	r.Place.File = file
 	for i := range r.Sources {

@@ -2,20 +2,22 @@ package daemon
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
 type metrics struct {
-	registry                      *prometheus.Registry
-	passes, drift, deadlocks      *prometheus.CounterVec
-	stages                        *prometheus.HistogramVec
-	ready, lastSuccess, contested *prometheus.GaugeVec
-	configValid, leader           prometheus.Gauge
+	registry                                *prometheus.Registry
+	passes, drift, deadlocks                *prometheus.CounterVec
+	stages                                  *prometheus.HistogramVec
+	ready, lastSuccess, contested, expiring *prometheus.GaugeVec
+	configValid, leader                     prometheus.Gauge
 }
 
 func newMetrics() *metrics {
@@ -36,6 +38,7 @@ func newMetrics() *metrics {
 		ready:       gauge("installer_release_ready", "1 if the configured revision is installed and proven."),
 		lastSuccess: gauge("installer_last_success_timestamp_seconds", "When a pass last succeeded."),
 		contested:   gauge("installer_contested_fields", "Fields that are left to a controller which keeps rewriting them."),
+		expiring:    gauge("installer_certificates_expiring", "Webhook servers whose certificate or CA is in the last tenth of its life."),
 		configValid: add.NewGauge(prometheus.GaugeOpts{Name: "installer_config_valid", Help: "1 if the config and all its sources could be read."}),
 		leader:      add.NewGauge(prometheus.GaugeOpts{Name: "installer_leader", Help: "1 on the pod that writes."}),
 		stages: add.NewHistogramVec(prometheus.HistogramOpts{
@@ -49,6 +52,10 @@ func (m *metrics) observe(result *rollout.Result) {
 		m.stages.WithLabelValues(result.Release, string(stage)).Observe(spent.Seconds())
 	}
 	m.passes.WithLabelValues(result.Release, resultLabel(result)).Inc()
+	expiring := slices.DeleteFunc(slices.Clone(result.Findings), func(f check.Finding) bool { return f.Code != check.CertificateExpiring })
+	if result.Err == nil || len(expiring) > 0 {
+		m.expiring.WithLabelValues(result.Release).Set(float64(len(expiring)))
+	}
 	if result.Err == nil {
 		m.lastSuccess.WithLabelValues(result.Release).SetToCurrentTime()
 		m.drift.WithLabelValues(result.Release).Add(float64(len(result.Drift)))
@@ -70,7 +77,7 @@ func resultLabel(result *rollout.Result) string {
 
 // forget removes the gauges of a release that left the config, which would otherwise keep an alert firing.
 func (m *metrics) forget(release string) {
-	for _, gauge := range []*prometheus.GaugeVec{m.ready, m.lastSuccess, m.contested} {
+	for _, gauge := range []*prometheus.GaugeVec{m.ready, m.lastSuccess, m.contested, m.expiring} {
 		gauge.DeleteLabelValues(release)
 	}
 }

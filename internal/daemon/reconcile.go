@@ -11,6 +11,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -154,7 +155,7 @@ func (w *worker) publish(result *rollout.Result) {
 	w.metrics.observe(result)
 	w.publishWarnings(result.Findings)
 	if cause := causeOf(result); cause != nil {
-		w.log.Error("the pass failed", "release", w.name, "error", cause)
+		w.log.Error("the pass failed", "release", w.name, "error", cause, "steps", report.Steps(result.Changes))
 		if cause.Error() != w.lastFailure && !errors.Is(cause, rollout.ErrSuspended) {
 			w.event(w.name, corev1.EventTypeWarning, "Failed", cause.Error())
 		}
@@ -165,7 +166,7 @@ func (w *worker) publish(result *rollout.Result) {
 	if len(result.Changes) > 0 {
 		first := result.Changes[0]
 		w.log.Info("applied", "release", w.name, "revision", result.Revision,
-			"changes", len(result.Changes), "seconds", result.Duration.Seconds())
+			"changes", len(result.Changes), "seconds", result.Duration.Seconds(), "steps", report.Steps(result.Changes))
 		message := fmt.Sprintf("revision %d; changes: %d, starting with %s %s (%s)",
 			result.Revision, len(result.Changes), first.Action, first.Object, first.Reason)
 		w.event(w.name, corev1.EventTypeNormal, "Applied", message)
@@ -179,8 +180,8 @@ func (w *worker) publish(result *rollout.Result) {
 	w.metrics.contested.WithLabelValues(w.name).Set(float64(len(w.contest.given)))
 }
 
-// toldWarnings are about a pass's own input. The others are left to doctor.
-var toldWarnings = []check.Code{check.StateRebuilt, check.StateDamaged, check.DuplicateEntry}
+// toldWarnings are about a pass's own input, or need a person soon. The others are left to doctor.
+var toldWarnings = []check.Code{check.StateRebuilt, check.StateDamaged, check.DuplicateEntry, check.CertificateExpiring, check.GateStripped}
 
 // publishWarnings logs each of toldWarnings once, for as long as it lasts.
 func (w *worker) publishWarnings(findings check.Findings) {

@@ -92,6 +92,16 @@ func (k *Keeper) Exempted() []webhook.Webhook {
 	return hooks
 }
 
+// Gated returns the webhooks whose exemption this keeper has written, and not lifted.
+func (k *Keeper) Gated() (ids []webhook.ID) {
+	for id, e := range k.known() {
+		if e.reach.User != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // Lift removes an exemption, and reports whether the keeper knew of one.
 func (k *Keeper) Lift(ctx context.Context, id webhook.ID) (lifted bool, err error) {
 	k.writing.Lock()

@@ -89,6 +89,8 @@ func Restarts(pod *corev1.Pod) (count int32) {
 	return count
 }
 
+const runningNotReady = "running, not Ready"
+
 // PodState describes a pod in a few words.
 func PodState(pod *corev1.Pod) string {
 	if pod.DeletionTimestamp != nil {
@@ -108,7 +110,7 @@ func PodState(pod *corev1.Pod) string {
 		}
 	}
 	if pod.Status.Phase == corev1.PodRunning && !PodReady(pod) {
-		return "running, not Ready"
+		return runningNotReady
 	}
 	return strings.ToLower(string(pod.Status.Phase))
 }

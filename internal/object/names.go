@@ -31,3 +31,8 @@ func EditsManager(release string) string { return "staged-installer-edits:" + re
 
 // ReleaseOf returns the release that owns o, or "".
 func ReleaseOf(o *Object) string { return String(o.Object, "metadata", "labels", ReleaseLabel) }
+
+// VersionOf returns the version label of an object, or "".
+func VersionOf(o *Object) string {
+	return String(o.Object, "metadata", "labels", "app.kubernetes.io/version")
+}

@@ -60,8 +60,13 @@ func Mounts(workload *Object) []Ref {
 	return sourcesIn(workload, volumeSources(workload), false)
 }
 
-// References adds to Mounts the optional ones, and those that variables come from.
-func References(workload *Object) []Ref {
+// Requirements adds to Mounts those that variables come from.
+func Requirements(workload *Object) []Ref { return sourcesIn(workload, allSources(workload), false) }
+
+// References adds to Requirements the optional ones.
+func References(workload *Object) []Ref { return sourcesIn(workload, allSources(workload), true) }
+
+func allSources(workload *Object) []map[string]any {
 	sources := volumeSources(workload)
 	for _, container := range Containers(workload) {
 		sources = append(sources, Maps(container, "envFrom")...)
@@ -69,7 +74,7 @@ func References(workload *Object) []Ref {
 			sources = append(sources, Map(variable, "valueFrom"))
 		}
 	}
-	return sourcesIn(workload, sources, true)
+	return sources
 }
 
 func volumeSources(workload *Object) (sources []map[string]any) {

@@ -62,13 +62,23 @@ func isController(manager string) bool {
 	return !isInstallTool(manager) && !strings.HasPrefix(manager, "kubectl") && manager != object.GateManager
 }
 
-func installerOf(live *object.Object) string {
-	for _, manager := range object.Owners(live, nil) {
-		if tool := toolOf(manager); tool != "" {
-			return tool
+// whyAdopted says whose a live object has been.
+func whyAdopted(live *object.Object) string {
+	if release := object.ReleaseOf(live); release != "" {
+		return "it moves from release " + release
+	}
+	managers := object.Owners(live, nil)
+	for _, manager := range managers {
+		if release, ours := strings.CutPrefix(manager, object.ManagerPrefix); ours {
+			return "left in the cluster by release " + release
 		}
 	}
-	return "another tool"
+	for _, manager := range managers {
+		if tool := toolOf(manager); tool != "" {
+			return "installed by " + tool
+		}
+	}
+	return "installed by another tool"
 }
 
 // ManagersToTakeOver returns the entries of managedFields that must become the release's: those of the tools

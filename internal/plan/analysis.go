@@ -28,6 +28,8 @@ type Analysis struct {
 	Terminating []*object.Object
 	// Replaces means that the run deletes and re-creates the release.
 	Replaces bool
+	// Repairs means that the run only brings back what is missing.
+	Repairs bool
 
 	Ownership Ownership
 	// Webhooks are the release's own: the live ones, and the shipped ones that are new.
@@ -56,8 +58,6 @@ type Analysis struct {
 	templates map[schema.GroupKind][]*Target
 	// heals means that the run may remove the cause of a crash loop.
 	heals bool
-	// restartsSilent allows a restart of Ready pods that do not answer, even if nothing was written for them.
-	restartsSilent bool
 }
 
 // analyse pairs each object of the release with what is known of it. Nothing is decided yet.

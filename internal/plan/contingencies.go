@@ -31,6 +31,7 @@ const (
 	MissedMutation   Condition = "it was written while a mutating webhook was exempt"
 	NotAccepted      Condition = "it was written under an exemption, and the re-check fails or never happens"
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
+	ProofIsStale     Condition = "its pods, CA or address are no longer those that were proven"
 	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"
 )
@@ -71,11 +72,13 @@ func lockContingencies(a *Analysis) []Contingency {
 // rolloutContingencies are those of an apply or a repair.
 func rolloutContingencies(a *Analysis) []Contingency {
 	putBacks := putBackSteps(a)
+	_, twins := twinSteps(a)
 	return slices.Concat(
 		lockContingencies(a),
 		when(OldWebhookDenies, deferSteps(a)...),
 		backOffContingencies(a),
 		when(StaysSilent, silentRestarts(a)...),
+		when(ProofIsStale, twins...),
 		when(MissedMutation, mutationSteps(a, putBacks)...),
 		when(NotAccepted, putBacks...),
 		when(NotProven, unprovenSteps(a)...),
@@ -129,7 +132,7 @@ func silentRestarts(a *Analysis) (steps []Step) {
 }
 
 func (a *Analysis) mayHaveCured(server Server) bool {
-	if a.restartsSilent || len(a.History.Unchecked) > 0 || slices.ContainsFunc(a.dueHooks(), func(h *Hook) bool { return h.again }) {
+	if a.Repairs || len(a.History.Unchecked) > 0 || slices.ContainsFunc(a.dueHooks(), func(h *Hook) bool { return h.again }) {
 		return true
 	}
 	return slices.ContainsFunc(a.Targets, func(t *Target) bool {

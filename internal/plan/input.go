@@ -93,6 +93,8 @@ type Snapshot struct {
 	// Budgets has an entry for each namespace with a workload of the release, where they could be read.
 	Budgets map[string][]*object.Object
 	Answers map[webhook.ID]webhook.Answer
+	// Served holds the certificate of each ready pod behind a port that the API server calls.
+	Served map[webhook.Address][]webhook.Served
 	// Replies holds what dry-runs of an earlier plan's Questions have shown, where that was anything.
 	Replies map[object.Ref]Reply
 
@@ -142,7 +144,8 @@ type History struct {
 	// Attempted is the digest of the newest revision, whatever its outcome.
 	Attempted string
 	// Hooks is the last run of hooks, or nil.
-	Hooks *HookRun
+	Hooks  *HookRun
+	Proofs Proofs
 	// Previous holds the installed revision's objects.
 	Previous map[object.Ref]*object.Object
 	// Unsettled means that the last pass failed or was killed.

@@ -33,7 +33,7 @@ func (t *Target) decideJob(lost string) {
 	case health.Of(t.Live).Failed:
 		t.runJob("it failed")
 	case t.Adopting:
-		t.Action, t.Reason = Adopt, "installed by "+installerOf(t.Live)
+		t.Action, t.Reason = Adopt, whyAdopted(t.Live)
 		t.awaitJob()
 	default:
 		t.awaitJob()

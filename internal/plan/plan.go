@@ -127,10 +127,10 @@ func (p *Plan) When(condition Condition) []Step {
 	return steps
 }
 
-// HasChanges reports whether the plan sets out to change the cluster, apart from the release's record.
+// HasChanges reports whether the plan sets out to change the cluster, apart from the release's record and twins.
 func (p *Plan) HasChanges() bool {
 	for _, stage := range p.Stages {
-		if slices.ContainsFunc(stage.Steps, func(step Step) bool { return !step.Quiet && step.Action != Wait }) {
+		if slices.ContainsFunc(stage.Steps, func(step Step) bool { return !step.Quiet && step.Action != Wait && step.Action != Twin }) {
 			return true
 		}
 	}

@@ -37,6 +37,9 @@ func (a *Analysis) Problems() (problems []string) {
 			problems = append(problems, fmt.Sprintf("%s: old pods may still answer", server.Service))
 		}
 	}
+	for _, stale := range a.StalePods() {
+		problems = append(problems, fmt.Sprintf("%s: certificate-mismatch: %s", stale.Ref(), stale.Failure))
+	}
 	for _, hook := range a.Remaining {
 		if outage := a.Outage(hook); outage != "" {
 			problems = append(problems, fmt.Sprintf("webhook %s: %s", hook.Name, outage))

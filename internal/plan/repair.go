@@ -34,7 +34,7 @@ func Repair(input Input) (*Plan, *Analysis) {
 	advanceWhatServersNeed(a)
 	delayMutatedPods(a)
 	findJudges(a)
-	a.heals, a.restartsSilent = true, true
+	a.heals, a.Repairs = true, true
 	decideRestarts(a)
 	for _, t := range a.Targets {
 		t.awaited = (t.writes() || t.restarts) && !bindsOnlyForAPod(a, t)

@@ -8,6 +8,7 @@ import (
 
 // layOut turns the analysis of an apply or a repair into stages. Each [][]Step is a lane: a list of waves.
 func layOut(a *Analysis) *Plan {
+	stale := staleRestarts(a)
 	p := newPlan(a, rolloutContingencies(a))
 	exemptions := exemptSteps(a)
 	emptying, others := split(exemptions, func(step Step) bool { return len(step.Gate.Exemption.Emptying) > 0 })
@@ -30,7 +31,8 @@ func layOut(a *Analysis) *Plan {
 			[][]Step{trustSteps(a)}, writeWaves(a, Config), [][]Step{establishedLater, noteSteps(a)})),
 		newStage(Workloads, slices.Concat(
 			writeWaves(a, Workloads), [][]Step{scaleSteps(a), rollSteps(a)},
-			restartWaves(a, Workloads), [][]Step{react(p, BackingOff)}), hookWaves(a, Workloads)),
+			restartWaves(a, Workloads), [][]Step{stale},
+			[][]Step{react(p, BackingOff)}), hookWaves(a, Workloads)),
 		endpointsStage(a),
 		webhooksStage(a, p, exemptions),
 		resourcesStage(a, p),
@@ -39,7 +41,7 @@ func layOut(a *Analysis) *Plan {
 			readyWaves(a, PostInstall), hookWaves(a, PostInstall), [][]Step{hookDeletes(a, Workloads, PostInstall)})),
 		pruneStage(a),
 	)
-	p.Stores = p.HasChanges() || len(a.Terminating) > 0
+	p.Stores = p.HasChanges() || len(a.Terminating) > 0 || len(p.Steps(Twin)) > 0
 	return p
 }
 
@@ -85,7 +87,7 @@ func unblockStage(a *Analysis, p *Plan, exemptions []Step) Stage {
 	}
 	// A migration needs the old conversion webhook, so it comes before any teardown.
 	return newStage(Unblock, [][]Step{
-		migrateSteps(a), exemptions, journal, trialSteps(a), removals, disablings, propagation,
+		leftTwinSteps(a), migrateSteps(a), exemptions, journal, trialSteps(a), removals, disablings, propagation,
 	})
 }
 
@@ -111,9 +113,10 @@ func webhooksStage(a *Analysis, p *Plan, exemptions []Step) Stage {
 		proven = mark(WebhooksProven)
 	}
 	callersReady, callersConnect := callerWaits(a)
+	twins, _ := twinSteps(a)
 	return newStage(Webhooks, [][]Step{
 		slices.Concat(writeSteps(a, Webhooks), distrustSteps(a)),
-		proofSteps(a, p.When(StaysSilent)),
+		slices.Concat(twins, proofSteps(a, p.When(StaysSilent))),
 		proven,
 		verifySteps(a, earlyDenials(a)),
 		recheckSteps(a, p.When(NotAccepted)),

@@ -32,6 +32,7 @@ const (
 	Exempt   Action = "exempt"
 	Arm      Action = "arm" // probe a dormant webhook until it answers, then switch it on
 	Lift     Action = "lift"
+	Twin     Action = "twin"     // create a fail-closed copy of a webhook, probe it, and delete it
 	Restart  Action = "restart"  // delete pods of a workload
 	PutBack  Action = "put back" // take back a write; only contingencies have it
 	Defer    Action = "defer"    // move a write to the resources stage; only contingencies have it
@@ -97,6 +98,8 @@ type Step struct {
 	On Condition `json:"on,omitempty"`
 	// AlsoPending makes a restart cover Pending pods, which wait for a volume that the run brings back.
 	AlsoPending bool `json:"alsoPending,omitempty"`
+	// Pods makes a restart cover just these pods, which serve a wrong certificate.
+	Pods []types.UID `json:"pods,omitempty"`
 	// OldRevision makes a restart cover the broken pods that hold up a StatefulSet's rollout.
 	OldRevision bool `json:"oldRevision,omitempty"`
 	// Always makes a re-check happen even if the write had no exemption.

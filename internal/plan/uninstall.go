@@ -47,7 +47,7 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 
 	p := newPlan(a, slices.Concat(lockContingencies(a), when(HookFails, failedHookDeletes(a)...)),
 		hookStage(a, PreDelete, preDeleteExemptions(a)...),
-		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers))}),
+		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers), leftTwinSteps(a))}),
 		// Custom resources go while their controller still runs.
 		newStage(Resources, [][]Step{slices.Concat(droppedSteps(a, Resources, Delete), purgeSteps(a))}),
 		newStage(Teardown, append(teardownWaves(a), noCallers)),

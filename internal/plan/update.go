@@ -16,7 +16,7 @@ func (t *Target) decideUpdate(contested []string) {
 	}
 	switch {
 	case t.Adopting:
-		t.Action, t.Reason = Adopt, "installed by "+installerOf(t.Live)
+		t.Action, t.Reason = Adopt, whyAdopted(t.Live)
 	case t.entry.Digest != t.Digest && t.entry.Digest != "":
 		t.Action, t.Reason = Update, withFields("changed in the release", changedPaths(t.Changes()))
 	case len(t.Drift) > 0:

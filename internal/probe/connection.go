@@ -21,7 +21,8 @@ const (
 )
 
 // unreachable are the API server's words for a Service that it cannot connect to.
-var unreachable = []string{"error trying to reach service", "no endpoints available", "no service port"}
+var unreachable = []string{"error trying to reach service", "no endpoints available", "no service port",
+	"Address is not allowed", "No agent available", "proxy error from"}
 
 // Connection checks that the API server can open a TLS connection to a Service.
 func Connection(ctx context.Context, client *cluster.Client, service object.Ref, port int32) (webhook.Answer, error) {
@@ -34,8 +35,14 @@ func Connection(ctx context.Context, client *cluster.Client, service object.Ref,
 		return webhook.Answer{Proof: webhook.Unverified, Detail: webhook.NeedsProxy}, nil
 	case cluster.Mentions(err, "certificate required", "bad certificate"):
 		// The server is there, and wants the client certificate that a real call has.
-	case cluster.Mentions(err, unreachable...), cluster.Mentions(err, fmt.Sprintf("services %q not found", service.Name)),
-		err != nil && !errors.As(err, &status):
+	case cluster.Mentions(err, fmt.Sprintf("services %q not found", service.Name)):
+		// The proxy says this too of a Service that has only EndpointSlices, which a webhook call can use.
+		if endpoints, listErr := client.Endpoints(ctx, service); listErr != nil || len(endpoints.Replicas("")) > 0 {
+			detail := "no probe can tell, and the connection to a Service without an Endpoints object cannot be checked"
+			return webhook.Answer{Proof: webhook.Unverified, Detail: detail}, listErr
+		}
+		fallthrough
+	case cluster.Mentions(err, unreachable...), err != nil && !errors.As(err, &status):
 		return webhook.Answer{Proof: webhook.Down, Detail: err.Error()}, nil
 	case mayBeTheAPIServers(err):
 		detail := "no probe can tell, and the connection check got: " + err.Error()

@@ -3,11 +3,13 @@ package probe
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/staged-installer/installer/internal/cluster"
@@ -21,6 +23,8 @@ type Probe struct {
 	Operation webhook.Operation
 	Resource  plan.Resource
 	Object    *object.Object
+	// added are labels that the request puts on the object.
+	added labels.Set
 }
 
 type probing struct{}
@@ -39,10 +43,12 @@ func (p Probe) Send(ctx context.Context, client *cluster.Client, manager string)
 	objects := client.In(p.Resource, p.Object.GetNamespace())
 	return client.Retry(ctx, func() (err error) {
 		if p.Operation == webhook.Create {
-			_, err = objects.Create(ctx, p.Object, metav1.CreateOptions{DryRun: cluster.DryRun, FieldManager: manager})
+			o := p.Object.DeepCopy()
+			o.SetLabels(labels.Merge(o.GetLabels(), p.added))
+			_, err = objects.Create(ctx, o, metav1.CreateOptions{DryRun: cluster.DryRun, FieldManager: manager})
 		} else {
 			options := metav1.PatchOptions{DryRun: cluster.DryRun, FieldManager: manager}
-			_, err = objects.Patch(ctx, p.Object.GetName(), types.MergePatchType, []byte("{}"), options)
+			_, err = objects.Patch(ctx, p.Object.GetName(), types.MergePatchType, p.patch(), options)
 		}
 		switch {
 		case apierrors.IsAlreadyExists(err) && webhook.DeniedBy(err) == "":
@@ -54,6 +60,14 @@ func (p Probe) Send(ctx context.Context, client *cluster.Client, manager string)
 		}
 		return err
 	})
+}
+
+func (p Probe) patch() []byte {
+	if len(p.added) == 0 {
+		return []byte("{}")
+	}
+	patch, _ := json.Marshal(map[string]map[string]labels.Set{"metadata": {"labels": p.added}}) // Strings always encode.
+	return patch
 }
 
 // Verdict is an answer, and the probe that the webhook denied, if it denied one.
@@ -84,14 +98,16 @@ func Webhook(
 		}
 	}
 	service, inCluster := hook.Service()
+	needsTwin := !hook.FailsClosed() && len(probes) > 0
 	if !inCluster {
 		detail := "it calls a URL, and " + whyUnprovable(hook, probes)
-		return Verdict{Answer: webhook.Answer{Proof: webhook.Unverified, Detail: detail}}, nil
+		return Verdict{Answer: webhook.Answer{Proof: webhook.Unverified, Detail: detail, NeedsTwin: needsTwin}}, nil
 	}
 	answer, err := Connection(ctx, client, service, hook.Port())
 	if answer.Proof == webhook.Reachable {
 		answer.Detail = whyUnprovable(hook, probes)
 	}
+	answer.NeedsTwin = needsTwin && answer.Proof != webhook.Down
 	return Verdict{Answer: answer}, err
 }
 

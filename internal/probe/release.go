@@ -39,7 +39,7 @@ func Release(
 	}
 	for to, crds := range unprobedConversions(a) {
 		group.Go(func() error {
-			answer, err := Connection(ctx, client, to.service, to.port)
+			answer, err := Connection(ctx, client, to.Service, to.Port)
 			for _, crd := range crds {
 				note(webhook.ID{Configuration: crd}, answer)
 			}
@@ -50,25 +50,21 @@ func Release(
 	return answers, err
 }
 
-type address struct {
-	service object.Ref
-	port    int32
-}
-
 // unprobedConversions returns the CRDs whose conversion server is up and is asked by no webhook's probe.
-func unprobedConversions(a *plan.Analysis) map[address][]object.Ref {
-	crds := map[address][]object.Ref{}
+func unprobedConversions(a *plan.Analysis) map[webhook.Address][]object.Ref {
+	crds := map[webhook.Address][]object.Ref{}
 	for _, t := range a.Targets {
 		if t.Live == nil || !t.Ref.Is(object.CRD) {
 			continue
 		}
 		if service, port, calls := webhook.CalledService(t.Live); calls && a.Snapshot.Endpoints[service].Ready() > 0 {
-			crds[address{service, port}] = append(crds[address{service, port}], t.Ref)
+			to := webhook.Address{Service: service, Port: port}
+			crds[to] = append(crds[to], t.Ref)
 		}
 	}
 	for _, hook := range a.Remaining {
 		if service, _ := hook.Service(); hook.InService() {
-			delete(crds, address{service, hook.Port()})
+			delete(crds, webhook.Address{Service: service, Port: hook.Port()})
 		}
 	}
 	return crds

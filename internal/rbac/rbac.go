@@ -120,6 +120,7 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 		n.allow("", "apiservices.apiregistration.k8s.io", "get delete")
 		n.allow(namespace, "endpointslices.discovery.k8s.io", "list watch")
 		n.allow(namespace, "pods", "list watch")
+		n.allow(namespace, "pods/portforward", "get create")
 		n.addConnectionCheck(d, namespace)
 	case ref.Is(object.VolumeClaim):
 		n.allow("", "storageclasses.storage.k8s.io", "list")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fluxcd/pkg/ssa/jsondiff"
 
@@ -28,6 +29,13 @@ func (l *Loaded) customise(release config.Release) error {
 		errs = append(errs, l.addCheck(check, release.Namespace))
 	}
 	return errors.Join(errs...)
+}
+
+// blame puts an override first in a document's origin, since a published file is less likely to be wrong.
+func blame(document *object.Document, override config.Place) {
+	if place := override.String(); place != "" && !strings.HasPrefix(document.Origin, place+",") {
+		document.Origin = place + ", which changes " + document.Origin
+	}
 }
 
 // namespaceOf returns the namespace that a document will be in, as far as that is known without a cluster.
@@ -86,11 +94,13 @@ func (l *Loaded) setConfigMaps(release config.Release) error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(release.ConfigMaps)) {
 		document := cmp.Or(byName[name], byName[release.Namespace+"/"+name])
+		place := cmp.Or(release.ConfigMapPlaces[name], release.Place)
 		if document == nil {
 			errs = append(errs, fmt.Errorf("%s: configMaps: the release has no ConfigMap %s%s",
-				release.Place, name, nearest(name, slices.Collect(maps.Keys(byName)))))
+				place, name, nearest(name, slices.Collect(maps.Keys(byName)))))
 			continue
 		}
+		blame(document, place)
 		values := release.ConfigMaps[name]
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			document.Rules.Pinned = append(document.Rules.Pinned, key)

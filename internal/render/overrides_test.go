@@ -84,3 +84,13 @@ func TestOverrideWithoutATargetIsAnError(t *testing.T) {
 		wantBadInput(t, err, want)
 	}
 }
+
+func TestAnOverriddenObjectNamesTheConfigsLineFirst(t *testing.T) {
+	loaded, err := customised(t, "configMaps:\n    cm: {a: b}\n  patches:\n  - {target: {name: app}, patch: 'spec: {replicas: -1}'}")
+	must(t, err)
+	for i, want := range []string{"f:10, which changes stdin:2", "f:8, which changes stdin:15", "stdin:20"} {
+		if got := loaded.Documents[i].Origin; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -55,6 +55,7 @@ func (l *Loaded) patch(patch config.Patch, namespace string) error {
 			}
 			filter = patchstrategicmerge.Filter{Patch: merge}
 		}
+		blame(document, patch.Place)
 		return applyFilter(filter, document)
 	})
 	l.Documents = slices.DeleteFunc(l.Documents, func(document object.Document) bool { return document.Object == nil })

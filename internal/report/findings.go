@@ -16,21 +16,6 @@ func (p *Printer) redacted(findings check.Findings) check.Findings {
 	return findings
 }
 
-// DiagnosisJSON prints doctor's findings as one document.
-func (p *Printer) DiagnosisJSON(findings check.Findings) {
-	printJSON(p, map[string]check.Findings{"findings": p.redacted(findings)})
-}
-
-// Diagnosis prints doctor's findings under their sum.
-func (p *Printer) Diagnosis(findings check.Findings) {
-	counts := map[check.Severity]int{}
-	for _, finding := range findings {
-		counts[finding.Severity]++
-	}
-	p.heading("%s, %s, %s", count(counts[check.Error], "error"), count(counts[check.Warning], "warning"), count(counts[check.Note], "note"))
-	p.Findings(findings)
-}
-
 // Findings prints each finding with its cure.
 func (p *Printer) Findings(findings check.Findings) {
 	for _, finding := range findings {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/staged-installer/installer/internal/apply"
 )
 
@@ -16,8 +14,8 @@ const (
 	refresh = 200 * time.Millisecond
 	// shortWait is how long a wait may last without being worth a line in a log.
 	shortWait = time.Second
-	// reminder is how often a log repeats a wait that does not change.
-	reminder = 30 * time.Second
+	// longWait is how long a wait must last before a log tells of it again, if its reason has changed.
+	longWait = time.Minute
 	// liveLines bounds the part of the terminal that is redrawn.
 	liveLines = 8
 )
@@ -30,6 +28,7 @@ type Progress struct {
 	named   bool
 	done    []apply.Event
 	waits   []*openWait
+	logged  map[waitKey]loggedWait
 	drawn   int
 	stop    chan struct{}
 	stopped chan struct{}
@@ -37,14 +36,21 @@ type Progress struct {
 
 type openWait struct {
 	apply.Event
-	since    time.Time
-	logged   string
-	loggedAt time.Time
+	since time.Time
+}
+
+type waitKey struct{ release, subject string }
+
+func keyOf(event apply.Event) waitKey { return waitKey{event.Release, event.Subject} }
+
+type loggedWait struct {
+	text string
+	at   time.Time
 }
 
 // NewProgress starts showing progress. Call Close before anything else is printed.
 func NewProgress(printer *Printer) *Progress {
-	p := &Progress{printer: printer, stop: make(chan struct{}), stopped: make(chan struct{})}
+	p := &Progress{printer: printer, logged: map[waitKey]loggedWait{}, stop: make(chan struct{}), stopped: make(chan struct{})}
 	go func() {
 		defer close(p.stopped)
 		ticker := time.NewTicker(refresh)
@@ -74,7 +80,7 @@ func (p *Progress) NameReleases(named bool) {
 func (p *Progress) Report(event apply.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	at := slices.IndexFunc(p.waits, func(w *openWait) bool { return w.Release == event.Release && w.Subject == event.Subject })
+	at := slices.IndexFunc(p.waits, func(w *openWait) bool { return keyOf(w.Event) == keyOf(event) })
 	switch {
 	case event.Kind == apply.Done, event.Kind == apply.Notice:
 		p.done = append(p.done, event)
@@ -111,13 +117,14 @@ func (p *Progress) render(now time.Time) {
 	for _, w := range p.waits {
 		waited := now.Sub(w.since)
 		text := oneLine(p.printer.prose(fmt.Sprintf("%s (%s): %s", w.Subject, waited.Truncate(time.Second), w.Text)))
-		switch {
+		switch last, isLogged := p.logged[keyOf(w.Event)]; {
 		case p.printer.terminal != nil && p.drawn < liveLines && waited >= refresh:
-			out.WriteString(p.line(w.Event, cell{cyan, "waiting"}, p.fit(w.Event, text)))
+			line := fit(Printable(p.prefix(w.Event))+fmt.Sprintf("%-*s %-*s %s", stageWidth, w.Stage, verbWidth, "waiting", text), p.printer.width())
+			out.WriteString(p.printer.paint(cyan, line) + "\n")
 			p.drawn++
-		case p.printer.terminal == nil && waited >= shortWait && (w.logged != w.Text || now.Sub(w.loggedAt) > reminder):
+		case p.printer.terminal == nil && waited >= shortWait && (!isLogged || (last.text != w.Text && now.Sub(last.at) > longWait)):
 			out.WriteString(p.line(w.Event, cell{cyan, "waiting"}, text))
-			w.logged, w.loggedAt = w.Text, now
+			p.logged[keyOf(w.Event)] = loggedWait{w.Text, now}
 		}
 	}
 	if out.Len() > 0 {
@@ -155,17 +162,4 @@ func (p *Progress) prefix(event apply.Event) string {
 		return ""
 	}
 	return "[" + event.Release + "] "
-}
-
-// fit cuts a live line to the terminal, since one that wraps could not be erased.
-func (p *Progress) fit(event apply.Event, text string) string {
-	width, _, err := term.GetSize(int(p.printer.terminal.Fd()))
-	if err != nil || width == 0 {
-		width = 80
-	}
-	room, runes := max(width-len(p.prefix(event))-stageWidth-verbWidth-3, 1), []rune(text)
-	if len(runes) <= room {
-		return text
-	}
-	return string(runes[:room-1]) + "…"
 }

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 func TestPrintable(t *testing.T) {
@@ -32,21 +34,55 @@ func TestFoldNeverHidesWhatIsDeleted(t *testing.T) {
 	}
 }
 
-func TestLogShowsAWaitOnceItIsLongAndWhenItChanges(t *testing.T) {
+func TestLogHasOneLineForAWaitUnlessItLastsAndChanges(t *testing.T) {
 	var out strings.Builder
-	progress := &Progress{printer: NewPrinter(&out, &object.Redactor{})}
-	wait := func(text string) {
-		progress.Report(apply.Event{Kind: apply.Waiting, Stage: plan.Ready, Subject: "pods", Text: text})
+	progress := &Progress{printer: NewPrinter(&out, &object.Redactor{}), logged: map[waitKey]loggedWait{}}
+	for second, text := range []string{0: "pending", 2: "starting", 3: "pulling", 70: "crashed\x1b", 200: "crashed\x1b"} {
+		if text != "" {
+			progress.Report(apply.Event{Kind: apply.Waiting, Stage: plan.Ready, Subject: "pods", Text: text})
+			progress.render(progress.waits[0].since.Add(time.Duration(second) * time.Second))
+		}
 	}
-	wait("starting")
-	start := progress.waits[0].since
-	for _, seconds := range []time.Duration{0, 2, 3} {
-		progress.render(start.Add(seconds * time.Second))
-	}
-	wait("crashed\x1b")
-	progress.render(start.Add(4 * time.Second))
-	want := "ready        waiting  pods (2s): starting\nready        waiting  pods (4s): crashed\\x1b\n"
+	want := "ready        waiting  pods (2s): starting\nready        waiting  pods (1m10s): crashed\\x1b\n"
 	if out.String() != want {
 		t.Errorf("got:\n%swant:\n%s", out.String(), want)
 	}
+}
+
+func TestLiveLineFitsTheTerminal(t *testing.T) {
+	for line, want := range map[string]string{"abcde": "abcde", "abcdef": "abcd…", "設定a": "設定a", "設定設": "設定…", "a設定設": "a設…"} {
+		if got := fit(line, 6); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestLikeWebhooksShareALine(t *testing.T) {
+	var out strings.Builder
+	var webhooks []webhook.Status
+	for _, name := range []string{"a.test", "b.test", "conversion", "conversion"} {
+		webhooks = append(webhooks, webhook.Status{Name: name, State: webhook.Armed, Proof: webhook.Proven})
+	}
+	webhooks = append(webhooks, webhook.Status{Name: "c.test", State: webhook.Armed, Proof: webhook.Down, Detail: "refused"})
+	NewPrinter(&out, &object.Redactor{}).printWebhooks(webhooks)
+	if want := "  proven  webhooks a.test, b.test, conversion of 2 CRDs\n  down    webhook c.test: refused\n"; out.String() != want {
+		t.Errorf("got:\n%swant:\n%s", out.String(), want)
+	}
+}
+
+func TestDaemonLogsNeitherStepsNorShortWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		log := NewLog(&out, &object.Redactor{})
+		log.Report(apply.Event{Kind: apply.Done, Action: plan.Create, Subject: "Secret/ns/a"})
+		log.Report(apply.Event{Kind: apply.Waiting, Subject: "short", Text: "starting"})
+		log.Report(apply.Event{Kind: apply.Awaited, Subject: "short"})
+		log.Report(apply.Event{Kind: apply.Waiting, Subject: "long", Text: "starting"})
+		log.Report(apply.Event{Kind: apply.Waiting, Subject: "long", Text: "crashed"})
+		time.Sleep(time.Hour)
+		log.Report(apply.Event{Kind: apply.Awaited, Subject: "long"})
+		if got := out.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, `"for":"long","reason":"crashed"`) {
+			t.Error(got)
+		}
+	})
 }

@@ -118,32 +118,14 @@ func (p *Printer) Result(result *rollout.Result, outcome string) {
 }
 
 // curedBySuccess are warnings about a state that a successful pass has ended.
-var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable, check.WebhookOrphaned}
+var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable,
+	check.WebhookOrphaned, check.CertificateMismatch}
 
 func revisionText(result *rollout.Result) string {
 	if result.Revision == 0 {
 		return ""
 	}
 	return fmt.Sprintf(", revision %d", result.Revision)
-}
-
-func (p *Printer) printWebhooks(webhooks []webhook.Status) {
-	var rows [][]cell
-	for _, hook := range webhooks {
-		word, detail := cell{yellow, string(hook.Proof)}, p.redactor.Redact(hook.Detail)
-		switch {
-		case hook.State == webhook.Dormant:
-			word, detail = cell{yellow, string(hook.State)}, "it blocks nobody; a later apply arms it once it answers"
-		case hook.State != webhook.Armed:
-			word = cell{yellow, string(hook.State)}
-		case hook.Proof == webhook.Proven:
-			word.style = green
-		case hook.Proof == webhook.Down:
-			word.style = red
-		}
-		rows = append(rows, []cell{word, {plain, "webhook " + hook.Name}, {plain, detail}})
-	}
-	p.table("  ", rows)
 }
 
 // Losses prints what a purge would delete.

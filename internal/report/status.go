@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -23,6 +24,7 @@ type statusDocument struct {
 	Webhooks    []webhook.Status `json:"webhooks"`
 	Drift       []apply.Change   `json:"drift"`
 	Edits       []keptEdit       `json:"edits"`
+	Findings    check.Findings   `json:"findings"`
 	LastRun     state.Outcome    `json:"lastRun"`
 	LastFailure *state.Outcome   `json:"lastFailure,omitempty"`
 }
@@ -32,7 +34,7 @@ func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
 	document := statusDocument{
 		Name: record.Name, Revision: record.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
 		Webhooks: orEmpty(status.Webhooks), Drift: orEmpty(status.Drift), Edits: p.keptEdits(status.Edits),
-		LastRun: record.Outcome, LastFailure: record.LastFailure,
+		Findings: p.redacted(status.Findings), LastRun: record.Outcome, LastFailure: record.LastFailure,
 	}
 	if revision := record.Effective(); revision != nil {
 		document.Sources = orEmpty(revision.Sources)
@@ -71,6 +73,7 @@ func (p *Printer) Status(status *rollout.Status) {
 	}
 	p.printEdits(document.Edits)
 	p.printEditsAsConfig(status.Edits)
+	p.Findings(status.Findings)
 	if failure := document.LastFailure; failure != nil {
 		p.Line("\nLast failure, %s:\n  %s", failure.Time.Format(time.RFC3339), indented(failure.Message, "  "))
 	}

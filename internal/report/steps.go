@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,4 +49,20 @@ func styleOf(action plan.Action) style {
 	default:
 		return yellow
 	}
+}
+
+// Steps lists what a pass did in one line. Of a long list it keeps the start, and all that destroys something.
+func Steps(changes []apply.Change) string {
+	const listed = 10
+	var steps []string
+	folded := fold(changes)
+	for i, change := range folded {
+		if i < listed || styleOf(change.Action) == red {
+			steps = append(steps, fmt.Sprintf("%s %s (%s)", change.Action, change.Object, change.Reason))
+		}
+	}
+	if more := len(folded) - len(steps); more > 0 {
+		steps = append(steps, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(steps, "; ")
 }

@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -29,15 +31,19 @@ type examination struct {
 	snapshot plan.Snapshot
 	findings check.Findings
 	unread   map[schema.GroupKind]bool
+
+	namespaces, callers, objects []*object.Object
+	records                      map[string]*state.Record
+	// webhooks is the analysis of all that the API server calls.
+	webhooks *plan.Analysis
 }
 
-// Examine checks a whole cluster, whoever installed things on it.
-func (i *Installer) Examine(ctx context.Context, request Request) (check.Findings, error) {
-	ctx, limit := limitTime(ctx, request.Timeout)
-	defer limit.stop()
-	x := &examination{Installer: i, options: request.Options, unread: map[schema.GroupKind]bool{}, snapshot: plan.Snapshot{
+// examine reads and probes the webhooks of a whole cluster, and their servers.
+func (i *Installer) examine(ctx context.Context, options plan.Options) (*examination, error) {
+	x := &examination{Installer: i, options: options, unread: map[schema.GroupKind]bool{}, snapshot: plan.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{}, Namespaces: map[string]labels.Set{},
 		Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
+		Served: map[webhook.Address][]webhook.Served{},
 	}}
 	var err error
 	if x.snapshot.APIs, err = i.Client.Discover(ctx); err != nil {
@@ -46,17 +52,28 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 	if x.snapshot.Version, err = i.Client.Version(ctx); err != nil {
 		return nil, err
 	}
-	callers := x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
-	objects := x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler,
+	x.callers = x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
+	x.objects = x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler,
 		object.DisruptionBudget)
-	namespaces := x.list(ctx, object.Namespace)
-	for _, namespace := range namespaces {
+	x.namespaces = x.list(ctx, object.Namespace)
+	for _, namespace := range x.namespaces {
 		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
 	}
-	x.snapshot.Pods, x.snapshot.Nodes = listAs[corev1.Pod](ctx, x, object.Pod), listAs[corev1.Node](ctx, x, object.Node)
-	if err := x.examineWebhooks(ctx, callers, objects); err != nil {
-		return nil, err
+	x.snapshot.Pods = listAs[corev1.Pod](ctx, x, object.Pod)
+	return x, x.examineWebhooks(ctx, x.callers, x.objects)
+}
+
+// Examine checks a whole cluster, whoever installed things on it.
+func (i *Installer) Examine(ctx context.Context, request Request) (diagnosis check.Diagnosis, err error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	x, err := i.examine(ctx, request.Options)
+	if err != nil {
+		return diagnosis, err
 	}
+	namespaces, callers, objects := x.namespaces, x.callers, x.objects
+	x.findings = append(x.findings, check.Cluster(x.webhooks)...)
+	x.snapshot.Nodes = listAs[corev1.Node](ctx, x, object.Node)
 	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, objects)))
 	if !x.unread[object.Autoscaler] {
 		x.findings = append(x.findings, check.Availability(objects, x.snapshot)...)
@@ -71,7 +88,8 @@ func (i *Installer) Examine(ctx context.Context, request Request) (check.Finding
 	for _, crd := range object.OfKind(callers, object.CRD) {
 		x.examineResources(ctx, crd)
 	}
-	return x.findings.Finished(request.Options.SkipChecks), context.Cause(ctx)
+	diagnosis.Add(x.webhooks, x.findings.Finished(request.Options.SkipChecks))
+	return diagnosis, context.Cause(ctx)
 }
 
 // pages reads a kind, and notes it as not checked if that fails.
@@ -147,10 +165,16 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	x.snapshot.Webhooks = webhook.Webhooks(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks)...)
 	input := plan.Input{Release: release, Snapshot: x.snapshot}
 	input.Desired, _ = plan.Resolve(release, x.snapshot.APIs)
+	// Without the right to read the records, a webhook that fails open is only reachable.
+	x.records, _ = x.store(Request{Options: x.options}).Records(ctx)
+	input.History.Proofs = plan.Proofs{}
+	for _, record := range x.records {
+		maps.Copy(input.History.Proofs, record.Proofs)
+	}
 	if _, err := x.probeInto(ctx, plan.Inspect(input)); err != nil {
 		return err
 	}
-	x.findings = append(x.findings, check.Cluster(plan.Inspect(input))...)
+	x.webhooks = plan.Inspect(input)
 	return nil
 }
 

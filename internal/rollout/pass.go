@@ -196,7 +196,7 @@ func (p *pass) mayRun() error {
 	case stores && p.request.ReadOnly:
 		return ErrNotInstalled
 	}
-	return nil
+	return check.BeyondRepair(p.preview.Analysis)
 }
 
 // finish runs on every way out of a pass.

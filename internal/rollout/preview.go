@@ -3,19 +3,15 @@ package rollout
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
-	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/probe"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -40,6 +36,13 @@ func (i *Installer) Preview(ctx context.Context, request Request) (*Preview, err
 	ctx, limit := limitTime(ctx, request.Timeout)
 	defer limit.stop()
 	return i.previewApply(ctx, request)
+}
+
+// PreviewRepair reads the cluster and plans a repair.
+func (i *Installer) PreviewRepair(ctx context.Context, request Request) (*Preview, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	return i.previewRepair(ctx, request)
 }
 
 func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview, error) {
@@ -72,9 +75,9 @@ func (i *Installer) planAndCheck(
 	request := preview.request
 	// Only a planner can tell which webhooks are the release's. It takes them to answer until a probe says otherwise.
 	preview.Plan, preview.Analysis = planner(input)
-	if down, err := i.probeInto(ctx, preview.Analysis); err != nil {
+	if news, err := i.probeInto(ctx, preview.Analysis); err != nil {
 		return err
-	} else if down {
+	} else if news {
 		preview.Plan, preview.Analysis = planner(input)
 	}
 	if input.Snapshot.Replies = i.ask(ctx, preview.Analysis, request.refused); len(input.Snapshot.Replies) > 0 {
@@ -95,41 +98,6 @@ func (i *Installer) planAndCheck(
 	findings, err = i.tryWrites(ctx, preview)
 	preview.Findings = append(preview.Findings, findings...).Finished(skipped)
 	return err
-}
-
-// probeInto adds to an analysis's snapshot whether the webhooks answer, and reports whether one does not.
-func (i *Installer) probeInto(ctx context.Context, a *plan.Analysis) (down bool, err error) {
-	var foreign map[object.Ref]health.Endpoints
-	var reading sync.WaitGroup
-	reading.Go(func() { foreign = i.foreignEndpoints(ctx, a) })
-	answers, err := probe.Release(ctx, i.Client, a, func(hook webhook.Webhook) func() {
-		event := apply.Event{Release: a.Release.Name, Stage: plan.Preflight, Subject: "webhook " + hook.Name}
-		event.Kind, event.Text = apply.Waiting, "probing"
-		i.Report(event)
-		event.Kind = apply.Awaited
-		return func() { i.Report(event) }
-	})
-	reading.Wait()
-	maps.Copy(a.Snapshot.Answers, answers)
-	maps.Copy(a.Snapshot.Endpoints, foreign)
-	for _, answer := range answers {
-		down = down || answer.Proof == webhook.Down
-	}
-	return down, err
-}
-
-// foreignEndpoints leaves out another's Service that is off limits. Then there is just no warning.
-func (i *Installer) foreignEndpoints(ctx context.Context, a *plan.Analysis) map[object.Ref]health.Endpoints {
-	found := map[object.Ref]health.Endpoints{}
-	for _, hook := range a.Foreign {
-		service, inCluster := hook.Service()
-		if _, read := found[service]; inCluster && !read {
-			if endpoints, err := i.Client.Endpoints(ctx, service); err == nil {
-				found[service] = endpoints
-			}
-		}
-	}
-	return found
 }
 
 // tryWrites makes the plan's dry-runs now, so that a refusal comes before any write.

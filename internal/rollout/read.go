@@ -144,7 +144,7 @@ func historyOf(preview *Preview) plan.History {
 		Unsettled:     record.Rebuilt || (record.Version() != "" && record.Outcome.Status != state.Succeeded),
 		Killed:        record.Outcome.Status == state.Running,
 		// Losing a record is no reason to replace what runs.
-		Installed: preview.salvaged, Attempted: preview.salvaged, Hooks: record.Hooks,
+		Installed: preview.salvaged, Attempted: preview.salvaged, Hooks: record.Hooks, Proofs: record.Proofs,
 	}
 	if latest := record.Latest(); latest != nil {
 		history.Attempted = latest.Digest

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -19,6 +20,8 @@ type Status struct {
 	// Drift lists the writes that would bring the current revision back.
 	Drift []apply.Change
 	Edits []plan.Edit
+	// Findings are those about certificates.
+	Findings check.Findings
 }
 
 // Healthy reports whether the release is usable and as its revision says.
@@ -65,6 +68,7 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 	a := preview.Analysis
 	status.Problems = append(status.Problems, a.Problems()...)
 	status.Webhooks, status.Edits, status.Drift = a.WebhookStatuses(), a.Edits(), driftOf(preview.Plan)
+	status.Findings = check.Certificates(a)
 	return status, nil
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -28,7 +29,8 @@ type Entry struct {
 		Kind string
 		Path object.Pointer
 	}
-	Kubernetes []struct{ From, Least string }
+	VersionLabel string
+	Kubernetes   []struct{ From, Least string }
 
 	version *version.Version
 }
@@ -100,4 +102,22 @@ func (e *Entry) LeastKubernetes() string {
 		}
 	}
 	return least
+}
+
+// CatalogueEntryWith returns NAME@VERSION for the entry that has one of the webhooks, at the version in the labels
+// of the first live object that has one, or "".
+func CatalogueEntryWith(webhooks []string, live []*object.Object) string {
+	for name, entry := range catalogue() {
+		for _, denial := range entry.Denies {
+			if !slices.Contains(webhooks, denial.Webhook) {
+				continue
+			}
+			for _, o := range live {
+				if found, err := version.ParseSemantic(cmp.Or(object.VersionOf(o), o.GetLabels()[entry.VersionLabel])); err == nil {
+					return name + "@v" + found.String()
+				}
+			}
+		}
+	}
+	return ""
 }

@@ -80,6 +80,8 @@ type Record struct {
 	Journal *Blob `json:"journal,omitempty"`
 	// Hooks is the last run of hooks, if the release has any.
 	Hooks *plan.HookRun `json:"hooks,omitempty"`
+	// Proofs holds what twins have shown of the webhooks that fail open.
+	Proofs plan.Proofs `json:"proofs,omitempty"`
 	// Rebuilt means that the record was found damaged, and that no apply has succeeded since.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 

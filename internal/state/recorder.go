@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -130,6 +131,21 @@ func (r *Recorder) Promote() {
 			r.record.Current, r.record.TornDown = r.revision, ""
 			r.changeHooks(func(run *plan.HookRun) { run.Finished = true })
 		}
+	})
+}
+
+// Proofs returns what twins have shown so far.
+func (r *Recorder) Proofs() (proofs plan.Proofs) {
+	r.change(func() { proofs = r.record.Proofs })
+	return proofs
+}
+
+// AddProof edits a copy, since others may be reading the original.
+func (r *Recorder) AddProof(twin object.Ref, proof plan.Proof) {
+	r.change(func() {
+		proofs := plan.Proofs{}
+		maps.Copy(proofs, r.record.Proofs)
+		proofs[twin.Name], r.record.Proofs = proof, proofs
 	})
 }
 

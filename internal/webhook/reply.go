@@ -8,6 +8,7 @@ import (
 // The API server names the webhook only in the text of its reply.
 var (
 	failedCall = regexp.MustCompile(`failed calling (?:admission )?webhook "([^"]+)"`)
+	calledURL  = regexp.MustCompile(`"https://[^"]*"`)
 	denial     = regexp.MustCompile(`admission webhook "([^"]+)" denied the request`)
 )
 
@@ -43,10 +44,18 @@ const (
 	Certificate Fault = "certificate"
 	Timeout     Fault = "timeout"
 	BadReply    Fault = "bad reply"
+
+	// These come from what lies between a managed control plane and the pods.
+
+	AddressNotAllowed Fault = "address not allowed"   // EKS
+	NoAgent           Fault = "no konnectivity agent" // GKE, k0s and others
+	ProxyFailed       Fault = "proxy error"           // k3s and RKE2
 )
 
 // FaultOf classifies the API server's account of a failed call.
 func FaultOf(message string) Fault {
+	// The names of the webhook and of its Service may hold any word.
+	message = failedCall.ReplaceAllString(calledURL.ReplaceAllString(message, `""`), "")
 	has := func(texts ...string) bool {
 		for _, text := range texts {
 			if strings.Contains(message, text) {
@@ -56,6 +65,12 @@ func FaultOf(message string) Fault {
 		return false
 	}
 	switch {
+	case has("Address is not allowed"):
+		return AddressNotAllowed
+	case has("No agent available"):
+		return NoAgent
+	case has("proxy error from") && has("while dialing"):
+		return ProxyFailed
 	case has("no endpoints available", `" not found`, "no service port"):
 		return NoEndpoints
 	case has("connection refused", "connection reset", ": EOF"):
@@ -84,7 +99,12 @@ const (
 type Answer struct {
 	Proof  Proof
 	Detail string
+	// NeedsTwin means that the webhook fails open, and that a twin could tell more.
+	NeedsTwin bool
 }
 
 // NeedsProxy is the detail of an answer that is unverified for want of a right.
 const NeedsProxy = "no probe can tell, and checking the connection needs get on services/proxy"
+
+// NeedsPortForward is the failure of a certificate that could not be fetched for want of a right.
+const NeedsPortForward = "that needs get and create on pods/portforward"

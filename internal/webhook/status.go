@@ -25,3 +25,6 @@ func (w Webhook) Status(answer Answer) Status {
 func (s Status) Compare(other Status) int {
 	return cmp.Or(cmp.Compare(s.Name, other.Name), cmp.Compare(s.Object, other.Object))
 }
+
+// Conversion is the Name in the Status of a CRD's conversion webhook, which has none of its own.
+const Conversion = "conversion"

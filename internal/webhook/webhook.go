@@ -34,10 +34,13 @@ type Webhook struct {
 	Release string
 }
 
-// Webhooks returns the webhooks of the configurations.
+// Webhooks returns the webhooks of the configurations. Twins are left out, since they guard nothing.
 func Webhooks(configurations ...*object.Object) []Webhook {
 	var webhooks []Webhook
 	for _, configuration := range configurations {
+		if TwinOf(configuration) != "" {
+			continue
+		}
 		for _, entry := range object.Maps(configuration.Object, "webhooks") {
 			webhooks = append(webhooks, webhookOf(configuration, entry))
 		}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/render"
+	"github.com/staged-installer/installer/internal/rollout"
+)
+
+// repairSearch holds the flags of a repair that finds its own work.
+type repairSearch struct {
+	webhook string
+	yes     bool
+}
+
+// repairFound repairs each server that it finds a source for, and says of the others what a person can do.
+func (a *app) repairFound(ctx context.Context, search repairSearch) error {
+	installer, err := a.connect()
+	if err != nil {
+		return err
+	}
+	servers, err := installer.FindDeadServers(ctx, a.request, search.webhook)
+	if err != nil {
+		return err
+	}
+	if len(servers) == 0 {
+		a.answer(func() { a.out.ResultsJSON(nil) }, func() {
+			a.out.Line("Nothing to repair: %s.", map[bool]string{true: "no webhook is down", false: "that webhook is not down"}[search.webhook == ""])
+		})
+		return nil
+	}
+	requests, uncured := a.planRepairs(ctx, installer, servers)
+	if len(requests) > 0 && !search.yes {
+		answer, err := a.ask(ctx, "Repair? [y/N]", "repair")
+		if err != nil {
+			return err
+		} else if !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+			return badInput("nothing was changed")
+		}
+	}
+	a.progress.NameReleases(len(requests) > 1)
+	return a.conclude("repaired", append(rollout.InOrder(ctx, requests, installer.Repair), uncured...)...)
+}
+
+// planRepairs shows each server, and the source and the plan of its release.
+func (a *app) planRepairs(
+	ctx context.Context, installer *rollout.Installer, servers []rollout.DeadServer,
+) (requests []rollout.Request, uncured []*rollout.Result) {
+	for _, server := range servers {
+		a.flushProgress()
+		server.Advice = ""
+		a.err.Outage(server.Outage)
+		request, err := a.sourceOf(ctx, installer, server)
+		if err == nil && slices.ContainsFunc(requests, func(other rollout.Request) bool { return other.Release.Name == request.Release.Name }) {
+			continue
+		}
+		var preview *rollout.Preview
+		if err == nil {
+			preview, err = installer.PreviewRepair(ctx, request)
+		}
+		if err != nil {
+			uncured = append(uncured, &rollout.Result{Release: cmp.Or(server.Release, server.Service.String()), Err: err})
+			continue
+		}
+		a.flushProgress()
+		from := strings.Join(request.Release.Sources, ", ")
+		if server.Release != "" {
+			from = "the stored revision of release " + server.Release + ", from " + from
+		}
+		a.err.Line("\nSource: %s\n", from)
+		a.err.Plan(preview, false)
+		requests = append(requests, request)
+	}
+	return requests, uncured
+}
+
+func (a *app) sourceOf(ctx context.Context, installer *rollout.Installer, server rollout.DeadServer) (request rollout.Request, err error) {
+	request = a.request
+	switch {
+	case !server.Repairable:
+		return request, fmt.Errorf("a repair cannot cure %s: %s\n  %s", server.Service, server.Text, server.Fix)
+	case server.Release != "":
+		return storedRequest(ctx, installer, request, server.Release)
+	case server.Helm != nil:
+		request.Release = *server.Helm
+	case server.Catalogue != "":
+		if request, err = a.catalogueRequest(ctx, installer, server); err != nil {
+			return request, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, server.Catalogue)
+		}
+	default:
+		return request, noSource(server)
+	}
+	request.Release.Name, err = installer.NameForRepair(ctx, request)
+	return request, err
+}
+
+func (a *app) catalogueRequest(ctx context.Context, installer *rollout.Installer, server rollout.DeadServer) (rollout.Request, error) {
+	request, release := a.request, config.Release{Name: "repair", Sources: []config.Source{{Ref: server.Catalogue}}}
+	if err := a.loadRelease(ctx, a.settingsFor(&config.Installation{}, release), release, render.ValueFlags{}, &request); err != nil {
+		return request, err
+	}
+	preview, err := installer.PreviewRepair(ctx, request)
+	if err != nil {
+		return request, err
+	}
+	return rollout.WithoutAbsentFiles(request, preview), nil
+}
+
+func noSource(server rollout.DeadServer) error {
+	lines := []string{fmt.Sprintf("neither the installer's records, nor Helm's, nor the catalogue have the release of %s", server.Service)}
+	for _, ref := range server.Missing {
+		lines = append(lines, ref.String()+" is missing")
+	}
+	what := cmp.Or(server.Software, "the version that runs")
+	lines = append(lines, fmt.Sprintf("give the manifest or chart of %s with -f FILE, to bring back what is missing", what),
+		"or by hand: "+server.Fix)
+	return exitError{exitBadInput, errors.New(strings.Join(lines, "\n  "))}
+}

@@ -1,0 +1,58 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+// Diagnosis is what doctor has found. Each finding of an outage is among Findings too.
+type Diagnosis struct {
+	Findings Findings
+	Outages  []Outage
+}
+
+// Add puts findings into the diagnosis, and groups those that follow from a server of the analysis being down.
+func (d *Diagnosis) Add(a *plan.Analysis, findings Findings) {
+	d.Findings = append(d.Findings, findings...)
+	for _, outage := range Outages(a) {
+		effects := effectsOf(a, outage)
+		outage.Findings = slices.DeleteFunc(slices.Clone(findings), func(finding Finding) bool {
+			return !slices.Contains(outage.Findings, finding) && !slices.Contains(effects[finding.Code], finding.Object)
+		})
+		// All may have been skipped.
+		if outage.Findings.Has(Warning) {
+			d.Outages = append(d.Outages, outage)
+		}
+	}
+}
+
+// effectsOf names, for each code, the objects whose finding only repeats an outage.
+func effectsOf(a *plan.Analysis, outage Outage) map[Code][]string {
+	effects := map[Code][]string{}
+	add := func(code Code, ref object.Ref) { effects[code] = append(effects[code], ref.String()) }
+	for _, cycle := range a.Cycles {
+		if cycle.Service == outage.Service {
+			add(WebhookCycle, cycle.Webhook.Configuration)
+		}
+	}
+	for _, stale := range a.StalePods() {
+		if stale.Service == outage.Service {
+			add(CertificateMismatch, stale.Ref())
+		}
+	}
+	for _, caller := range outage.Callers {
+		if t := a.Target(caller.Configuration); t != nil && t.Ref.Is(object.CRD) {
+			effects[NotChecked] = append(effects[NotChecked], plan.DefinedKind(t.Object).Kind)
+		}
+	}
+	return effects
+}
+
+// Others returns the findings that belong to no outage.
+func (d *Diagnosis) Others() Findings {
+	return slices.DeleteFunc(slices.Clone(d.Findings), func(finding Finding) bool {
+		return slices.ContainsFunc(d.Outages, func(outage Outage) bool { return slices.Contains(outage.Findings, finding) })
+	})
+}
