@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -53,7 +54,7 @@ var errJobFailed = errors.New("it failed")
 func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 	// With restartPolicy OnFailure the pod is deleted as the Job fails, and its log with it.
 	var lastCrash []string
-	check := func(ctx context.Context) (string, error) {
+	look := func(ctx context.Context) (string, error) {
 		live, err := e.Client.Get(ctx, step.Resource, step.Object)
 		if err != nil || live == nil {
 			return "it does not exist", err
@@ -61,6 +62,9 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 		status := health.OfRun(live)
 		if status.Failed {
 			return "", fmt.Errorf("%w: %s", errJobFailed, status.Reason)
+		}
+		if status.Unproven != "" {
+			e.Progress.Warn(check.Unproven(step.Object, status.Unproven))
 		}
 		policy := corev1.RestartPolicy(object.String(object.PodTemplate(live), "spec", "restartPolicy"))
 		if !status.Ready() && policy == corev1.RestartPolicyOnFailure {
@@ -70,7 +74,7 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 		}
 		return status.Reason, nil
 	}
-	err := e.await(ctx, step.Object.String(), cluster.Wait{Check: check, Scopes: []cluster.Scope{
+	err := e.await(ctx, step.Object.String(), cluster.Wait{Check: look, Scopes: []cluster.Scope{
 		{Resource: step.Resource, Namespace: step.Object.Namespace, Name: step.Object.Name},
 		{Resource: cluster.Pods, Namespace: step.Object.Namespace},
 	}})
