@@ -58,7 +58,7 @@ func decideSwaps(a *Analysis) {
 			if t.Ref.Is(object.CRD) {
 				object.Set(t.Send.Object, s.both, caPath(t.Ref)...)
 			}
-			rollForCA(a, s.service, s.shipped, t.entry.Digest != t.Digest)
+			rollForCA(a, s.service, t.entry.Digest != t.Digest)
 		}
 	}
 	rollForRenamedWebhooks(a)
@@ -79,7 +79,7 @@ func claimNewCA(a *Analysis, t *Target) {
 		len(swapsOf(&Target{Desired: t.Desired, Live: t.previous, Send: t.Object})) == 0 {
 		return
 	}
-	if slices.ContainsFunc(a.Targets, func(secret *Target) bool { return renewedCertificate(secret) != "" }) {
+	if slices.ContainsFunc(a.Targets, renewsCertificate) {
 		t.claimsCA = true
 		t.compose()
 	}

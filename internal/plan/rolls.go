@@ -13,7 +13,7 @@ const certificateAnnotation = "staged-installer/certificate"
 
 // rollForCA rolls a server whose callers get another CA, if its certificate may change too.
 // Released is false where someone has only edited a caBundle.
-func rollForCA(a *Analysis, service object.Ref, caBundle string, released bool) {
+func rollForCA(a *Analysis, service object.Ref, released bool) {
 	changes := func(t *Target) bool {
 		// An unfinished run may have written it.
 		if t.Ref.Namespace != service.Namespace || (!t.writes() && !a.History.Unsettled) {
@@ -24,7 +24,7 @@ func rollForCA(a *Analysis, service object.Ref, caBundle string, released bool) 
 			slices.ContainsFunc(slices.Collect(maps.Values(object.StringMap(t.Object.Object, "data"))), webhook.ValidCA))
 	}
 	if server := FindServer(a.Servers, service); server != nil && slices.ContainsFunc(a.Targets, changes) {
-		rollForCertificate(a, server, caBundle)
+		rollForCertificate(a, server)
 	}
 }
 
@@ -34,7 +34,7 @@ func rollForRenamedWebhooks(a *Analysis) {
 		service, _ := old.Service()
 		for _, hook := range a.Remaining {
 			if !hook.InService() && hook.Calls(service) && !hook.LacksCA() && !old.LacksCA() && hook.CABundle() != old.CABundle() {
-				rollForCA(a, service, hook.CABundle(), true)
+				rollForCA(a, service, true)
 			}
 		}
 	}
@@ -50,40 +50,39 @@ func rollForRenewals(a *Analysis) {
 				continue
 			}
 			for _, mount := range object.Mounts(t.Object) {
-				if certificate := renewedCertificate(a.Target(mount)); certificate != "" {
-					rollForCertificate(a, &a.Servers[i], certificate)
+				if renewsCertificate(a.Target(mount)) {
+					rollForCertificate(a, &a.Servers[i])
 				}
 			}
 		}
 	}
 }
 
-// renewedCertificate returns a certificate that a Secret, which may be nil, has in place of the last revision's.
-func renewedCertificate(secret *Target) string {
+// renewsCertificate reports whether a Secret, which may be nil, has a certificate in place of the last revision's.
+func renewsCertificate(secret *Target) bool {
 	if secret == nil || secret.previous == nil || !secret.Ref.Is(object.Secret) {
-		return ""
+		return false
 	}
 	data := object.StringMap(secret.Object.Object, "data")
-	for _, key := range slices.Sorted(maps.Keys(data)) {
+	for key := range data {
 		edited := slices.ContainsFunc(secret.Edits, func(edit Edit) bool { return edit.Key == key })
 		if before := object.String(secret.previous.Object, "data", key); before != data[key] && !edited &&
 			webhook.ValidCA(before) && webhook.ValidCA(data[key]) {
-			return data[key]
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 // rollForCertificate covers pods that read their certificate only at start, and that the run would not replace anyway.
-func rollForCertificate(a *Analysis, server *Server, caBundle string) {
+func rollForCertificate(a *Analysis, server *Server) {
 	for _, ref := range server.Workloads {
 		t := a.Target(ref)
 		if !ref.KeepsPodsRunning() || t.Owner != "" || t.startsAnew() || (t.writes() && t.changes("spec.template")) {
 			continue
 		}
-		if t.certificate == "" {
-			t.certificate = digestOf([]string{caBundle})[:16]
-		}
+		// The value names the change of revision, so a run that follows a killed one does not roll the pods again.
+		t.certificate = digestOf([]string{a.History.Installed, a.Digest})[:16]
 		server.Changing, a.grace = true, max(a.grace, object.GracePeriod(t.Live))
 	}
 }
