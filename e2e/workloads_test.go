@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"slices"
 	"testing"
 	"time"
 
@@ -83,7 +84,7 @@ func withNewCertificate(e *kit.Env, r kit.Release) kit.Release {
 func TestNewCertificateIsSwappedInWithNoFailedRequest(t *testing.T) {
 	e, sample := begin(t)
 	withNewCertificate(e, sample).Apply()
-	old, next := "Pod/sample/"+e.PodNames("sample")[0], withNewCertificate(e, sample)
+	old, next := e.PodNames("sample")[0], withNewCertificate(e, sample)
 	stop := keepsServing(e)
 	stopWatching := e.Repeat(20*time.Millisecond, func() {
 		if err := e.Try(widget("client"), "All"); contains(err, "x509") {
@@ -93,6 +94,6 @@ func TestNewCertificateIsSwappedInWithNoFailedRequest(t *testing.T) {
 	next.Apply("trust", "to roll its pods")
 	stop()
 	stopWatching()
-	e.Absent(old)
+	kit.Equal(e, "the old pod runs", slices.Contains(e.RunningPods("sample", ""), old), false)
 	settled(e, next)
 }

@@ -39,6 +39,17 @@ func (e *Env) Pods(namespace, selector string) []corev1.Pod {
 	return pods.Items
 }
 
+// RunningPods names the pods that a selector picks and that can still answer. One that has stopped is listed for a moment longer.
+func (e *Env) RunningPods(namespace, selector string) (names []string) {
+	e.Helper()
+	for _, pod := range e.Pods(namespace, selector) {
+		if slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool { return status.State.Running != nil }) {
+			names = append(names, pod.Name)
+		}
+	}
+	return names
+}
+
 // PodNames returns the names of the pods in a namespace.
 func (e *Env) PodNames(namespace string) []string {
 	e.Helper()

@@ -44,6 +44,9 @@ func (p *program) admit(decide func(subject, *admissionv1.AdmissionResponse)) ht
 		if json.Unmarshal(review.Request.Object.Raw, &s) == nil && time.Since(p.started) >= p.allowFor {
 			decide(s, review.Response)
 		}
+		if p.hangsUp && p.stopping.Load() {
+			w.Header().Set("Connection", "close")
+		}
 		review.Request = nil
 		_ = json.NewEncoder(w).Encode(review)
 	}

@@ -51,13 +51,14 @@ func valueOf(secret *unstructured.Unstructured, key string) []byte {
 	return value
 }
 
+func (p *program) readCertificate() error {
+	pair, err := tls.LoadX509KeyPair(filepath.Join(p.certDir, "tls.crt"), filepath.Join(p.certDir, "tls.key"))
+	p.certificate.Store(&pair)
+	return err
+}
+
 // loadCertificate fills the shipped Secret if it is empty, and returns the CA. Like Tekton's, it never creates one.
 func (p *program) loadCertificate(ctx context.Context) ([]byte, error) {
-	if p.certDir != "" {
-		pair, err := tls.LoadX509KeyPair(filepath.Join(p.certDir, "tls.crt"), filepath.Join(p.certDir, "tls.key"))
-		p.certificate.CompareAndSwap(nil, &pair)
-		return nil, err
-	}
 	store := p.client.Resource(secrets).Namespace(p.release)
 	secret, err := store.Get(ctx, secretName, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {

@@ -27,6 +27,7 @@ type program struct {
 	started     time.Time
 	certificate atomic.Pointer[tls.Certificate]
 	hung        atomic.Bool
+	stopping    atomic.Bool
 }
 
 func main() {
@@ -67,7 +68,11 @@ func (p *program) serve(ctx context.Context) error {
 	}
 	p.hung.Store(p.hang == "always")
 	failed := make(chan error, 2)
-	go p.reconcileForEver(context.WithoutCancel(ctx))
+	if p.certDir == "" {
+		go p.reconcileForEver(context.WithoutCancel(ctx))
+	} else if err := p.readCertificate(); err != nil {
+		return err
+	}
 	go func() {
 		ready := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
 		failed <- (&http.Server{Addr: ":8080", Handler: ready, ReadHeaderTimeout: time.Minute}).ListenAndServe()
@@ -83,6 +88,7 @@ func (p *program) serve(ctx context.Context) error {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
+		p.stopping.Store(true)
 		time.Sleep(p.drain)
 		return nil
 	}

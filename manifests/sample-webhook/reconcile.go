@@ -87,7 +87,7 @@ func (p *program) reconcile(ctx context.Context) error {
 		}
 	}
 	ca, err := p.loadCertificate(ctx)
-	if err != nil || ca == nil {
+	if err != nil {
 		return err
 	}
 	return errors.Join(p.createOwnObjects(ctx), p.fillConfigurations(ctx, ca), p.fillConversion(ctx, ca), p.finalize(ctx))

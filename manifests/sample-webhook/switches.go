@@ -19,7 +19,7 @@ type switches struct {
 	needsConfiguration bool
 	// SHIPPED_RULES leaves the rules to the manifest.
 	shippedRules bool
-	// CERT_DIR takes the certificate from files, and leaves the CA to someone else.
+	// CERT_DIR takes the certificate from files at start, and leaves the CA and all other objects to someone else.
 	certDir string
 	// LISTEN_AFTER is how long the pod is Ready before the webhook listens.
 	listenAfter time.Duration
@@ -29,6 +29,8 @@ type switches struct {
 	hang string
 	// DRAIN is how long the program keeps answering after SIGTERM.
 	drain time.Duration
+	// HANGS_UP makes it close each connection that it answers on after SIGTERM, so that no request is cut off at its exit.
+	hangsUp bool
 	// DEFINES_GADGETS makes it create a CRD of its own.
 	definesGadgets bool
 	// REGISTERS makes it keep a webhook configuration that the release does not ship.
@@ -51,6 +53,7 @@ func readSwitches() switches {
 		allowFor:           duration("ALLOW_FOR"),
 		hang:               os.Getenv("HANG"),
 		drain:              duration("DRAIN"),
+		hangsUp:            os.Getenv("HANGS_UP") != "",
 		definesGadgets:     os.Getenv("DEFINES_GADGETS") != "",
 		registers:          os.Getenv("REGISTERS") != "",
 	}
