@@ -32,7 +32,7 @@ func (r Request) With(loaded render.Loaded) Request {
 	for _, repeat := range loaded.Repeats {
 		r.Findings = append(r.Findings, check.Finding{
 			Code: check.DuplicateEntry, Severity: check.Warning, Object: repeat.Object.String(),
-			Message: repeat.Path + " is given more than once; the last one counts", Fix: "keep one of them in " + repeat.Origin,
+			Message: repeat.Message, Fix: "correct the list in " + repeat.Origin,
 		})
 	}
 	r.Findings = r.Findings.Finished(r.Options.SkipChecks)
