@@ -2,6 +2,8 @@ package render
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -38,9 +40,14 @@ func chartFolderAt(from config.Source) (dir string, found bool) {
 
 // filesInChartFolder honours .helmignore. Names are relative to the folder.
 func filesInChartFolder(dir string) ([]source.File, error) {
+	// A mistake may be in a file that is ignored, so it counts only if Helm fails too.
+	mistake := new(chartSize).add(filesThatHelmParses(dir, "", 0), 0)
+	if errors.Is(mistake, config.ErrAliases) {
+		return nil, fmt.Errorf("%s: %w", dir, mistake)
+	}
 	chart, err := loader.LoadDir(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, config.WithoutAnchorNames(err))
+		return nil, fmt.Errorf("%s: %w", dir, cmp.Or(mistake, withoutValues(err, nil)))
 	}
 	var files []source.File
 	for _, file := range chart.Raw {
@@ -77,10 +84,16 @@ func filesInChartArchive(file source.File) ([]source.File, error) {
 }
 
 // chartSize adds up a chart and the archives within it, each of which Helm's loader would give a budget of its own.
-type chartSize struct{ bytes, files int }
+type chartSize struct {
+	bytes, files int
+	aliases      config.AliasBudget
+}
 
 func (s *chartSize) add(files []source.File, depth int) error {
 	for _, file := range files {
+		if err := checkChartYAML(file, &s.aliases); err != nil {
+			return err
+		}
 		switch s.bytes, s.files = s.bytes+len(file.Content), s.files+1; {
 		case s.bytes > maxChartBytes:
 			return fmt.Errorf("the chart is larger than %d MiB once it is unpacked; leave out files with .helmignore", maxChartBytes>>20)
@@ -112,7 +125,10 @@ func loadChart(files []source.File) (*helmchart.Chart, error) {
 		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Content}
 	}
 	chart, err := loader.LoadFiles(buffered)
-	return chart, config.WithoutAnchorNames(err)
+	if err != nil {
+		return nil, withoutValues(err, nil)
+	}
+	return chart, nil
 }
 
 // checkInstallable finds what no values can cure.
