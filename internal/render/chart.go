@@ -103,6 +103,9 @@ func (c *chartSource) renderWith(ctx context.Context, cluster Cluster, values co
 		return rendered, err
 	}
 	r := &rendering{templates: t, cluster: cluster, state: state, crds: crds, namespace: c.release.Namespace}
+	if rendered.takeOver != nil {
+		r.helms = rendered.takeOver.Documents
+	}
 	r.lookups = &lookups{ask: cluster.Lookup, redactor: c.redactor, found: map[lookupKey]map[string]any{}}
 	if cluster.Lookup == nil {
 		r.lookups.ask = nothing

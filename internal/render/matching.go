@@ -115,7 +115,7 @@ func likenessOf(call, kept object.Generated) (likeness int) {
 			likeness += weightOf(field)
 		}
 	}
-	if call.Call == kept.Call {
+	if call.Call == kept.Call && call.Call != "" {
 		likeness++
 	}
 	return likeness

@@ -163,10 +163,11 @@ func (t traced) hiddenFields() map[string][]change {
 }
 
 // inherit makes the hidden fields of the documents what they are live, and returns how.
-// A workload's are checksums, so they must change if any ConfigMap or Secret does.
-func inherit(documents []object.Document, hidden map[string][]change, live liveObjects) (replacements []object.Replacement) {
+// A workload's may be checksums, so they must change if any ConfigMap or Secret does.
+func inherit(documents, helms []object.Document, hidden map[string][]change, live liveObjects) (replacements []object.Replacement) {
+	changes := func(d object.Document) bool { return changesData(d.Object, helms, live) }
 	for _, workloads := range []bool{false, true} {
-		if workloads && slices.ContainsFunc(documents, func(d object.Document) bool { return changesData(d.Object, live) }) {
+		if workloads && slices.ContainsFunc(documents, changes) {
 			break
 		}
 		for _, document := range documents {
@@ -180,12 +181,28 @@ func inherit(documents []object.Document, hidden map[string][]change, live liveO
 	return replacements
 }
 
-func changesData(o *object.Object, live liveObjects) bool {
-	if !object.RefOf(o).Is(object.ConfigMap, object.Secret) || object.IsHook(o) {
+// changesData reports whether a key is dropped, or gets a text that is neither live nor Helm's.
+// Where only the live one differs, that is a hand edit, which stays.
+func changesData(o *object.Object, helms []object.Document, live liveObjects) bool {
+	if !object.RefOf(o).Is(object.ConfigMap, object.Secret) || object.IsHook(o) || live(o) == nil {
 		return false
 	}
-	theirs := live(o)
-	return theirs != nil && !object.Matches(o.Object["data"], theirs.Object["data"])
+	ours, theirs := object.StringMap(o.Object, "data"), object.StringMap(live(o).Object, "data")
+	var recorded map[string]string
+	if at := slices.IndexFunc(helms, func(d object.Document) bool { return object.RefOf(d.Object) == object.RefOf(o) }); at >= 0 {
+		recorded = object.StringMap(helms[at].Object.Object, "data")
+	}
+	for key := range recorded {
+		if _, shipped := ours[key]; !shipped {
+			return true
+		}
+	}
+	for key, text := range ours {
+		if helm, known := recorded[key]; text != theirs[key] && (!known || text != helm) {
+			return true
+		}
+	}
+	return false
 }
 
 func replacementsFor(o *object.Object, hidden map[string][]change, live liveObjects) (replacements []object.Replacement) {

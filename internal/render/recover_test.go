@@ -3,6 +3,8 @@ package render
 import (
 	"strings"
 	"testing"
+
+	"github.com/staged-installer/installer/internal/object"
 )
 
 func TestGeneratedValuesAreReadFromLiveObjects(t *testing.T) {
@@ -71,4 +73,28 @@ func TestGivenValueWinsOverALiveOne(t *testing.T) {
 	helms := in.fields()
 	in.apply(chart, "password=given")
 	in.wantChanged(helms, passwordField, podsSum)
+}
+
+func TestInheritedChecksumIgnoresHandEdits(t *testing.T) {
+	const password, level = "password: {{ randAlphaNum 20 | sha256sum }}", "level: {{ .Values.level }}"
+	before := chartText{"secret": secretText("s", password, level, "old: key"), "pods": podsText(sumOfSecret)}
+	for name, test := range map[string]struct {
+		chart chartText
+		set   string
+		rolls bool
+	}{
+		"the same values": {before, "level=info", false},
+		"another value":   {before, "level=info,unused=1", false},
+		"other content":   {before, "level=debug", true},
+		"a dropped key":   {before.with(chartText{"secret": secretText("s", password, level)}), "level=info", true},
+	} {
+		in := newInstalled(t)
+		in.installByHelm(before, "level=info")
+		in.cluster.Helm = &object.HelmRelease{Manifests: []string{secretText("s", "password: any", "level: info", "old: key")}}
+		sum := in.field(podsSum)
+		in.edit("Secret/s", ".data.level", "edited")
+		if in.apply(test.chart, test.set); (in.field(podsSum) != sum) != test.rolls {
+			t.Errorf("%s: the checksum was %s, and is %s", name, sum, in.field(podsSum))
+		}
+	}
 }

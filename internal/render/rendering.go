@@ -17,6 +17,8 @@ type rendering struct {
 	state     *object.Chart
 	crds      Decoded
 	namespace string
+	// helms are the objects in Helm's record, at a take-over.
+	helms []object.Document
 	// unseen is what the stored rendering of the same inputs has made because lookup did not find it.
 	unseen []string
 }
@@ -61,7 +63,7 @@ func keptIn(stored []object.Chart) []object.Generated {
 	for _, older := range stored[1:] {
 		for _, value := range older.Generated {
 			superseded := func(newer object.Generated) bool { return likenessOf(newer, value) > 0 }
-			if value.Call = ""; !slices.ContainsFunc(kept, superseded) {
+			if value.Call = ""; len(value.Fields) > 0 && !slices.ContainsFunc(kept, superseded) {
 				kept = append(kept, value)
 			}
 		}
@@ -131,7 +133,7 @@ func (r *rendering) renderFirst(ctx context.Context) (Decoded, error) {
 	}
 	all := r.finish(out)
 	if hidden := first.hiddenFields(); len(hidden) > 0 {
-		r.state.Inherited = inherit(all.Documents, hidden, live)
+		r.state.Inherited = inherit(all.Documents, r.helms, hidden, live)
 	}
 	return all, unread
 }
