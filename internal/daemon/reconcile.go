@@ -37,6 +37,9 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		if _, wanted.Err = w.watches.cover(ctx, wanted.Request.Release); wanted.Err == nil {
 			wanted.Request, wanted.Err = w.installer.Rendered(ctx, wanted.Request)
 		}
+		if ctx.Err() == nil {
+			w.publishRendering(wanted.Err)
+		}
 	}
 	request, record := wanted.Request, records[w.name]
 	request.ReadOnly = !w.mayWrite(ctx)
@@ -178,6 +181,15 @@ func (w *worker) publish(result *rollout.Result) {
 			field+" keeps being rewritten, and is left alone for an hour")
 	}
 	w.metrics.contested.WithLabelValues(w.name).Set(float64(len(w.contest.given)))
+}
+
+// publishRendering tells once of each new reason why a chart does not render. No pass does, since none is run for it.
+func (w *worker) publishRendering(err error) {
+	if err != nil && fmt.Sprint(w.lastRendering) != err.Error() {
+		w.log.Error("the chart cannot be rendered; the last good revision stays in force", "release", w.name, "error", err)
+		w.event(w.name, corev1.EventTypeWarning, "Failed", err.Error())
+	}
+	w.lastRendering = err
 }
 
 // toldWarnings are about a pass's own input, or need a person soon. The others are left to doctor.

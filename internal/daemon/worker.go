@@ -41,6 +41,8 @@ type worker struct {
 	contest      contest
 	lastFailure  string
 	lastFindings check.Findings
+	// lastRendering is why the chart did not render, or nil.
+	lastRendering error
 
 	mu     sync.Mutex
 	wanted Wanted
