@@ -66,3 +66,6 @@ type HelmRelease struct {
 	// Hooks are the manifests of the last revision's hooks.
 	Hooks []string
 }
+
+// HelmReleaseOf returns the Helm release that has marked a live object as its own, or "".
+func HelmReleaseOf(live *Object) string { return live.GetAnnotations()["meta.helm.sh/release-name"] }

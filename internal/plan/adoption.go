@@ -48,7 +48,8 @@ func adopts(live *object.Object, manager string) bool {
 	case strings.HasPrefix(manager, object.ManagerPrefix):
 		return true
 	case object.ReleaseOf(live) != "":
-		return false // It moves between releases, so what kubectl has written since its install is a hand edit.
+		// It moves between releases or comes back from Helm, so what kubectl has written since its install is a hand edit.
+		return object.HelmReleaseOf(live) != "" && toolOf(manager) != "" && toolOf(manager) != "kubectl"
 	case toolOf(manager) == "kubectl" && !object.RefOf(live).IsBuiltIn():
 		// A custom resource holds users' data, so kubectl counts as its installer only where it must have been.
 		return manager != untracked && !slices.ContainsFunc(object.Owners(live, nil), func(other string) bool {
@@ -101,8 +102,10 @@ func ManagersToTakeOver(live *object.Object, manager string, adopting bool) (ent
 
 // needsAdoption is true only until the release has once applied the object.
 func (t *Target) needsAdoption() bool {
-	if t.Live == nil || object.ReleaseOf(t.Live) == t.release {
+	if t.Live == nil {
 		return false
+	} else if object.ReleaseOf(t.Live) == t.release {
+		return t.entry.Digest == "" && wasGivenBackToHelm(t.Live)
 	}
 	return t.entry.Digest == "" || writtenByAnotherRelease(t.Live, t.manager)
 }

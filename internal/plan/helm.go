@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -38,7 +40,14 @@ func helmEntries(a *Analysis) (entries []Entry) {
 
 // isLeftByHelm reports whether a live object that no release has labelled is still the Helm release's.
 func (a *Analysis) isLeftByHelm(live *object.Object) bool {
-	return a.History.Inventory[object.RefOf(live)].FromHelm && live.GetAnnotations()["meta.helm.sh/release-name"] == a.Release.Name
+	return a.History.Inventory[object.RefOf(live)].FromHelm && object.HelmReleaseOf(live) == a.Release.Name
+}
+
+// wasGivenBackToHelm reports whether Helm has marked an object that still has a release's label. Adoption removes that mark.
+func wasGivenBackToHelm(live *object.Object) bool {
+	return object.HelmReleaseOf(live) != "" && slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
+		return toolOf(manager) != "" && adopts(live, manager)
+	})
 }
 
 // retireSteps hide Helm's record from Helm, so that a stray helm uninstall finds nothing to delete.

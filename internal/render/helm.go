@@ -39,7 +39,7 @@ func (c *chartSource) takeOver(chart *helmchart.Chart, values common.Values, clu
 		o := document.Object
 		fields, err := cluster.Lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), c.release.Namespace), o.GetName())
 		live := &object.Object{Object: fields}
-		wasOurs := slices.Contains(object.Owners(live, nil), object.Manager(c.release.Name)) && helmReleaseOf(live) == ""
+		wasOurs := slices.Contains(object.Owners(live, nil), object.Manager(c.release.Name)) && object.HelmReleaseOf(live) == ""
 		if err != nil || (len(fields) > 0 && !wasOurs) {
 			return &takeOver, err
 		}
@@ -56,10 +56,6 @@ func signsOfLife(documents []object.Document) []object.Document {
 		return rest
 	}
 	return documents
-}
-
-func helmReleaseOf(live *object.Object) string {
-	return live.GetAnnotations()["meta.helm.sh/release-name"]
 }
 
 func isMarkedToKeep(o *object.Object) bool {
