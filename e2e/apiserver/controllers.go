@@ -26,14 +26,18 @@ const asController = client.FieldOwner("kube-controller-manager")
 // Deployments and StatefulSets roll out, Services get a ready endpoint, Jobs complete, and the Namespace can be deleted.
 // No pods are made.
 func (e *Env) RunControllers(namespace string) (stop func()) {
+	return e.repeat("controllers", func(ctx context.Context) error { return e.reconcile(ctx, namespace) })
+}
+
+func (e *Env) repeat(name string, round func(context.Context) error) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
 			// The next round tries again, and the log explains a test that waits in vain.
-			if err := e.reconcile(ctx, namespace); err != nil && ctx.Err() == nil {
-				e.Log("controllers:", err)
+			if err := round(ctx); err != nil && ctx.Err() == nil {
+				e.Log(name+":", err)
 			}
 		}, 100*time.Millisecond)
 	}()
@@ -110,6 +114,11 @@ func (e *Env) complete(ctx context.Context, job *batchv1.Job) error {
 	// A test that wants a Job to fail or to keep running gives it a status first.
 	if job.Status.StartTime != nil || ptr.Deref(job.Spec.Suspend, false) {
 		return nil
+	}
+	if e.OnJob != nil {
+		if err := e.OnJob(ctx, job); err != nil {
+			return err
+		}
 	}
 	now := metav1.Now()
 	job.Status = batchv1.JobStatus{

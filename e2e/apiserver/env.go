@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -24,6 +25,10 @@ type Env struct {
 	Config *rest.Config
 	Typed  kubernetes.Interface
 	Client client.Client
+	// OnJob, if it is set before RunControllers, does a Job's work. The Job completes once that has succeeded.
+	OnJob func(context.Context, *batchv1.Job) error
+
+	server *server
 }
 
 var lastID atomic.Int64
@@ -31,10 +36,26 @@ var lastID atomic.Int64
 // New gives a test a name and a Namespace of its own, so that it can call t.Parallel.
 func New(t *testing.T) *Env {
 	t.Helper()
-	e := &Env{T: t, Name: fmt.Sprintf("test-%04d", lastID.Add(1))}
-	e.Check(startOnce())
-	var err error
-	e.Config = rest.CopyConfig(shared.plane.Config)
+	return newEnv(t, &shared, startOnce())
+}
+
+// Alone is New on an API server of the test's own, for a release with fixed names or with webhooks that see everything.
+func Alone(t *testing.T) *Env {
+	t.Helper()
+	own := new(server)
+	t.Cleanup(func() {
+		if err := own.stop(); err != nil {
+			t.Error("stopping the API server:", err)
+		}
+	})
+	return newEnv(t, own, own.start())
+}
+
+func newEnv(t *testing.T, s *server, err error) *Env {
+	t.Helper()
+	e := &Env{T: t, Name: fmt.Sprintf("test-%04d", lastID.Add(1)), server: s}
+	e.Check(err)
+	e.Config = rest.CopyConfig(s.plane.Config)
 	e.Typed, err = kubernetes.NewForConfig(e.Config)
 	e.Check(err)
 	e.Client, err = client.New(e.Config, client.Options{})

@@ -21,7 +21,7 @@ import (
 // patience bounds each wait. It is long because only a failing test uses it up.
 const patience = 2 * time.Minute
 
-// server is the one control plane of a test binary.
+// server is a control plane. The tests of one binary share one, unless they ask to be Alone.
 type server struct {
 	dir     string
 	plane   envtest.Environment

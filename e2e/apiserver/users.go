@@ -43,9 +43,9 @@ func (e *Env) User(name string, rules ...rbacv1.PolicyRule) *rest.Config {
 
 func (e *Env) addUser(user envtest.User) *rest.Config {
 	e.Helper()
-	shared.addingUser.Lock()
-	defer shared.addingUser.Unlock()
-	added, err := shared.plane.AddUser(user, &rest.Config{QPS: -1})
+	e.server.addingUser.Lock()
+	defer e.server.addingUser.Unlock()
+	added, err := e.server.plane.AddUser(user, &rest.Config{QPS: -1})
 	e.Check(err)
 	return added.Config()
 }

@@ -55,9 +55,9 @@ func (e *Env) Webhook(namespace, service string) *Webhook {
 	h.server.TLS, h.server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{certificate}}, quiet
 	h.server.StartTLS()
 	h.URL = h.server.URL
-	shared.network.backends.Store(h.service, h.server.Listener.Addr().String())
+	e.server.network.backends.Store(h.service, h.server.Listener.Addr().String())
 	e.Cleanup(func() {
-		shared.network.backends.Delete(h.service)
+		e.server.network.backends.Delete(h.service)
 		h.Down()
 		h.server.Close()
 	})

@@ -1,0 +1,5 @@
+level: info
+password: ""
+extra: false
+webhook: false
+host: app.test
