@@ -82,7 +82,7 @@ func rollForCertificate(a *Analysis, server *Server) {
 			continue
 		}
 		// The value names the change of revision, so a run that follows a killed one does not roll the pods again.
-		t.certificate = digestOf([]string{a.History.Installed, a.Digest})[:16]
+		t.certificate = digestOf([]string{"from " + a.History.Installed, "to " + a.Digest})[:16]
 		server.Changing, a.grace = true, max(a.grace, object.GracePeriod(t.Live))
 	}
 }

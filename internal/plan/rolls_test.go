@@ -33,7 +33,9 @@ func TestSwapThatWasKilledRollsItsPodsOnce(t *testing.T) {
 	if again := roll(killed); again != first {
 		t.Errorf("the killed run has sent %s, and the next one rolls the pods again with %s", first, again)
 	}
-	if roll(upgrade(t, to, issued(ca))) == first {
-		t.Error("the next certificate leaves the pods as they are")
+	for change, next := range map[string]string{"the next certificate": issued(ca), "a rollback": from} {
+		if roll(upgrade(t, to, next)) == first {
+			t.Errorf("%s leaves the pods as they are", change)
+		}
 	}
 }
