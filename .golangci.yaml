@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [upstream]
+  build-tags: [upstream, operators]
   timeout: 20m
 linters:
   default: standard

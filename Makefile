@@ -11,7 +11,9 @@ LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
-UPSTREAM ?= tekton flux
+UPSTREAM ?= tekton flux gatekeeper
+# No benchmark runs these programs, so they are built for a short compile time.
+QUICK_BUILD := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
 BENCH ?= .
 PEERS ?= .
 ROUNDS ?= 5
@@ -24,7 +26,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream bench demo lint e2e-inputs tekton clean
+.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-operators gatekeeper knative bench demo lint e2e-inputs tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -58,6 +60,9 @@ test-e2e: e2e-inputs
 test-upstream: e2e-inputs $(UPSTREAM)
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
 
+test-operators: e2e-inputs gatekeeper knative
+	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream,operators -run '^TestOperator$(OPERATOR)' ./e2e/upstream
+
 # The killed runs mostly wait for their lock to expire.
 test-faults: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
@@ -69,7 +74,7 @@ demo: e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo
 
 lint: $(LINTER)
-	go vet -tags upstream ./...
+	go vet -tags upstream,operators ./...
 	$(LINTER) run
 
 e2e-inputs: build $(HELM)
@@ -83,6 +88,9 @@ tekton:
 
 flux:
 	go build -C e2e/flux -ldflags '-s -w' -o ../../bin/flux/ tool
+
+gatekeeper knative:
+	go build -C e2e/$@ $(QUICK_BUILD) -o ../../bin/$@/ tool
 
 # Fetches the target from conda-forge (1), or builds it from its Go package (2).
 fetch = if command -v micromamba >/dev/null; then \

@@ -49,6 +49,25 @@ func drain(e *kit.Env, node string, args ...string) *kit.Run {
 	return e.Kubectl(append([]string{"drain", node, "--ignore-daemonsets", "--delete-emptydir-data"}, args...)...)
 }
 
+func nodesOf(e *kit.Env, namespace, selector string) (nodes []string) {
+	for _, pod := range e.Pods(namespace, selector) {
+		nodes = append(nodes, pod.Spec.NodeName)
+	}
+	slices.Sort(nodes)
+	return nodes
+}
+
+// keepWriting is a client that retries once, since the write in flight is lost when its pod ends.
+func keepWriting(e *kit.Env, manifest string, dryRun ...string) (stop func()) {
+	return e.Repeat(100*time.Millisecond, func() {
+		if e.Try(manifest, dryRun...) != nil {
+			if err := e.Try(manifest, dryRun...); err != nil {
+				e.Errorf("a client's retry failed: %v", err)
+			}
+		}
+	})
+}
+
 func TestDrainsOnTwoNodes(t *testing.T) {
 	manifest := tektonManifest(t, "v1.15.0")
 	e := beginWith(t, 2)
@@ -66,21 +85,11 @@ func TestDrainsOnTwoNodes(t *testing.T) {
 
 	loadTekton(e, manifest)
 	installer(e, "apply", manifest, "--high-availability").Exits(0)
-	var nodes []string
-	for _, pod := range e.Pods(namespace, webhookPods) {
-		nodes = append(nodes, pod.Spec.NodeName)
-	}
-	slices.Sort(nodes)
+	nodes := nodesOf(e, namespace, webhookPods)
 	kit.Equal(e, "the webhook's nodes", nodes, []string{"node1", "node2"})
 	e.Lacks(e.Installer("doctor").Exits(0).Output(), "webhook-single-replica")
 
-	stop := e.Repeat(100*time.Millisecond, func() {
-		if e.Try(task("generateName: client-")) != nil {
-			if err := e.Try(task("generateName: client-")); err != nil {
-				t.Errorf("a client's retry failed: %v", err)
-			}
-		}
-	})
+	stop := keepWriting(e, task("generateName: client-"))
 	for _, node := range nodes {
 		drain(e, node, "--timeout=4m").Exits(0)
 		plan := installer(e, "plan", manifest, "--high-availability", "-o", "json").Exits(0).JSON()

@@ -3,6 +3,7 @@
 package upstream
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -25,6 +26,18 @@ func fillMirror(e *kit.Env, files map[string]string) string {
 		e.Check(os.WriteFile(filepath.Join(dir, address), []byte(read(e, file)), 0o644))
 	}
 	return dir
+}
+
+// knativeFiles returns the published files of Knative Serving, by address.
+func knativeFiles(t *testing.T, versions ...string) map[string]string {
+	files := map[string]string{}
+	for _, version := range versions {
+		for _, part := range []string{"crds", "core", "hpa", "post-install-jobs"} {
+			address := "github.com/knative/serving/releases/download/knative-" + version + "/serving-" + part + ".yaml"
+			files[address] = published(t, "knative-serving/"+version+"-"+part+".yaml")
+		}
+	}
+	return files
 }
 
 const tektonReleases = "infra.tekton.dev/tekton-releases/"
@@ -86,7 +99,6 @@ func TestTektonFromOneFile(t *testing.T) {
 
 // The catalogue's addresses cannot be reached here, so this checks each entry against the published files.
 func TestCatalogueFitsThePublishedFiles(t *testing.T) {
-	const knative = "github.com/knative/serving/releases/download/knative-v1.23.0/serving-"
 	files := map[string]string{
 		tektonReleases + "pipeline/previous/v1.15.0/release.yaml":                          "tekton-pipelines/v1.15.0.yaml",
 		tektonReleases + "triggers/previous/v0.37.0/release.yaml":                          "tekton-triggers/v0.37.0.yaml",
@@ -94,12 +106,10 @@ func TestCatalogueFitsThePublishedFiles(t *testing.T) {
 		tektonReleases + "dashboard/previous/v0.59.0/release.yaml":                         "tekton-dashboard/v0.59.0.yaml",
 		"github.com/cert-manager/cert-manager/releases/download/v1.19.4/cert-manager.yaml": "cert-manager/v1.19.4.yaml",
 	}
-	for _, part := range []string{"crds", "core", "hpa", "post-install-jobs"} {
-		files[knative+part+".yaml"] = "knative-serving/v1.23.0-" + part + ".yaml"
-	}
 	for address, name := range files {
 		files[address] = published(t, name)
 	}
+	maps.Copy(files, knativeFiles(t, "v1.23.0"))
 	e := begin(t)
 	mirror := "--mirror=" + fillMirror(e, files)
 	config := e.Config(`

@@ -1,6 +1,6 @@
 //go:build linux && upstream
 
-// Package upstream drives the built installer against real Tekton and other published releases.
+// Package upstream drives the built installer against real Tekton, Gatekeeper and Knative, and other published releases.
 package upstream
 
 import (
@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	cluster.Init()
-	if err := kit.Prepare(context.Background(), "e2e-inputs", "tekton", "flux"); err != nil {
+	if err := kit.Prepare(context.Background(), "e2e-inputs", "tekton", "flux", "gatekeeper"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -102,10 +102,14 @@ func loadTekton(e *kit.Env, manifests ...string) {
 		all += read(e, manifest)
 	}
 	for _, program := range []string{"webhook", "controller", "events", "resolvers", "entrypoint", "nop"} {
-		names := regexp.MustCompile(`[\w./-]+/`+program+`-[0-9a-f]{32}:[^\s",]+`).FindAllString(all, -1)
-		path := "/ko-app/" + program
-		e.Check(e.Cluster.LoadImage(e.Context(), cluster.Image{Names: names, Files: map[string]string{path: kit.Bin("tekton/" + program)}, Entrypoint: []string{path}}))
+		loadProgram(e, "tekton", program, regexp.MustCompile(`[\w./-]+/`+program+`-[0-9a-f]{32}:[^\s",]+`).FindAllString(all, -1))
 	}
+}
+
+// loadProgram makes an image of a project's program, laid out as ko does.
+func loadProgram(e *kit.Env, project, program string, names []string) {
+	path := "/ko-app/" + program
+	e.Check(e.Cluster.LoadImage(e.Context(), cluster.Image{Names: names, Files: map[string]string{path: kit.Bin(project + "/" + program)}, Entrypoint: []string{path}}))
 }
 
 const (
