@@ -13,6 +13,24 @@ import (
 	"github.com/staged-installer/installer/e2e/kit"
 )
 
+// It runs before the parallel tests, since this repair looks at the whole cluster.
+func TestRepairOfAHelmReleaseNeedsNoArgument(t *testing.T) {
+	e := kit.New(t, shared)
+	chart := e.SampleChart().Set("colour=red")
+	chart.Helm("install").Exits(0)
+	awaitWebhook(e)
+	deadlock(e)
+	e.Refused(widget("valid"), "failed calling webhook")
+
+	stop := e.Intrude(badConfigMap)
+	e.Installer("repair", "--yes").Exits(0, "Source: Helm's record of sample/sample")
+	stop()
+	usable(e)
+	kit.Equal(e, "the value that Helm was given", e.Field(settings, "data", "colour"), "red")
+	chart.Helm("uninstall", "--no-hooks").Exits(0)
+	e.Absent(settings)
+}
+
 func TestOneStaleReplicaOfThreeIsNamed(t *testing.T) {
 	e, sample := begin(t)
 	release := withCertificateJobs(sample).Patch("Deployment/webhook", "spec: {replicas: 3}")
@@ -48,7 +66,7 @@ func TestOneStaleReplicaOfThreeIsNamed(t *testing.T) {
 	e.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: sample-old},
 		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sample-old}, subjects: [{kind: User, name: sample-old}]}`)
 	e.Create(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: sample-old}, rules: [
-		{apiGroups: ["*"], resources: ["*"], verbs: [list, patch]}, {apiGroups: [""], resources: [secrets, services, configmaps], verbs: [get, create]},
+		{apiGroups: ["*"], resources: ["*"], verbs: [list, patch]}, {apiGroups: [""], resources: [secrets, services, configmaps, serviceaccounts], verbs: [get, create]},
 		{apiGroups: [sample.test, batch, apps, rbac.authorization.k8s.io, apiextensions.k8s.io], resources: ["*"], verbs: [get, create]}]}`)
 	e.As(e.Name + "-old")
 	e.Installer("status", e.Name).Exits(0, "not-checked", "pods/portforward")

@@ -76,6 +76,16 @@ func TestTektonInstalledByKubectl(t *testing.T) {
 	kit.Equal(e, "the feature flag", e.Field(flags, "data", "enable-api-fields"), "alpha")
 	e.Lacks(e.Field(webhook, "spec"), "ghcr.io")
 
+	deadlock(e, 0)
+	e.Refused(task("name: valid"), "failed calling webhook")
+	// The mirror stands in for Tekton's own download site.
+	repair := e.Command(kit.Bin("installer"), "repair", "--yes")
+	repair.Env = append(repair.Env, "INSTALLER_MIRROR="+fillMirror(e, map[string]string{tektonReleases + "pipeline/previous/v1.15.0/release.yaml": manifest}))
+	stop = e.Intrude(badConfigMap)
+	e.Launch(repair).Exits(0, "Source: tekton-pipelines@v1.15.0")
+	stop()
+	usable(e)
+
 	installer(e, "apply", manifest).Exits(2, `"enable-api-fields": "alpha"`, "{from: ghcr.io/tektoncd, to: mirror.test/tekton}")
 	pods := e.PodNames(namespace)
 	installer(e, "apply", theirs).Exits(0, "adopt")
