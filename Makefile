@@ -26,7 +26,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-operators gatekeeper knative bench demo lint e2e-inputs tekton clean
+.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo lint e2e-inputs tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -57,8 +57,12 @@ test-unit:
 test-e2e: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e
 
-test-upstream: e2e-inputs $(UPSTREAM)
+test-upstream: e2e-inputs $(UPSTREAM) test-charts
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
+
+# Each published chart gets a bare API server, so this needs no root.
+test-charts: e2e-inputs
+	E2E_PREPARED=1 KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin $(GO_TEST) -timeout 20m -tags upstream ./e2e/upstream/charts
 
 test-operators: e2e-inputs gatekeeper knative
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream,operators -run '^TestOperator$(OPERATOR)' ./e2e/upstream

@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if err := kit.Prepare(context.Background(), "e2e-inputs", "bin/"+helm); err != nil {
+	if err := kit.Prepare(context.Background(), "e2e-inputs"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 // The programs, as paths below bin.
 const (
 	installer = "installer"
-	helm      = "helm-4.2.0/bin/helm"
+	helm      = "helm"
 	kubectl   = "tools/bin/kubectl"
 )
 
