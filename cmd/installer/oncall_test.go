@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -21,7 +22,12 @@ import (
 	"github.com/staged-installer/installer/e2e/apiserver"
 )
 
-func TestMain(m *testing.M) { os.Exit(apiserver.Main(m)) }
+func TestMain(m *testing.M) {
+	if os.Getenv(asInstaller) != "" {
+		main()
+	}
+	os.Exit(apiserver.Main(m))
+}
 
 // guarded is a cluster with one release, whose server needs a ConfigMap that its webhook guards.
 // Its tests run in turn, since a repair looks at the whole cluster.
@@ -65,6 +71,21 @@ func (s *guarded) install(annotations map[string]string) {
 		o.SetAnnotations(annotations)
 		s.Check(s.Client.Create(s.Context(), o, client.FieldOwner("kubectl-client-side-apply")))
 	}
+}
+
+func (s *guarded) installAsOurs() { s.run(0, "apply -f release.yaml --name mine") }
+
+func (s *guarded) installAsHelm() {
+	s.install(map[string]string{"meta.helm.sh/release-name": "theirs", "meta.helm.sh/release-namespace": s.Name})
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	s.Check(json.NewEncoder(writer).Encode(map[string]any{
+		"chart":     map[string]any{"metadata": map[string]string{"name": "guard", "version": "1.2.3"}},
+		"namespace": s.Name, "version": 1, "info": map[string]string{"status": "deployed"}, "manifest": strings.Join(s.documents, "\n---\n"),
+	}))
+	s.Check(writer.Close())
+	s.Create(fmt.Sprintf(`{apiVersion: v1, kind: Secret, stringData: {release: %q},
+		metadata: {namespace: NAME, name: helm, labels: {owner: helm, name: theirs, version: "1"}}}`, base64.StdEncoding.EncodeToString(packed.Bytes())))
 }
 
 // deadlock takes the ConfigMap and the pods away. The server answers again once it has both.
@@ -134,24 +155,21 @@ func TestRepairFindsItsOwnRevision(t *testing.T) {
 
 func TestRepairFindsHelmsRecord(t *testing.T) {
 	s := newGuarded(t)
-	s.install(map[string]string{"meta.helm.sh/release-name": "theirs", "meta.helm.sh/release-namespace": s.Name})
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	s.Check(json.NewEncoder(writer).Encode(map[string]any{
-		"namespace": s.Name, "version": 1, "info": map[string]string{"status": "deployed"}, "manifest": strings.Join(s.documents, "\n---\n"),
-	}))
-	s.Check(writer.Close())
-	s.Create(fmt.Sprintf(`{apiVersion: v1, kind: Secret, stringData: {release: %q},
-		metadata: {namespace: NAME, name: helm, labels: {owner: helm, name: theirs, version: "1"}}}`, base64.StdEncoding.EncodeToString(packed.Bytes())))
+	s.installAsHelm()
 	s.deadlock()
-	s.run(0, "repair --yes", "Helm's record of NAME/theirs")
+	shown, _ := s.run(2, "repair")
+	s.wantGolden("repair", shown)
+	if stderr, stdout := s.run(0, "repair --yes", "Helm's record of NAME/theirs", "theirs (guard 1.2.3): repaired"); strings.Contains(stderr+stdout, "repair-") {
+		t.Errorf("it shows the name of its lock:\n%s%s", stderr, stdout)
+	}
 	if made := s.Live(s.Object(neededConfig)); made.GetAnnotations()["meta.helm.sh/release-name"] != "theirs" {
 		t.Errorf("Helm would not know %v", made)
 	}
 }
 
 func TestRepairFindsTheCatalogueEntryOfTheLiveVersion(t *testing.T) {
-	s := newGuarded(t, "NAME.guard.test", "validation.webhook.triggers.tekton.dev")
+	s := newGuarded(t, "NAME.guard.test", "validation.webhook.triggers.tekton.dev",
+		"{name: NAME}", "{name: NAME, labels: {app.kubernetes.io/version: 1.2.3}}")
 	s.install(nil)
 	s.deadlock()
 	s.run(2, "repair --yes --mirror mirror", "tekton-triggers@v1.2.3", "with -f")
@@ -162,6 +180,47 @@ func TestRepairFindsTheCatalogueEntryOfTheLiveVersion(t *testing.T) {
 		t.Error(stderr)
 	}
 	s.wantCured(true)
+
+	// A webhook that a removal has left behind is no reason to install the release again.
+	for _, document := range s.documents[:3] {
+		s.Check(s.Client.Delete(t.Context(), s.Object(document)))
+	}
+	s.run(2, "repair --yes --mirror mirror", "kubectl delete ValidatingWebhookConfiguration", "-f tekton-triggers@v1.2.3")
+	s.wantCured(false)
+}
+
+func TestRepairTakesAnErrorTextHoweverItIsQuoted(t *testing.T) {
+	s := newGuarded(t)
+	s.installAsOurs()
+	crd := s.Object(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.quoted.test},
+  spec: {group: quoted.test, scope: Cluster, names: {kind: A, plural: as},
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}],
+  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: NAME, name: server},
+  caBundle: ` + base64.StdEncoding.EncodeToString(s.server.CA) + `}}}}}`)
+	s.Check(s.Client.Create(t.Context(), crd))
+	t.Cleanup(func() {
+		s.Eventually("the CRD is gone", func() bool { return apierrors.IsNotFound(s.Client.Delete(context.Background(), crd)) })
+	})
+	for _, text := range []string{
+		`Internal error occurred: failed calling webhook "NAME.guard.test": failed to call webhook`,
+		`{"error":"failed calling webhook \"NAME.guard.test\": no endpoints available for service \"server\""}`,
+		`failed calling webhook NAME.guard.test: failed to call webhook`,
+		`conversion webhook for quoted.test/v1, Kind=A failed: Post "https://server.NAME.svc:443/convert?timeout=30s": EOF`,
+	} {
+		t.Setenv("INSTALLER_WEBHOOK", strings.ReplaceAll(text, "NAME", s.Name))
+		s.run(0, "repair", "that webhook is not down")
+	}
+}
+
+func TestRepairThatIsRefusedDoesNotAsk(t *testing.T) {
+	s := newGuarded(t)
+	s.installAsHelm()
+	s.Check(s.Client.Patch(t.Context(), s.Object(guardServer),
+		client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"app.kubernetes.io/version":"2.0.0"}}}`))))
+	s.deadlock()
+	if stderr, stdout := s.run(2, "repair", "version-mismatch"); strings.Contains(stderr, "--yes") || strings.Count(stderr+stdout, "version-mismatch") > 1 {
+		t.Error(stderr, stdout)
+	}
 }
 
 func TestRepairOfAnUnknownRelease(t *testing.T) {
@@ -176,7 +235,7 @@ func TestRepairOfAnUnknownRelease(t *testing.T) {
 	workstation{t}.write("other.yaml", "%s", strings.Replace(strings.Join(s.documents, "\n---\n"), "1.2.3", "1.3.0", 1))
 	s.run(2, "repair -f other.yaml", "version-mismatch", "the cluster runs 1.2.3, and the source is 1.3.0")
 	s.wantCured(false)
-	s.run(0, "repair -f other.yaml --skip-check version-mismatch")
+	s.run(0, "repair -f other.yaml --skip-check version-mismatch", "other.yaml: repaired")
 
 	s.Check(s.Client.Delete(t.Context(), s.Object(s.documents[2])))
 	stderr, _ := s.run(2, "repair --yes", "the Service is gone", "kubectl delete ValidatingWebhookConfiguration.admissionregistration.k8s.io NAME")

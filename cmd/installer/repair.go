@@ -54,8 +54,7 @@ func (a *app) repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.progress.NameReleases(len(requests) > 1)
-	return a.conclude("repaired", rollout.InOrder(ctx, requests, installer.Repair)...)
+	return a.conclude("repaired", a.runRepairs(ctx, installer, requests)...)
 }
 
 func (a *app) repairStored(ctx context.Context) error {

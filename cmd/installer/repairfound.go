@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 )
@@ -44,28 +48,79 @@ func (a *app) repairFound(ctx context.Context, search repairSearch) error {
 			return badInput("nothing was changed")
 		}
 	}
+	results := append(a.runRepairs(ctx, installer, requests), uncured...)
+	if !a.wantsJSON() {
+		for _, result := range results {
+			result.Findings = withoutShown(result.Findings, servers)
+		}
+	}
+	return a.conclude("repaired", results...)
+}
+
+// withoutShown leaves out the findings that only repeat what was said of the servers.
+func withoutShown(findings check.Findings, servers []rollout.DeadServer) check.Findings {
+	return slices.DeleteFunc(findings, func(finding check.Finding) bool {
+		repeats := func(shown check.Finding) bool {
+			return shown.Object == finding.Object && (shown.Code == finding.Code || finding.Code == check.WebhookCycle)
+		}
+		return finding.Severity != check.Error &&
+			slices.ContainsFunc(servers, func(server rollout.DeadServer) bool { return slices.ContainsFunc(server.Findings, repeats) })
+	})
+}
+
+// lockName matches the name that is made up for the repair of another tool's release.
+var lockName = regexp.MustCompile(`^repair-[0-9a-f]{10}$`)
+
+// titleOf calls a release by its source, if its name would mean nothing to the reader.
+func titleOf(release plan.Release) string {
+	if lockName.MatchString(release.Name) {
+		return strings.Join(release.Sources, ", ")
+	}
+	return release.Name
+}
+
+// runRepairs shows each release by its title. JSON keeps the name.
+func (a *app) runRepairs(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) []*rollout.Result {
 	a.progress.NameReleases(len(requests) > 1)
-	return a.conclude("repaired", append(rollout.InOrder(ctx, requests, installer.Repair), uncured...)...)
+	return rollout.InOrder(ctx, requests, func(ctx context.Context, request rollout.Request) *rollout.Result {
+		titled, title := *installer, a.redactor.Redact(titleOf(request.Release))
+		titled.Report = func(event apply.Event) {
+			event.Release = title
+			installer.Report(event)
+		}
+		result := titled.Repair(ctx, request)
+		if !a.wantsJSON() {
+			result.Release = title
+		}
+		return result
+	})
 }
 
 // planRepairs shows each server, and the source and the plan of its release.
 func (a *app) planRepairs(
 	ctx context.Context, installer *rollout.Installer, servers []rollout.DeadServer,
 ) (requests []rollout.Request, uncured []*rollout.Result) {
+	var seen []string
 	for _, server := range servers {
 		a.flushProgress()
 		server.Advice = ""
 		a.err.Outage(server.Outage)
 		request, err := a.sourceOf(ctx, installer, server)
-		if err == nil && slices.ContainsFunc(requests, func(other rollout.Request) bool { return other.Release.Name == request.Release.Name }) {
+		if err == nil && slices.Contains(seen, titleOf(request.Release)) {
 			continue
 		}
 		var preview *rollout.Preview
 		if err == nil {
+			seen = append(seen, titleOf(request.Release))
 			preview, err = installer.PreviewRepair(ctx, request)
 		}
 		if err != nil {
 			uncured = append(uncured, &rollout.Result{Release: cmp.Or(server.Release, server.Service.String()), Err: err})
+			continue
+		}
+		if err := preview.Obstacle(); err != nil {
+			errs := slices.DeleteFunc(preview.Findings, func(finding check.Finding) bool { return finding.Severity != check.Error })
+			uncured = append(uncured, &rollout.Result{Release: titleOf(request.Release), Findings: errs, Err: err})
 			continue
 		}
 		a.flushProgress()
@@ -73,8 +128,7 @@ func (a *app) planRepairs(
 		if server.Release != "" {
 			from = "the stored revision of release " + server.Release + ", from " + from
 		}
-		a.err.Line("\nSource: %s\n", from)
-		a.err.Plan(preview, false)
+		a.err.RepairPlan(from, preview)
 		requests = append(requests, request)
 	}
 	return requests, uncured
@@ -91,23 +145,30 @@ func (a *app) sourceOf(ctx context.Context, installer *rollout.Installer, server
 		request.Release = *server.Helm
 	case server.Catalogue != "":
 		if request, err = a.catalogueRequest(ctx, installer, server); err != nil {
-			return request, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, server.Catalogue)
+			return request, err
 		}
 	default:
 		return request, noSource(server)
 	}
-	request.Release.Name, err = installer.NameForRepair(ctx, request)
+	if request.Release.Name = server.Unfinished; server.Unfinished == "" {
+		request.Release.Name, err = installer.NameForRepair(ctx, request)
+	}
 	return request, err
 }
 
 func (a *app) catalogueRequest(ctx context.Context, installer *rollout.Installer, server rollout.DeadServer) (rollout.Request, error) {
 	request, release := a.request, config.Release{Name: "repair", Sources: []config.Source{{Ref: server.Catalogue}}}
 	if err := a.loadRelease(ctx, a.settingsFor(&config.Installation{}, release), release, render.ValueFlags{}, &request); err != nil {
-		return request, err
+		return request, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, server.Catalogue)
 	}
 	preview, err := installer.PreviewRepair(ctx, request)
 	if err != nil {
 		return request, err
+	}
+	// Unlike a record, a label does not say that the release should still be there.
+	if server.WasRemoved(preview) {
+		return request, badInput("the workloads of %s are gone, and so is %s\n  %s\n  if not, bring it back with -f %[1]s",
+			server.Catalogue, server.Service, server.Fix)
 	}
 	return rollout.WithoutAbsentFiles(request, preview), nil
 }
@@ -118,7 +179,9 @@ func noSource(server rollout.DeadServer) error {
 		lines = append(lines, ref.String()+" is missing")
 	}
 	what := cmp.Or(server.Software, "the version that runs")
-	lines = append(lines, fmt.Sprintf("give the manifest or chart of %s with -f FILE, to bring back what is missing", what),
-		"or by hand: "+server.Fix)
+	lines = append(lines, fmt.Sprintf("give the manifest or chart of %s with -f FILE, to bring back what is missing", what))
+	if server.Fix != "" {
+		lines = append(lines, "or by hand: "+server.Fix)
+	}
 	return exitError{exitBadInput, errors.New(strings.Join(lines, "\n  "))}
 }

@@ -21,6 +21,8 @@ type Outage struct {
 	// Service is the webhook's configuration, if that calls a URL.
 	Service object.Ref
 	Cause
+	// Answers is true for a server that is only degraded.
+	Answers bool
 	// Advice is the command that is most likely to end the outage.
 	Advice string
 	// Callers are its admission webhooks, and the CRDs and APIServices, which have no name.

@@ -44,9 +44,15 @@ func repairCommand(a *plan.Analysis) string {
 func gates(a *plan.Analysis) (findings Findings) {
 	for _, hook := range a.Snapshot.Webhooks {
 		if hook.State() != webhook.Armed && a.Ownership.Owns(hook) {
+			fix := "installer apply arms it once it answers"
+			// An apply would take over what another tool has installed.
+			if hook.State() == webhook.Exempt && a.Repairs {
+				fix = "none; a repair lifts that once it answers"
+			} else if hook.State() == webhook.Exempt && a.History.IsEmpty() {
+				fix = repairCommand(a)
+			}
 			findings = append(findings, Finding{GateLeft, Warning, hook.Configuration.String(),
-				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()),
-				"installer apply arms it once it answers"})
+				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()), fix})
 		}
 	}
 	for _, twin := range a.LeftTwins() {

@@ -17,6 +17,8 @@ type Record struct {
 	Uninstalls bool `json:"uninstalls,omitempty"`
 	// Temporary removes the record once no later run needs it, because the release is another tool's.
 	Temporary bool `json:"temporary,omitempty"`
+	// Repairs holds the Services of a repair's servers, by which a later search finds a repair that was killed.
+	Repairs []object.Ref `json:"repairs,omitempty"`
 }
 
 // Revision describes the content that a run applies.
@@ -53,6 +55,9 @@ func applyRecord(a *Analysis) *Record {
 
 func repairRecord(a *Analysis) *Record {
 	record := &Record{Carried: carriedEdits(a), Temporary: a.History.IsEmpty()}
+	for _, server := range a.Servers {
+		record.Repairs = append(record.Repairs, server.Service)
+	}
 	for _, t := range a.Targets {
 		// A second repair writes nothing that exists, so it could never confirm an object that is as recorded.
 		asRecorded := t.entry.Digest == t.Digest && !t.Ref.Is(object.Job)

@@ -71,7 +71,7 @@ func listed(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-// Outage prints one server that is down, with its cause first.
+// Outage prints one server that is down or degraded, with its cause first.
 func (p *Printer) Outage(outage check.Outage) {
 	var codes, details []string
 	for _, finding := range outage.Findings {
@@ -83,11 +83,15 @@ func (p *Printer) Outage(outage check.Outage) {
 		}
 		if finding.Code == check.WebhookCycle && strings.HasPrefix(finding.Message, "deadlocked") {
 			details = append(details, finding.Message)
-		} else if finding.Code == check.CertificateMismatch {
+		} else if finding.Code == check.CertificateMismatch && !strings.HasPrefix(outage.Text, finding.Object+":") {
 			details = append(details, finding.Object+" serves another")
 		}
 	}
-	p.write(fmt.Sprintf("\n%s %s %s\n", p.paint(red, "down"), p.paint(bold, Printable(outage.Service.String())),
+	state := p.paint(red, "down")
+	if outage.Answers {
+		state = p.paint(yellow, "degraded")
+	}
+	p.write(fmt.Sprintf("\n%s %s %s\n", state, p.paint(bold, Printable(outage.Service.String())),
 		p.paint(faint, "("+strings.Join(codes, ", ")+")")))
 	for _, field := range [][2]string{
 		{"cause:", strings.Join(append([]string{outage.Text}, details...), "\n")},

@@ -117,12 +117,7 @@ func (p *Printer) PlansJSON(previews []*rollout.Preview, withDiff bool) {
 // Plan prints a plan as a table by stage.
 func (p *Printer) Plan(preview *rollout.Preview, withDiff bool) {
 	release := p.planned(preview, withDiff)
-	var steps []apply.Change
-	for _, stage := range release.Stages {
-		for _, step := range stage.Steps {
-			steps = append(steps, apply.Change{Stage: stage.Name, Action: step.Action, Object: step.Object, Reason: step.Reason})
-		}
-	}
+	steps := release.steps()
 	if len(steps) == 0 {
 		p.heading("%s: nothing to do, %s unchanged", release.Name, count(release.Unchanged, "object"))
 	} else {
@@ -137,6 +132,15 @@ func (p *Printer) Plan(preview *rollout.Preview, withDiff bool) {
 	p.printContingencies(release.Contingencies)
 	p.printEdits(release.Edits)
 	p.Findings(preview.Findings)
+}
+
+func (r plannedRelease) steps() (steps []apply.Change) {
+	for _, stage := range r.Stages {
+		for _, step := range stage.Steps {
+			steps = append(steps, apply.Change{Stage: stage.Name, Action: step.Action, Object: step.Object, Reason: step.Reason})
+		}
+	}
+	return steps
 }
 
 func (p *Printer) stepTable(steps []apply.Change) {

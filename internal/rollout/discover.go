@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,13 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// DeadServer is a server of webhooks that does not answer, and where its release can be found.
+// DeadServer is a server of webhooks that has work for a repair, and where its release can be found.
 type DeadServer struct {
 	check.Outage
 	// Release is the name of this installer's release that has it, or "".
 	Release string
+	// Unfinished is the name under which a repair of it has begun and not ended, or "".
+	Unfinished string
 	// Helm is the content of Helm's record of it, or nil.
 	Helm *plan.Release
 	// Catalogue is the entry and the version that its labels point to, or "".
@@ -45,37 +48,57 @@ func (i *Installer) FindDeadServers(ctx context.Context, request Request, name s
 	if x.unread[object.ValidatingWebhooks] || x.unread[object.MutatingWebhooks] {
 		return nil, fmt.Errorf("the cluster's webhooks were %s", x.findings[0].Message)
 	}
-	asked, err := x.selectWebhooks(name)
+	asked, err := x.selectServers(name)
 	if err != nil {
 		return nil, err
 	}
-	for _, outage := range check.Outages(x.webhooks) {
-		if !slices.ContainsFunc(outage.Callers, asked) {
+	unfinished := map[object.Ref]string{}
+	for _, name := range slices.Sorted(maps.Keys(x.records)) {
+		for _, service := range x.records[name].Repairing() {
+			unfinished[service] = name
+		}
+	}
+	for _, outage := range append(check.Outages(x.webhooks), check.Degraded(x.webhooks, object.SortedRefs(unfinished))...) {
+		if !asked(outage) {
 			continue
 		}
 		server, err := x.trace(ctx, outage)
 		if err != nil {
 			return nil, err
 		}
+		server.Unfinished = unfinished[outage.Service]
 		servers = append(servers, server)
 	}
 	return servers, nil
 }
 
-// selectWebhooks takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook.
-func (x *examination) selectWebhooks(text string) (func(webhook.ID) bool, error) {
-	if text == "" {
-		return func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }, nil
+// dottedName finds the names of webhooks and hosts in a text, whatever a shell or a log has done to its quotes.
+var dottedName = regexp.MustCompile(`[\w-]+(\.[\w-]+)+`)
+
+// selectServers takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook, or an error text.
+func (x *examination) selectServers(text string) (func(check.Outage) bool, error) {
+	having := func(is func(webhook.ID) bool) func(check.Outage) bool {
+		return func(outage check.Outage) bool { return slices.ContainsFunc(outage.Callers, is) }
 	}
-	name := cmp.Or(webhook.Unanswered(errors.New(text)), strings.Trim(text, `"\: `))
+	if text == "" {
+		return having(func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }), nil
+	}
+	words := dottedName.FindAllString(text, -1)
+	name := cmp.Or(webhook.Unanswered(errors.New(text)), x.webhookAmong(words), strings.Trim(text, `"\: `))
 	var known []string
 	for _, hook := range x.snapshot.Webhooks {
 		known = append(known, hook.Name, hook.Configuration.Name)
 	}
 	for _, crd := range object.OfKind(x.callers, object.CRD) {
-		if len(webhook.CalledServices(crd)) > 0 {
-			known = append(known, crd.GetName())
+		service, _, converts := webhook.CalledService(crd)
+		if !converts {
+			continue
 		}
+		// The error of a conversion names only the host.
+		if strings.Contains(name, "conversion webhook") && slices.Contains(words, webhook.Address{Service: service}.Host()) {
+			name = crd.GetName()
+		}
+		known = append(known, crd.GetName())
 	}
 	switch {
 	case len(known) == 0:
@@ -83,7 +106,16 @@ func (x *examination) selectWebhooks(text string) (func(webhook.ID) bool, error)
 	case !slices.Contains(known, name):
 		return nil, refuse("the cluster has no webhook %q; the nearest name is %q", name, config.Nearest(name, known))
 	}
-	return func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }, nil
+	return having(func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }), nil
+}
+
+func (x *examination) webhookAmong(words []string) string {
+	for _, word := range words {
+		if slices.ContainsFunc(x.snapshot.Webhooks, func(hook webhook.Webhook) bool { return hook.Name == word }) {
+			return word
+		}
+	}
+	return ""
 }
 
 // trace looks for a server's release: among this installer's, then in Helm's records, then in the catalogue.
@@ -163,6 +195,24 @@ func (x *examination) missingFor(ctx context.Context, workloads []*object.Object
 		}
 	}
 	return missing
+}
+
+// WasRemoved reports whether a server's Service is gone, and so are all workloads of the previewed release.
+func (s DeadServer) WasRemoved(preview *Preview) bool {
+	return !slices.ContainsFunc(preview.Analysis.Targets, func(t *plan.Target) bool {
+		return t.Live != nil && (t.Ref == s.Service || t.Ref.KeepsPodsRunning())
+	})
+}
+
+// Obstacle returns the error with which a pass would stop before its first write, or nil.
+func (p *Preview) Obstacle() error {
+	switch {
+	case p.Findings.Has(check.Error) && p.Findings.OnlyLackRights():
+		return ErrLacksRights
+	case p.Findings.Has(check.Error):
+		return refuse("preflight found errors")
+	}
+	return check.BeyondRepair(p.Analysis)
 }
 
 // WithoutAbsentFiles leaves out each file of a catalogue entry of which the cluster has nothing, since that was never installed.

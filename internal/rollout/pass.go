@@ -189,14 +189,10 @@ func (p *pass) mayRun() error {
 	switch {
 	case stores && p.request.ByDaemon && p.preview.record.Suspended():
 		return ErrSuspended
-	case findings.Has(check.Error) && findings.OnlyLackRights():
-		return ErrLacksRights
-	case findings.Has(check.Error):
-		return refuse("preflight found errors")
-	case stores && p.request.ReadOnly:
+	case stores && p.request.ReadOnly && !findings.Has(check.Error):
 		return ErrNotInstalled
 	}
-	return check.BeyondRepair(p.preview.Analysis)
+	return p.preview.Obstacle()
 }
 
 // finish runs on every way out of a pass.

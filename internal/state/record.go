@@ -82,6 +82,8 @@ type Record struct {
 	Hooks *plan.HookRun `json:"hooks,omitempty"`
 	// Proofs holds what twins have shown of the webhooks that fail open.
 	Proofs plan.Proofs `json:"proofs,omitempty"`
+	// Repairs holds the Services of the last pass, if that was a repair.
+	Repairs []object.Ref `json:"repairs,omitempty"`
 	// Rebuilt means that the record was found damaged, and that no apply has succeeded since.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 
@@ -129,6 +131,14 @@ func (r *Record) Effective() *Revision {
 		return current
 	}
 	return r.Latest()
+}
+
+// Repairing returns the Services of a repair that still runs, was killed, or owes a re-check.
+func (r *Record) Repairing() []object.Ref {
+	if r.Outcome.Status != Running && (r.Journal == nil || r.Outcome.Status == Succeeded) {
+		return nil
+	}
+	return r.Repairs
 }
 
 // Add appends a revision, and forgets the oldest ones except the current one.

@@ -69,7 +69,7 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 	if err := r.putJournal(ctx); err != nil {
 		return err
 	}
-	r.record.Outcome, r.begun = NewOutcome(status, ""), change
+	r.record.Outcome, r.record.Repairs, r.begun = NewOutcome(status, ""), change.Repairs, change
 	return r.store.Save(ctx, r.record)
 }
 

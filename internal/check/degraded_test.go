@@ -1,0 +1,63 @@
+package check
+
+import (
+	"crypto/x509"
+	"encoding/base64"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/client-go/util/cert"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// servedBy is the analysis of a webhook whose caBundle vouches for the first of its pods only.
+func servedBy(t *testing.T, pods ...string) *plan.Analysis {
+	address := webhook.Address{Service: object.NewRef(object.Service, "b", "a"), Port: 443}
+	var served []webhook.Served
+	var bundles [][]byte
+	for _, pod := range pods {
+		bundle, _, generating := cert.GenerateSelfSignedCertKey(address.Host(), nil, nil)
+		chain, parsing := cert.ParseCertsPEM(bundle)
+		if err := errors.Join(generating, parsing); err != nil {
+			t.Fatal(err)
+		}
+		served, bundles = append(served, webhook.Served{Pod: pod, Chain: []*x509.Certificate{chain[0]}}), append(bundles, bundle)
+	}
+	var configuration object.Object
+	if err := configuration.UnmarshalJSON([]byte(`{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
+		"metadata": {"name": "a"}, "webhooks": [{"name": "a.b.test", "clientConfig": {"service": {"namespace": "b", "name": "a"},
+		"caBundle": "` + base64.StdEncoding.EncodeToString(bundles[0]) + `"}}]}`)); err != nil {
+		t.Fatal(err)
+	}
+	input := plan.Input{Release: plan.Release{Documents: []object.Document{{Object: &configuration}}}, Snapshot: plan.Snapshot{
+		Time: time.Now(), Live: map[object.Ref]*object.Object{object.RefOf(&configuration): &configuration},
+		Webhooks: webhook.Webhooks(&configuration), Served: map[webhook.Address][]webhook.Served{address: served},
+	}}
+	input.Desired, _ = plan.Resolve(input.Release, plan.APIs{})
+	return plan.Inspect(input)
+}
+
+func TestServerWithOneStaleReplicaHasWorkForARepair(t *testing.T) {
+	if got := Degraded(servedBy(t, "good"), nil); len(got) > 0 {
+		t.Errorf("a sound server: %+v", got)
+	}
+	if got := Degraded(servedBy(t, "good", "stale"), nil); len(got) != 1 || !strings.HasPrefix(got[0].Text, "Pod/b/stale") || !got[0].Repairable {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestCertificateNearItsEndIsFound(t *testing.T) {
+	a := servedBy(t, "good")
+	if got := Certificates(a); len(got) > 0 {
+		t.Errorf("a new certificate: %v", got)
+	}
+	a.Snapshot.Time = a.Snapshot.Time.AddDate(0, 0, 350)
+	if got := Certificates(a); len(got) != 1 || got[0].Code != CertificateExpiring {
+		t.Errorf("got %v", got)
+	}
+}
