@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,19 +12,16 @@ import (
 )
 
 // At a take-over, generated values exist only in the live objects. Each is read from a field in which it shows.
-// A field that hides it, as a checksum does, keeps its live text for as long as it renders the same.
 
 // liveObjects returns the live form of a rendered object, or nil.
 type liveObjects func(*object.Object) *object.Object
 
 // recoverValues returns the run's generated values, with the live ones in place of all that can be read.
 func (t traced) recoverValues(live liveObjects) []object.Generated {
-	var everything []string
-	for _, value := range t.generated {
-		everything = append(everything, textsOf(value)...)
-	}
-	recovered := slices.Clone(t.generated)
+	recovered, everything := slices.Clone(t.generated), t.textsDrawn()
 	var unseenCAs []certificate
+	// lost holds the changes of the values that could not be read.
+	var lost []change
 	for i, value := range t.generated {
 		var parts []string
 		complete, seen := true, false
@@ -36,14 +32,57 @@ func (t traced) recoverValues(live liveObjects) []object.Generated {
 		if !seen && strings.HasPrefix(value.Function, "genCA") {
 			unseenCAs = append(unseenCAs, certificateOf(value))
 		}
-		if complete && len(parts) > 0 && parts[0] != "" {
-			recovered[i].Value = encodedLike(value, parts)
-			if !standsIn(certificateOf(recovered[i]), certificateOf(value), unseenCAs) {
-				recovered[i].Arguments = ""
-			}
+		if !complete || len(parts) == 0 || parts[0] == "" {
+			lost = append(lost, t.changes[value.Call]...)
+			continue
+		}
+		recovered[i].Value = encodedLike(value, parts)
+		if !standsIn(certificateOf(recovered[i]), certificateOf(value), unseenCAs) && !hashesAny(value, lost) {
+			recovered[i].Arguments = ""
 		}
 	}
 	return recovered
+}
+
+func (t traced) textsDrawn() (texts []string) {
+	for _, value := range t.generated {
+		texts = append(texts, textsOf(value)...)
+	}
+	return texts
+}
+
+// hashesAny reports whether a value is the hash of a password that has one of the changes.
+// If that password is lost, the live hash cannot be checked, and is still the one that people log in with.
+func hashesAny(value object.Generated, changes []change) bool {
+	return (value.Function == "bcrypt" || value.Function == "htpasswd") &&
+		slices.ContainsFunc(changes, func(changed change) bool { return changed.removes(textsOf(value)[0]) })
+}
+
+// removes reports whether a text shows in the field before the change, and not after it.
+func (c change) removes(text string) bool {
+	shows := func(in string) bool { return strings.Contains(in, text) || strings.Contains(withoutBase64(in), text) }
+	return shows(c.from) && !shows(c.to)
+}
+
+// namesIn returns the name in Helm's record of each object, as Kind/name, whose name is generated.
+func (t traced) namesIn(helms []object.Document) map[string]string {
+	names := map[string]string{}
+	for _, value := range t.generated {
+		for _, changed := range t.changes[value.Call] {
+			if changed.path != ".metadata.name" {
+				continue
+			}
+			before, _, after := differingWords(changed.from, changed.to)
+			alike := slices.DeleteFunc(object.ObjectsOf(helms), func(o *object.Object) bool {
+				return o.GetKind() != changed.object.GetKind() || t.find(o) != nil ||
+					!strings.HasPrefix(o.GetName(), before) || !strings.HasSuffix(o.GetName(), after)
+			})
+			if len(alike) == 1 {
+				names[lookupName(changed.object)] = alike[0].GetName()
+			}
+		}
+	}
+	return names
 }
 
 // givenKeyFields returns the fields that hold the key which a certificate was given. They do not change with the certificate.
@@ -106,155 +145,4 @@ func readLive(text string, changes []change, others []string, live liveObjects) 
 func withoutBase64(text string) string {
 	plain, _ := base64.StdEncoding.DecodeString(text)
 	return string(plain)
-}
-
-var pemBlock = regexp.MustCompile(`(?s)-----BEGIN .*?-----END [^\n]*-----\n?`)
-
-// counterpart returns what theirs has where ours has text: the PEM block in that place, or the same part of a like line.
-func counterpart(text, ours, theirs string, generated []string) string {
-	if ours == text {
-		return theirs
-	}
-	if at := slices.Index(pemBlock.FindAllString(ours, -1), text); at >= 0 {
-		if blocks := pemBlock.FindAllString(theirs, -1); at < len(blocks) {
-			return blocks[at]
-		}
-		return ""
-	}
-	before, after, _ := strings.Cut(ours, text)
-	after, _, _ = strings.Cut(after, "\n")
-	before = before[strings.LastIndexByte(before, '\n')+1:]
-	around := regexp.QuoteMeta(before) + "\x00" + regexp.QuoteMeta(after)
-	for _, other := range generated {
-		if len(other) > 3 {
-			around = strings.ReplaceAll(around, regexp.QuoteMeta(other), ".+?")
-		}
-	}
-	line, err := regexp.Compile("(?m)^" + strings.Replace(around, "\x00", "(.+?)", 1) + "$")
-	if err != nil {
-		return ""
-	}
-	// Lines that look alike are told apart by their order.
-	own := slices.IndexFunc(line.FindAllStringSubmatch(ours, -1), func(match []string) bool { return match[1] == text })
-	if matches := line.FindAllStringSubmatch(theirs, -1); own >= 0 && own < len(matches) {
-		return matches[own][1]
-	}
-	return ""
-}
-
-// hiddenFields returns, for each generated field in which no value shows, the two texts that it was seen to have.
-func (t traced) hiddenFields() map[string][]change {
-	hidden, shown := map[string][]change{}, map[string]bool{}
-	for _, value := range t.generated {
-		for _, changed := range t.changes[value.Call] {
-			name := fieldName(changed.object, changed.path)
-			hidden[name] = append(hidden[name], changed)
-			shown[name] = shown[name] || slices.ContainsFunc(textsOf(value), func(text string) bool {
-				return text != "" && (strings.Contains(changed.from, text) || strings.Contains(withoutBase64(changed.from), text))
-			})
-		}
-	}
-	for name := range hidden {
-		if shown[name] {
-			delete(hidden, name)
-		}
-	}
-	return hidden
-}
-
-// inherit makes the hidden fields of the documents what they are live, and returns how.
-// A workload's may be checksums, so they must change if any ConfigMap or Secret does.
-func inherit(documents, helms []object.Document, hidden map[string][]change, live liveObjects) (replacements []object.Replacement) {
-	changes := func(d object.Document) bool { return changesData(d.Object, helms, live) }
-	for _, workloads := range []bool{false, true} {
-		if workloads && slices.ContainsFunc(documents, changes) {
-			break
-		}
-		for _, document := range documents {
-			if object.RefOf(document.Object).IsWorkload() == workloads {
-				replacements = append(replacements, replacementsFor(document.Object, hidden, live)...)
-			}
-		}
-		replace(documents, replacements)
-	}
-	slices.SortFunc(replacements, func(a, b object.Replacement) int { return strings.Compare(a.Field, b.Field) })
-	return replacements
-}
-
-// changesData reports whether a key is dropped, or gets a text that is neither live nor Helm's.
-// Where only the live one differs, that is a hand edit, which stays.
-func changesData(o *object.Object, helms []object.Document, live liveObjects) bool {
-	if !object.RefOf(o).Is(object.ConfigMap, object.Secret) || object.IsHook(o) || live(o) == nil {
-		return false
-	}
-	ours, theirs := object.StringMap(o.Object, "data"), object.StringMap(live(o).Object, "data")
-	var recorded map[string]string
-	if at := slices.IndexFunc(helms, func(d object.Document) bool { return object.RefOf(d.Object) == object.RefOf(o) }); at >= 0 {
-		recorded = object.StringMap(helms[at].Object.Object, "data")
-	}
-	for key := range recorded {
-		if _, shipped := ours[key]; !shipped {
-			return true
-		}
-	}
-	for key, text := range ours {
-		if helm, known := recorded[key]; text != theirs[key] && (!known || text != helm) {
-			return true
-		}
-	}
-	return false
-}
-
-func replacementsFor(o *object.Object, hidden map[string][]change, live liveObjects) (replacements []object.Replacement) {
-	for path, ours := range fieldsOf(o) {
-		name := fieldName(o, path)
-		if len(hidden[name]) == 0 || ours.set == nil || live(o) == nil {
-			continue
-		}
-		theirs := fieldsOf(live(o))[path].text
-		if rendered, kept := generatedLines(hidden[name], ours.text, theirs); rendered != kept && rendered != "" && kept != "" {
-			replacements = append(replacements, object.Replacement{Field: name, Rendered: rendered, Live: kept})
-		}
-	}
-	return replacements
-}
-
-// generatedLines cuts two texts of a field down to the lines that were seen to change. The rest is the user's to change.
-func generatedLines(changes []change, ours, theirs string) (string, string) {
-	a, b := strings.Split(ours, "\n"), strings.Split(theirs, "\n")
-	head, tail := len(a), len(a)
-	for _, changed := range changes {
-		from, to := strings.Split(changed.from, "\n"), strings.Split(changed.to, "\n")
-		head = min(head, sharedLines(from, to))
-		slices.Reverse(from)
-		slices.Reverse(to)
-		tail = min(tail, sharedLines(from, to))
-	}
-	if head+tail >= min(len(a), len(b)) {
-		return "", ""
-	}
-	return strings.Join(a[head:len(a)-tail], "\n"), strings.Join(b[head:len(b)-tail], "\n")
-}
-
-func sharedLines(a, b []string) (count int) {
-	for count < min(len(a), len(b)) && a[count] == b[count] {
-		count++
-	}
-	return count
-}
-
-// replace puts inherited texts into the documents.
-func replace(documents []object.Document, replacements []object.Replacement) {
-	for _, document := range documents {
-		prefix := fieldName(document.Object, "")
-		for _, replacement := range replacements {
-			path, isOurs := strings.CutPrefix(replacement.Field, prefix)
-			if !isOurs {
-				continue
-			}
-			if f := fieldsOf(document.Object)[path]; f.set != nil && strings.Contains(f.text, replacement.Rendered) {
-				f.set(strings.Replace(f.text, replacement.Rendered, replacement.Live, 1))
-			}
-		}
-	}
 }

@@ -1,8 +1,10 @@
 package render
 
 import (
+	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -57,14 +59,63 @@ func TestInheritedChecksumGoesOnceTheContentChanges(t *testing.T) {
 	}
 }
 
-func TestDisguisedValueInAFileLeavesTheOtherLinesFree(t *testing.T) {
+func TestTakeOverKeepsWhatIsGeneratedAndFollowsWhatIsBesideIt(t *testing.T) {
+	const host, lower = "  host: {{ .Values.host }}", "{{- $p := randAlphaNum 20 | lower }}"
+	for name, lines := range map[string][]string{
+		"an address":             {"url: db://user:{{ randAlphaNum 20 }}@{{ .Values.host }}/name"},
+		"another user":           {"url: db://{{ .Values.host }}-{{ .Values.user }}:{{ randAlphaNum 20 }}@host"},
+		"JSON":                   {`file: {{ dict "host" .Values.host "p" (randAlphaNum 20) | toJson | quote }}`},
+		"values that touch":      {"p: {{ randAlpha 8 }}{{ randNumeric 4 }}{{ randAlphaNum 8 }}"},
+		"a disguise in a file":   {"file: |", host, "  key: {{ randAlphaNum 20 | upper }}"},
+		"a short disguise":       {"file: |", host, "  key: {{ randAlphaNum 6 | upper }}"},
+		"one plain and one not":  {"file: |", "  a: {{ randAlphaNum 20 }}", host, "  b: {{ randAlphaNum 20 | b64enc }}"},
+		"two disguises":          {"file: |", "  a: {{ randAlphaNum 20 | b64enc }}", host, "  b: {{ randAlphaNum 20 | sha256sum }}"},
+		"one disguise twice":     {lower, "file: |", "  a: {{ $p }}", host, "  b: {{ $p }}"},
+		"a disguised address":    {lower, "p: {{ $p }}", "url: db://user:{{ $p }}@{{ .Values.host }}/name"},
+		"an indented key":        {"file: |", `  key: |{{ genPrivateKey "ecdsa" | nindent 6 }}`, host},
+		"the hash of a lost one": {lower, "p: {{ $p }}", `auth: {{ htpasswd "user" $p | quote }}`},
+	} {
+		for _, steps := range [][]string{{"old", "new"}, {"new"}} {
+			t.Run(name+" "+steps[0], func(t *testing.T) {
+				t.Parallel()
+				in, chart := newInstalled(t), chartText{"secret": secretText("s", lines...)}
+				in.installByHelm(chart, "host=old.test,user=old.test_old")
+				helms := in.fields()
+				for _, step := range steps {
+					in.apply(chart, strings.ReplaceAll("host=old.test,user=old.test_old", "old", step))
+					for field, text := range helms {
+						in.want(field, strings.NewReplacer("old.test_old", step+".test_"+step, "old.test", step+".test").Replace(text))
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestDisguisedValueStaysInPodsWhoseChecksumChanges(t *testing.T) {
 	in := newInstalled(t)
-	chart := chartText{"secret": secretText("s", "file: |", "  level: {{ .Values.level }}", "  key: {{ randAlphaNum 20 | upper }}")}
+	chart := chartText{"secret": "{{- $p := randAlphaNum 20 | lower }}\n" + secretText("s", "p: {{ $p }}", "level: {{ .Values.level }}") +
+		"---\n" + podsText("print $p .Values.level | sha256sum") + "        own: {{ $p }}\n"}
 	in.installByHelm(chart, "level=info")
-	helms := in.field("Secret/s .data.file")
-	in.apply(chart, "level=info")
+	helms := in.fields()
 	in.apply(chart, "level=debug")
-	in.want("Secret/s .data.file", strings.Replace(helms, "info", "debug", 1))
+	in.wantChanged(helms, "Secret/s .data.level", podsSum)
+}
+
+func TestGeneratedNameIsReadFromHelmsRecord(t *testing.T) {
+	for _, suffix := range []string{"randNumeric 8", "randAlphaNum 5 | lower", `now | date "20060102150405"`} {
+		inFakeTime(t, suffix, func(in *installed) {
+			chart := chartText{"secret": "{{- $name := print `s-` (" + suffix + ") }}\n" + secretText("{{ $name }}", drawnPassword) +
+				"---\n" + secretText("s-fixed", drawnToken) + "---\n" + podsText("$name")}
+			in.installByHelm(chart)
+			helms := in.fields()
+			in.cluster.Helm = &object.HelmRelease{Manifests: []string{secretText(helms[podsSum], "password: any"), secretText("s-fixed", "token: any")}}
+			time.Sleep(time.Hour)
+			if in.apply(chart); !maps.Equal(in.fields(), helms) {
+				in.Errorf("got %v, want %v", in.fields(), helms)
+			}
+		})
+	}
 }
 
 func TestGivenValueWinsOverALiveOne(t *testing.T) {

@@ -120,8 +120,10 @@ func (r *rendering) renderFirst(ctx context.Context) (Decoded, error) {
 	}
 	var unread error
 	reads := &lookups{ask: r.lookups.ask, redactor: r.lookups.redactor, found: map[lookupKey]map[string]any{}}
+	names := first.namesIn(r.helms)
 	live := func(o *object.Object) *object.Object {
-		fields, err := reads.lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), r.namespace), o.GetName())
+		name := cmp.Or(names[lookupName(o)], o.GetName())
+		fields, err := reads.lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), r.namespace), name)
 		if unread = errors.Join(unread, err); len(fields) == 0 {
 			return nil
 		}
@@ -132,8 +134,6 @@ func (r *rendering) renderFirst(ctx context.Context) (Decoded, error) {
 		return Decoded{}, err
 	}
 	all := r.finish(out)
-	if hidden := first.hiddenFields(); len(hidden) > 0 {
-		r.state.Inherited = inherit(all.Documents, r.helms, hidden, live)
-	}
+	r.state.Inherited = first.disguises().inherit(all.Documents, r.helms, live)
 	return all, unread
 }
