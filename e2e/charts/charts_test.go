@@ -102,16 +102,24 @@ func TestOverridesWorkOnAChart(t *testing.T) {
 }
 
 func TestWebhookAnswersWithItsNewCertificate(t *testing.T) {
-	e := begin(t)
-	e.RunServers(e.Name)
-	e.apply("values: {webhook: true}")
-	first := e.field("Secret/tls", "/data")
-	e.apply("values: {webhook: true, level: debug}")
-	e.equal("the certificate", e.field("Secret/tls", "/data"), first)
-	if e.apply("values: {webhook: true, host: other.test}"); e.field("Secret/tls", "/data") == first {
-		t.Error("the certificate has its old names")
+	for name, phases := range map[string]string{"ordinary": "", "once": "pre-install", "each time": "pre-install,pre-upgrade"} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			e.RunServers(e.Name)
+			if phases != "" {
+				const file, line = "app/templates/webhook.yaml", "  name: tls\n"
+				e.write(file, strings.Replace(e.read(file), line, line+"  annotations: {helm.sh/hook: '"+phases+"'}\n", 1))
+			}
+			e.apply("values: {webhook: true}")
+			first, pods := e.field("Secret/tls", "/data"), e.running()
+			e.apply("values: {webhook: true, level: debug}")
+			e.equal("the certificate and the pods", e.field("Secret/tls", "/data")+e.running(), first+pods)
+			if e.apply("values: {webhook: true, host: other.test}"); e.field("Secret/tls", "/data") == first {
+				t.Error("the certificate has its old names")
+			}
+			e.Create(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: NAME, name: judged}}`)
+		})
 	}
-	e.Create(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: NAME, name: judged}}`)
 }
 
 func TestFolderOfCRDsIsUpgraded(t *testing.T) {

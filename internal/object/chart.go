@@ -1,6 +1,10 @@
 package object
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
 
 // Chart is what a revision keeps of its chart, so that the next rendering gives the same objects.
 type Chart struct {
@@ -26,6 +30,15 @@ type Chart struct {
 	TakesOver bool `json:"takesOver,omitempty"`
 	// HelmNamespace is where Helm's record of the release was found, or "".
 	HelmNamespace string `json:"helmNamespace,omitempty"`
+}
+
+// PutsCertificateIn reports whether an object holds a certificate that the chart, which may be nil, has generated.
+func (c *Chart) PutsCertificateIn(ref Ref) bool {
+	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.Kind+"/"+ref.Name+" .data.") }
+	return c != nil && slices.ContainsFunc(c.Generated, func(value Generated) bool {
+		isCertificate := strings.HasPrefix(value.Function, "genCA") || strings.Contains(value.Function, "SignedCert")
+		return isCertificate && slices.ContainsFunc(value.Fields, isOfObject)
+	})
 }
 
 // Generated is the result of one call to a template function that draws on randomness or the clock.

@@ -77,8 +77,9 @@ func analyse(input Input, manager string) *Analysis {
 	autoscalers, aggregated := input.autoscalers(), aggregatedGroups(input.Desired)
 	for _, d := range append(desired, input.Desired...) {
 		if d.Hook {
-			a.ShippedHooks = append(a.ShippedHooks, d)
-			continue
+			if a.ShippedHooks = append(a.ShippedHooks, d); !a.followsCertificate(d) {
+				continue
+			}
 		}
 		t := newTarget(d, input, manager)
 		t.Stage = stageOf(d, aggregated)

@@ -173,7 +173,17 @@ func (a *Analysis) isPast(h *Hook) bool {
 // yieldsToNamesake reports whether a hook would overwrite an ordinary object that the run does not write afterwards.
 func (a *Analysis) yieldsToNamesake(h *Hook) bool {
 	t := a.Target(h.Ref)
-	return t != nil && !h.Runs() && (h.Stage != PreInstall || !t.writes())
+	// A live certificate is changed only by a swap.
+	return t != nil && !h.Runs() && (h.Stage != PreInstall || !t.writes() || (t.Hook && h.Live != nil))
+}
+
+// followsCertificate reports whether a hook is also an ordinary object, since it holds a generated certificate.
+// That is renewed when no event would write the hook, and every caBundle follows it.
+func (a *Analysis) followsCertificate(hook Desired) bool {
+	isOrdinary := func(d Desired) bool { return d.Ref == hook.Ref && !d.Hook }
+	return a.Release.Chart.PutsCertificateIn(hook.Ref) && !object.HasDeletePolicy(hook.Object, object.HookSucceeded) &&
+		object.RunsOn(hook.Object, object.OnInstall, object.OnUpgrade) && !object.RunsOn(hook.Object, object.OnDelete) &&
+		a.Target(hook.Ref) == nil && !slices.ContainsFunc(a.Desired, isOrdinary)
 }
 
 // mayDelete is false where a delete policy would cost data, or an object that is not the hook's.
