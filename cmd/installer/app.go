@@ -34,6 +34,7 @@ type app struct {
 	// request holds the flags that steer a pass.
 	request rollout.Request
 	input   inputFlags
+	review  reviewFlags
 
 	passes rollout.Passes
 
@@ -71,7 +72,7 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.readFlags(command) },
 	}
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.output, "output", "o", "text", "text or json")
+	flags.StringVarP(&a.output, "output", "o", "text", "text, json, or for a plan markdown")
 	flags.StringVar(&a.request.Options.StateNamespace, "state-namespace", "installer-system", "namespace of the locks, records and revisions")
 	flags.DurationVar(&a.request.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
 	flags.StringVar(&a.terminationLog, "termination-log", "", "file that gets the cause of a failure, such as /dev/termination-log")

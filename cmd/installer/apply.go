@@ -9,23 +9,41 @@ import (
 )
 
 func (a *app) applyCommand() *cobra.Command {
+	var planFile string
 	command := &cobra.Command{
 		Use:     "apply",
 		Short:   "Install or upgrade a release, and prove that it works",
 		Example: "  installer apply -f release.yaml --name pipelines\n  installer apply -c installer.yaml",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context()) },
+		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context(), planFile) },
 	}
 	a.addInputFlags(command)
 	a.addPassFlags(command)
 	a.addRollbackFlag(command)
+	command.Flags().StringVar(&planFile, "plan", "", "file from plan --out; refuse to do anything that it does not")
 	return command
 }
 
-func (a *app) apply(ctx context.Context) error {
+func (a *app) apply(ctx context.Context, planFile string) (err error) {
+	var saved rollout.SavedPlan
+	// An empty value, as from --plan="$UNSET", must not apply what nobody has approved.
+	held := a.flags.Changed("plan")
+	if held {
+		if saved, err = readPlan(planFile); err != nil {
+			return err
+		}
+	}
 	installer, requests, err := a.prepare(ctx)
 	if err != nil {
 		return err
+	}
+	if held {
+		var outdated []*rollout.Result
+		if requests, outdated, err = installer.Approve(ctx, saved, requests); err != nil {
+			return err
+		} else if len(outdated) > 0 {
+			return a.conclude("applied", outdated...)
+		}
 	}
 	results := rollout.InOrder(ctx, requests, installer.Apply)
 	a.reportUnlisted(ctx, installer, requests)

@@ -2,32 +2,32 @@ package main
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
 func (a *app) planCommand() *cobra.Command {
-	var diff, exitOnChanges bool
+	var exitOnChanges bool
+	var file string
 	command := &cobra.Command{
 		Use:     "plan",
-		Short:   "Show what apply would do, by stage. Stores nothing",
-		Example: "  installer plan -f release.yaml --name pipelines --diff",
+		Short:   "Show what apply would do, by stage. Needs only the right to read",
+		Example: "  installer plan -f release.yaml --name pipelines --diff\n  installer plan -c installer.yaml -o markdown --out plan.json",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), diff, exitOnChanges) },
+		RunE:    func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), file, exitOnChanges) },
 	}
 	a.addInputFlags(command)
 	a.addPassFlags(command)
-	command.Flags().BoolVar(&diff, "diff", false, "show each changed field, with Secrets masked")
+	a.addDiffFlag(command)
 	command.Flags().BoolVar(&exitOnChanges, "exit-code", false, "exit with 3 if there are changes")
+	command.Flags().StringVar(&file, "out", "", "save the plan in this file, for apply --plan")
 	return command
 }
 
-func (a *app) plan(ctx context.Context, diff, exitOnChanges bool) error {
+func (a *app) plan(ctx context.Context, file string, exitOnChanges bool) error {
 	installer, requests, err := a.prepare(ctx)
 	if err != nil {
 		return err
@@ -37,14 +37,11 @@ func (a *app) plan(ctx context.Context, diff, exitOnChanges bool) error {
 		return err
 	}
 	a.reportUnlisted(ctx, installer, requests)
-	a.answer(func() { a.out.PlansJSON(previews, diff) }, func() { paragraphs(a.out, previews, func(preview *rollout.Preview) { a.out.Plan(preview, diff) }) })
-	switch {
-	case slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return !preview.Findings.OnlyLackRights() }):
-		return exitError{exitBadInput, errors.New("preflight found errors")}
-	case slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Findings.Has(check.Error) }):
-		return rollout.ErrLacksRights
-	case exitOnChanges && slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Plan.HasChanges() }):
+	if err = a.showPlans(previews...); err == nil && file != "" {
+		err = savePlan(ctx, installer, previews, file)
+	}
+	if err == nil && exitOnChanges && slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Plan.HasChanges() }) {
 		return exitError{code: exitProblem}
 	}
-	return nil
+	return err
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rbac"
 )
 
 func (a *app) rbacCommand() *cobra.Command {
 	var account string
+	var readOnly bool
 	command := &cobra.Command{
 		Use:     "rbac",
 		Short:   "Print the least roles that can install, upgrade and remove the releases. Needs no cluster",
@@ -21,6 +23,9 @@ func (a *app) rbacCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if readOnly && !a.flags.Changed("service-account") {
+				account = "planner" // Under the installer's own name, these roles would replace its roles.
+			}
 			state := requests[0].Options.StateNamespace
 			namespace, name, qualified := strings.Cut(account, "/")
 			if !qualified {
@@ -30,8 +35,13 @@ func (a *app) rbacCommand() *cobra.Command {
 				return badInput("--service-account must be NAME or NAMESPACE/NAME")
 			}
 			needs := rbac.NewNeeds(state)
+			var releases []plan.Release
 			for _, request := range requests {
 				needs.Add(request.Release, request.Options.CreateNamespace)
+				releases = append(releases, request.Release)
+			}
+			if readOnly {
+				needs = needs.ForReader(releases)
 			}
 			objects, err := needs.Roles(namespace, name)
 			if err == nil {
@@ -44,5 +54,6 @@ func (a *app) rbacCommand() *cobra.Command {
 	a.addOfflineFlags(command)
 	command.Flags().BoolVar(&a.request.Options.CreateNamespace, "create-namespace", false, "also allow creating namespaces that the release uses and does not ship")
 	command.Flags().StringVar(&account, "service-account", "installer", "NAME, in the state namespace, or NAMESPACE/NAME of the account to bind")
+	command.Flags().BoolVar(&readOnly, "read-only", false, "print the roles that can only read all that a plan needs, for the account planner")
 	return command
 }

@@ -41,6 +41,7 @@ version that is installed. With just a name, it uses that release's stored revis
 	}
 	a.addInputFlags(command)
 	a.addPreflightFlags(command)
+	a.addDryRunFlag(command)
 	command.Flags().StringVar(&search.webhook, "webhook", "", "the one webhook to repair, as the error names it")
 	command.Flags().BoolVar(&search.yes, "yes", false, "repair what was found without asking")
 	return command
@@ -54,7 +55,29 @@ func (a *app) repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return a.repairAll(ctx, installer, requests)
+}
+
+func (a *app) repairAll(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) error {
+	if a.review.dryRun {
+		return a.showRepairs(ctx, installer, requests)
+	}
 	return a.conclude("repaired", a.runRepairs(ctx, installer, requests)...)
+}
+
+func (a *app) showRepairs(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) error {
+	var previews []*rollout.Preview
+	for _, request := range requests {
+		preview, err := installer.PreviewRepair(ctx, request)
+		if err != nil {
+			return err
+		}
+		if !a.wantsJSON() {
+			preview.Plan.Release = a.redactor.Redact(titleOf(request.Release))
+		}
+		previews = append(previews, preview)
+	}
+	return a.showPlans(previews...)
 }
 
 func (a *app) repairStored(ctx context.Context) error {
@@ -63,7 +86,7 @@ func (a *app) repairStored(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return a.conclude("repaired", installer.Repair(ctx, request))
+		return a.repairAll(ctx, installer, []rollout.Request{request})
 	})
 }
 

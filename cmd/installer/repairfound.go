@@ -40,6 +40,9 @@ func (a *app) repairFound(ctx context.Context, search repairSearch) error {
 		return nil
 	}
 	requests, uncured := a.planRepairs(ctx, installer, servers)
+	if a.review.dryRun {
+		return cmp.Or(a.showRepairs(ctx, installer, requests), resultsError(uncured))
+	}
 	if len(requests) > 0 && !search.yes {
 		answer, err := a.ask(ctx, "Repair? [y/N]", "repair")
 		if err != nil {
@@ -128,7 +131,11 @@ func (a *app) planRepairs(
 		if server.Release != "" {
 			from = "the stored revision of release " + server.Release + ", from " + from
 		}
-		a.err.RepairPlan(from, preview)
+		if a.review.dryRun {
+			a.err.Line("\nSource: %s\n", a.redactor.Redact(from))
+		} else {
+			a.err.RepairPlan(from, preview)
+		}
 		requests = append(requests, request)
 	}
 	return requests, uncured

@@ -25,10 +25,14 @@ Repeating it finishes that same rollback; name a revision to go further back.`,
 				}
 			}
 			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
+				if a.review.dryRun {
+					return a.showPlan(installer.PreviewRollback(command.Context(), request, number))
+				}
 				return a.conclude("rolled back", installer.Rollback(command.Context(), request, number))
 			})
 		},
 	}
 	a.addPassFlags(command)
+	a.addDryRunFlag(command)
 	return command
 }

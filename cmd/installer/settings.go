@@ -68,7 +68,7 @@ func (a *app) fileSettings(installation *config.Installation, release config.Rel
 // readFlags completes a command's flags from their variables, and checks those that all commands have.
 func (a *app) readFlags(command *cobra.Command) error {
 	a.flags = command.Flags()
-	err := errors.Join(a.readVariables(), a.checkCommonFlags())
+	err := errors.Join(a.readVariables(), a.checkCommonFlags(), a.readReviewFlags(command))
 	a.started = err == nil
 	return err
 }
@@ -98,8 +98,8 @@ func (a *app) isOverruled(flag string) bool {
 
 func (a *app) checkCommonFlags() error {
 	var errs []error
-	if a.output != "text" && a.output != "json" {
-		errs = append(errs, errors.New("--output must be text or json"))
+	if a.output != "text" && a.output != "json" && a.output != "markdown" {
+		errs = append(errs, errors.New("--output must be text or json, or for a plan markdown"))
 	}
 	if a.request.Timeout != 0 && a.request.Timeout < time.Millisecond {
 		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))

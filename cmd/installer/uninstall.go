@@ -17,6 +17,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withRelease(args[0], func(installer *rollout.Installer, request rollout.Request) error {
+				if a.review.dryRun {
+					return a.showPlan(installer.PreviewUninstall(command.Context(), request))
+				}
 				if request.Options.Purge {
 					err := a.confirmPurge(command.Context(), installer, request, yes)
 					// Nobody was asked, so a release that appears meanwhile must not be touched.
@@ -31,6 +34,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	command.Flags().BoolVar(&a.request.Options.Purge, "purge", false, "also delete CRDs, all their resources, Namespaces and volumes")
 	command.Flags().BoolVar(&a.request.NoHooks, "no-hooks", false, "leave out the release's pre-delete and post-delete hooks")
 	command.Flags().BoolVar(&yes, "yes", false, "purge without asking")
+	a.addDryRunFlag(command)
 	return command
 }
 

@@ -37,6 +37,7 @@ type Webhook struct {
 
 type behaviour struct {
 	judge      func(*admissionv1.AdmissionRequest) string
+	patch      string
 	hang, down bool
 }
 
@@ -88,6 +89,11 @@ func (h *Webhook) Judge(judge func(*admissionv1.AdmissionRequest) (denial string
 	h.set(behaviour{judge: judge})
 }
 
+// Mutate allows every request, with a JSON patch.
+func (h *Webhook) Mutate(patch string) {
+	h.set(behaviour{judge: func(*admissionv1.AdmissionRequest) string { return "" }, patch: patch})
+}
+
 // Hang takes requests and never answers them.
 func (h *Webhook) Hang() { h.set(behaviour{hang: true}) }
 
@@ -135,6 +141,9 @@ func (h *Webhook) review(w http.ResponseWriter, r *http.Request) {
 	denial := behave.judge(review.Request)
 	response := &admissionv1.AdmissionResponse{
 		UID: review.Request.UID, Allowed: denial == "", Result: &metav1.Status{Message: denial},
+	}
+	if behave.patch != "" {
+		response.Patch, response.PatchType = []byte(behave.patch), new(admissionv1.PatchTypeJSONPatch)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response})

@@ -96,6 +96,16 @@ func (r *release) exits(code int, line string) string {
 	return r.run(code, line, r.connect(r.config))
 }
 
+// addsOnlyTheSummary is writesNothing for state from before there was a summary ConfigMap.
+func (r *release) addsOnlyTheSummary(line string) {
+	r.Helper()
+	config, writes := r.RecordWrites(r.config)
+	r.run(0, line, r.connect(config))
+	if all := writes(); len(all) > 1 || (len(all) == 1 && !(strings.HasPrefix(all[0], "POST ") && strings.HasSuffix(all[0], "/configmaps"))) {
+		r.Errorf("installer %s wrote:\n%s", line, strings.Join(all, "\n"))
+	}
+}
+
 // writesNothing fails the test unless the command succeeds and no write of it reaches the server.
 func (r *release) writesNothing(line string) {
 	r.Helper()

@@ -155,6 +155,7 @@ func (r *release) wantSettled(input string, want live) {
 	r.wantEqual("the live release", r.live(), want)
 	r.wantArmed()
 	r.writesNothing("plan --exit-code" + input)
+	r.addsOnlyTheSummary("apply" + input)
 	r.writesNothing("apply" + input)
 	status := r.status(0)
 	r.wantEqual("drift", len(status.Drift), 0)

@@ -308,6 +308,30 @@ func TestPortGoesToItsNewHolder(t *testing.T) {
 	}
 }
 
+func TestWhatAMutatingWebhookRewritesIsReportedOnce(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	server.Mutate(`[{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": "mirrored"},
+		{"op": "add", "path": "/spec/template/spec/volumes", "value": [{"name": "injected", "emptyDir": {}}]}]`)
+	e.Create(server.Service())
+	e.Create(strings.NewReplacer("Validating", "Mutating", "configmaps", "deployments", `[""]`, "[apps]").Replace(server.Guard()))
+	document := deployment("", "")
+	e.Eventually("the webhook is called", func() bool {
+		o := e.Object(document)
+		o.SetNamespace(e.Name)
+		return e.Client.Create(e.Context(), o, client.DryRunAll) == nil && strings.Contains(fmt.Sprint(o), "mirrored")
+	})
+	if result := e.apply(document); !slices.Contains(codesOf(result), check.FieldNotApplied) {
+		t.Errorf("findings: %v", result.Findings)
+	}
+	preview, err := e.installer.Preview(t.Context(), e.request(e.Name, document))
+	e.Check(err)
+	added := preview.Analysis.Additions()
+	if preview.Plan.HasChanges() || preview.Findings.Has(check.Warning) || len(added) != 1 || added[0].Path != "spec.template.spec.volumes[injected]" {
+		t.Errorf("the next plan has %v and the additions %v", preview.Findings, added)
+	}
+}
+
 func TestFieldThatTheServerDropsIsReported(t *testing.T) {
 	e := begin(t)
 	// The field is behind a feature gate that is off.

@@ -110,6 +110,11 @@ func TestTektonUpgradeAndRollback(t *testing.T) {
 		kit.Equal(e, "the hand edit", e.Field(flags, "data", "enable-api-fields"), "alpha")
 	}
 
+	comment := installer(e, "plan", current, "-o", "markdown").Exits(0, "v1.9.1 → v1.15.0", "**New rights**", "descriptions changed").Stdout()
+	if head, _, _ := strings.Cut(comment, "<details>"); strings.Count(head, "\n") > 40 || len(comment) >= 60_000 {
+		t.Errorf("the comment has %d characters, and before its folds:\n%s", len(comment), head)
+	}
+
 	var created, retried atomic.Int32
 	stop := e.Repeat(100*time.Millisecond, func() {
 		if created.Add(1); e.Try(task("generateName: client-")) != nil {

@@ -16,29 +16,36 @@ import (
 
 // Try sends a step's trial once. It passes over refusals that will be gone by the time of the real write.
 func Try(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
-	err := sendTrial(ctx, client, manager, step)
-	if (cluster.IsAllocated(err) && webhook.DeniedBy(err) == "") || (step.Trial.Rejudged && isJudgement(err)) {
-		return nil
+	if err := SendTrial(ctx, client, manager, step); !Passing(step, err) {
+		return err
 	}
-	return err
+	return nil
 }
 
-func sendTrial(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
+// Passing reports whether the refusal of a trial may be gone by the time of the real write.
+func Passing(step plan.Step, err error) bool {
+	if err == nil || webhook.DeniedBy(err) != "" {
+		return false
+	}
+	return cluster.IsAllocated(err) || apierrors.IsNotFound(err) || (step.Trial.Rejudged && isJudgement(err)) ||
+		(step.Trial.AsNew && ((apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) ||
+			plan.NamesHolder(err.Error(), step.Trial.Object.GetName())))
+}
+
+// SendTrial returns the server's answer to a step's trial.
+func SendTrial(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
 	o := step.Trial.Object
 	objects := client.In(step.Resource, o.GetNamespace())
 	if !step.Trial.AsNew {
 		options := metav1.ApplyOptions{FieldManager: manager, Force: true, DryRun: cluster.DryRun}
 		_, err := objects.Apply(ctx, o.GetName(), o, options)
-		return ignoreNotFound(err)
+		return err
 	}
 	// The server validates a create before it looks for the name.
 	_, err := objects.Create(ctx, o, metav1.CreateOptions{
 		FieldManager: manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
 	})
-	passing := apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) ||
-		(apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) ||
-		(err != nil && plan.NamesHolder(err.Error(), o.GetName()))
-	if passing && webhook.DeniedBy(err) == "" {
+	if apierrors.IsAlreadyExists(err) && webhook.DeniedBy(err) == "" {
 		return nil
 	}
 	return err

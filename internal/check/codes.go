@@ -36,6 +36,7 @@ const (
 	OwnedElsewhere          Code = "owned-elsewhere"
 	PDBBlocksDrain          Code = "pdb-blocks-drain"
 	PermissionDenied        Code = "permission-denied"
+	PlanOutdated            Code = "plan-outdated"
 	RolloutManual           Code = "rollout-manual"
 	StateDamaged            Code = "state-damaged"
 	StateRebuilt            Code = "state-rebuilt"
@@ -58,7 +59,7 @@ var Codes = []Code{
 	CRDInvalidatesObjects, CRDScopeChanged, DuplicateEntry, FieldNotApplied, FinalizerOrphaned, GateLeft,
 	HPAMissingRequests, HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon,
 	NamespaceMissing, NotChecked, NothingToRepair, NotInstalled, ObjectNearLimit, ObjectTooLarge, OldWebhookDenies,
-	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
+	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, PlanOutdated, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
 	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
 	WebhookSingleReplica, WebhookUnreachable, CertificateExpiring, CertificateMismatch, GateStripped, VersionMismatch,
 }

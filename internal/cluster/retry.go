@@ -115,6 +115,12 @@ func IsInvalid(err error) bool {
 		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || Mentions(err, "failed to create typed patch object"))
 }
 
+// LacksRight reports whether the user may not make a request at all, as against one that admission refused.
+func LacksRight(err error) bool {
+	return apierrors.IsForbidden(err) && webhook.DeniedBy(err) == "" &&
+		((Mentions(err, " cannot ") && Mentions(err, ` resource "`)) || Mentions(err, "attempting to grant RBAC", "must have cluster-admin"))
+}
+
 // IsPolicyDenial reports whether an admission policy refused a request. The server calls that invalid too.
 func IsPolicyDenial(err error) bool { return Mentions(err, "ValidatingAdmissionPolicy") }
 

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,7 +20,7 @@ import (
 )
 
 // readServers reads what lies around the release's workloads: endpoints, pods, autoscalers and storage classes.
-func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
+func (r *reader) readServers(ctx context.Context, group reads) {
 	// The goroutines below add to the snapshot, so decide on a copy.
 	live := maps.Clone(r.snapshot.Live)
 	withPods, withWorkloads := map[string]bool{}, map[string]bool{}
@@ -49,11 +48,7 @@ func (r *reader) readServers(ctx context.Context, group *errgroup.Group) {
 		group.Go(func() error { return r.readBudgets(ctx, namespace) })
 	}
 	for secret := range r.secretsMadeByJobs() {
-		group.Go(func() error {
-			o, err := r.Get(ctx, Secrets, secret)
-			r.keep(o)
-			return err
-		})
+		group.Go(func() error { return r.readEach(ctx, Secrets, []object.Ref{secret}) })
 	}
 	if slices.ContainsFunc(r.Desired, func(d plan.Desired) bool {
 		return d.Ref.Is(object.VolumeClaim) && !health.Of(live[d.Ref]).Ready()
@@ -102,7 +97,9 @@ func (r *reader) readService(ctx context.Context, ref object.Ref, service *objec
 		return nil
 	}
 	endpoints, err := r.Endpoints(ctx, ref)
-	r.update(func(s *plan.Snapshot) { s.Endpoints[ref] = endpoints })
+	if err == nil {
+		r.update(func(s *plan.Snapshot) { s.Endpoints[ref] = endpoints })
+	}
 	return err
 }
 
@@ -155,7 +152,7 @@ func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 }
 
 // readDependents finds what the garbage collector would delete along with an object of the release.
-func (r *reader) readDependents(ctx context.Context, group *errgroup.Group) {
+func (r *reader) readDependents(ctx context.Context, group reads) {
 	if !r.MayDelete {
 		return
 	}

@@ -30,6 +30,9 @@ type Query struct {
 	MayDelete bool
 	// WillDelete extends that to users' custom resources, of which there can be very many.
 	WillDelete bool
+	// Partial goes on without what the user may not read, and notes that in the snapshot.
+	Partial        bool
+	StateNamespace string
 }
 
 // Snapshot reads what a plan needs, with about one request for each kind.
@@ -38,24 +41,26 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		APIs: query.APIs, Live: map[object.Ref]*object.Object{}, Unreadable: map[object.Ref]string{},
 		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 		Budgets: map[string][]*object.Object{}, Served: map[webhook.Address][]webhook.Served{},
+		Unseen: map[object.Ref]bool{},
 	}}
 	wanted := r.wanted()
 	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down, and can be owners.
-	for _, phase := range []func(context.Context, *errgroup.Group){
-		func(ctx context.Context, group *errgroup.Group) {
+	for _, phase := range []func(context.Context, reads){
+		func(ctx context.Context, group reads) {
 			r.readClusterWide(ctx, group)
 			r.readKinds(ctx, group, wanted, true)
 		},
 		r.readServers,
-		func(ctx context.Context, group *errgroup.Group) { r.readKinds(ctx, group, wanted, false) },
+		func(ctx context.Context, group reads) { r.readKinds(ctx, group, wanted, false) },
 		r.readDependents,
 	} {
 		group, groupCtx := errgroup.WithContext(ctx)
-		phase(groupCtx, group)
+		phase(groupCtx, reads{group, r})
 		if err := group.Wait(); err != nil {
 			return plan.Snapshot{}, err
 		}
 	}
+	r.settleGaps()
 	slices.SortFunc(r.snapshot.Webhooks, func(a, b webhook.Webhook) int { return a.Compare(b.ID) })
 	slices.SortFunc(r.snapshot.Dependents, func(a, b *object.Object) int { return object.RefOf(a).Compare(object.RefOf(b)) })
 	return r.snapshot, nil
@@ -111,10 +116,11 @@ func (r *reader) wanted() map[plan.Resource][]object.Ref {
 	return wanted
 }
 
-func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
+func (r *reader) readClusterWide(ctx context.Context, group reads) {
 	group.Go(func() error {
 		namespaces, err := r.List(ctx, Namespaces, "", "")
 		r.keep(namespaces...)
+		r.assumeNamespaces(err)
 		r.update(func(s *plan.Snapshot) {
 			for _, namespace := range namespaces {
 				if namespace.GetDeletionTimestamp() == nil || slices.Contains(plan.Namespaces(r.Desired), namespace.GetName()) {
@@ -127,6 +133,7 @@ func (r *reader) readClusterWide(ctx context.Context, group *errgroup.Group) {
 	group.Go(func() error {
 		configurations, err := r.WebhookConfigurations(ctx)
 		r.keep(configurations...)
+		r.noteUnlisted(err, object.Ref.IsWebhookConfiguration)
 		r.update(func(s *plan.Snapshot) { s.Webhooks = webhook.Webhooks(configurations...) })
 		return err
 	})
@@ -177,7 +184,7 @@ func ConfigurationResource(ref object.Ref) plan.Resource {
 	return Validating
 }
 
-func (r *reader) readKinds(ctx context.Context, group *errgroup.Group, wanted map[plan.Resource][]object.Ref, builtIn bool) {
+func (r *reader) readKinds(ctx context.Context, group reads, wanted map[plan.Resource][]object.Ref, builtIn bool) {
 	for resource, refs := range wanted {
 		switch {
 		case refs[0].IsBuiltIn() != builtIn:
@@ -193,6 +200,9 @@ func (r *reader) readKinds(ctx context.Context, group *errgroup.Group, wanted ma
 
 func (r *reader) readKind(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
 	found, err := r.GetAll(ctx, resource, refs, r.Release)
+	if r.passesOver(err) {
+		return r.readEach(ctx, resource, refs)
+	}
 	r.keep(slices.Collect(maps.Values(found))...)
 	return err
 }

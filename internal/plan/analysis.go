@@ -126,7 +126,7 @@ func (a *Analysis) Target(ref object.Ref) *Target { return a.targets[ref] }
 // Unchanged counts the objects that need no write.
 func (a *Analysis) Unchanged() (count int) {
 	for _, t := range a.Targets {
-		if t.Action == "" {
+		if t.Action == "" && !a.Snapshot.Unseen[t.Ref] {
 			count++
 		}
 	}

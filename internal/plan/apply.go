@@ -39,16 +39,17 @@ func Apply(input Input) (*Plan, *Analysis) {
 	a.conclude()
 
 	p := layOut(a)
+	dropUnseenSteps(p, a)
 	history := a.History
 	p.Stores = p.Stores || history.Unsettled || len(a.forgotten) > 0 ||
 		history.Installed != a.Digest || history.InstalledRules != RulesDigest(a.Release) ||
-		slices.ContainsFunc(a.Targets, func(t *Target) bool { return t.AwaitJob })
+		slices.ContainsFunc(a.Targets, func(t *Target) bool { return t.AwaitJob || t.onlyIgnoredChanged })
 	return finish(p, a, applyRecord), a
 }
 
 // decideApply chooses the action for one object, and what is sent for it.
 func decideApply(a *Analysis, t *Target) {
-	if t.postponeIfUnknown(a.Snapshot) || t.shareIfOthers() {
+	if a.Snapshot.Unseen[t.Ref] || t.postponeIfUnknown(a.Snapshot) || t.shareIfOthers() {
 		t.Adopting = false
 		return
 	}

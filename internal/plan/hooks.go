@@ -95,7 +95,9 @@ func decideHooks(a *Analysis) {
 		return
 	}
 	if a.hookRun = hookRunOfApply(a); a.hookRun.Finished {
-		rerunForCertificate(a)
+		if len(a.Snapshot.Unseen) == 0 {
+			rerunForCertificate(a)
+		}
 		return
 	}
 	post := a.hooksIn(a.hookRun.Event.Post(), PostInstall)

@@ -83,6 +83,10 @@ type Snapshot struct {
 	Live map[object.Ref]*object.Object
 	// Unreadable holds objects whose existence is unknown, with the reason.
 	Unreadable map[object.Ref]string
+	// Unseen holds the objects that the user may not read, and Gaps the refusals of other reads.
+	// Only a plan that is never run has any.
+	Unseen     map[object.Ref]bool
+	Gaps       []string
 	Namespaces map[string]labels.Set
 	// Webhooks holds every admission webhook in the cluster.
 	Webhooks []webhook.Webhook
@@ -148,6 +152,8 @@ type History struct {
 	Proofs Proofs
 	// Previous holds the installed revision's objects.
 	Previous map[object.Ref]*object.Object
+	// Guessed means that the user may not read the record, and that GuessHistory has made this.
+	Guessed bool
 	// Unsettled means that the last pass failed or was killed.
 	Unsettled bool
 	// Killed means that it never recorded its end.

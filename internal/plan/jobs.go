@@ -58,7 +58,7 @@ func (t *Target) awaitJob() {
 
 // lostCertificate says what a webhook's server lacks that an early Job may have made, or returns "".
 func lostCertificate(a *Analysis, job *Target) string {
-	if !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
+	if len(a.Snapshot.Unseen) > 0 || !job.Stage.Before(Endpoints) || (job.Live != nil && !health.JobEnded(job.Live)) {
 		return ""
 	}
 	// What a revision adds was never the Job's work, unless the Job names it.

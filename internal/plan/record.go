@@ -44,7 +44,7 @@ func applyRecord(a *Analysis) *Record {
 	for _, t := range a.Targets {
 		switch {
 		case !t.isRecordable():
-		case t.Shared, t.ranElsewhere():
+		case t.Shared, t.ranElsewhere(), t.onlyIgnoredChanged && t.Action == "":
 			record.Inventory = append(record.Inventory, Entry{Ref: t.Ref, Digest: t.Digest})
 		case !t.listed, t.writes() && (!t.Ref.Is(object.Job) || t.AwaitJob):
 			record.Inventory = append(record.Inventory, t.pendingEntry())

@@ -87,6 +87,17 @@ func rollForCertificate(a *Analysis, server *Server) {
 	}
 }
 
+// WhyPodsRoll says why the run makes a workload's controller replace its pods, or returns "".
+func (t *Target) WhyPodsRoll() string {
+	switch {
+	case t.certificate != "":
+		return "onto the new certificate"
+	case t.Ref.KeepsPodsRunning() && (t.Action == Update || t.Action == Adopt) && t.changes("spec.template"):
+		return "its pod template changes"
+	}
+	return ""
+}
+
 func rollSteps(a *Analysis) (steps []Step) {
 	for _, t := range a.Targets {
 		if t.certificate != "" {

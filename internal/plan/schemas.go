@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -48,7 +47,7 @@ func (a *Analysis) SchemaChanges(crd *Target) []SchemaChange {
 		}
 		takesOver := resource == DefinedResources(next)[0] && !servesAll(next, DefinedResources(crd.Live))
 		if resource.Version != StorageVersion(crd.Live) && (len(rewritten) > 0 || takesOver) {
-			changes = append(changes, crd.schemaChange(StorageVersion(crd.Live), schemaOf(next, resource.Version),
+			changes = append(changes, crd.schemaChange(StorageVersion(crd.Live), SchemaOf(next, resource.Version),
 				func(live *object.Object) bool {
 					return rewritten[object.RefOf(live)] || (takesOver && !servesAll(next, writtenThrough(live, crd.Live)))
 				})...)
@@ -106,9 +105,9 @@ func (t *Target) changedSchemas() (changes []SchemaChange) {
 		// A migration rewrites every object under the live CRD, so afterwards one version is stored.
 		version := t.migrationVersion()
 		if !convertsByWebhook(t.Live) && version != oldStorage {
-			changes = t.schemaChange(oldStorage, schemaOf(t.Live, version), all)
+			changes = t.schemaChange(oldStorage, SchemaOf(t.Live, version), all)
 		}
-		if schemaOf(t.Live, version).OpenAPI != nil {
+		if SchemaOf(t.Live, version).OpenAPI != nil {
 			oldStorage = version
 		}
 		stored = []string{version}
@@ -116,7 +115,7 @@ func (t *Target) changedSchemas() (changes []SchemaChange) {
 	for _, entry := range object.Maps(t.Live.Object, "spec", "versions") {
 		version := object.String(entry, "name")
 		if slices.Contains(stored, version) || object.Bool(entry, "served") {
-			changes = append(changes, t.schemaChange(version, schemaOf(next, version), func(live *object.Object) bool {
+			changes = append(changes, t.schemaChange(version, SchemaOf(next, version), func(live *object.Object) bool {
 				// Objects pass through a version that stores nothing only when someone writes them in it.
 				return slices.Contains(stored, version) || version == storage ||
 					slices.Contains(writtenThrough(live, t.Live), t.resourceShowing(version))
@@ -125,18 +124,18 @@ func (t *Target) changedSchemas() (changes []SchemaChange) {
 	}
 	// Without a webhook, the next write stores an object's fields as they are under the new storage version.
 	if storage != oldStorage && !t.willConvertByWebhook() {
-		changes = append(changes, t.schemaChange(oldStorage, schemaOf(next, storage), all)...)
+		changes = append(changes, t.schemaChange(oldStorage, SchemaOf(next, storage), all)...)
 	}
 	return changes
 }
 
 // schemaChange returns the step from a version of the live CRD to a schema, or none if that can drop nothing.
 func (t *Target) schemaChange(from string, to Schema, reaches func(*object.Object) bool) []SchemaChange {
-	change := SchemaChange{Read: t.resourceShowing(from), Old: schemaOf(t.Live, from), New: to, Reaches: reaches}
+	change := SchemaChange{Read: t.resourceShowing(from), Old: SchemaOf(t.Live, from), New: to, Reaches: reaches}
 	if to.OpenAPI == nil || change.Old.equal(to) {
 		return nil
 	}
-	change.Partial = change.Read.Version != from && !change.Old.equal(schemaOf(t.Live, change.Read.Version))
+	change.Partial = change.Read.Version != from && !change.Old.equal(SchemaOf(t.Live, change.Read.Version))
 	return []SchemaChange{change}
 }
 
@@ -172,7 +171,8 @@ func (s Snapshot) NeedsDeadConversion(crd *object.Object, version string) bool {
 	return converts && s.LacksEndpoints(service) && !slices.Equal(stored, []string{version})
 }
 
-func schemaOf(crd *object.Object, version string) Schema {
+// SchemaOf returns one version of a CRD.
+func SchemaOf(crd *object.Object, version string) Schema {
 	return Schema{
 		Version: version, KeepsUnknown: object.Bool(crd.Object, "spec", "preserveUnknownFields"),
 		OpenAPI: object.Map(object.Named(crd.Object, version, "spec", "versions"), "schema", "openAPIV3Schema"),
@@ -185,9 +185,7 @@ func (s Schema) equal(other Schema) bool {
 
 // sameButForProse ignores descriptions, which change in most releases and judge nothing.
 func sameButForProse(a, b map[string]any) bool {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range keysOfBoth(a, b) {
 		left, right := object.Map(a, key), object.Map(b, key)
 		switch {
 		case left != nil && right != nil:

@@ -43,6 +43,10 @@ type Target struct {
 	// entry is the object's place in the inventory, if it is listed.
 	entry  Entry
 	listed bool
+	// guessed means that entry is not the record's.
+	guessed bool
+	// onlyIgnoredChanged means that the release changes nothing of the object but fields that it leaves to others.
+	onlyIgnoredChanged bool
 	// previous is the object in the last revision that succeeded, or nil.
 	previous   *object.Object
 	autoscaler *object.Object
@@ -95,7 +99,7 @@ const missing = "missing"
 func newTarget(d Desired, input Input, manager string) *Target {
 	t := &Target{
 		Desired: d, Live: input.Snapshot.Live[d.Ref], Final: d.Object,
-		release: input.Release.Name, manager: manager, previous: input.History.Previous[d.Ref],
+		release: input.Release.Name, manager: manager, previous: input.History.Previous[d.Ref], guessed: input.History.Guessed,
 	}
 	t.entry, t.listed = input.History.Inventory[d.Ref]
 	for _, edit := range input.History.Carried {

@@ -49,7 +49,8 @@ func twinSteps(a *Analysis) (needed, possible []Step) {
 		}
 		step := a.step(Twin, hook.TwinID().Configuration, "to prove "+hook.Name+", which fails open; it is deleted after the probe")
 		step.Gate = &Gate{Webhook: hook}
-		if server := a.serverOf(hook); !hook.InService() || a.Snapshot.Answers[hook.ID].NeedsTwin || (server != nil && server.Changing) {
+		unproven := a.Snapshot.Answers[hook.ID].NeedsTwin && !a.History.Guessed
+		if server := a.serverOf(hook); !hook.InService() || unproven || (server != nil && server.Changing) {
 			needed = append(needed, step)
 		} else {
 			possible = append(possible, step)

@@ -11,13 +11,17 @@ import (
 
 // decideUpdate chooses the action for an object that exists. Drift in a contested field causes no write.
 func (t *Target) decideUpdate(contested []string) {
-	if !t.Adopting && t.entry.Digest == t.Digest {
+	t.onlyIgnoredChanged = t.changesOnlyIgnored()
+	unchanged := t.entry.Digest == t.Digest || t.onlyIgnoredChanged
+	if !t.Adopting && unchanged {
 		t.Drift = slices.DeleteFunc(t.drift(), func(field string) bool { return slices.Contains(contested, field) })
 	}
 	switch {
 	case t.Adopting:
 		t.Action, t.Reason = Adopt, whyAdopted(t.Live)
-	case t.entry.Digest != t.Digest && t.entry.Digest != "":
+	case t.entry.Digest == unknownDigest:
+		t.Action, t.Reason = Update, withFields("differs from the release", changedPaths(t.Changes()))
+	case !unchanged && t.entry.Digest != "":
 		t.Action, t.Reason = Update, withFields("changed in the release", changedPaths(t.Changes()))
 	case len(t.Drift) > 0:
 		t.Action, t.Reason = Update, withFields("drifted", t.Drift)
@@ -26,15 +30,26 @@ func (t *Target) decideUpdate(contested []string) {
 	}
 }
 
+// changesOnlyIgnored compares with the last revision, if that is what was last applied, under the same ignored paths.
+func (t *Target) changesOnlyIgnored() bool {
+	return len(t.Rules.Ignored) > 0 && t.previous != nil && !t.entry.Pending && t.entry.Digest != t.Digest &&
+		t.entry.Digest == object.Digest(t.previous)+ignoredDigest(t.Desired) &&
+		object.Digest(t.withoutIgnored(t.previous)) == object.Digest(t.withoutIgnored(t.Object))
+}
+
+func (t *Target) withoutIgnored(o *object.Object) *object.Object {
+	if len(t.Rules.Ignored) > 0 {
+		o = o.DeepCopy()
+	}
+	for _, pointer := range slices.Backward(t.Rules.Ignored) {
+		pointer.Remove(o.Object)
+	}
+	return o
+}
+
 // drift lists what someone changed. Data is compared by value, since equal edits are no drift.
 func (t *Target) drift() []string {
-	sent := t.Send
-	if len(t.Rules.Ignored) > 0 {
-		sent = sent.DeepCopy()
-		for _, pointer := range slices.Backward(t.Rules.Ignored) {
-			pointer.Remove(sent.Object)
-		}
-	}
+	sent := t.withoutIgnored(t.Send)
 	var drifted []string
 	if t.Ref.Is(object.ConfigMap, object.Secret) {
 		sent = &object.Object{Object: maps.Clone(sent.Object)}
@@ -55,10 +70,15 @@ func (t *Target) Changes() []object.Change {
 		return nil
 	}
 	changes := object.Compare(t.Send.Object, t.Live.Object)
+	if t.guessed && !t.Adopting {
+		for _, path := range t.droppedFields() {
+			changes = append(changes, object.Change{Path: path.String(), From: path.In(t.Live)})
+		}
+	}
 	if t.previous == nil {
 		return changes
 	}
-	for _, dropped := range object.Compare(t.previous.Object, t.Object.Object) {
+	for _, dropped := range object.Compare(t.withoutIgnored(t.previous).Object, t.withoutIgnored(t.Object).Object) {
 		kept := slices.ContainsFunc(t.Edits, func(edit Edit) bool { return edit.Field+"."+edit.Key == dropped.Path })
 		if dropped.From == nil && !kept {
 			changes = append(changes, object.Change{Path: dropped.Path, From: dropped.To})

@@ -1,6 +1,7 @@
 package rbac
 
 import (
+	"slices"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -61,6 +62,18 @@ func Needed(p *plan.Plan, stateNamespace string) map[Permission][]string {
 	need(object.NewRef(object.Secret, stateNamespace, ""), "", "create", "update")
 	return needed
 }
+
+// LacksAllWrites reports whether a user who lacks these permissions may make none of a plan's writes.
+func LacksAllWrites(p *plan.Plan, stateNamespace string, lacking []Permission) bool {
+	for permission := range Needed(p, stateNamespace) {
+		if !isRead(permission.Verb) && !slices.Contains(lacking, permission) {
+			return false
+		}
+	}
+	return true
+}
+
+func isRead(verb string) bool { return verb == "get" || verb == "list" }
 
 // ToGrant returns the permission with which a user may write a role or a binding without holding
 // what it grants, and the role in question. It is false for any other object.

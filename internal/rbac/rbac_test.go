@@ -33,8 +33,30 @@ func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
 		}
 	}
 	const all = " [create delete get list patch update watch] []"
-	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[clusterroles] [bind] [view]", "state[secrets]" + all}
+	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[clusterroles] [bind] [view]",
+		"state[configmaps] [create delete get update] []", "state[secrets]" + all}
 	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestReaderGetsNoSecretsOfOthers(t *testing.T) {
+	decoded, err := render.Decode("f", []byte(`[{apiVersion: v1, kind: Namespace, metadata: {name: own}},
+		{apiVersion: v1, kind: Secret, metadata: {namespace: own, name: a}}, {apiVersion: v1, kind: Secret, metadata: {namespace: apps, name: b}},
+		{apiVersion: v1, kind: Service, metadata: {namespace: own, name: a}, spec: {ports: [{port: 443}]}}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	release, needs := plan.Release{Documents: decoded.Documents}, NewNeeds("state")
+	needs.Add(release, false)
+	var got []string
+	for g := range needs.ForReader([]plan.Release{release}).grants {
+		if g.resource == "secrets" || !isRead(g.verb) || g.resource == "services/proxy" || g.resource == "pods/portforward" {
+			got = append(got, fmt.Sprint(g.verb, " ", g.resource, " ", g.namespace, "/", g.name))
+		}
+	}
+	slices.Sort(got)
+	if want := []string{"get secrets /a", "get secrets apps/", "get secrets state/", "list secrets apps/", "list secrets state/"}; !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }

@@ -24,6 +24,7 @@ type statusDocument struct {
 	Webhooks    []webhook.Status `json:"webhooks"`
 	Drift       []apply.Change   `json:"drift"`
 	Edits       []keptEdit       `json:"edits"`
+	Additions   []addition       `json:"additions"`
 	Findings    check.Findings   `json:"findings"`
 	LastRun     state.Outcome    `json:"lastRun"`
 	LastFailure *state.Outcome   `json:"lastFailure,omitempty"`
@@ -35,6 +36,7 @@ func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
 		Name: record.Name, Revision: record.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
 		Webhooks: orEmpty(status.Webhooks), Drift: orEmpty(status.Drift), Edits: p.keptEdits(status.Edits),
 		Findings: p.redacted(status.Findings), LastRun: record.Outcome, LastFailure: record.LastFailure,
+		Additions: p.additions(status.Additions),
 	}
 	if revision := record.Effective(); revision != nil {
 		document.Sources = orEmpty(revision.Sources)
@@ -73,6 +75,7 @@ func (p *Printer) Status(status *rollout.Status) {
 	}
 	p.printEdits(document.Edits)
 	p.printEditsAsConfig(status.Edits)
+	p.printAdditions(document.Additions)
 	p.Findings(status.Findings)
 	if failure := document.LastFailure; failure != nil {
 		p.Line("\nLast failure, %s:\n  %s", failure.Time.Format(time.RFC3339), indented(failure.Message, "  "))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
@@ -45,6 +46,8 @@ type chartRendering struct {
 	record   string
 	helm     plan.Helm
 	takeOver *render.TakeOver
+	// unseen is what a review's user may not look up.
+	unseen map[object.Ref]error
 }
 
 // Rendered returns the request with its chart's objects as they are in this cluster. It stores nothing.
@@ -72,7 +75,7 @@ func (i *Installer) RenderAll(ctx context.Context, requests []Request) ([]Reques
 		}
 		request.assumed = dependenciesOf(request, requests)
 		rendered, err := i.Rendered(ctx, request)
-		if len(request.assumed) > 0 {
+		if _, unseen := errors.AsType[unseenValues](err); unseen || len(request.assumed) > 0 {
 			rendered.assumed, rendered.rendering = nil, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("release %s: %w", request.Release.Name, err)
@@ -89,8 +92,11 @@ func (i *Installer) renderChart(
 		return request, nil
 	}
 	lookups := &chartLookups{Installer: i, apis: apis, assumed: request.assumed}
+	if request.Reviews {
+		lookups.unseen = map[object.Ref]error{}
+	}
 	cluster := render.Cluster{
-		Version: version, Now: time.Now(), Installed: record.Current != 0, NextRevision: 1,
+		Version: version, Now: time.Now(), Installed: record.Current != 0, NextRevision: max(record.Current, 1),
 		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
 		},
@@ -109,6 +115,11 @@ func (i *Installer) renderChart(
 	}
 	cluster.Helm = helm
 	loaded, err := request.Chart.Render(ctx, cluster)
+	for _, from := range request.Chart.ValuesFrom() {
+		if refusal := lookups.unseen[from]; refusal != nil {
+			return request, unseenValues{refusal}
+		}
+	}
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return request, failure
 	} else if err != nil {
@@ -120,7 +131,7 @@ func (i *Installer) renderChart(
 		}
 	}
 	request = request.With(loaded)
-	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver}
+	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver, unseen: lookups.unseen}
 	request.noteHelm(helmRecord, apis)
 	return request, nil
 }
@@ -170,6 +181,8 @@ type chartLookups struct {
 	apis    plan.APIs
 	assumed []plan.Release
 	failure error
+	// unseen, unless it is nil, collects the reads that the user may not make. They find nothing.
+	unseen map[object.Ref]error
 }
 
 func (l *chartLookups) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (map[string]any, error) {
@@ -180,8 +193,12 @@ func (l *chartLookups) lookup(ctx context.Context, kind schema.GroupVersionKind,
 	if !served || (resource.Namespaced && namespace == "" && name != "") {
 		return map[string]any{}, nil
 	}
-	fields, err := l.read(ctx, resource, object.NewRef(kind.GroupKind(), namespace, name))
-	if err != nil {
+	ref := object.NewRef(kind.GroupKind(), namespace, name)
+	fields, err := l.read(ctx, resource, ref)
+	if l.unseen != nil && cluster.LacksRight(err) {
+		l.unseen[ref] = err
+		return map[string]any{}, nil
+	} else if err != nil {
 		l.failure = fmt.Errorf("reading what the chart looks up: %w", err)
 	}
 	return fields, err

@@ -51,6 +51,11 @@ type Request struct {
 	// Planned, which may be nil, is given each plan before anything is written for it.
 	Planned func(*plan.Plan)
 
+	// Reviews is for a preview that people will read: it tries every write, and does without what the user may not read.
+	Reviews bool
+	// Approved, which may be nil, is a saved plan that the pass must not go beyond.
+	Approved *SavedRelease
+
 	// NoHooks leaves out the hooks of an uninstall.
 	NoHooks bool
 
@@ -122,7 +127,7 @@ func (i *Installer) Apply(ctx context.Context, request Request) *Result {
 	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
 	if upgradeFailed && request.RollbackOnFailure && !errors.Is(result.Err, state.ErrLockLost) {
 		p.progress.Notice("rolling back to revision %d", current)
-		request.RollbackOnFailure = false
+		request.RollbackOnFailure, request.Approved = false, nil
 		result.RolledBack = i.rollback(ctx, request, current)
 	}
 	return result

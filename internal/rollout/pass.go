@@ -104,6 +104,7 @@ func (p *pass) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	preview.Findings = append(preview.Findings, p.request.Approved.outdated(p.Installer, preview, p.recorder.Begun())...)
 	p.begin(preview)
 	if err := p.mayRun(); err != nil {
 		return err
@@ -235,5 +236,15 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 	if failed {
 		p.executor.ReportGates(ctx)
 	}
+	part(p.recorder.Begun() || (cause == nil && !p.request.ReadOnly), p.summarise)
 	return errors.Join(errs...)
+}
+
+// summarise never fails a pass: an older role lacks the right, and the next pass makes up for it.
+func (p *pass) summarise(ctx context.Context) error {
+	// A daemon would say the same on every pass.
+	if err := p.store.Summarise(ctx, p.preview.record); err != nil && (p.recorder.Begun() || !p.request.ByDaemon) {
+		p.progress.Notice("the release's summary ConfigMap is skipped: %v", err)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rbac"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -21,6 +23,8 @@ type Preview struct {
 	Plan     *plan.Plan
 	Analysis *plan.Analysis
 	Findings check.Findings
+	// Partial means that the user may not read all that the plan rests on.
+	Partial bool
 
 	// request has the objects of its chart.
 	request Request
@@ -29,6 +33,8 @@ type Preview struct {
 	journal state.Journal
 	// salvaged is the digest of the newest stored content, if the record's list of revisions is lost.
 	salvaged string
+	// recordUnseen means that the user may not read the records.
+	recordUnseen bool
 }
 
 // Preview reads the cluster and plans an apply.
@@ -47,7 +53,9 @@ func (i *Installer) PreviewRepair(ctx context.Context, request Request) (*Previe
 
 func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview, error) {
 	preview, input, err := i.read(ctx, request, mayDelete)
-	if err != nil {
+	if unseen, isUnseen := errors.AsType[unseenValues](err); isUnseen {
+		return unseen.preview(request), nil
+	} else if err != nil {
 		return nil, err
 	}
 	if input.Siblings, err = request.Siblings.shipped(ctx, i, input); err != nil {
@@ -90,14 +98,28 @@ func (i *Installer) planAndCheck(
 	findings, skipped := append(checker(preview.Analysis), findings...), request.Options.SkipChecks
 	findings = slices.Concat(findings, request.Findings, preview.damageFindings(request.Options.StateNamespace))
 	if preview.Plan.HasChanges() && !request.ReadOnly {
-		findings = append(findings, check.Denied(i.Client.Lacking(ctx, preview.Plan, preview.Analysis))...)
+		findings = append(findings, i.checkRights(ctx, preview)...)
 	}
+	unseen := check.Unseen(preview.Analysis)
+	findings, preview.Partial = append(findings, unseen...), len(unseen) > 0
 	if preview.Findings = findings.Finished(skipped); preview.Findings.Has(check.Error) || preview.Plan.Record == nil {
 		return nil
 	}
-	findings, err = i.tryWrites(ctx, preview)
+	if request.Reviews {
+		findings, err = i.reviewWrites(ctx, preview)
+	} else {
+		findings, err = i.tryWrites(ctx, preview)
+	}
 	preview.Findings = append(preview.Findings, findings...).Finished(skipped)
 	return err
+}
+
+func (i *Installer) checkRights(ctx context.Context, preview *Preview) check.Findings {
+	lacking := i.Client.Lacking(ctx, preview.Plan, preview.Analysis)
+	if preview.request.Reviews && rbac.LacksAllWrites(preview.Plan, preview.request.Options.StateNamespace, lacking) {
+		return check.Findings{check.MayOnlyRead()}
+	}
+	return check.Denied(lacking)
 }
 
 // tryWrites makes the plan's dry-runs now, so that a refusal comes before any write.

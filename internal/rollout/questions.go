@@ -107,7 +107,7 @@ func (q inquiry) ownedData(ctx context.Context) string {
 }
 
 func refusalOf(err error) plan.Reply {
-	if err == nil || webhook.Unanswered(err) != "" {
+	if err == nil || webhook.Unanswered(err) != "" || cluster.LacksRight(err) {
 		return plan.Reply{}
 	}
 	return plan.Reply{Refusal: err.Error()}

@@ -50,6 +50,7 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	query := cluster.Query{
 		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
 		Inventory: input.History.Inventory, MayDelete: deletes(input), WillDelete: willDelete(input),
+		Partial: request.Reviews, StateNamespace: request.Options.StateNamespace,
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -73,6 +74,7 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}
+	noteUnseen(&input, preview)
 	assumeNamespaces(input.Snapshot, request.assumed)
 	return preview, input, nil
 }
@@ -91,9 +93,8 @@ func (i *Installer) readRecords(
 		version, err = i.Client.Version(groupCtx)
 		return err
 	})
-	group.Go(func() (err error) {
-		preview.records, err = store.Records(groupCtx)
-		return err
+	group.Go(func() error {
+		return readRecordsOrSummary(groupCtx, store, request, preview)
 	})
 	if err := group.Wait(); err != nil {
 		return nil, apis, "", err

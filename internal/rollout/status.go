@@ -20,6 +20,8 @@ type Status struct {
 	// Drift lists the writes that would bring the current revision back.
 	Drift []apply.Change
 	Edits []plan.Edit
+	// Additions are what others have put into its workloads and roles.
+	Additions []plan.Addition
 	// Findings are those about certificates.
 	Findings check.Findings
 }
@@ -68,7 +70,7 @@ func (i *Installer) Status(ctx context.Context, request Request, record *state.R
 	a := preview.Analysis
 	status.Problems = append(status.Problems, a.Problems()...)
 	status.Webhooks, status.Edits, status.Drift = a.WebhookStatuses(), a.Edits(), driftOf(preview.Plan)
-	status.Findings = check.Certificates(a)
+	status.Findings, status.Additions = check.Certificates(a), a.Additions()
 	return status, nil
 }
 

@@ -75,23 +75,36 @@ func (i *Installer) Rollback(ctx context.Context, request Request, number int) *
 }
 
 func (i *Installer) rollback(ctx context.Context, request Request, number int) *Result {
-	failed := &Result{Release: request.Release.Name}
+	request, err := i.rollbackRequest(ctx, request, number)
+	if err != nil {
+		return &Result{Release: request.Release.Name, Err: err}
+	}
+	return i.Apply(ctx, request)
+}
+
+// PreviewRollback reads the cluster and plans a rollback.
+func (i *Installer) PreviewRollback(ctx context.Context, request Request, number int) (*Preview, error) {
+	request, err := i.rollbackRequest(ctx, request, number)
+	if err != nil {
+		return nil, err
+	}
+	return i.Preview(ctx, request)
+}
+
+func (i *Installer) rollbackRequest(ctx context.Context, request Request, number int) (Request, error) {
 	record, err := i.History(ctx, request)
 	if err != nil {
-		failed.Err = err
-		return failed
+		return request, err
 	}
 	revision, err := rollbackTarget(record, number)
-	if err == nil {
-		request, err = i.Stored(ctx, request, revision)
-	}
 	if err != nil {
-		failed.Err = err
-		return failed
+		return request, err
 	}
 	// A stored revision cannot have been cut off.
 	request.Options.AllowMassPrune, request.Options.Rollback, request.rollbackOf = true, true, revision.Number
-	return i.Apply(ctx, request)
+	stored, err := i.Stored(ctx, request, revision)
+	stored.Release.Name = request.Release.Name
+	return stored, err
 }
 
 func rollbackTarget(record *state.Record, number int) (*state.Revision, error) {

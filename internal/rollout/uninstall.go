@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -36,6 +37,22 @@ func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 	}
 	result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
 	return result
+}
+
+// PreviewUninstall reads the cluster and plans an uninstall.
+func (i *Installer) PreviewUninstall(ctx context.Context, request Request) (*Preview, error) {
+	ctx, limit := limitTime(ctx, request.Timeout)
+	defer limit.stop()
+	preview, err := i.previewUninstall(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if !isInstalled(preview.record) {
+		preview.Findings = append(preview.Findings, i.explainAbsence(ctx, request, preview))
+	}
+	unseen := check.Unseen(preview.Analysis)
+	preview.Findings, preview.Partial = append(preview.Findings, unseen...), len(unseen) > 0
+	return preview, nil
 }
 
 func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Preview, error) {

@@ -1,0 +1,63 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+const readOnlyRoles = "to check it, apply the roles that installer rbac --read-only prints"
+
+// Unseen lists what a plan could not read. It is neither a change nor known to be as it should.
+func Unseen(a *plan.Analysis) (findings Findings) {
+	if a.History.Guessed {
+		findings = append(findings, Finding{NotChecked, Warning, "Secret/" + a.Options.StateNamespace + "/staged-installer." + a.Release.Name,
+			"this user may not read the release's record, so the plan lacks what would be pruned, which hooks and finished Jobs " +
+				"would run again, and any change to values that a chart generates", readOnlyRoles})
+	}
+	byKind := map[string][]string{}
+	for _, ref := range object.SortedRefs(a.Snapshot.Unseen) {
+		byKind[ref.Kind] = append(byKind[ref.Kind], ref.String())
+	}
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		finding := Finding{NotChecked, Warning, kind, "this user may not read " + strings.Join(byKind[kind], ", "), readOnlyRoles}
+		if len(byKind[kind]) == 1 {
+			finding.Object, finding.Message = byKind[kind][0], "this user may not read it"
+		}
+		findings = append(findings, finding)
+	}
+	for _, gap := range a.Snapshot.Gaps {
+		findings = append(findings, Unread(gap))
+	}
+	return findings
+}
+
+// Unread is the finding for a read that the cluster has refused.
+func Unread(refusal string) Finding { return Finding{NotChecked, Warning, "", refusal, readOnlyRoles} }
+
+// MayOnlyRead takes the place of Denied for a user who may make none of a plan's writes, and so will not run it.
+func MayOnlyRead() Finding {
+	return Finding{NotChecked, Warning, "", "this user may only read, so the rights of whoever applies the plan were not checked",
+		"none; apply checks them before it writes"}
+}
+
+// Untried lists the writes that no dry-run has accepted. Forbidden means that the user may make none of them.
+func Untried(refs []object.Ref, forbidden bool) Findings {
+	if len(refs) == 0 {
+		return nil
+	}
+	finding := Finding{NotChecked, Note, "", "the cluster cannot judge them before the run", "none; the server has the last word when they are written"}
+	if forbidden {
+		finding.Severity, finding.Message = Warning, "a dry-run needs the right to write"
+	}
+	what := refs[0].String()
+	if len(refs) > 1 {
+		what += fmt.Sprintf(" and %d more", len(refs)-1)
+	}
+	finding.Message = what + ": checked against schemas at most, and not against policies, quotas or webhooks; " + finding.Message
+	return Findings{finding}
+}

@@ -1,0 +1,31 @@
+package plan
+
+import (
+	"fmt"
+	"testing"
+
+	"sigs.k8s.io/yaml"
+)
+
+func TestCRDSummaryTellsTighterFromLooser(t *testing.T) {
+	for _, test := range []struct{ old, next, tightened, changed string }{
+		{"{type: string}", "{type: integer}", "[type]", "[]"},
+		{"{enum: [a, b]}", "{enum: [a]}", "[enum]", "[]"},
+		{"{enum: [a]}", "{enum: [a, b]}", "[]", "[enum]"},
+		{"{required: [a]}", "{required: [b, a]}", "[requires [b]]", "[]"},
+		{"{required: [a, b]}", "{required: [a]}", "[]", "[required]"},
+		{"{minimum: 1, maximum: 5}", "{minimum: 1.5, maximum: 6}", "[minimum]", "[maximum]"},
+		{"{pattern: a}", "{maxLength: 3}", "[maxLength]", "[pattern]"},
+		{"{x-kubernetes-preserve-unknown-fields: true}", "{}", "[x-kubernetes-preserve-unknown-fields]", "[]"},
+		{"{}", "{x-kubernetes-validations: [{rule: self > 1}], default: 2}", "[x-kubernetes-validations]", "[default]"},
+		{"{description: a}", "{description: b, nullable: false}", "[]", "[]"},
+	} {
+		var old, next map[string]any
+		if yaml.Unmarshal([]byte(test.old), &old) != nil || yaml.Unmarshal([]byte(test.next), &next) != nil {
+			t.Fatalf("%v is malformed", test)
+		}
+		if tightened, changed := compareRules(old, next); fmt.Sprint(tightened) != test.tightened || fmt.Sprint(changed) != test.changed {
+			t.Errorf("%s to %s: got %v and %v", test.old, test.next, tightened, changed)
+		}
+	}
+}

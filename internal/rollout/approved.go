@@ -1,0 +1,125 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// Approve holds each request to its release's part of a saved plan. It first plans all releases, so that none
+// is written if another has gone beyond the file. The results are those of the releases that have.
+func (i *Installer) Approve(ctx context.Context, saved SavedPlan, requests []Request) (held []Request, outdated []*Result, err error) {
+	cluster, err := i.Client.ID(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	held = slices.Clone(requests)
+	refuseWith := func(request Request, findings check.Findings) {
+		outdated = append(outdated, &Result{Release: request.Release.Name, Findings: findings, Err: refuse("the saved plan is outdated")})
+	}
+	for n, request := range held {
+		at := slices.IndexFunc(saved.Releases, func(release SavedRelease) bool { return release.Name == request.Release.Name })
+		switch {
+		case cluster != saved.Cluster:
+			refuseWith(request, planOutdated(fmt.Sprintf("it was made for the cluster %s, and this is %s", saved.Cluster, cluster)))
+		case at < 0:
+			refuseWith(request, planOutdated("it does not have release "+request.Release.Name))
+		default:
+			held[n].Approved = &saved.Releases[at]
+		}
+	}
+	if len(outdated) > 0 || len(held) == 1 {
+		return held, outdated, nil // A pass checks its own plan before it writes.
+	}
+	previews, err := i.PreviewAll(ctx, held)
+	for n, preview := range previews {
+		if findings := held[n].Approved.outdated(i, preview, false); findings != nil {
+			refuseWith(held[n], findings)
+		}
+	}
+	return held, outdated, err
+}
+
+func planOutdated(differences ...string) check.Findings {
+	const most = 20
+	if len(differences) > most {
+		differences = append(differences[:most], fmt.Sprintf("and %d more", len(differences)-most))
+	}
+	return check.Findings{{
+		Code: check.PlanOutdated, Severity: check.Error, Message: strings.Join(differences, "\n"),
+		Fix: "run installer plan --out again, with the same flags as this apply, and have the new plan reviewed",
+	}}
+}
+
+// outdated returns the finding for a preview that does more than the saved plan, which may be nil.
+// Begun means that this pass has already carried out a part of it.
+func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) check.Findings {
+	if r == nil {
+		return nil
+	}
+	var differences []string
+	if !begun && inputsDigest(preview, r.Salt) != r.Inputs {
+		differences = append(differences, "the sources, values or overrides are not those that were planned")
+	}
+	record := preview.record
+	resumed := begun || (record.Version() != r.Record && record.Outcome.Status != state.Succeeded)
+	saved := map[string][]SavedStep{}
+	for _, step := range r.Steps {
+		saved[step.Object] = append(saved[step.Object], step)
+	}
+	for _, step := range i.savedSteps(preview) {
+		if why := step.beyond(saved[step.Object], resumed); why != "" {
+			differences = append(differences, fmt.Sprintf("%s %s (%s): %s", step.Action, step.Object, step.Reason, why))
+		}
+	}
+	if len(differences) == 0 {
+		return nil
+	}
+	return planOutdated(differences...)
+}
+
+// beyond says what a step does that the saved steps on its object do not, or returns "".
+// A run that is resumed finds its objects half way, so there it is enough that the file writes the same fields.
+func (s SavedStep) beyond(saved []SavedStep, resumed bool) (why string) {
+	why = "the saved plan does not do this"
+	for _, approved := range saved {
+		switch {
+		case approved.Action == plan.Postpone, resumed && approved.makesAnew(), resumed && !s.destroys() && !approved.Action.Writes() && !s.Action.Writes():
+			return ""
+		case approved.Action != s.Action && (!resumed || s.destroys()) && (s.Action != plan.Update || approved.Action != plan.Adopt):
+		case approved.UID != s.UID && s.UID != "":
+			why = "this is another object than the one that was planned"
+		case approved.Content != s.Content && s.Content != "" && !resumed:
+			why = "its content is not what was planned"
+		default:
+			if why = s.changesBeyond(approved, resumed); why == "" {
+				return ""
+			}
+		}
+	}
+	return why
+}
+
+func (s SavedStep) destroys() bool { return s.Action == plan.Delete || s.Action == plan.Recreate }
+
+func (s SavedStep) makesAnew() bool {
+	return s.Action == plan.Create || s.Action == plan.Recreate || s.Action == plan.Run
+}
+
+func (s SavedStep) changesBeyond(approved SavedStep, resumed bool) string {
+	for _, path := range slices.Sorted(maps.Keys(s.Changes)) {
+		switch was, planned := approved.Changes[path]; {
+		case !planned:
+			return "the saved plan does not change " + path
+		case was != s.Changes[path] && !resumed:
+			return path + " has been changed since"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,65 @@
+package rollout
+
+import (
+	"context"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/render"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// A review goes on without what its user may not read, and says so.
+
+// unseenValues means that a chart's values are in an object which the user may not read.
+type unseenValues struct{ error }
+
+// preview has no step, since a rendering with other values would show changes that are none.
+func (u unseenValues) preview(request Request) *Preview {
+	return &Preview{
+		Plan: &plan.Plan{Release: request.Release.Name}, Analysis: &plan.Analysis{}, Partial: true, request: request,
+		Findings: check.Findings{check.Unread("nothing of the release was checked, since its values are unknown: " + u.Error())},
+	}
+}
+
+// noteUnseen completes the input of a review from what could be read.
+func noteUnseen(input *plan.Input, preview *Preview) {
+	plan.AssumeUnseen(input)
+	if rendering := preview.request.rendering; rendering != nil {
+		for _, ref := range object.SortedRefs(rendering.unseen) {
+			if _, exists := input.Snapshot.Namespaces[ref.Namespace]; !input.Snapshot.Unseen[ref] && (exists || ref.Namespace == "") {
+				input.Snapshot.Gaps = append(input.Snapshot.Gaps, "the chart looks up "+ref.String()+", which this user may not read")
+			}
+		}
+	}
+	// Without its namespace there is no record to miss.
+	if _, exists := input.Snapshot.Namespaces[input.Options.StateNamespace]; !preview.recordUnseen || !exists {
+		return
+	}
+	if chart := input.Release.Chart; chart != nil {
+		input.Release.Documents = slices.Clone(input.Release.Documents)
+		for n, document := range input.Release.Documents {
+			for ref, live := range input.Snapshot.Live {
+				if own := object.RefOf(document.Object); ref.GroupKind() == own.GroupKind() && ref.Name == own.Name {
+					input.Release.Documents[n].Object = render.WithGeneratedOf(document.Object, live, chart.Generated)
+				}
+			}
+		}
+		input.Desired, _ = plan.Resolve(input.Release, input.Snapshot.APIs)
+	}
+	input.History = plan.GuessHistory(*input)
+}
+
+// readRecordsOrSummary stands in for records that a review may not read with the revision from the release's summary.
+func readRecordsOrSummary(ctx context.Context, store *state.Store, request Request, preview *Preview) (err error) {
+	if preview.records, err = store.Records(ctx); !request.Reviews || !cluster.LacksRight(err) {
+		return err
+	}
+	record := state.NewRecord(request.Release.Name)
+	record.Current = store.SummarisedRevision(ctx, record.Name)
+	preview.records, preview.recordUnseen = map[string]*state.Record{record.Name: record}, true
+	return nil
+}

@@ -1,0 +1,64 @@
+package state
+
+import (
+	"context"
+	"maps"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// The summary is a ConfigMap beside the record, for those who may not read Secrets. No run relies on it.
+
+const summaryLabel = "staged-installer/summary"
+
+// summaryOf has no time and no message, so that it changes only with the release, and can hold nothing secret.
+func summaryOf(record *Record) map[string]string {
+	data := map[string]string{"release": record.Name, "outcome": string(record.Outcome.Status), "revision": strconv.Itoa(record.Current)}
+	if revision := record.Effective(); revision != nil {
+		data["source"] = strings.Join(revision.Sources, "\n")
+	}
+	return data
+}
+
+// Summarise makes the summary match a record, and deletes that of a record which is gone. It writes only a difference.
+func (s *Store) Summarise(ctx context.Context, record *Record) error {
+	summaries, name := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace), ObjectName(record.Name)
+	return s.Client.Retry(ctx, func() error {
+		live, err := summaries.Get(ctx, name, metav1.GetOptions{})
+		switch missing := apierrors.IsNotFound(err); {
+		case missing && record.stored == nil:
+			return nil
+		case missing:
+			metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: record.Name}}
+			_, err = summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(record)}, metav1.CreateOptions{FieldManager: s.Manager})
+		case err != nil:
+		case record.stored == nil:
+			err = summaries.Delete(ctx, name, metav1.DeleteOptions{})
+		case !maps.Equal(live.Data, summaryOf(record)):
+			live.Data = summaryOf(record)
+			_, err = summaries.Update(ctx, live, metav1.UpdateOptions{FieldManager: s.Manager})
+		}
+		switch {
+		case webhook.Unanswered(err) != "":
+			return cluster.NoRetry(err)
+		case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), record.stored == nil && apierrors.IsNotFound(err):
+			return cluster.TryAgain(err)
+		}
+		return err
+	})
+}
+
+// SummarisedRevision returns the current revision by the summary, or 0 if there is none to read.
+func (s *Store) SummarisedRevision(ctx context.Context, release string) (revision int) {
+	if summary, err := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace).Get(ctx, ObjectName(release), metav1.GetOptions{}); err == nil {
+		revision, _ = strconv.Atoi(summary.Data["revision"])
+	}
+	return revision
+}
