@@ -88,6 +88,7 @@ func TestPlanShowsWhatItCannotSeeAsNeitherChangedNorClean(t *testing.T) {
 	s.wantSteps("plan --out plan.json"+input+s.reader("auditor", "*"),
 		"update Secret/NAME/login", "update Role/NAME/server", "update ConfigMap/NAME/settings", "delete ConfigMap/NAME/spare")
 	s.run(0, "apply --plan plan.json"+input)
+	s.run(0, "plan"+input+s.reader("auditor-2", "*"), "nothing to do", "not known to answer: NAME.guard.test")
 }
 
 func TestPlanOfAChartWithoutItsSecrets(t *testing.T) {
@@ -151,10 +152,6 @@ func TestMarkdownLeadsWithWhatMatters(t *testing.T) {
 	s.edit(guardServer, `[{"op": "add", "path": "/spec/template/spec/containers/0/env", "value": [{"name": "DEBUG", "value": "1"}]}]`)
 	s.ship([]string{shippedSecret, shippedRole, shippedCRD}, "image: a,", "image: 'registry.test/app:2',", "first-password", "second-password",
 		"verbs: [get]", "verbs: [get, delete]", "description: old", "description: new", "maximum: 9", "maximum: 5", "legacy:", "modern:")
-	s.Eventually("the edit has rolled out", func() bool {
-		_, stdout := s.run(0, "plan -o markdown"+input)
-		return !strings.Contains(stdout, "webhook-unreachable")
-	})
 	_, stdout := s.run(0, "plan -o markdown"+input)
 	s.wantGolden("plan-markdown", stdout)
 	s.run(0, "plan --diff -o json"+input, `"fieldsRemoved"`, "openAPIV3Schema.properties.size.maximum")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 const readOnlyRoles = "to check it, apply the roles that installer rbac --read-only prints"
@@ -34,6 +35,24 @@ func Unseen(a *plan.Analysis) (findings Findings) {
 		findings = append(findings, Unread(gap))
 	}
 	return findings
+}
+
+// WithUnprobed has one finding for all webhooks that the user may not probe, in place of one for each connection.
+func (f Findings) WithUnprobed(a *plan.Analysis) Findings {
+	var names []string
+	for _, id := range slices.SortedFunc(maps.Keys(a.Snapshot.Answers), webhook.ID.Compare) {
+		if a.Snapshot.Answers[id].Unprobed {
+			names = append(names, id.Name)
+			f = slices.DeleteFunc(f, func(finding Finding) bool {
+				return finding.Code == NotChecked && strings.HasPrefix(finding.Message, "webhook "+id.Name+" ")
+			})
+		}
+	}
+	if len(names) == 0 {
+		return f
+	}
+	message := "a probe needs the right to write, so these webhooks are not known to answer: " + strings.Join(names, ", ")
+	return append(f, Finding{NotChecked, Warning, "", message, "none; apply proves them"})
 }
 
 // Unread is the finding for a read that the cluster has refused.

@@ -83,8 +83,10 @@ func Webhook(
 	probes := For(hook, scope)
 	// Only then does a request that passes show that the webhook answered.
 	passingProves := hook.FailsClosed() && !hook.HasOwnConditions()
+	unprobed := len(probes) > 0
 	for _, probe := range probes {
 		err := probe.Send(ctx, client, object.ProbeManager)
+		unprobed = unprobed && cluster.LacksRight(err)
 		silent := webhook.Unanswered(err)
 		switch {
 		case ctx.Err() != nil:
@@ -108,6 +110,7 @@ func Webhook(
 		answer.Detail = whyUnprovable(hook, probes)
 	}
 	answer.NeedsTwin = needsTwin && answer.Proof != webhook.Down
+	answer.Unprobed = unprobed && answer.Proof != webhook.Down
 	return Verdict{Answer: answer}, err
 }
 

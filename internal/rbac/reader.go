@@ -20,6 +20,10 @@ func (n *Needs) ForReader(releases []plan.Release) *Needs {
 		}
 	}
 	for _, release := range releases {
+		// A take-over reads Helm's record. A Role is only for a namespace that already has one.
+		if release.Chart != nil && n.grants[grant{release.Namespace, "", "persistentvolumeclaims", "", "list"}] {
+			reader.allow(release.Namespace, "secrets", "get list")
+		}
 		desired, _ := plan.Resolve(release, plan.APIs{})
 		for _, d := range desired {
 			switch byKind := (grant{d.Ref.Namespace, d.Ref.Group, "secrets", "", "get"}); {

@@ -67,8 +67,7 @@ func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) chec
 	if !begun && inputsDigest(preview, r.Salt) != r.Inputs {
 		differences = append(differences, "the sources, values or overrides are not those that were planned")
 	}
-	record := preview.record
-	resumed := begun || (record.Version() != r.Record && record.Outcome.Status != state.Succeeded)
+	resumed := begun || r.wasBegun(preview)
 	saved := map[string][]SavedStep{}
 	for _, step := range r.Steps {
 		saved[step.Object] = append(saved[step.Object], step)
@@ -84,6 +83,14 @@ func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) chec
 	return planOutdated(differences...)
 }
 
+// wasBegun reports whether a run of this content has started since the plan was saved, and has not succeeded.
+func (r *SavedRelease) wasBegun(preview *Preview) bool {
+	a, record := preview.Analysis, preview.record
+	// What a chart looks up may have been changed by that very run.
+	sameContent := a.History.Attempted == a.Digest || a.Release.Chart != nil
+	return sameContent && record.Version() != r.Record && record.Outcome.Status != state.Succeeded
+}
+
 // beyond says what a step does that the saved steps on its object do not, or returns "".
 // A run that is resumed finds its objects half way, so there it is enough that the file writes the same fields.
 func (s SavedStep) beyond(saved []SavedStep, resumed bool) (why string) {
@@ -92,7 +99,7 @@ func (s SavedStep) beyond(saved []SavedStep, resumed bool) (why string) {
 		switch {
 		case approved.Action == plan.Postpone, resumed && approved.makesAnew(), resumed && !s.destroys() && !approved.Action.Writes() && !s.Action.Writes():
 			return ""
-		case approved.Action != s.Action && (!resumed || s.destroys()) && (s.Action != plan.Update || approved.Action != plan.Adopt):
+		case !s.isPartOf(approved.Action) && (!resumed || s.destroys()):
 		case approved.UID != s.UID && s.UID != "":
 			why = "this is another object than the one that was planned"
 		case approved.Content != s.Content && s.Content != "" && !resumed:
@@ -104,6 +111,11 @@ func (s SavedStep) beyond(saved []SavedStep, resumed bool) (why string) {
 		}
 	}
 	return why
+}
+
+// isPartOf reports whether an action does all that the step's does. A Job, for one, may have expired before its re-create.
+func (s SavedStep) isPartOf(action plan.Action) bool {
+	return s.Action == action || (s.Action == plan.Update && action == plan.Adopt) || (s.Action == plan.Create && action == plan.Recreate)
 }
 
 func (s SavedStep) destroys() bool { return s.Action == plan.Delete || s.Action == plan.Recreate }

@@ -100,8 +100,10 @@ func (i *Installer) planAndCheck(
 	if preview.Plan.HasChanges() && !request.ReadOnly {
 		findings = append(findings, i.checkRights(ctx, preview)...)
 	}
-	unseen := check.Unseen(preview.Analysis)
-	findings, preview.Partial = append(findings, unseen...), len(unseen) > 0
+	if request.Reviews {
+		unseen := check.Unseen(preview.Analysis)
+		findings, preview.Partial = append(findings.WithUnprobed(preview.Analysis), unseen...), len(unseen) > 0
+	}
 	if preview.Findings = findings.Finished(skipped); preview.Findings.Has(check.Error) || preview.Plan.Record == nil {
 		return nil
 	}

@@ -74,7 +74,10 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}
-	noteUnseen(&input, preview)
+	if request.Reviews {
+		noteUnseen(&input, preview)
+		i.noteUnseenHelm(ctx, &input, preview.record)
+	}
 	assumeNamespaces(input.Snapshot, request.assumed)
 	return preview, input, nil
 }

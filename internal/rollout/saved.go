@@ -88,6 +88,13 @@ func (i *Installer) savedSteps(preview *Preview) []SavedStep {
 	if a.Release.Chart != nil {
 		generated = a.Release.Chart.Generated
 	}
+	// The installer's own redactor knows more in one run than in another.
+	secrets := &object.Redactor{}
+	for _, t := range a.Targets {
+		if secrets.Learn(t.Object); t.Live != nil {
+			secrets.Learn(t.Live)
+		}
+	}
 	for _, stage := range preview.Plan.Stages {
 		for _, step := range stage.Steps {
 			live := a.Snapshot.Live[step.Object]
@@ -103,7 +110,10 @@ func (i *Installer) savedSteps(preview *Preview) []SavedStep {
 				saved.UID = step.Deletion.UID
 			}
 			if t := a.Target(step.Object); t != nil && step.Hook == nil && step.Action.Writes() {
-				saved.Content, saved.Changes = i.digestsOf(t, generated)
+				saved.Content, saved.Changes = digestsOf(t, generated, secrets)
+			}
+			if chart := a.Release.Chart; chart != nil && len(chart.Lookups) > 0 && len(a.Release.DependsOn) > 0 {
+				saved.Content = "" // The chart may read what its dependencies have yet to generate.
 			}
 			steps = append(steps, saved)
 		}
@@ -112,10 +122,12 @@ func (i *Installer) savedSteps(preview *Preview) []SavedStep {
 }
 
 // digestsOf leaves out a Secret's values and generated ones, which are others in the run.
-func (i *Installer) digestsOf(t *plan.Target, generated []object.Generated) (content string, changes map[string]string) {
-	digest := func(values ...any) string {
-		encoded, _ := json.Marshal(values) // They were decoded from JSON.
-		sum := sha256.Sum256([]byte(i.Redactor.Redact(string(encoded))))
+func digestsOf(
+	t *plan.Target, generated []object.Generated, secrets *object.Redactor,
+) (content string, changes map[string]string) {
+	digest := func(value any) string {
+		encoded, _ := json.Marshal(value) // It was decoded from JSON.
+		sum := sha256.Sum256([]byte(secrets.Redact(string(encoded))))
 		return hex.EncodeToString(sum[:8])
 	}
 	isSecret := t.Ref.Is(object.Secret)

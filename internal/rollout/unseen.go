@@ -53,6 +53,20 @@ func noteUnseen(input *plan.Input, preview *Preview) {
 	input.History = plan.GuessHistory(*input)
 }
 
+// noteUnseenHelm tells a Helm release without a record from one whose record the user may not read.
+func (i *Installer) noteUnseenHelm(ctx context.Context, input *plan.Input, record *state.Record) {
+	isHelms := func(d plan.Desired) bool {
+		live := input.Snapshot.Live[d.Ref]
+		return live != nil && live.GetAnnotations()["meta.helm.sh/release-name"] == input.Release.Name
+	}
+	if input.Release.Chart == nil || record.Current != 0 || len(input.Helm.Records) > 0 || !slices.ContainsFunc(input.Desired, isHelms) {
+		return
+	}
+	if _, err := i.Client.ListMetadata(ctx, cluster.Secrets, input.Release.Namespace, "owner=helm"); cluster.LacksRight(err) {
+		input.Snapshot.Gaps = append(input.Snapshot.Gaps, "Helm's record of the release, with its values and objects, is unknown: "+err.Error())
+	}
+}
+
 // readRecordsOrSummary stands in for records that a review may not read with the revision from the release's summary.
 func readRecordsOrSummary(ctx context.Context, store *state.Store, request Request, preview *Preview) (err error) {
 	if preview.records, err = store.Records(ctx); !request.Reviews || !cluster.LacksRight(err) {

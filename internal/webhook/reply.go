@@ -101,6 +101,8 @@ type Answer struct {
 	Detail string
 	// NeedsTwin means that the webhook fails open, and that a twin could tell more.
 	NeedsTwin bool
+	// Unprobed means that the user may send none of the probes.
+	Unprobed bool
 }
 
 // NeedsProxy is the detail of an answer that is unverified for want of a right.
