@@ -7,6 +7,7 @@
 # filled holds fields that a controller must fill in.
 # versionLabel has the version on objects that lack app.kubernetes.io/version. Repair knows an entry by its webhook in denies.
 # kubernetes gives the least cluster version from a release version on, where that is above the installer's own.
+# stepwise marks a project whose own docs say to upgrade one minor version at a time.
 tekton-pipelines:
   versionLabel: pipeline.tekton.dev/release
   files:
@@ -36,6 +37,7 @@ tekton-dashboard-full:
   - url: https://infra.tekton.dev/tekton-releases/dashboard/previous/v{version}/release-full.yaml
 
 knative-serving:
+  stepwise: true # https://knative.dev/docs/install/upgrade/
   notice: Knative Serving routes no traffic until a networking layer, such as Kourier, is installed and configured
   files:
   - url: https://github.com/knative/serving/releases/download/knative-v{version}/serving-crds.yaml
@@ -53,6 +55,7 @@ knative-serving:
   - {from: v1.22.0, least: v1.34.0}
 
 cert-manager:
+  stepwise: true # https://cert-manager.io/docs/installation/upgrade/
   files:
   - url: https://github.com/cert-manager/cert-manager/releases/download/v{version}/cert-manager.yaml
   denies:

@@ -38,7 +38,7 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) diagnose(ctx context.Context, offline bool) (diagnosis check.Diagnosis, err error) {
-	if !offline && a.input.config == "" && len(a.input.sources) == 0 {
+	if !offline && !a.input.hasConfig() && len(a.input.sources) == 0 {
 		installer, err := a.connect()
 		if err != nil {
 			return diagnosis, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,18 +25,39 @@ import (
 // inputFlags say where releases come from.
 type inputFlags struct {
 	sources []string
-	config  string
+	configs []string
 	name    string
 	chart   chartFlags
+
+	// offline is set by a command that uses no cluster.
+	offline bool
+	// clusterID is "" until a config has asked for it.
+	clusterID string
+}
+
+func (in inputFlags) hasConfig() bool { return cmp.Or(in.configs...) != "" }
+
+// configNames names the config files in a message.
+func (in inputFlags) configNames() string {
+	var names []string
+	for _, path := range in.configs {
+		names = append(names, source.Name(path))
+	}
+	return strings.Join(names, " + ")
+}
+
+func (a *app) addConfigFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&a.input.configs, "config", "c", nil, "installer.yaml; repeatable, and later files are laid over earlier ones")
+	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
+	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
 }
 
 func (a *app) addInputFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil,
 		"source: file, folder, chart, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
-	flags.StringVarP(&a.input.config, "config", "c", "", "installer.yaml, in place of -f")
-	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
-	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
+	a.addConfigFlags(command)
 	flags.Bool("high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
 	a.addChartFlags(command)
 }
@@ -84,23 +106,25 @@ func (a *app) installationOfFlags() *config.Installation {
 
 func (a *app) checkInputFlags(needsName bool) error {
 	switch in := a.input; {
-	case in.config != "" && len(in.sources) > 0:
+	case in.hasConfig() && len(in.sources) > 0:
 		return badInput("give -f or -c, not both")
-	case in.config == "" && len(in.sources) == 0:
+	case !in.hasConfig() && len(in.sources) == 0:
 		return badInput("give the release's source with -f, or a config file with -c")
+	case in.hasConfig() && slices.Contains(in.configs, ""):
+		return badInput("one -c is empty, as from a variable that is not set; give its file, or leave it out")
 	case in.name != "":
 		return checkName(in.name)
-	case needsName && in.config == "" && source.CatalogueName(in.sources[0]) == "":
+	case needsName && !in.hasConfig() && source.CatalogueName(in.sources[0]) == "":
 		return badInput("give the release a name with --name, so that two releases never prune each other")
 	}
 	return nil
 }
 
 func (a *app) readConfig() (*config.Installation, error) {
-	if a.input.config == "" {
+	if !a.input.hasConfig() {
 		return a.installationOfFlags(), nil
 	}
-	installation, err := source.ReadConfig(a.input.config, a.stdin)
+	installation, err := source.ReadConfig(a.stdin, a.input.configs...)
 	if err != nil {
 		return nil, exitError{exitBadInput, err}
 	}
@@ -114,7 +138,7 @@ func (a *app) readConfig() (*config.Installation, error) {
 	at := slices.Index(names, a.input.name)
 	if at < 0 {
 		return nil, badInput("%s has no release %s; the nearest name is %q",
-			a.input.config, a.input.name, config.Nearest(a.input.name, names))
+			a.input.configNames(), a.input.name, config.Nearest(a.input.name, names))
 	}
 	a.loadSiblings = a.siblingLoader(*installation)
 	installation.Releases = installation.Releases[at : at+1]
@@ -126,13 +150,25 @@ func (a *app) loader(settings *viper.Viper) *source.Loader {
 	if cache, err := os.UserCacheDir(); err == nil {
 		loader.CacheDir = filepath.Join(cache, "staged-installer", "sources")
 	}
+	if !a.input.offline {
+		loader.Secrets = a.secretReader(settings.GetString("state-namespace"))
+	}
 	return loader
+}
+
+// originLoader is for a command without a cluster that prepares sources. The file's own mirror most likely lacks them yet.
+func (a *app) originLoader(installation *config.Installation) *source.Loader {
+	a.input.offline, installation.Mirror = true, ""
+	return a.loader(a.settingsFor(installation, config.Release{}))
 }
 
 // load reads every release that the flags describe, in the order of their dependencies.
 // A chart is not yet rendered.
 func (a *app) load(ctx context.Context) ([]rollout.Request, error) {
 	installation, err := a.installation()
+	if err == nil && !a.input.offline {
+		err = a.checkCluster(ctx, installation)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +202,7 @@ func (a *app) loadRelease(
 		release.HighAvailability = new(settings.GetBool("high-availability"))
 	}
 	request.Release = plan.Release{Name: release.Name, Namespace: release.Namespace, DependsOn: release.DependsOn}
+	request.PullSecrets = pullSecretsOf(release, request.Options.StateNamespace)
 	sources, err := render.Reader{Loader: a.loader(settings), Values: values, Redactor: a.redactor}.Read(ctx, release)
 	if err != nil {
 		return sourceError(err)
@@ -195,6 +232,7 @@ func (a *app) renderOffline(ctx context.Context, sources *render.Sources, reques
 
 // loadOffline is load for a command that has no cluster.
 func (a *app) loadOffline(ctx context.Context) ([]rollout.Request, error) {
+	a.input.offline = true
 	requests, err := a.load(ctx)
 	for n, request := range requests {
 		if err == nil && request.Chart != nil {
@@ -238,7 +276,7 @@ func (a *app) prepare(ctx context.Context) (*rollout.Installer, []rollout.Reques
 
 // reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
 func (a *app) reportUnlisted(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) {
-	if a.input.config == "" || a.input.name != "" {
+	if !a.input.hasConfig() || a.input.name != "" {
 		return
 	}
 	// If the cluster cannot be read, the passes have said so.
@@ -247,6 +285,6 @@ func (a *app) reportUnlisted(ctx context.Context, installer *rollout.Installer, 
 	names, _ := installer.Unlisted(ctx, requests)
 	for _, name := range names {
 		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s",
-			name, source.Name(a.input.config)))
+			name, a.input.configNames()))
 	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/render"
 )
 
@@ -18,14 +17,9 @@ func (a *app) mirrorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var sources []config.Source
-			for _, release := range installation.Releases {
-				sources = append(sources, release.Sources...)
-			}
+			sources := installation.Sources()
 			sources[0].ValuesFiles = append(sources[0].ValuesFiles, a.input.chart.values.Files...)
-			// The file's own mirror is most likely the one being filled.
-			installation.Mirror = ""
-			loader := a.loader(a.settingsFor(installation, config.Release{}))
+			loader := a.originLoader(installation)
 			ctx, cancel := withDownloadTimeout(command.Context(), a.request)
 			defer cancel()
 			digests, err := loader.Copy(ctx, sources, args[0], render.Validate)

@@ -38,6 +38,7 @@ func (a *app) rbacCommand() *cobra.Command {
 			var releases []plan.Release
 			for _, request := range requests {
 				needs.Add(request.Release, request.Options.CreateNamespace)
+				needs.AddPullSecrets(request.PullSecrets)
 				releases = append(releases, request.Release)
 			}
 			if readOnly {

@@ -41,7 +41,7 @@ func (a *app) renderCommand() *cobra.Command {
 
 // rendered fills in namespaces, but never from the kubeconfig: the output must be the same on every machine.
 func (a *app) rendered(release plan.Release) ([]*object.Object, error) {
-	if a.input.config == "" {
+	if !a.input.hasConfig() {
 		release.Namespace = *a.connection.Namespace
 	}
 	desired, collisions := plan.Resolve(release, plan.APIs{})

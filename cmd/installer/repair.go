@@ -31,7 +31,7 @@ version that is installed. With just a name, it uses that release's stored revis
 				return err
 			}
 			switch {
-			case a.input.name == "" && a.input.config == "" && len(a.input.sources) == 0:
+			case a.input.name == "" && !a.input.hasConfig() && len(a.input.sources) == 0:
 				return a.repairFound(command.Context(), search)
 			case search.webhook != "":
 				return badInput("--webhook finds the release by itself; leave out either it, or the name, -f and -c")
@@ -48,7 +48,7 @@ version that is installed. With just a name, it uses that release's stored revis
 }
 
 func (a *app) repair(ctx context.Context) error {
-	if len(a.input.sources) == 0 && a.input.config == "" && a.input.name != "" {
+	if len(a.input.sources) == 0 && !a.input.hasConfig() && a.input.name != "" {
 		return a.repairStored(ctx)
 	}
 	installer, requests, err := a.prepareNamed(ctx)
@@ -107,7 +107,7 @@ func (a *app) prepareNamed(ctx context.Context) (*rollout.Installer, []rollout.R
 	}
 	installer, err := a.connect()
 	switch first := &requests[0]; {
-	case err != nil, a.input.name != "", a.input.config != "":
+	case err != nil, a.input.name != "", a.input.hasConfig():
 	case first.Chart != nil:
 		// The objects follow from the name, so they cannot tell it.
 		first.Release.Name = first.Chart.ChartName()

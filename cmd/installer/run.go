@@ -33,7 +33,7 @@ func (a *app) runCommand() *cobra.Command {
 
 func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 	switch in := a.input; {
-	case in.config == "-" || slices.Contains(in.sources, "-") || slices.Contains(in.chart.values.Files, "-"):
+	case slices.Contains(slices.Concat(in.configs, in.sources, in.chart.values.Files), "-"):
 		return badInput("run reads its input again and again, so that cannot be stdin")
 	case settings.Interval < time.Second:
 		return badInput("--interval must be at least 1s")
@@ -52,6 +52,10 @@ func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 	// The state namespace is fixed for the life of the process, since the leader's Lease is in it.
 	settings.Defaults = a.request
 	if installation, err := a.installation(); err == nil {
+		// The election writes too, so this cannot wait for the first pass.
+		if err := a.checkCluster(ctx, installation); err != nil {
+			return err
+		}
 		first := a.requestFor(a.settingsFor(installation, installation.Releases[0]))
 		settings.Defaults.Options.StateNamespace = first.Options.StateNamespace
 	}
@@ -63,6 +67,9 @@ func (a *app) run(ctx context.Context, settings daemon.Settings) error {
 func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 	config.Paths = a.namedPaths()
 	installation, err := a.installation()
+	if err == nil {
+		err = a.checkCluster(ctx, installation)
+	}
 	if config.Err = err; err != nil {
 		return config
 	}
@@ -81,7 +88,7 @@ func (a *app) loadForDaemon(ctx context.Context) (config daemon.Config) {
 }
 
 func (a *app) namedPaths() []string {
-	return localPaths(slices.Concat([]string{a.input.config}, a.input.sources, a.input.chart.values.Files)...)
+	return localPaths(slices.Concat(a.input.configs, a.input.sources, a.input.chart.values.Files)...)
 }
 
 func localPaths(refs ...string) []string {

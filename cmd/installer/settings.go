@@ -93,7 +93,7 @@ func (a *app) readVariables() error {
 
 // isOverruled reports whether a variable for -f or -c gives way to the other one on the command line.
 func (a *app) isOverruled(flag string) bool {
-	return (flag == "config" && len(a.input.sources) > 0) || (flag == "filename" && a.input.config != "")
+	return (flag == "config" && len(a.input.sources) > 0) || (flag == "filename" && a.input.hasConfig())
 }
 
 func (a *app) checkCommonFlags() error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
@@ -34,7 +35,16 @@ func (a *app) status(ctx context.Context, names []string) error {
 			return err
 		}
 	}
-	a.answer(func() { a.out.StatusesJSON(statuses) }, func() {
+	id, err := a.clusterID(ctx, installer)
+	if apierrors.IsForbidden(err) {
+		a.notice("the cluster's UID is left out, since this user may not list Namespaces")
+	} else if err != nil {
+		return err
+	}
+	a.answer(func() { a.out.StatusesJSON(id, statuses) }, func() {
+		if id != "" {
+			a.out.Line("cluster: %s\n", id)
+		}
 		paragraphs(a.out, statuses, a.out.Status)
 		if len(statuses) == 0 {
 			a.out.Line("Namespace %s holds no releases.", a.request.Options.StateNamespace)

@@ -28,6 +28,15 @@ func commit() string {
 	return cmp.Or(buildCommit, "unknown")
 }
 
+func versionLine() string { return "installer " + version() + ", commit " + commit() }
+
+// addVersionFlag leaves out cobra's -v, which kubectl's users would type for more logs.
+func addVersionFlag(root *cobra.Command) {
+	root.Version = versionLine()
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version and commit")
+}
+
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
@@ -35,7 +44,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
 			a.answer(func() { a.out.FieldsJSON(map[string]string{"version": version(), "commit": commit()}) },
-				func() { a.out.Line("installer %s, commit %s", version(), commit()) })
+				func() { a.out.Line("%s", versionLine()) })
 		},
 	}
 }

@@ -62,7 +62,7 @@ type Checker func(*plan.Analysis) Findings
 
 // Apply runs the checks of an install, an upgrade or a rollback.
 func Apply(a *plan.Analysis) Findings {
-	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, crds,
+	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, crds, skippedVersions,
 		owners, adoption, stillManaged, helmRecord, hooks, prune, foreignWebhooks, releaseAvailability, effects)
 }
 

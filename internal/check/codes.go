@@ -46,6 +46,7 @@ const (
 	Terminating             Code = "terminating"
 	TooFewNodes             Code = "too-few-nodes"
 	UnsafePrune             Code = "unsafe-prune"
+	UpgradeSkipsVersion     Code = "upgrade-skips-version"
 	VersionMismatch         Code = "version-mismatch"
 	WebhookCycle            Code = "webhook-cycle"
 	WebhookOrphaned         Code = "webhook-orphaned"
@@ -55,6 +56,7 @@ const (
 
 // Codes lists every code.
 var Codes = []Code{
+	UpgradeSkipsVersion,
 	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClaimNotResized, ClusterTooOld, CRDDropsData,
 	CRDInvalidatesObjects, CRDScopeChanged, DuplicateEntry, FieldNotApplied, FinalizerOrphaned, GateLeft,
 	HPAMissingRequests, HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon,

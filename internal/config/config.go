@@ -2,7 +2,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -14,13 +17,34 @@ const (
 	Kind       = "Installation"
 )
 
-// Installation is the whole file.
+// Installation is a whole file, or several that were merged.
 type Installation struct {
-	APIVersion     string    `yaml:"apiVersion"`
-	Kind           string    `yaml:"kind"`
-	StateNamespace string    `yaml:"stateNamespace"`
-	Mirror         string    `yaml:"mirror"`
-	Releases       []Release `yaml:"releases"`
+	APIVersion     string `yaml:"apiVersion"`
+	Kind           string `yaml:"kind"`
+	StateNamespace string `yaml:"stateNamespace"`
+	Mirror         string `yaml:"mirror"`
+	// Cluster is the UID of kube-system in the one cluster that may get the releases, or "".
+	Cluster  string    `yaml:"cluster"`
+	Releases []Release `yaml:"releases"`
+
+	// Contents holds each file as it was read, by name.
+	Contents map[string][]byte `yaml:"-"`
+
+	place Place
+	given givenKeys
+	// blankCluster means that the key has no value at all, as a template leaves it when its variable is not set.
+	blankCluster bool
+}
+
+// PlaceOf returns the file that set a key.
+func (i *Installation) PlaceOf(key string) Place { return cmp.Or(i.given[key], i.place) }
+
+// Sources returns the sources of all releases.
+func (i *Installation) Sources() (sources []Source) {
+	for _, release := range i.Releases {
+		sources = append(sources, release.Sources...)
+	}
+	return sources
 }
 
 // Release is one entry of releases.
@@ -56,7 +80,12 @@ type Release struct {
 	Ignore          []Ignore `yaml:"ignore"`
 	DisableWebhooks []string `yaml:"disableWebhooks"`
 	Verify          []Check  `yaml:"verify"`
+
+	given givenKeys
 }
+
+// PlaceOf returns the entry that set a key.
+func (r Release) PlaceOf(key string) Place { return cmp.Or(r.given[key], r.Place) }
 
 // Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.
 func (r Release) Overrides() string { return fmt.Sprint(r.OverridesTree()) }
@@ -76,6 +105,8 @@ type Source struct {
 	SHA256   string `yaml:"sha256"`
 	TokenEnv string `yaml:"tokenEnv"`
 	CAFile   string `yaml:"caFile"`
+	// PullSecret is NAME in the state namespace, or NAMESPACE/NAME.
+	PullSecret string `yaml:"pullSecret"`
 
 	// The rest is for a chart. With Repo, Ref is the chart's name.
 	Repo        string       `yaml:"repo"`
@@ -83,6 +114,41 @@ type Source struct {
 	ValuesFiles []string     `yaml:"valuesFiles"`
 	ValuesFrom  []ValuesFrom `yaml:"valuesFrom"`
 	Values      yaml.Node    `yaml:"values"`
+
+	// PinSlot is where the pin belongs: the last entry that gave one, or that changed what is downloaded.
+	PinSlot Slot `yaml:"-"`
+
+	entry *yaml.Node
+	given givenKeys
+	// writtenRef is Ref before it was taken for a path.
+	writtenRef    string
+	earlierValues []InlineValues
+}
+
+// PlaceOf returns the entry that set a key.
+func (s Source) PlaceOf(key string) Place { return cmp.Or(s.given[key], s.Place) }
+
+// Pin returns the sum that the content must have, as lower-case digits, or "".
+func (s Source) Pin() string { return strings.ToLower(strings.TrimPrefix(s.SHA256, "sha256:")) }
+
+// PinIsInherited reports whether a later file changed the version or repository, and left an earlier file's pin.
+func (s Source) PinIsInherited() bool {
+	pinned, given := s.given["sha256"]
+	return given && s.SHA256 != "" && pinned != s.PinSlot.Place
+}
+
+// InlineValues are the values that one file gives a chart.
+type InlineValues struct {
+	Place Place
+	Node  yaml.Node
+}
+
+// InlineValues returns the values of each file that has some. Later ones win.
+func (s Source) InlineValues() []InlineValues {
+	if s.Values.IsZero() {
+		return nil
+	}
+	return append(slices.Clone(s.earlierValues), InlineValues{s.PlaceOf("values"), s.Values})
 }
 
 // HasChartKeys reports whether the source has a key that only a chart may have.

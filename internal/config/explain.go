@@ -74,7 +74,7 @@ func withNearestKey(cause string) string {
 func Keys(structure reflect.Type) map[string]reflect.StructField {
 	keys := map[string]reflect.StructField{}
 	for field := range structure.Fields() {
-		if field.Type != reflect.TypeFor[Place]() && field.Tag.Get("yaml") != "-" {
+		if field.IsExported() && field.Type != reflect.TypeFor[Place]() && field.Tag.Get("yaml") != "-" {
 			keys[field.Tag.Get("yaml")] = field
 		}
 	}

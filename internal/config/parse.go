@@ -9,8 +9,17 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Parse decodes a file strictly, and reports all its errors at once.
+// Parse decodes a file that stands alone.
 func Parse(file string, content []byte) (*Installation, error) {
+	installation, err := ParseFile(file, content)
+	if err != nil {
+		return nil, err
+	}
+	return Merge(installation)
+}
+
+// ParseFile decodes a file strictly, and reports all its errors at once. Merge checks the values.
+func ParseFile(file string, content []byte) (*Installation, error) {
 	text, err := PlainText(file, content)
 	if err != nil {
 		return nil, err
@@ -24,7 +33,7 @@ func Parse(file string, content []byte) (*Installation, error) {
 	if line, err := aliases.Spend(root); err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", file, line, err)
 	}
-	installation := &Installation{}
+	installation := &Installation{Contents: map[string][]byte{file: content}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err = explain(file, root, decoder.Decode(installation))
@@ -32,7 +41,7 @@ func Parse(file string, content []byte) (*Installation, error) {
 		return nil, err
 	}
 	installation.setPlaces(file, root)
-	return installation, installation.validate(Place{File: file})
+	return installation, nil
 }
 
 // emptyEntries finds the null entries of lists, which the decoder drops without a word.

@@ -27,22 +27,50 @@ func (p *Place) UnmarshalYAML(entry *yaml.Node) error {
 	return nil
 }
 
-// setPlaces adds what the decoder cannot: the file's name, and the lines of a map's entries.
+// setPlaces adds what the decoder cannot: the file's name, the keys that were given, and the lines of a map's entries.
 func (i *Installation) setPlaces(file string, root *yaml.Node) {
-	var nodes struct {
-		Releases []struct {
-			ConfigMaps map[string]yaml.Node `yaml:"configMaps"`
-		}
+	i.place = Place{File: file}
+	fields := fieldsOf(*root)
+	i.given = keysAt(i.place, fields)
+	if cluster, given := fields["cluster"]; given {
+		i.given["cluster"], i.blankCluster = Place{file, cluster.Line}, cluster.Value == ""
 	}
-	_ = root.Decode(&nodes) // The same text has been decoded strictly.
-	for n, entry := range nodes.Releases {
-		release := &i.Releases[n]
-		release.setFile(file)
-		release.ConfigMapPlaces = map[string]Place{}
-		for name, node := range entry.ConfigMaps {
-			release.ConfigMapPlaces[name] = Place{file, node.Line}
-		}
+	for n, entry := range entriesOf(fields["releases"]) {
+		i.Releases[n].setPlaces(file, n, fieldsOf(entry))
 	}
+}
+
+func (r *Release) setPlaces(file string, index int, fields map[string]yaml.Node) {
+	r.setFile(file)
+	r.given, r.ConfigMapPlaces = keysAt(r.Place, fields), map[string]Place{}
+	for name, node := range fieldsOf(fields["configMaps"]) {
+		r.ConfigMapPlaces[name] = Place{file, node.Line}
+	}
+	sources := fields["sources"]
+	for n, entry := range cmp.Or(sources.Alias, &sources).Content {
+		source := &r.Sources[n]
+		source.entry, source.given = cmp.Or(entry.Alias, entry), keysAt(source.Place, fieldsOf(*entry))
+		source.writtenRef, source.PinSlot = source.Ref, Slot{source.Place, index, n}
+	}
+}
+
+// fieldsOf follows aliases and merge keys. The same text has been decoded strictly, so it cannot fail.
+func fieldsOf(node yaml.Node) (fields map[string]yaml.Node) {
+	_ = node.Decode(&fields)
+	return fields
+}
+
+func entriesOf(list yaml.Node) (entries []yaml.Node) {
+	_ = list.Decode(&entries) // As in fieldsOf.
+	return entries
+}
+
+func keysAt(place Place, fields map[string]yaml.Node) givenKeys {
+	given := givenKeys{}
+	for key := range fields {
+		given[key] = place
+	}
+	return given
 }
 
 // setFile completes the release's places.

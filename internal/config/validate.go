@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -27,27 +26,42 @@ func IsName(text string) bool { return len(validation.IsDNS1123Label(text)) == 0
 // NameRule says in words what IsName demands.
 const NameRule = "up to 63 lower-case letters, digits and dashes"
 
-func (i *Installation) validate(file Place) error {
-	var p problems
-	p.unless(i.APIVersion == APIVersion && i.Kind == Kind, file, "the file must start with apiVersion: %s and kind: %s", APIVersion, Kind)
-	p.unless(len(i.Releases) > 0, file, "releases is empty; list at least one")
-	p.unless(i.StateNamespace == "" || IsName(i.StateNamespace), file, "stateNamespace must be %s", NameRule)
-	var names []string
-	for _, release := range i.Releases {
-		p.unless(!slices.Contains(names, release.Name), release.Place, "a second release is named %q; rename one", release.Name)
-		names = append(names, release.Name)
-		release.validate(&p)
+// validateFile checks what one file says. An overlay may leave out its apiVersion and kind.
+func (i *Installation) validateFile(p *problems, overlay bool) {
+	p.unless((i.APIVersion == APIVersion && i.Kind == Kind) || (overlay && i.APIVersion+i.Kind == ""),
+		i.place, "the file must start with apiVersion: %s and kind: %s", APIVersion, Kind)
+	p.unless(i.StateNamespace == "" || IsName(i.StateNamespace), i.place, "stateNamespace must be %s", NameRule)
+	p.unless(!i.blankCluster, i.PlaceOf("cluster"), "cluster is empty; give the UID that installer status prints, or null for any cluster")
+	for n, release := range i.Releases {
+		p.unless(slices.IndexFunc(i.Releases, named(release.Name)) == n, release.Place, "a second release is named %q; rename one", release.Name)
+		release.validate(p)
 	}
+}
+
+// validateWhole checks what one file may leave to another.
+func (i *Installation) validateWhole(p *problems) {
+	p.unless(len(i.Releases) > 0, i.place, "releases is empty; list at least one")
+	var names, complete []string
 	for _, release := range i.Releases {
-		for _, dependency := range release.DependsOn {
-			p.unless(slices.Contains(names, dependency), release.Place,
-				"dependsOn names %q, which is not in this file; the nearest name is %q", dependency, Nearest(dependency, names))
+		if names = append(names, release.Name); len(release.Sources) > 0 {
+			complete = append(complete, release.Name)
 		}
 	}
-	if len(p) > 0 {
-		return errors.Join(p...)
+	for _, release := range i.Releases {
+		cure := "add one, such as {ref: release.yaml}"
+		if release.Place.File != i.place.File && len(complete) > 0 {
+			cure += fmt.Sprintf(", or give the name of an earlier file's release; the nearest is %q", Nearest(release.Name, complete))
+		}
+		p.unless(len(release.Sources) > 0, release.PlaceOf("sources"), "sources is empty; %s", cure)
+		for _, dependency := range release.DependsOn {
+			p.unless(slices.Contains(names, dependency), release.PlaceOf("dependsOn"),
+				"dependsOn names %q, which is not in the config; the nearest name is %q", dependency, Nearest(dependency, names))
+		}
+		for _, source := range release.Sources {
+			p.unless(source.PullSecret == "" || source.Repo != "" || strings.HasPrefix(source.Ref, "oci://"),
+				source.PlaceOf("pullSecret"), "pullSecret is for an oci:// source; give any other a login with tokenEnv")
+		}
 	}
-	return i.sort()
 }
 
 var checksum = regexp.MustCompile(`^(sha256:)?[0-9a-fA-F]{64}$`)
@@ -55,7 +69,6 @@ var checksum = regexp.MustCompile(`^(sha256:)?[0-9a-fA-F]{64}$`)
 func (r Release) validate(p *problems) {
 	p.unless(IsName(r.Name), r.Place, "name must be %s", NameRule)
 	p.unless(r.Namespace == "" || IsName(r.Namespace), r.Place, "namespace must be %s", NameRule)
-	p.unless(len(r.Sources) > 0, r.Place, "sources is empty; add one, such as {ref: release.yaml}")
 	p.unless(slices.Contains([]string{"", "in-place", "replace"}, r.Strategy), r.Place, "strategy must be in-place or replace")
 	p.unless(slices.Contains([]string{"", "keep", "revert"}, r.ConfigEdits), r.Place, "configEdits must be keep or revert")
 	p.unless(r.Timeout >= 0, r.Place, "timeout must not be negative")
@@ -99,6 +112,7 @@ func (s Source) validate(p *problems) {
 	p.unless(s.SHA256 == "" || checksum.MatchString(s.SHA256), s.Place, "sha256 must be 64 hexadecimal digits")
 	p.unless(s.Repo == "" || strings.Contains(s.Repo, "://"), s.Place, "repo must be an https:// or oci:// address")
 	p.unless(s.Repo == "" || !strings.Contains(s.Ref, "://"), s.Place, "with repo, ref must be the chart's name")
+	p.unless(s.PullSecret == "" || isSecretName(s.PullSecret), s.Place, "pullSecret must be a Secret's NAME or NAMESPACE/NAME")
 	_, err := semver.NewConstraint(s.Version)
 	p.unless(s.Version == "" || err == nil, s.Place, "version must be one such as 1.2.3, or a range such as ^1.2")
 	p.unless(slices.Contains([]string{"!!null", "!!map"}, s.Values.ShortTag()), s.Place, "values must be a map of keys to values")
@@ -115,6 +129,14 @@ var (
 	identity    = regexp.MustCompile(`^/(apiVersion|kind|metadata(/name|/namespace)?)$`)
 )
 
+func isSecretName(text string) bool {
+	namespace, name, qualified := strings.Cut(text, "/")
+	if !qualified {
+		name = text
+	}
+	return (!qualified || IsName(namespace)) && len(validation.IsDNS1123Subdomain(name)) == 0
+}
+
 func isPointer(path string) bool { return len(path) > 1 && path[0] == '/' }
 
 // sort puts each release after those that it depends on, and otherwise keeps the file's order.
@@ -124,7 +146,7 @@ func (i *Installation) sort() error {
 	visit = func(release Release, chain []string) error {
 		if at := slices.Index(chain, release.Name); at >= 0 {
 			return fmt.Errorf("%s: dependsOn forms a cycle: %s; remove one link",
-				release.Place, strings.Join(append(chain[at:], release.Name), " → "))
+				release.PlaceOf("dependsOn"), strings.Join(append(chain[at:], release.Name), " → "))
 		}
 		if slices.ContainsFunc(sorted, named(release.Name)) {
 			return nil

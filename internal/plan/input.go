@@ -7,6 +7,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -36,6 +37,8 @@ type Release struct {
 	DependsOn []string          `json:"dependsOn,omitempty"`
 	// LeastKubernetes is the oldest cluster version that the release runs on, or "".
 	LeastKubernetes string `json:"leastKubernetes,omitempty"`
+	// Stepwise has the version of each project that is upgraded one minor version at a time.
+	Stepwise map[string]*version.Version `json:"-"`
 	// Chart is nil unless one of the sources is a chart.
 	Chart *object.Chart `json:"chart,omitempty"`
 }

@@ -48,7 +48,7 @@ func eachWayIn(t *testing.T, manifest string, check func(t *testing.T, load func
 				must(t, os.WriteFile(filepath.Join(dir, file), []byte(content), 0o600))
 			}
 			check(t, func() error {
-				installation, err := source.ReadConfig(filepath.Join(dir, "c"), nil)
+				installation, err := source.ReadConfig(nil, filepath.Join(dir, "c"))
 				if err == nil {
 					_, err = loadWith(t, &source.Loader{}, installation.Releases[0])
 				}

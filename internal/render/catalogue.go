@@ -20,6 +20,7 @@ func moveToStage(documents []object.Document, stage string) {
 // addEntry adds what the catalogue knows about a source, whose documents it changes in place.
 func (l *Loaded) addEntry(fetched source.Fetched, documents []object.Document, disabledWebhooks []string) {
 	entry := fetched.Entry
+	l.entries = append(l.entries, entry)
 	if entry.Notice != "" {
 		l.Notices = append(l.Notices, entry.Notice)
 	}

@@ -74,7 +74,7 @@ func (c *chartSource) render(ctx context.Context, cluster Cluster) (renderedChar
 		return renderedChart{}, withoutGivenValues(err, values)
 	}
 	if cluster.Lookup == nil && len(c.from.ValuesFrom) > 0 {
-		rendered.Notices = append(rendered.Notices, c.from.Place.String()+": valuesFrom is left out, since this command reads no cluster")
+		rendered.Notices = append(rendered.Notices, c.from.PlaceOf("valuesFrom").String()+": valuesFrom is left out, since this command reads no cluster")
 	}
 	return rendered, nil
 }

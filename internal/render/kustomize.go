@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -47,6 +48,11 @@ func kustomize(files filesys.FileSystem, dir, name string, aliases *config.Alias
 	resources, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guarded, dir)
 	if guarded.refusal != nil {
 		return nil, guarded.refusal
+	}
+	// For a component, the library keeps the cause only as text.
+	if err != nil && strings.Contains(err.Error(), "no 'git' program") {
+		return nil, fmt.Errorf("%s: the kustomization has a remote base, which needs git, and there is none here, as in the installer's image; "+
+			"copy the base in with kustomize localize, or publish the output of installer render", name)
 	}
 	var content []byte
 	if err == nil {

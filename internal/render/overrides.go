@@ -135,7 +135,7 @@ func (l *Loaded) disableWebhooks(release config.Release) error {
 	for _, name := range release.DisableWebhooks {
 		if !slices.Contains(shipped, name) {
 			errs = append(errs, fmt.Errorf("%s: disableWebhooks: the release ships no webhook %s%s",
-				release.Place, name, nearest(name, shipped)))
+				release.PlaceOf("disableWebhooks"), name, nearest(name, shipped)))
 		}
 	}
 	return errors.Join(errs...)

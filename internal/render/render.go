@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
@@ -21,12 +23,15 @@ type Loaded struct {
 	Repeats []Repeat
 	// LeastKubernetes is the oldest cluster version that the catalogue allows, or "".
 	LeastKubernetes string
-	Digests         []source.Digest
+	// Stepwise has the version of each project that is upgraded one minor version at a time.
+	Stepwise map[string]*version.Version
+	Digests  []source.Digest
 	// Chart is nil unless a source is one. TakeOver is nil unless Helm has a release of it.
 	Chart    *object.Chart
 	TakeOver *TakeOver
 
 	aliases *config.AliasBudget
+	entries []*source.Entry
 }
 
 // Render returns the release's objects. Only a chart depends on the cluster. Every error but a lookup's is bad input.
@@ -52,6 +57,7 @@ func (s *Sources) Render(ctx context.Context, cluster Cluster) (Loaded, error) {
 	if err := object.JoinErrors(conflicts); err != nil {
 		return Loaded{}, err
 	}
+	all.Stepwise = source.StepwiseProjects(all.entries, all.Documents)
 	if err := all.customise(s.release); err != nil {
 		return Loaded{}, err
 	}

@@ -47,7 +47,7 @@ func (r Reader) Read(ctx context.Context, release config.Release) (*Sources, err
 		}
 		errs = append(errs, err)
 	}
-	if err := joinByKind(errs); err != nil {
+	if err := source.JoinErrors(errs); err != nil {
 		return nil, err
 	}
 	if s.chart != nil {
@@ -141,17 +141,6 @@ func (s *Sources) Identity() string {
 func (s *Sources) Values() map[string]any {
 	values, _ := s.chart.given.merged(nil) // Read has reported any error.
 	return values
-}
-
-// joinByKind reports bad input if there is any, since a retry then fails whatever else was unavailable.
-func joinByKind(errs []error) error {
-	err := errors.Join(errs...)
-	for _, one := range errs {
-		if one != nil && !errors.Is(one, source.ErrUnavailable) {
-			return errors.New(err.Error())
-		}
-	}
-	return err
 }
 
 func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error {

@@ -39,11 +39,13 @@ func readValues(from config.Source, flags ValueFlags, readFile valuesReader) (gi
 	if given.files, err = readFile.all(from.ValuesFiles); err != nil {
 		return given, err
 	}
-	if !from.Values.IsZero() {
-		text, _ := yaml.Marshal(withoutAliases(&from.Values)) // A parsed node always encodes.
-		if given.inline, err = decodeValues(from.Place.String()+": values", text); err != nil {
+	for _, inline := range from.InlineValues() {
+		text, _ := yaml.Marshal(withoutAliases(&inline.Node)) // A parsed node always encodes.
+		values, err := decodeValues(inline.Place.String()+": values", text)
+		if err != nil {
 			return given, err
 		}
+		given.inline = loader.MergeMaps(given.inline, values)
 	}
 	ofFlags, err := readFile.all(flags.Files)
 	given.inline = loader.MergeMaps(given.inline, ofFlags)

@@ -48,12 +48,15 @@ func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
 }
 
 // StatusesJSON prints the state of releases as one document.
-func (p *Printer) StatusesJSON(statuses []*rollout.Status) {
+func (p *Printer) StatusesJSON(cluster string, statuses []*rollout.Status) {
 	documents := []statusDocument{}
 	for _, status := range statuses {
 		documents = append(documents, p.statusDocument(status))
 	}
-	printJSON(p, map[string][]statusDocument{"releases": documents})
+	printJSON(p, struct {
+		Cluster  string           `json:"cluster"`
+		Releases []statusDocument `json:"releases"`
+	}{cluster, documents})
 }
 
 // Status prints the state of one release.

@@ -25,6 +25,7 @@ func (r Request) With(loaded render.Loaded) Request {
 	r.Release = plan.Release{
 		Name: r.Release.Name, Namespace: r.Release.Namespace, DependsOn: r.Release.DependsOn,
 		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes, Chart: loaded.Chart,
+		Stepwise: loaded.Stepwise,
 	}
 	for _, digest := range loaded.Digests {
 		r.Release.Sources = append(r.Release.Sources, digest.Source)

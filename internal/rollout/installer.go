@@ -37,6 +37,8 @@ type Request struct {
 	// Chart is set for a release whose objects depend on the cluster. A pass renders it into Release.
 	Chart   *render.Sources
 	Options plan.Options
+	// PullSecrets are the Secrets with which its sources log in.
+	PullSecrets []object.Ref
 	// Findings are those about the release's sources.
 	Findings check.Findings
 	// Timeout is zero for the default.

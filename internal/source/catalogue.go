@@ -14,6 +14,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
 
@@ -30,8 +31,10 @@ type Entry struct {
 		Path object.Pointer
 	}
 	VersionLabel string
+	Stepwise     bool
 	Kubernetes   []struct{ From, Least string }
 
+	name    string
 	version *version.Version
 }
 
@@ -65,7 +68,7 @@ func lookUp(ref string) (*Entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: give an exact version, as in %s@v1.2.3", ref, name)
 	}
-	found.version = parsed
+	found.name, found.version = name, parsed
 	return &found, nil
 }
 
@@ -102,6 +105,31 @@ func (e *Entry) LeastKubernetes() string {
 		}
 	}
 	return least
+}
+
+// StepwiseProjects returns the version of each project in a release that is upgraded one minor version at a time.
+// Its webhook gives a project away also in a file or a chart.
+func StepwiseProjects(entries []*Entry, documents []object.Document) map[string]*version.Version {
+	projects := map[string]*version.Version{}
+	for _, document := range documents {
+		if object.KindOf(document.Object) != object.ValidatingWebhooks {
+			continue
+		}
+		shipped, err := version.ParseSemantic(object.VersionOf(document.Object))
+		for name, entry := range catalogue() {
+			for _, denial := range entry.Denies {
+				if entry.Stepwise && err == nil && webhook.Has(document.Object, denial.Webhook) {
+					projects[name] = shipped
+				}
+			}
+		}
+	}
+	for _, entry := range entries {
+		if entry.Stepwise {
+			projects[entry.name] = entry.version
+		}
+	}
+	return projects
 }
 
 // CatalogueEntryWith returns NAME@VERSION for the entry that has one of the webhooks, at the version in the labels

@@ -90,12 +90,12 @@ type indexEntry struct {
 	URLs            []string
 }
 
-func downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
+func (l *Loader) downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
 	base, err := url.Parse(strings.TrimSuffix(source.Repo, "/"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", Name(source.Repo))
 	}
-	entry, err := findChart(ctx, source, base.JoinPath("index.yaml").String())
+	entry, err := l.findChart(ctx, source, base.JoinPath("index.yaml").String())
 	if err != nil {
 		return nil, err
 	}
@@ -108,9 +108,9 @@ func downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
 	} else {
 		source.TokenEnv = "" // The token is the repository's.
 	}
-	fetch := downloadAsStored
+	fetch := l.downloadAsStored
 	if archive.Scheme+"://" == ociScheme {
-		fetch, source.Version = pull, ""
+		fetch, source.Version = l.pull, ""
 	}
 	content, err := fetch(ctx, source, archive.String())
 	// A pin is the user's own word, and overrules the index.
@@ -122,8 +122,8 @@ func downloadChart(ctx context.Context, source config.Source) ([]byte, error) {
 	return content, err
 }
 
-func findChart(ctx context.Context, source config.Source, indexAddress string) (indexEntry, error) {
-	content, err := download(ctx, source, indexAddress)
+func (l *Loader) findChart(ctx context.Context, source config.Source, indexAddress string) (indexEntry, error) {
+	content, err := l.download(ctx, source, indexAddress)
 	if err != nil {
 		return indexEntry{}, err
 	}

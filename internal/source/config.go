@@ -1,14 +1,27 @@
 package source
 
 import (
+	"errors"
 	"io"
 	"path/filepath"
 
 	"github.com/staged-installer/installer/internal/config"
 )
 
-// ReadConfig reads installer.yaml, and resolves its paths against the file's folder.
-func ReadConfig(path string, stdin io.Reader) (*config.Installation, error) {
+// ReadConfig reads installer.yaml and the files that are laid over it.
+func ReadConfig(stdin io.Reader, paths ...string) (*config.Installation, error) {
+	files, errs := make([]*config.Installation, len(paths)), make([]error, len(paths))
+	for n, path := range paths {
+		files[n], errs[n] = readConfigFile(stdin, path)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return config.Merge(files...)
+}
+
+// readConfigFile resolves a file's paths against its folder.
+func readConfigFile(stdin io.Reader, path string) (*config.Installation, error) {
 	var content []byte
 	var err error
 	if path == "-" {
@@ -19,7 +32,7 @@ func ReadConfig(path string, stdin io.Reader) (*config.Installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	installation, err := config.Parse(Name(path), content)
+	installation, err := config.ParseFile(Name(path), content)
 	if err != nil {
 		return nil, err
 	}

@@ -28,16 +28,16 @@ const (
 var errPlainHTTP = errors.New("anyone on the way could read or change a plain http:// download; " +
 	"use https://, or pin it with sha256 and send no credentials")
 
-func download(ctx context.Context, source config.Source, address string) ([]byte, error) {
-	return downloadWith(ctx, source, address, http.Header{})
+func (l *Loader) download(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	return l.downloadWith(ctx, source, address, http.Header{})
 }
 
 // downloadAsStored is for an archive with a published digest. Some servers call its gzip an encoding, which net/http would undo.
-func downloadAsStored(ctx context.Context, source config.Source, address string) ([]byte, error) {
-	return downloadWith(ctx, source, address, http.Header{"Accept-Encoding": {"identity"}})
+func (l *Loader) downloadAsStored(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	return l.downloadWith(ctx, source, address, http.Header{"Accept-Encoding": {"identity"}})
 }
 
-func downloadWith(ctx context.Context, source config.Source, address string, header http.Header) ([]byte, error) {
+func (l *Loader) downloadWith(ctx context.Context, source config.Source, address string, header http.Header) ([]byte, error) {
 	name := Name(address)
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || (request.URL.Scheme != "https" && request.URL.Scheme != "http") || request.URL.Host == "" {
@@ -52,16 +52,19 @@ func downloadWith(ctx context.Context, source config.Source, address string, hea
 		request.SetBasicAuth(login.Username, login.Password)
 	}
 	if source.TokenEnv != "" {
-		token := strings.TrimSpace(os.Getenv(source.TokenEnv))
-		if token == "" || strings.ContainsAny(token, "\r\n") {
-			return nil, fmt.Errorf("%s: the variable that tokenEnv names must hold a token, on one line", Where(source))
+		token, err := tokenOf(source)
+		if err != nil {
+			return nil, err
 		}
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	client, err := newHTTPClient(source)
+	network, err := l.newTransport(source)
 	if err != nil {
 		return nil, err
 	}
+	client := newHTTPClient(guardedTransport{network, func(hop *http.Request) bool {
+		return source.SHA256 != "" && hop.Header.Get("Authorization") == ""
+	}})
 	var content []byte
 	// Reading the body here makes a download that is cut short one more attempt.
 	request.SetResponseHandler(func(response *http.Response) (err error) {
@@ -80,6 +83,14 @@ func downloadWith(ctx context.Context, source config.Source, address string, hea
 	return content, statusError(name, response.StatusCode)
 }
 
+func tokenOf(source config.Source) (string, error) {
+	token := strings.TrimSpace(os.Getenv(source.TokenEnv))
+	if token == "" || strings.ContainsAny(token, "\r\n") {
+		return "", fmt.Errorf("%s: the variable that tokenEnv names must hold a token, on one line", whereKey(source, "tokenEnv"))
+	}
+	return token, nil
+}
+
 func statusError(name string, status int) error {
 	answer := fmt.Sprintf("%s: the server answered %d %s", name, status, http.StatusText(status))
 	switch {
@@ -88,16 +99,16 @@ func statusError(name string, status int) error {
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return fmt.Errorf("%w: %s", ErrUnavailable, answer)
 	case status == http.StatusUnauthorized && strings.HasPrefix(name, ociScheme):
-		return fmt.Errorf("%s; check the address, and log in with docker login or helm registry login", answer)
+		return fmt.Errorf("%s; check the address, and log in with docker login, helm registry login, tokenEnv or pullSecret", answer)
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%s; check the address, and give a login with tokenEnv or helm repo add", answer)
 	}
 	return fmt.Errorf("%s; check the address and your access to it", answer)
 }
 
-func newHTTPClient(source config.Source) (*retryablehttp.Client, error) {
+func newHTTPClient(transport guardedTransport) *retryablehttp.Client {
 	client := retryablehttp.NewClient()
-	client.Logger = nil
+	client.Logger, client.HTTPClient.Transport = nil, transport
 	client.RetryWaitMin, client.RetryWaitMax = 250*time.Millisecond, 4*time.Second
 	// The default handler would put the whole URL in its error.
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
@@ -118,18 +129,19 @@ func newHTTPClient(source config.Source) (*retryablehttp.Client, error) {
 		}
 		return nil
 	}
-	var err error
-	client.HTTPClient.Transport, err = newTransport(source)
-	return client, err
+	return client
 }
 
-// guardedTransport refuses plain HTTP on every hop, unless it is harmless.
+// guardedTransport refuses plain HTTP off loopback, on every hop, unless it is harmless.
 type guardedTransport struct {
-	next   http.RoundTripper
-	pinned bool
+	next     http.RoundTripper
+	harmless func(*http.Request) bool
 }
 
-func newTransport(source config.Source) (http.RoundTripper, error) {
+func (l *Loader) newTransport(source config.Source) (http.RoundTripper, error) {
+	if l.standIn != nil {
+		return l.standIn, nil
+	}
 	transport := &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
 		ResponseHeaderTimeout: headerTimeout,
@@ -142,19 +154,19 @@ func newTransport(source config.Source) (http.RoundTripper, error) {
 			authorities = x509.NewCertPool()
 		}
 		if certificates, err := os.ReadFile(source.CAFile); err != nil {
-			return nil, fmt.Errorf("%s: caFile: %w", Where(source), err)
+			return nil, fmt.Errorf("%s: caFile: %w", whereKey(source, "caFile"), err)
 		} else if !authorities.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s: caFile %s holds no PEM certificate", Where(source), source.CAFile)
+			return nil, fmt.Errorf("%s: caFile %s holds no PEM certificate", whereKey(source, "caFile"), source.CAFile)
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
 	}
-	return guardedTransport{next: transport, pinned: source.SHA256 != ""}, nil
+	return transport, nil
 }
 
 func (t guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	host := request.URL.Hostname()
 	local := host == "localhost" || net.ParseIP(host).IsLoopback()
-	if request.URL.Scheme != "https" && !local && (!t.pinned || request.Header.Get("Authorization") != "") {
+	if request.URL.Scheme != "https" && !local && !t.harmless(request) {
 		return nil, errPlainHTTP
 	}
 	return t.next.RoundTrip(request)

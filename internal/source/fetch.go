@@ -31,18 +31,8 @@ type Fetched struct {
 
 // Fetch reads a source and checks it against its pin.
 func (l *Loader) Fetch(ctx context.Context, source config.Source) (Fetched, error) {
-	entry, err := lookUp(source.Ref)
-	switch {
-	case source.Repo != "" && (!isURL(source.Repo) || isURL(source.Ref)):
-		return Fetched{}, errors.New("a chart from a repository needs the repository's https:// or oci:// address, and the chart's name")
-	case source.Repo != "", isURL(source.Ref):
-		return l.fetchRemote(ctx, source, []string{ChartAddress(source)})
-	case err != nil:
-		return Fetched{}, err
-	case entry != nil:
-		fetched, err := l.fetchRemote(ctx, source, entry.addresses())
-		fetched.Entry = entry
-		return fetched, err
+	if IsRemote(source) {
+		return l.fetchRemote(ctx, source)
 	}
 	files, err := l.readLocal(source.Ref)
 	if err != nil {
@@ -59,7 +49,7 @@ func (l *Loader) ReadFile(ctx context.Context, ref string) (file File, err error
 	case isURL(ref) && l.Mirror != "":
 		file.Content, err = l.readMirror(ctx, config.Source{Ref: ref}, ref)
 	case isURL(ref):
-		file.Content, err = download(ctx, config.Source{Ref: ref}, ref)
+		file.Content, err = l.download(ctx, config.Source{Ref: ref}, ref)
 	default:
 		file.Content, err = readFile(ref)
 	}
@@ -69,16 +59,12 @@ func (l *Loader) ReadFile(ctx context.Context, ref string) (file File, err error
 // Verify checks files against the pin of their source, if it has one.
 func Verify(source config.Source, files []File) (Fetched, error) {
 	digest := digestOf(files)
-	if pin := pinOf(source); pin != "" && digest != pin {
+	if pin := source.Pin(); pin != "" && digest != pin {
 		return Fetched{}, fmt.Errorf("%s: the content has sha256 %s, but is pinned to %s; "+
-			"update the pin if you changed the address, and else find out why the content changed",
-			Where(source), digest, pin)
+			"update the pin with installer pin if you changed the address, and else find out why the content changed",
+			whereKey(source, "sha256"), digest, pin)
 	}
 	return Fetched{Files: files, Digest: Digest{Source: Name(ChartAddress(source)), SHA256: digest}}, nil
-}
-
-func pinOf(source config.Source) string {
-	return strings.ToLower(strings.TrimPrefix(source.SHA256, "sha256:"))
 }
 
 func (l *Loader) readLocal(ref string) ([]File, error) {
@@ -93,10 +79,32 @@ func (l *Loader) readLocal(ref string) ([]File, error) {
 	return files, err
 }
 
-func (l *Loader) fetchRemote(ctx context.Context, source config.Source, addresses []string) (Fetched, error) {
-	files, cached := l.readCache(pinOf(source), addresses)
+// addressesOf returns where a remote source's files are, and its catalogue entry if it has one.
+func addressesOf(source config.Source) ([]string, *Entry, error) {
+	if source.Repo != "" && (!isURL(source.Repo) || isURL(source.Ref)) {
+		return nil, nil, errors.New("a chart from a repository needs the repository's https:// or oci:// address, and the chart's name")
+	}
+	if source.Repo != "" || isURL(source.Ref) {
+		return []string{ChartAddress(source)}, nil, nil
+	}
+	entry, err := lookUp(source.Ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	return entry.addresses(), entry, nil
+}
+
+func (l *Loader) fetchRemote(ctx context.Context, source config.Source) (Fetched, error) {
+	if source.PinIsInherited() {
+		return Fetched{}, fmt.Errorf("%s: this changes the version or repo of %s, which is pinned in %s, and gives no sha256 of its own; "+
+			"run installer pin with the same -c files", source.PinSlot.Place, Name(source.Ref), source.PlaceOf("sha256"))
+	}
+	addresses, entry, err := addressesOf(source)
+	if err != nil {
+		return Fetched{}, err
+	}
+	files, cached := l.readCache(source.Pin(), addresses)
 	if !cached {
-		var err error
 		if files, err = l.downloadAll(ctx, source, addresses); err != nil {
 			return Fetched{}, err
 		}
@@ -106,9 +114,9 @@ func (l *Loader) fetchRemote(ctx context.Context, source config.Source, addresse
 		return Fetched{}, err
 	}
 	if !cached {
-		l.writeCache(pinOf(source), addresses, files)
+		l.writeCache(source.Pin(), addresses, files)
 	}
-	fetched.addresses = addresses
+	fetched.addresses, fetched.Entry = addresses, entry
 	return fetched, nil
 }
 
@@ -122,11 +130,11 @@ func (l *Loader) downloadAll(ctx context.Context, source config.Source, addresse
 			case l.Mirror != "":
 				files[i].Content, err = l.readMirror(ctx, source, address)
 			case strings.HasPrefix(address, ociScheme):
-				files[i].Content, err = pull(ctx, source, ociReference(source))
+				files[i].Content, err = l.pull(ctx, source, ociReference(source))
 			case source.Repo != "":
-				files[i].Content, err = downloadChart(ctx, source)
+				files[i].Content, err = l.downloadChart(ctx, source)
 			default:
-				files[i].Content, err = download(ctx, source, address)
+				files[i].Content, err = l.download(ctx, source, address)
 			}
 			return err
 		})

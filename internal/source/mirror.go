@@ -48,7 +48,7 @@ func (l *Loader) readMirror(ctx context.Context, source config.Source, address s
 		return nil, fmt.Errorf("%s: not a valid address for a mirror", Name(l.Mirror))
 	}
 	source.TokenEnv, source.Repo = "", "" // The token and the login are the origin's.
-	return download(ctx, source, mirrored)
+	return l.download(ctx, source, mirrored)
 }
 
 // Copy stores every remote source in a folder that Mirror can name, and returns their digests.
@@ -61,7 +61,7 @@ func (l *Loader) Copy(
 		if err := l.copyValues(ctx, source.ValuesFiles, dir); err != nil {
 			return nil, err
 		}
-		if source.Repo == "" && (source.Ref == "-" || IsLocal(source.Ref)) {
+		if !IsRemote(source) {
 			continue
 		}
 		fetched, err := l.Fetch(ctx, source)

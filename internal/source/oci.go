@@ -3,8 +3,10 @@ package source
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"path"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/staged-installer/installer/internal/config"
 )
@@ -42,35 +45,79 @@ func hasTag(reference string) bool { return strings.ContainsAny(path.Base(refere
 func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_") }
 
 // pull returns an artifact's content layer, as flux push artifact or helm push writes it.
-func pull(ctx context.Context, source config.Source, address string) ([]byte, error) {
-	reference, err := name.ParseReference(tagOf(strings.TrimPrefix(address, ociScheme)))
+func (l *Loader) pull(ctx context.Context, source config.Source, address string) ([]byte, error) {
+	text := tagOf(strings.TrimPrefix(address, ociScheme))
+	reference, err := name.ParseReference(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: not a valid address; use oci://REGISTRY/NAME:TAG, and docker login for credentials",
 			Name(address))
 	}
-	roundTripper, err := newTransport(source)
+	network, err := l.newTransport(source)
 	if err != nil {
 		return nil, err
 	}
-	login, err := authn.Resolve(ctx, authn.NewMultiKeychain(helmKeychain{}, dockerKeychain{}), reference.Context())
+	login, err := l.loginFor(ctx, source, reference.Context())
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", Name(address), err)
+		return nil, err
 	}
-	options := []remote.Option{remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuth(login)}
-	var content []byte
-	if hasTag(address) {
-		content, err = pullLayer(reference, options...)
-	} else {
-		content, err = pullVersion(reference.Context(), source.Version, options)
+	// The login decides, not a header: one login travels in a request's body, and a registry gives tokens to anyone.
+	plain := source.SHA256 != "" && login.Authenticator == authn.Anonymous
+	options := []remote.Option{
+		remote.WithContext(ctx), remote.WithAuth(login.Authenticator), remote.WithRetryStatusCodes(),
+		remote.WithTransport(retryingAnswers(guardedTransport{network, func(*http.Request) bool { return plain }})),
 	}
-	if refusal, ok := errors.AsType[*transport.Error](err); ok {
-		return nil, statusError(Name(address), refusal.StatusCode)
-	} else if _, unmatched := errors.AsType[versionError](err); unmatched || errors.Is(err, errNoLayer) {
-		return nil, fmt.Errorf("%s: %w", Name(address), err)
-	} else if err != nil {
-		return nil, downloadError(ctx, Name(address), err)
+	pullFrom := func(reference name.Reference) ([]byte, error) {
+		if hasTag(address) {
+			return pullLayer(reference, options...)
+		}
+		return pullVersion(reference.Context(), source.Version, options)
+	}
+	content, err := pullFrom(reference)
+	// The library would try both schemes at once, and might take HTTP from a registry that has HTTPS.
+	if reference.Context().Scheme() == "https" && lacksHTTPS(err) {
+		reference, _ = name.ParseReference(text, name.Insecure) // It has been parsed before.
+		content, err = pullFrom(reference)
+	}
+	if err != nil {
+		return nil, pullError(ctx, Name(address), login, err)
 	}
 	return content, nil
+}
+
+// retryingAnswers honours Retry-After, which the registry's client does not. That keeps redirects and broken connections.
+func retryingAnswers(next guardedTransport) http.RoundTripper {
+	client := newHTTPClient(next)
+	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
+		if err != nil {
+			return false, err
+		}
+		return retryablehttp.DefaultRetryPolicy(ctx, response, nil)
+	}
+	return &retryablehttp.RoundTripper{Client: client}
+}
+
+func lacksHTTPS(err error) bool {
+	failure, found := errors.AsType[*net.OpError](err)
+	return errors.Is(err, http.ErrSchemeMismatch) || (found && failure.Op == "dial")
+}
+
+func pullError(ctx context.Context, address string, login registryLogin, err error) error {
+	refusal, refused := errors.AsType[*transport.Error](err)
+	_, unmatched := errors.AsType[versionError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case untrusted: // Where both schemes are tried, the other one's error says less.
+	case refused && login.advice != "" && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
+		return fmt.Errorf("%s: the server answered %d %s; %s", address, refusal.StatusCode, http.StatusText(refusal.StatusCode), login.advice)
+	case refused:
+		return statusError(address, refusal.StatusCode)
+	case unmatched, errors.Is(err, errNoLayer):
+		return fmt.Errorf("%s: %w", address, err)
+	case errors.Is(err, errPlainHTTP) && errors.Is(err, http.ErrSchemeMismatch):
+		return fmt.Errorf("%s: the registry has no HTTPS: %w", address, errPlainHTTP)
+	}
+	return downloadError(ctx, address, err)
 }
 
 var errNoLayer = errors.New("the artifact has no single layer of manifests; push one with flux push artifact or helm push")

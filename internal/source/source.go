@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/staged-installer/installer/internal/config"
@@ -13,6 +14,17 @@ import (
 // ErrUnavailable marks a failure that a retry may cure. Every other error of this package is bad input.
 var ErrUnavailable = errors.New("source unavailable")
 
+// JoinErrors reports bad input if there is any, since a retry then fails whatever else was unavailable.
+func JoinErrors(errs []error) error {
+	err := errors.Join(errs...)
+	for _, one := range errs {
+		if one != nil && !errors.Is(one, ErrUnavailable) {
+			return errors.New(err.Error())
+		}
+	}
+	return err
+}
+
 // Loader reads sources.
 type Loader struct {
 	Stdin io.Reader
@@ -20,6 +32,11 @@ type Loader struct {
 	Mirror string
 	// CacheDir keeps pinned downloads, or is "".
 	CacheDir string
+	// Secrets is nil in a command that uses no cluster.
+	Secrets SecretReader
+
+	// standIn takes the place of the network in tests.
+	standIn *http.Transport
 }
 
 // Digest is the checksum that pins a source.
@@ -60,3 +77,8 @@ func hasBadPort(host string) bool {
 
 // Where names a source in an error: by its line in the config, if it has one.
 func Where(source config.Source) string { return cmp.Or(source.Place.String(), Name(source.Ref)) }
+
+// whereKey is Where for an error about one key, which an earlier file may have set.
+func whereKey(source config.Source, key string) string {
+	return cmp.Or(source.PlaceOf(key).String(), Name(source.Ref))
+}
