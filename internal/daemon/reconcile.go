@@ -193,7 +193,9 @@ func (w *worker) publishRendering(err error) {
 }
 
 // toldWarnings are about a pass's own input, or need a person soon. The others are left to doctor.
-var toldWarnings = []check.Code{check.StateRebuilt, check.StateDamaged, check.DuplicateEntry, check.CertificateExpiring, check.GateStripped}
+var toldWarnings = []check.Code{
+	check.StateRebuilt, check.StateDamaged, check.DuplicateEntry, check.CertificateExpiring, check.GateStripped, check.UpgradeSkipsVersion,
+}
 
 // publishWarnings logs each of toldWarnings once, for as long as it lasts.
 func (w *worker) publishWarnings(findings check.Findings) {
