@@ -89,6 +89,16 @@ func TestTextThatHelmAccepts(t *testing.T) {
 	}
 }
 
+func TestBlockAtTheEndOfAFileKeepsItsLineBreak(t *testing.T) {
+	in := newInstalled(t)
+	in.apply(chartText{
+		"a":           settingsText("a", "file: |", "  text", "{{- if true }}{{ end -}}"),
+		"crds/b.yaml": strings.TrimSpace(settingsText("b", "file: |", "  text")),
+	})
+	in.want("ConfigMap/a .data.file", "text\n")
+	in.want("ConfigMap/b .data.file", "text\n")
+}
+
 func TestLaterValuesWin(t *testing.T) {
 	order := []string{"chart", "file1", "file2", "map", "secret", "inline", "flag1", "flag2", "set", "string"}
 	// Each source sets its own key and those of all later ones.

@@ -127,8 +127,11 @@ func splitAsHelm(text string) string {
 		}
 		whole.WriteString(strings.Repeat("\n", breaks) + content)
 	}
-	return whole.String()
+	return withLastBreak(whole.String())
 }
+
+// withLastBreak ends the last line as Helm does, which counts where that is a line of a block of text.
+func withLastBreak(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
 
 // crdsOf decodes the crds/ folders of the chart and of its enabled subcharts.
 func crdsOf(chart *helmchart.Chart) (all Decoded, err error) {
@@ -138,7 +141,7 @@ func crdsOf(chart *helmchart.Chart) (all Decoded, err error) {
 	})
 	var errs []error
 	for _, crd := range crds {
-		decoded, err := Decode(crd.Filename, crd.File.Data)
+		decoded, err := Decode(crd.Filename, []byte(withLastBreak(string(crd.File.Data))))
 		all.add(decoded)
 		errs = append(errs, err)
 	}
