@@ -100,7 +100,8 @@ func changesBetween(first, second output) (changes []change) {
 
 var labelBeforeValue = regexp.MustCompile(`([A-Za-z_][\w.-]*)["']?\s*[:=>]\s*["']?[\w+/-]*$`)
 
-// names returns what the change is known by: its field, and within a longer text the word that precedes it.
+// names returns what the change is known by: its field, and within a longer text what precedes it.
+// That is a word, the start of its line, and with it the line above, which tell the items of a list apart.
 func (c change) names() []string {
 	if c.path == ".metadata.name" {
 		return []string{c.object.GetKind() + " name"}
@@ -109,9 +110,13 @@ func (c change) names() []string {
 	for same < min(len(c.from), len(c.to)) && c.from[same] == c.to[same] {
 		same++
 	}
-	line := c.from[strings.LastIndexByte(c.from[:same], '\n')+1 : same]
-	if label := labelBeforeValue.FindStringSubmatch(line); label != nil {
-		return []string{name, name + " " + label[1]}
+	names := []string{name}
+	if label := labelBeforeValue.FindStringSubmatch(c.from[strings.LastIndexByte(c.from[:same], '\n')+1 : same]); label != nil {
+		names = append(names, name+" "+label[1])
 	}
-	return []string{name}
+	if before, _, _ := differingWords(c.from, c.to); before != "" {
+		lines := strings.Split("\n"+before, "\n")
+		names = append(names, name+" "+digestOf(lines[len(lines)-1:])[:12], name+" "+digestOf(lines[len(lines)-2:])[:12])
+	}
+	return names
 }

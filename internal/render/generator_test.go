@@ -119,6 +119,21 @@ func TestPasswordStaysWhenALaterChartMovesItsCall(t *testing.T) {
 	}
 }
 
+func TestUsersInOneFileKeepTheirPasswordsWhenTheListChanges(t *testing.T) {
+	for _, item := range []string{"user {{ . }} on >{{ randAlphaNum 20 }}", "- name: {{ . }}\n      password: {{ randAlphaNum 20 }}"} {
+		in := newInstalled(t)
+		chart := chartText{"secret": secretText("s", "file: |", "{{- range .Values.users }}", "  "+item, "{{- end }}")}
+		in.apply(chart, "users={bob,eve}")
+		first := in.field("Secret/s .data.file")
+		if in.apply(chart, "users={ann,bob,eve}"); !strings.HasSuffix(in.field("Secret/s .data.file"), first) {
+			t.Errorf("%q has become %q", first, in.field("Secret/s .data.file"))
+		}
+		if in.apply(chart, "users={eve}"); !strings.HasSuffix(first, in.field("Secret/s .data.file")) {
+			t.Errorf("%q has become %q", first, in.field("Secret/s .data.file"))
+		}
+	}
+}
+
 func TestGivenValueWinsAndTheGeneratedOneWaits(t *testing.T) {
 	for name, line := range map[string]string{
 		"default": drawnPassword,
