@@ -105,8 +105,8 @@ func TestRunsConvergeThroughFaults(t *testing.T) {
 					s.endsTheSame(t, func(e *kit.Env, start command) {
 						start(e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) { fault(d, w, r, next) })...).Exits(0)
 						// An uninstall whose pod has gone at once has nothing to watch.
-						kit.Equal(e, "a fault was injected", d.hits.Load() > 0 || s.name == "uninstall", true)
-						if s.name != "uninstall" {
+						kit.Equal(e, "a fault was injected", d.hits.Load() > 0 || s.is("uninstall"), true)
+						if !s.is("uninstall") {
 							kit.Equal(e, "the lock's holder", e.Field(lease, "spec", "holderIdentity"), "")
 						}
 					})

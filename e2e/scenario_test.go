@@ -35,7 +35,7 @@ type scenario struct {
 	end    string
 }
 
-var scenarios = []*scenario{
+var scenarios = append([]*scenario{
 	{name: "install", prepare: func(_ *kit.Env, r kit.Release) command { return applying(r) }},
 	{name: "upgrade", prepare: func(e *kit.Env, r kit.Release) command {
 		inUse(e, r)
@@ -59,7 +59,38 @@ var scenarios = []*scenario{
 		inUse(e, r)
 		return byName(e, "uninstall")
 	}},
+}, chartScenarios()...)
+
+// chartScenarios has the upgrade alone unless every fault is tried: it has a hook, a kept password and a new CA.
+func chartScenarios() []*scenario {
+	applying := func(c kit.Chart) command { return func(flags ...string) *kit.Run { return c.Run("apply", flags...) } }
+	inUse := func(e *kit.Env) kit.Chart {
+		chart := e.SampleChart()
+		chart.Apply()
+		use(e)
+		return chart
+	}
+	upgraded := func(c kit.Chart) kit.Chart { return c.Set("colour=red").Set("certificate.authority=second") }
+	all := []*scenario{
+		{name: "chart upgrade", prepare: func(e *kit.Env, _ kit.Release) command { return applying(upgraded(inUse(e))) }},
+		{name: "chart install", prepare: func(e *kit.Env, _ kit.Release) command { return applying(e.SampleChart()) }},
+		{name: "chart rollback", prepare: func(e *kit.Env, _ kit.Release) command {
+			upgraded(inUse(e)).Apply()
+			return byName(e, "rollback")
+		}},
+		{name: "chart uninstall", prepare: func(e *kit.Env, _ kit.Release) command {
+			inUse(e)
+			return byName(e, "uninstall")
+		}},
+	}
+	if everyFault {
+		return all
+	}
+	return all[:1]
 }
+
+// is reports whether the scenario is that kind of run, of the manifests or of the chart.
+func (s *scenario) is(kind string) bool { return strings.TrimPrefix(s.name, "chart ") == kind }
 
 func applying(r kit.Release, args ...string) command {
 	return func(flags ...string) *kit.Run { return r.Run("apply", slices.Concat(args, flags)...) }
@@ -75,6 +106,11 @@ func byName(e *kit.Env, verb string) command {
 func inUse(e *kit.Env, r kit.Release) {
 	e.Helper()
 	r.Apply()
+	use(e)
+}
+
+func use(e *kit.Env) {
+	e.Helper()
 	e.Create(widget("mine"))
 	e.Patch(logging, "data: {level: edited}")
 }
@@ -89,7 +125,7 @@ func upgraded(r kit.Release) kit.Release {
 func (s *scenario) play(t *testing.T, disturb func(*kit.Env, command)) string {
 	e := kit.New(t, shared)
 	start := s.prepare(e, e.Sample().With(configMap("dropped", "")))
-	if s.name == "install" {
+	if s.is("install") {
 		defer e.IntrudeOnceArmed(badConfigMap)()
 		disturb(e, start)
 		usable(e)
@@ -97,11 +133,15 @@ func (s *scenario) play(t *testing.T, disturb func(*kit.Env, command)) string {
 	}
 	data := []string{"Widget/default/mine", widgetsCRD, "Namespace/sample"}
 	uids := e.UIDs(data...)
-	if s.name == "uninstall" {
+	if s.is("uninstall") {
 		disturb(e, start)
 	} else {
 		defer e.Intrude(badConfigMap)()
 		defer e.Intrude(badWidget)()
+		if e.Find(password) != nil {
+			before := generated(e)[0]
+			defer func() { kit.Equal(e, "the password is kept", generated(e)[0] == before, true) }()
+		}
 		disturb(e, start)
 		usable(e)
 		kit.Equal(e, "the hand edit", e.Field(logging, "data", "level"), "edited")
@@ -137,13 +177,14 @@ func (s *scenario) endsTheSame(t *testing.T, disturb func(*kit.Env, command)) {
 func endState(e *kit.Env) string {
 	var state strings.Builder
 	for _, kind := range []string{"ConfigMap/sample/", "Secret/sample/", "Service/sample/", "ServiceAccount/sample/", "Role/sample/", "RoleBinding/sample/", "Deployment/sample/",
-		"Namespace/", "CustomResourceDefinition/", "ClusterRole/", "ClusterRoleBinding/", "ValidatingWebhookConfiguration/", "MutatingWebhookConfiguration/"} {
+		"Job/sample/", "Namespace/", "CustomResourceDefinition/", "ClusterRole/", "ClusterRoleBinding/", "ValidatingWebhookConfiguration/", "MutatingWebhookConfiguration/"} {
 		for _, o := range e.List(kind) {
 			if strings.Contains(o.GetNamespace()+o.GetName(), e.Name) {
 				state.WriteString(comparableForm(e, &o))
 			}
 		}
 	}
+	fmt.Fprintln(&state, "started Jobs:", startedJobs(e))
 	fmt.Fprintln(&state, "state Secrets:", countState(e), "Lease:", e.Find(lease) != nil)
 	if e.Find(record) != nil {
 		fmt.Fprintln(&state, "history:", history(e))
@@ -163,10 +204,10 @@ func comparableForm(e *kit.Env, o *kit.Object) string {
 	}
 	text, err := yaml.Marshal(o.Object)
 	e.Check(err)
-	return caBundle.ReplaceAllString(string(text), "caBundle: filled") + "---\n"
+	return fromCertificate.ReplaceAllString(string(text), "$1: filled") + "---\n"
 }
 
-var caBundle = regexp.MustCompile(`caBundle: \S+`)
+var fromCertificate = regexp.MustCompile(`(caBundle|staged-installer/certificate): \S+`)
 
 // everyFault makes the fault tests try all that they can, not a sample.
 var everyFault = os.Getenv("E2E_FAULTS") == "all"
