@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/staged-installer/installer/e2e/kit"
 )
 
@@ -49,8 +51,13 @@ func drain(e *kit.Env, node string, args ...string) *kit.Run {
 	return e.Kubectl(append([]string{"drain", node, "--ignore-daemonsets", "--delete-emptydir-data"}, args...)...)
 }
 
+// runningPods leaves out an old pod that has ended, since its object can outlast the run that replaced it.
+func runningPods(e *kit.Env, namespace, selector string) []corev1.Pod {
+	return slices.DeleteFunc(e.Pods(namespace, selector), func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+}
+
 func nodesOf(e *kit.Env, namespace, selector string) (nodes []string) {
-	for _, pod := range e.Pods(namespace, selector) {
+	for _, pod := range runningPods(e, namespace, selector) {
 		nodes = append(nodes, pod.Spec.NodeName)
 	}
 	slices.Sort(nodes)

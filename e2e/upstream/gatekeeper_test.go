@@ -85,7 +85,7 @@ func enforces(e *kit.Env, version string) {
 	e.Refused(exemptNamespace, `"check-ignore-label.gatekeeper.sh" denied the request`)
 	e.Check(e.Try(plainNamespace, "All"))
 	kit.Equal(e, "gates", e.Gates(""), map[string]string{})
-	for _, pod := range e.Pods(gatekeeperSystem, gatekeeperPods) {
+	for _, pod := range runningPods(e, gatekeeperSystem, gatekeeperPods) {
 		kit.Equal(e, "image", pod.Spec.Containers[0].Image, "openpolicyagent/gatekeeper:v"+version)
 	}
 }
@@ -152,7 +152,7 @@ func TestGatekeeperFromItsChart(t *testing.T) {
 	e.StoresNothing(func() { provesAll(e, current.Run("apply"), "nothing to do") })
 
 	// For a moment after a kill, the pod still counts as Ready.
-	e.Check(e.Cluster.KillContainer(e.Context(), 1, e.Pods(gatekeeperSystem, gatekeeperPods)[0].Status.ContainerStatuses[0].ContainerID))
+	e.Check(e.Cluster.KillContainer(e.Context(), 1, runningPods(e, gatekeeperSystem, gatekeeperPods)[0].Status.ContainerStatuses[0].ContainerID))
 	t.Log("after a kill:", provesAll(e, current.Run("apply")).Took)
 	enforces(e, newGatekeeper)
 
