@@ -145,6 +145,7 @@ func TestRepairFindsItsOwnRevision(t *testing.T) {
 	s := newGuarded(t)
 	s.run(0, "apply -f release.yaml --name mine")
 	s.run(0, "repair", "no webhook is down")
+	s.run(2, "repair NAME.guard.test", "with --webhook")
 	s.run(2, "repair --webhook NAME.gaurd.test", `the nearest name is "NAME.guard.test"`)
 	s.deadlock()
 	s.run(2, "repair", "the stored revision of release mine", "ConfigMap/NAME/settings", "add --yes")

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +34,8 @@ version that is installed. With just a name, it uses that release's stored revis
 			switch {
 			case a.input.name == "" && !a.input.hasConfig() && len(a.input.sources) == 0:
 				return a.repairFound(command.Context(), search)
+			case len(args) > 0 && strings.Contains(args[0], "."):
+				return badInput("%q cannot name a release; give a webhook with --webhook, or a file with -f", args[0])
 			case search.webhook != "":
 				return badInput("--webhook finds the release by itself; leave out either it, or the name, -f and -c")
 			}
