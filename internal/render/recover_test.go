@@ -109,7 +109,8 @@ func TestGeneratedNameIsReadFromHelmsRecord(t *testing.T) {
 				"---\n" + secretText("s-fixed", drawnToken) + "---\n" + podsText("$name")}
 			in.installByHelm(chart)
 			helms := in.fields()
-			in.cluster.Helm = &object.HelmRelease{Manifests: []string{secretText(helms[podsSum], "password: any"), secretText("s-fixed", "token: any")}}
+			manifests := []string{secretText(helms[podsSum], "password: any"), secretText("s-fixed", "token: any")}
+			in.cluster.Helm = &object.HelmRelease{Manifests: manifests}
 			time.Sleep(time.Hour)
 			if in.apply(chart); !maps.Equal(in.fields(), helms) {
 				in.Errorf("got %v, want %v", in.fields(), helms)
