@@ -1,6 +1,8 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"strings"
@@ -142,6 +144,83 @@ func TestPlanRefusesWhatTheServerWould(t *testing.T) {
 	s.run(2, "plan"+input, "invalid-object ConfigMap/NAME/settings", "not today")
 	s.ship(nil, "colour: blue", "colour: red", "image: a,", "image: b,")
 	s.run(0, "plan"+input, "old-webhook-denies")
+}
+
+// The server's OpenAPI calls each of the fields that are left out here required.
+func TestSchemasRefuseNothingThatTheServerTakes(t *testing.T) {
+	s := newGuarded(t)
+	s.ship([]string{
+		`{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: NAME}}`,
+		`{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: NAME}}`,
+		`{apiVersion: v1, kind: LimitRange, metadata: {namespace: NAME, name: a}, spec: {}}`,
+		`{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {namespace: NAME, name: a}, addressType: IPv4}`,
+		`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {namespace: NAME, name: Any_name}, spec: {maxUnavailable: 1}}`,
+		strings.Replace(shippedCRD, "versions: [", "versions: [{name: v0, schema: {openAPIV3Schema: {type: object}}}, ", 1),
+	}, "image: a,", "image: a, lifecycle: {preStop: {sleep: {}}}, startupProbe: {httpGet: {port: 80, httpHeaders: [{name: Accept}]}},")
+	s.run(0, "plan"+input)
+	s.run(0, "plan"+input+s.reader("reader", "*"))
+}
+
+// writeApp writes a chart that has a password in a Secret and in a ConfigMap, and returns the flags for it.
+func (s *guarded) writeApp() string {
+	w := workstation{s.T}
+	w.write("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+	w.write("chart/values.yaml", "{password: 'old&secret', colour: blue}")
+	w.write("chart/templates/all.yaml", "%s", `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: "{{ .Values.password }}"}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {url: "db:{{ .Values.password }}@host", colour: {{ .Values.colour }} }}
+---
+{{ if .Values.broken }}
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: app}, spec: {replicas: -1, selector: {matchLabels: {a: b}},
+  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}}
+{{ end }}`)
+	return " -f chart --name app -n NAME"
+}
+
+func TestCopyOfASecretStaysOutOfTheCommentAndTheFile(t *testing.T) {
+	s := newGuarded(t)
+	chart := s.writeApp()
+	s.run(0, "apply"+chart)
+	plan := "plan -o markdown --set password=new&secret" + chart
+	for _, flags := range []string{" --out plan.json", s.reader("viewer", viewed...)} {
+		if _, comment := s.run(0, plan+flags, `+   "db:***@host"`); strings.Contains(comment, "&secret") {
+			t.Errorf("with%s, the comment has a password:\n%s", flags, comment)
+		}
+	}
+	// A plain digest would let anyone try passwords.
+	encoded, _ := json.Marshal("db:old&secret@host")
+	sum := sha256.Sum256(encoded)
+	if text, _ := os.ReadFile("plan.json"); strings.Contains(string(text), hex.EncodeToString(sum[:8])) {
+		t.Errorf("the file has a digest of the password:\n%s", text)
+	}
+}
+
+func TestOnlyItsOwnFailureResumesTheSavedPlanOfAChart(t *testing.T) {
+	s := newGuarded(t)
+	chart := s.writeApp()
+	s.run(0, "apply"+chart)
+	const red, broken = " --set colour=red", " --set colour=green,broken=true"
+	s.run(0, "plan --out plan.json"+chart+red)
+	s.run(1, "apply"+chart+broken)
+	s.run(2, "apply --plan plan.json"+chart+red, "plan-outdated", "data.colour has been changed since")
+
+	// No schema shows what is wrong, so a reader saves this plan. The second run gets as far as the first.
+	own := chart + broken + ",colour=yellow"
+	s.run(0, "plan --out plan.json"+own+s.reader("reader", "*"))
+	s.run(1, "apply --plan plan.json"+own, "spec.replicas")
+	s.edit(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: NAME, name: app}}`, `[{"op": "remove", "path": "/data/colour"}]`)
+	s.run(1, "apply --plan plan.json"+own, "spec.replicas")
+}
+
+func TestImageThatAnotherObjectRunsIsAChange(t *testing.T) {
+	s := newGuarded(t)
+	canary := func(tag string) []string {
+		return []string{`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: NAME, name: canary}, data: {image: "registry.test/app:` + tag + `"}}`}
+	}
+	s.ship(canary("2"), "image: a,", "image: 'registry.test/app:1',")
+	s.run(0, "apply"+input)
+	s.ship(canary("3"), "image: a,", "image: 'registry.test/app:2',")
+	s.run(0, "plan -o markdown"+input, "`1 → 2` `app`", "`2 → 3` `app`")
 }
 
 func TestMarkdownLeadsWithWhatMatters(t *testing.T) {

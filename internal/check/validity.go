@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/managedfields"
@@ -51,7 +52,7 @@ func badMetadata(o *object.Object) (faults []string) {
 		faults = append(faults, err.Error())
 	}
 	// Other kinds have looser rules for their names.
-	if ref := object.RefOf(o); ref.Namespace != "" && ref.Group != rbacv1.GroupName {
+	if ref := object.RefOf(o); ref.Namespace != "" && ref.Group != rbacv1.GroupName && ref.Group != policyv1.GroupName {
 		for _, fault := range validation.IsDNS1123Subdomain(ref.Name) {
 			faults = append(faults, "metadata.name: "+fault)
 		}
@@ -145,4 +146,6 @@ func (p *Published) violations(at string, value any, schema *spec.Schema, whole 
 }
 
 // optionalInFact are fields that some version's OpenAPI calls required, and that the server does without.
-var optionalInFact = []string{"serviceName", "apiGroup", "storedVersions"}
+// It fills in a default, or takes the zero value.
+var optionalInFact = strings.Fields(`apiGroup audience endpoints limits lun podSelector preference revision rules
+	seconds served serviceName sources spec status storage storedVersions value`)

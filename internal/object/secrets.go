@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ func (r *Redactor) Learn(o *Object) {
 	}
 }
 
-// LearnText remembers one secret, also as it looks when quoted or cut into lines.
+// LearnText remembers one secret, also as it looks when quoted, in JSON, or cut into lines.
 func (r *Redactor) LearnText(secret string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -42,7 +43,8 @@ func (r *Redactor) LearnText(secret string) {
 		r.values = map[string]bool{}
 	}
 	quoted := strconv.Quote(secret)
-	for _, form := range append(strings.Split(secret, "\n"), quoted[1:len(quoted)-1]) {
+	encoded, _ := json.Marshal(secret) // Any text can be encoded.
+	for _, form := range append(strings.Split(secret, "\n"), quoted[1:len(quoted)-1], string(encoded[1:len(encoded)-1])) {
 		if form = strings.TrimSpace(form); len(form) >= shortestSecret {
 			r.values[form] = true
 		}

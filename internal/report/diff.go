@@ -3,9 +3,11 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/ssa"
+	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -18,7 +20,13 @@ func (p *Printer) diff(t *plan.Target) []object.Change {
 		changes = maskedChanges(t, changes)
 	}
 	for i, change := range changes {
-		changes[i].From, changes[i].To = p.redactedValue(change.From), p.redactedValue(change.To)
+		from, fromMasked := p.redactedValue(change.From)
+		to, toMasked := p.redactedValue(change.To)
+		// What a secret replaces is as a rule its forerunner, which is not known if no Secret that the user may read has it.
+		if toMasked && !fromMasked && from != nil {
+			from = object.Redacted
+		}
+		changes[i].From, changes[i].To = from, to
 	}
 	return changes
 }
@@ -43,11 +51,16 @@ func maskedChanges(t *plan.Target, changes []object.Change) []object.Change {
 	return changes
 }
 
-func (p *Printer) redactedValue(value any) any {
-	if text := valueText(value); p.redactor.Redact(text) != text {
-		return p.redactor.Redact(text)
+// redactedValue keeps a text's lines, so that its diff shows only those that differ.
+func (p *Printer) redactedValue(value any) (_ any, masked bool) {
+	text, isText := value.(string)
+	if !isText {
+		text = valueText(value)
 	}
-	return value
+	if redacted := p.redactor.Redact(text); redacted != text {
+		return redacted, true
+	}
+	return value, false
 }
 
 func valueText(value any) string {
@@ -78,10 +91,11 @@ func diffText(step plannedStep) (lines []string) {
 	}
 	for _, change := range step.Diff {
 		if !step.Summary.Covers(change) {
-			from, to := diffLines(change)
 			add("  ", change.Path)
-			add("-   ", from...)
-			add("+   ", to...)
+			for _, h := range hunksOf(change) {
+				add("-   ", h.from...)
+				add("+   ", h.to...)
+			}
 		}
 	}
 	return lines
@@ -105,8 +119,11 @@ func (p *Printer) printDiff(step plannedStep) {
 	}
 }
 
-// diffLines shows a text of several lines by the lines that differ.
-func diffLines(change object.Change) (from, to []string) {
+// hunk is lines that others replace.
+type hunk struct{ from, to []string }
+
+// hunksOf shows a text of several lines by the lines that differ.
+func hunksOf(change object.Change) (hunks []hunk) {
 	lines := func(value any) []string {
 		if text, isText := value.(string); isText && strings.Contains(text, "\n") {
 			return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
@@ -115,16 +132,18 @@ func diffLines(change object.Change) (from, to []string) {
 		}
 		return []string{valueText(value)}
 	}
-	from, to = lines(change.From), lines(change.To)
-	for len(from) > 0 && len(to) > 0 && len(from)+len(to) > 2 {
-		switch {
-		case from[0] == to[0]:
-			from, to = from[1:], to[1:]
-		case from[len(from)-1] == to[len(to)-1]:
-			from, to = from[:len(from)-1], to[:len(to)-1]
-		default:
-			return from, to
+	from, to := lines(change.From), lines(change.To)
+	for _, edit := range difflib.NewMatcher(from, to).GetOpCodes() {
+		if edit.Tag != 'e' {
+			hunks = append(hunks, hunk{from[edit.I1:edit.I2], to[edit.J1:edit.J2]})
 		}
 	}
-	return from, to
+	if len(hunks) > 0 {
+		return hunks
+	}
+	// The two differ only in what is masked, or in their last newline.
+	if at := slices.IndexFunc(to, func(line string) bool { return strings.Contains(line, object.Redacted) }); at >= 0 {
+		return []hunk{{from[at : at+1], to[at : at+1]}}
+	}
+	return []hunk{{from[max(len(from)-1, 0):], to[max(len(to)-1, 0):]}}
 }

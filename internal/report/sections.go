@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -133,42 +134,56 @@ func rightItems(targets []*plan.Target) (items []item) {
 
 // imageItems gives images that move between the same tags one line.
 func imageItems(targets []*plan.Target) (items []item) {
-	var live, shipped []object.Document
+	moves := map[string][]string{}
 	for _, t := range targets {
-		if t.Action.Writes() {
-			shipped = append(shipped, object.Document{Object: cmp.Or(t.Send, t.Object)})
+		if !t.Action.Writes() {
+			continue
 		}
-		if t.Action.Writes() && t.Live != nil {
-			content := t.Live.DeepCopy()
-			delete(content.Object, "metadata")
-			content.SetGroupVersionKind(t.Live.GroupVersionKind())
-			live = append(live, object.Document{Object: content})
-		}
-	}
-	before, moves := render.Images(live), map[string][]string{}
-	for _, image := range render.Images(shipped) {
-		repository, tag := splitImage(image)
-		at := slices.IndexFunc(before, func(old string) bool {
-			oldRepository, _ := splitImage(old)
-			return oldRepository == repository
-		})
-		switch {
-		case slices.Contains(before, image):
-		case at < 0:
-			moves["new"] = append(moves["new"], repository+":"+tag)
-		default:
-			_, oldTag := splitImage(before[at])
-			move := oldTag + " → " + tag
-			if oldTag == tag {
-				move = tag + ", another digest"
+		// Each object is compared with itself, since another may already run the image that it moves to.
+		before, after := imagesOf(t.Live), imagesOf(cmp.Or(t.Send, t.Object))
+		gone := slices.DeleteFunc(slices.Clone(before), func(image string) bool { return slices.Contains(after, image) })
+		for _, image := range after {
+			if !slices.Contains(before, image) {
+				move, name := imageMove(image, slices.Concat(gone, before))
+				moves[move] = append(moves[move], name)
 			}
-			moves[move] = append(moves[move], path.Base(repository))
 		}
 	}
 	for _, move := range slices.Sorted(maps.Keys(moves)) {
-		items = append(items, item{move, strings.Join(moves[move], ", ")})
+		slices.Sort(moves[move])
+		items = append(items, item{move, strings.Join(slices.Compact(moves[move]), ", ")})
 	}
 	return items
+}
+
+// imagesOf passes over the metadata and the status, which may name the images of an earlier version.
+func imagesOf(o *object.Object) []string {
+	if o == nil {
+		return nil
+	}
+	content := o.DeepCopy()
+	delete(content.Object, "metadata")
+	delete(content.Object, "status")
+	return render.Images([]object.Document{{Object: content}})
+}
+
+// koSuffix is the digest of an import path, which the builder ko puts in the names of Tekton's images.
+var koSuffix = regexp.MustCompile(`-[0-9a-f]{32}$`)
+
+// imageMove compares an image with the first earlier one from its repository.
+func imageMove(image string, before []string) (move, name string) {
+	repository, tag := splitImage(image)
+	name = koSuffix.ReplaceAllString(path.Base(repository), "")
+	for _, old := range before {
+		switch oldRepository, oldTag := splitImage(old); {
+		case oldRepository != repository:
+		case oldTag == tag:
+			return tag + ", another digest", name
+		default:
+			return oldTag + " → " + tag, name
+		}
+	}
+	return "new", repository + ":" + tag
 }
 
 // splitImage returns the start of the digest for an image that has no tag.

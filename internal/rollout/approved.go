@@ -85,9 +85,9 @@ func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) chec
 
 // wasBegun reports whether a run of this content has started since the plan was saved, and has not succeeded.
 func (r *SavedRelease) wasBegun(preview *Preview) bool {
-	a, record := preview.Analysis, preview.record
+	a, record, rendering := preview.Analysis, preview.record, preview.request.rendering
 	// What a chart looks up may have been changed by that very run.
-	sameContent := a.History.Attempted == a.Digest || a.Release.Chart != nil
+	sameContent := a.History.Attempted == a.Digest || (rendering != nil && rendering.attempted)
 	return sameContent && record.Version() != r.Record && record.Outcome.Status != state.Succeeded
 }
 

@@ -49,6 +49,8 @@ type chartRendering struct {
 	takeOver *render.TakeOver
 	// unseen is what a review's user may not look up.
 	unseen map[object.Ref]error
+	// attempted means that the newest revision has the same chart and values, whatever its outcome.
+	attempted bool
 }
 
 // Rendered returns the request with its chart's objects as they are in this cluster. It stores nothing.
@@ -126,13 +128,14 @@ func (i *Installer) renderChart(
 	} else if err != nil {
 		return request, refuse("%v", err)
 	}
-	if len(cluster.Stored) == 0 || cluster.Stored[0].Inputs != loaded.Chart.Inputs {
+	attempted := len(cluster.Stored) > 0 && cluster.Stored[0].Inputs == loaded.Chart.Inputs
+	if !attempted {
 		for _, notice := range loaded.Notices {
 			i.Report(apply.Event{Kind: apply.Notice, Release: request.Release.Name, Text: notice})
 		}
 	}
 	request = request.With(loaded)
-	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver, unseen: lookups.unseen}
+	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver, unseen: lookups.unseen, attempted: attempted}
 	request.noteHelm(helmRecord, apis)
 	return request, nil
 }
