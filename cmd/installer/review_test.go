@@ -237,6 +237,7 @@ func TestMarkdownLeadsWithWhatMatters(t *testing.T) {
 	if _, text := s.run(0, "plan --diff"+input, "tightened v1 .size (maximum)", "1 description changed"); strings.Contains(text, "\n  spec.versions") {
 		t.Errorf("the text has the whole diff:\n%s", text)
 	}
+	s.run(0, "plan -o markdown --strategy replace"+input, "**Deleted** (1)\n- `ConfigMap/NAME/spare`", "**Re-created** (")
 	s.run(2, "apply -o markdown"+input, "for plan and for --dry-run")
 }
 

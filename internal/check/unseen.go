@@ -11,7 +11,7 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-const readOnlyRoles = "to check it, apply the roles that installer rbac --read-only prints"
+const readOnlyRoles = "to check it, give kubectl auth reconcile what installer rbac --read-only prints, for the installed version and for this one"
 
 // Unseen lists what a plan could not read. It is neither a change nor known to be as it should.
 func Unseen(a *plan.Analysis) (findings Findings) {
@@ -39,19 +39,21 @@ func Unseen(a *plan.Analysis) (findings Findings) {
 
 // WithUnprobed has one finding for all webhooks that the user may not probe, in place of one for each connection.
 func (f Findings) WithUnprobed(a *plan.Analysis) Findings {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(a.Snapshot.Answers)), func(answer webhook.Answer) bool { return answer.Unprobed }) {
+		return f
+	}
 	var names []string
-	for _, id := range slices.SortedFunc(maps.Keys(a.Snapshot.Answers), webhook.ID.Compare) {
-		if a.Snapshot.Answers[id].Unprobed {
+	for id, answer := range a.Snapshot.Answers {
+		// A reader is not to be told to get the proxy, which reaches past the API server.
+		if answer.Unprobed || (answer.Detail == webhook.NeedsProxy && id.Name != "") {
 			names = append(names, id.Name)
 			f = slices.DeleteFunc(f, func(finding Finding) bool {
 				return finding.Code == NotChecked && strings.HasPrefix(finding.Message, "webhook "+id.Name+" ")
 			})
 		}
 	}
-	if len(names) == 0 {
-		return f
-	}
-	message := "a probe needs the right to write, so these webhooks are not known to answer: " + strings.Join(names, ", ")
+	slices.Sort(names)
+	message := "a probe needs the right to write, so these webhooks are not known to answer: " + strings.Join(slices.Compact(names), ", ")
 	return append(f, Finding{NotChecked, Warning, "", message, "none; apply proves them"})
 }
 

@@ -67,10 +67,11 @@ func (p *Printer) sectionsOf(preview *rollout.Preview, release plannedRelease) [
 	for _, a := range release.Additions {
 		additions = append(additions, item{a.Object, fmt.Sprintf("%s, by %s; %s", a.Path, a.By, a.fate())})
 	}
+	deleted, recreated := destroyedItems(preview)
 	sections := []section{
 		{title: "Errors", items: findingItems(release.Findings, check.Error)},
-		{title: "Deleted", items: stepItems(preview.Plan, plan.Delete, plan.Remove)},
-		{title: "Re-created", items: stepItems(preview.Plan, plan.Recreate)},
+		{title: "Deleted", items: deleted},
+		{title: "Re-created", items: recreated},
 		{title: "Restarted", items: restartItems(preview)},
 		{title: "Hooks that run", items: stepItems(preview.Plan, plan.Run)},
 		{title: "New rights", items: rightItems(targets)},
@@ -111,6 +112,23 @@ func stepItems(p *plan.Plan, actions ...plan.Action) (items []item) {
 		items = append(items, item{step.Object.String(), step.Reason})
 	}
 	return items
+}
+
+// destroyedItems keeps what a replacement makes again from hiding what goes for good.
+func destroyedItems(preview *rollout.Preview) (deleted, recreated []item) {
+	returns := map[string]bool{}
+	for _, t := range preview.Analysis.Targets {
+		returns[t.Ref.String()] = t.Action == plan.Create
+	}
+	recreated = stepItems(preview.Plan, plan.Recreate)
+	for _, it := range stepItems(preview.Plan, plan.Delete) {
+		if returns[it.subject] {
+			recreated = append(recreated, it)
+		} else {
+			deleted = append(deleted, it)
+		}
+	}
+	return append(deleted, stepItems(preview.Plan, plan.Remove)...), recreated
 }
 
 func restartItems(preview *rollout.Preview) []item {
