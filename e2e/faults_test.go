@@ -220,7 +220,7 @@ func TestConnectionCheckThatKeepsBeingRefusedEndsUnverified(t *testing.T) {
 func TestFailingCleanUpOfOldRevisionsDoesNotFailTheRun(t *testing.T) {
 	e, sample := begin(t)
 	sample.First(1).Run("apply", e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if strings.Contains(r.URL.Query().Get("labelSelector"), "blob") {
+		if strings.HasSuffix(r.URL.Path, "/secrets") && strings.Contains(r.Header.Get("Accept"), "PartialObjectMetadataList") {
 			fail(w, http.StatusServiceUnavailable)
 		} else {
 			next.ServeHTTP(w, r)

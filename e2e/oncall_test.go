@@ -52,6 +52,8 @@ func TestOneStaleReplicaOfThreeIsNamed(t *testing.T) {
 
 	e.StoresNothing(func() {
 		e.Installer("status", e.Name).Exits(3, "certificate-mismatch "+stale, "kubectl delete -n sample Pod "+pods[0].Name)
+		// It is found whether or not the API server happens to call that pod.
+		e.Installer("repair", "--webhook", "config."+e.Name+".test").Exits(2, "restart", stale, "add --yes")
 		mismatches := 0
 		for _, finding := range release.Run("doctor", "-o", "json").Exits(3, stale).JSON().Findings {
 			if finding.Code == "certificate-mismatch" {

@@ -45,10 +45,11 @@ func (a *app) repairFound(ctx context.Context, search repairSearch) error {
 	}
 	if len(requests) > 0 && !search.yes {
 		answer, err := a.ask(ctx, "Repair? [y/N]", "repair")
+		if err == nil && !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+			err = badInput("nothing was changed")
+		}
 		if err != nil {
-			return err
-		} else if !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
-			return badInput("nothing was changed")
+			return errors.Join(err, resultsError(uncured))
 		}
 	}
 	results := append(a.runRepairs(ctx, installer, requests), uncured...)
@@ -105,10 +106,13 @@ func (a *app) planRepairs(
 ) (requests []rollout.Request, uncured []*rollout.Result) {
 	var seen []string
 	for _, server := range servers {
-		a.flushProgress()
-		server.Advice = ""
-		a.err.Outage(server.Outage)
 		request, err := a.sourceOf(ctx, installer, server)
+		// A firewall looks like pods that hang, so its cure must not wait for the timeout. An error has the cure itself.
+		if server.Advice = ""; err == nil {
+			server.Advice = "if this repair does not help: " + server.Fix
+		}
+		a.flushProgress()
+		a.err.Outage(server.Outage)
 		if err == nil && slices.Contains(seen, titleOf(request.Release)) {
 			continue
 		}

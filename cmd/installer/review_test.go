@@ -78,7 +78,8 @@ func TestPlanShowsWhatItCannotSeeAsNeitherChangedNorClean(t *testing.T) {
 	s.wantSteps("plan" + input + viewer)
 	s.run(0, "plan"+input+viewer, "no change in what could be read, 4 objects unchanged; the rest is not checked",
 		"not-checked Secret/NAME/login", "not-checked Role/NAME/server", "not-checked ValidatingWebhookConfiguration/NAME", "the release's record")
-	s.wantSteps("plan" + input + s.reader("stranger", "nodes"))
+	s.wantSteps("plan" + input + s.reader("neighbour", "namespaces"))
+	s.run(1, "plan"+input+s.reader("stranger", "nodes"), "cannot list")
 
 	s.ship(more[:2], "first-password", "second-password", "colour: blue", "shade: dark", "verbs: [get]", "verbs: [list]")
 	s.wantSteps("plan"+input+viewer, "update ConfigMap/NAME/settings")
@@ -234,7 +235,7 @@ func TestMarkdownLeadsWithWhatMatters(t *testing.T) {
 	_, stdout := s.run(0, "plan -o markdown"+input)
 	s.wantGolden("plan-markdown", stdout)
 	s.run(0, "plan --diff -o json"+input, `"fieldsRemoved"`, "openAPIV3Schema.properties.size.maximum")
-	if _, text := s.run(0, "plan --diff"+input, "tightened v1 .size (maximum)", "1 description changed"); strings.Contains(text, "\n  spec.versions") {
+	if _, text := s.run(0, "plan --diff"+input, "tightened v1 .size (maximum 9 → 5)", "1 description changed"); strings.Contains(text, "\n  spec.versions") {
 		t.Errorf("the text has the whole diff:\n%s", text)
 	}
 	s.run(0, "plan -o markdown --strategy replace"+input, "**Deleted** (1)\n- `ConfigMap/NAME/spare`", "**Re-created** (")

@@ -61,13 +61,15 @@ type Request = cluster.Request
 const Arming = "gates"
 
 // InOrder fails the test unless all writes to each resource were answered before the first to the next was sent.
+// The installer's own state does not count.
 func (e *Env) InOrder(writes []Request, resources ...string) {
 	e.Helper()
 	var previous time.Time
 	for _, resource := range resources {
 		var last time.Time
 		for _, write := range writes {
-			if write.ObjectRef.Resource != resource && (resource != Arming || !strings.Contains(write.RequestURI, "staged-installer-gate")) {
+			isArming := resource == Arming && strings.Contains(write.RequestURI, "staged-installer-gate")
+			if (write.ObjectRef.Resource != resource && !isArming) || write.ObjectRef.Namespace == "installer-system" {
 				continue
 			}
 			if write.Received.Before(previous) {

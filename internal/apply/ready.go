@@ -23,6 +23,8 @@ type readyWait struct {
 	*Executor
 	pending []plan.Step
 	started time.Time
+	// waited is set after the first check. A pod that starts later counts from when it is seen to run.
+	waited bool
 	// seenRunning is when a container's run was first seen. It stands in for a node's clock that is ahead.
 	seenRunning map[string]time.Time
 	// pods holds what one check has read, by namespace.
@@ -70,7 +72,7 @@ func (w *readyWait) check(ctx context.Context) (reasons []pendingObject, err err
 			w.silent = append(w.silent, step.Object)
 		}
 	}
-	w.pending = still
+	w.pending, w.waited = still, true
 	return reasons, nil
 }
 
@@ -117,6 +119,10 @@ func (w *readyWait) justStarted(pod corev1.Pod) bool {
 	if _, seen := w.seenRunning[run]; !seen {
 		w.seenRunning[run] = time.Now()
 	}
-	return health.JustStarted(&pod, time.Now()) &&
-		(!health.PodReady(&pod) || time.Since(w.seenRunning[run]) < health.MinUptime)
+	now := time.Now()
+	if w.waited {
+		// A busy kubelet reports a start late, and then the crash that follows too.
+		now = w.started
+	}
+	return health.JustStarted(&pod, now) && (!health.PodReady(&pod) || time.Since(w.seenRunning[run]) < health.MinUptime)
 }

@@ -170,6 +170,10 @@ func causeOf(a *plan.Analysis, caller silentCaller, all []silentCaller) Cause {
 	if a.Snapshot.LacksEndpoints(caller.Service) {
 		fault = string(webhook.NoEndpoints)
 	} else if caller.Configuration.Is(object.APIService) {
+		conditions := fmt.Sprint(object.Maps(a.Snapshot.Live[caller.Configuration].Object, "status", "conditions"))
+		if cause := server.CauseOfFault(webhook.FaultOf(conditions)); !cause.Repairable {
+			return cause
+		}
 		return Cause{"its pods are Ready, and its APIService is not Available", "kubectl describe " + kubectlName(caller.Configuration), true}
 	}
 	return server.Cause(webhook.Fault(fault))

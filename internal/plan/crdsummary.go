@@ -103,12 +103,22 @@ func compareRules(old, next map[string]any) (tightened, changed []string) {
 		case keyword == "required" && len(lacking(after, before)) > 0:
 			tightened = append(tightened, fmt.Sprintf("requires %v", lacking(after, before)))
 		case tightens(keyword, before, after):
-			tightened = append(tightened, keyword)
+			tightened = append(tightened, describeRule(keyword, before, after))
 		default:
-			changed = append(changed, keyword)
+			changed = append(changed, describeRule(keyword, before, after))
 		}
 	}
 	return tightened, changed
+}
+
+// describeRule adds the two values where they are short.
+func describeRule(keyword string, before, after any) string {
+	const longest = 40
+	values := strings.ReplaceAll(fmt.Sprintf("%v → %v", before, after), "<nil>", "none")
+	if len(values) > longest {
+		return keyword
+	}
+	return keyword + " " + values
 }
 
 func tightens(keyword string, before, after any) bool {

@@ -9,15 +9,15 @@ import (
 
 func TestCRDSummaryTellsTighterFromLooser(t *testing.T) {
 	for _, test := range []struct{ old, next, tightened, changed string }{
-		{"{type: string}", "{type: integer}", "[type]", "[]"},
-		{"{enum: [a, b]}", "{enum: [a]}", "[enum]", "[]"},
-		{"{enum: [a]}", "{enum: [a, b]}", "[]", "[enum]"},
+		{"{type: string}", "{type: integer}", "[type string → integer]", "[]"},
+		{"{enum: [a, b]}", "{enum: [a]}", "[enum [a b] → [a]]", "[]"},
+		{"{enum: [a]}", "{enum: [a, b]}", "[]", "[enum [a] → [a b]]"},
 		{"{required: [a]}", "{required: [b, a]}", "[requires [b]]", "[]"},
-		{"{required: [a, b]}", "{required: [a]}", "[]", "[required]"},
-		{"{minimum: 1, maximum: 5}", "{minimum: 1.5, maximum: 6}", "[minimum]", "[maximum]"},
-		{"{pattern: a}", "{maxLength: 3}", "[maxLength]", "[pattern]"},
-		{"{x-kubernetes-preserve-unknown-fields: true}", "{}", "[x-kubernetes-preserve-unknown-fields]", "[]"},
-		{"{}", "{x-kubernetes-validations: [{rule: self > 1}], default: 2}", "[x-kubernetes-validations]", "[default]"},
+		{"{required: [a, b]}", "{required: [a]}", "[]", "[required [a b] → [a]]"},
+		{"{minimum: 1, maximum: 5}", "{minimum: 1.5, maximum: 6}", "[minimum 1 → 1.5]", "[maximum 5 → 6]"},
+		{"{pattern: a}", "{maxLength: 3}", "[maxLength none → 3]", "[pattern a → none]"},
+		{"{x-kubernetes-preserve-unknown-fields: true}", "{}", "[x-kubernetes-preserve-unknown-fields true → none]", "[]"},
+		{"{}", "{x-kubernetes-validations: [{rule: self > 1, message: it must be more than one}], default: 2}", "[x-kubernetes-validations]", "[default none → 2]"},
 		{"{description: a}", "{description: b, nullable: false}", "[]", "[]"},
 	} {
 		var old, next map[string]any

@@ -33,6 +33,8 @@ func (p *pass) acquire(ctx context.Context) error {
 	records, err := p.store.Records(ctx)
 	if err == nil && (records[name].Version() != record.Version() || p.lock.Waited()) {
 		return apply.Surprise{Cause: "another run had the release first"}
+	} else if err == nil && p.request.Approved != nil {
+		return apply.Surprise{Cause: "the saved plan is compared once more, under the lock"}
 	}
 	return err
 }

@@ -33,8 +33,8 @@ type Preview struct {
 	journal state.Journal
 	// salvaged is the digest of the newest stored content, if the record's list of revisions is lost.
 	salvaged string
-	// recordUnseen means that the user may not read the records.
-	recordUnseen bool
+	// recordsRefused is set if the user of a review may not read the records.
+	recordsRefused error
 }
 
 // Preview reads the cluster and plans an apply.

@@ -74,6 +74,9 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	for _, live := range input.Snapshot.Live {
 		i.Redactor.Learn(live)
 	}
+	if preview.recordsRefused != nil && len(input.Snapshot.Live) == 0 && len(input.Snapshot.Unseen) >= len(input.Desired) {
+		return nil, input, preview.recordsRefused // A user who sees nothing at all has the wrong credentials.
+	}
 	if request.Reviews {
 		noteUnseen(&input, preview)
 		i.noteUnseenHelm(ctx, &input, preview.record)

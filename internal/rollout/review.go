@@ -62,8 +62,11 @@ func (i *Installer) reviewWrites(ctx context.Context, preview *Preview) (finding
 		switch reply := replies[n]; {
 		case reply == nil:
 		case errors.Is(reply, errUntried), cluster.LacksRight(reply):
-			untried[cluster.LacksRight(reply)] = append(untried[cluster.LacksRight(reply)], review.Ref)
 			findings = append(findings, r.bySchema(ctx, review)...)
+			// A CRD that is yet to be applied judges here as it will in the server.
+			if forbidden := cluster.LacksRight(reply); forbidden || r.shippedCRDs[review.Ref.GroupKind()] == nil {
+				untried[forbidden] = append(untried[forbidden], review.Ref)
+			}
 		case r.analysis.ChangesServerOf(webhook.DeniedBy(reply)):
 			findings = append(findings, check.TrialDenied(*review.Trial, reply))
 		default:

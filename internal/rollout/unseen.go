@@ -36,7 +36,7 @@ func noteUnseen(input *plan.Input, preview *Preview) {
 		}
 	}
 	// Without its namespace there is no record to miss.
-	if _, exists := input.Snapshot.Namespaces[input.Options.StateNamespace]; !preview.recordUnseen || !exists {
+	if _, exists := input.Snapshot.Namespaces[input.Options.StateNamespace]; preview.recordsRefused == nil || !exists {
 		return
 	}
 	if chart := input.Release.Chart; chart != nil {
@@ -74,6 +74,6 @@ func readRecordsOrSummary(ctx context.Context, store *state.Store, request Reque
 	}
 	record := state.NewRecord(request.Release.Name)
 	record.Current = store.SummarisedRevision(ctx, record.Name)
-	preview.records, preview.recordUnseen = map[string]*state.Record{record.Name: record}, true
+	preview.records, preview.recordsRefused = map[string]*state.Record{record.Name: record}, err
 	return nil
 }
