@@ -95,7 +95,9 @@ func (s *guarded) deadlock() {
 	s.server.Down()
 	s.Eventually("the ConfigMap cannot be made", func() bool {
 		endpoints := s.Object(`{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {namespace: NAME, name: server}}`)
-		return s.Live(endpoints) == nil && s.Client.Create(s.Context(), s.Object(neededConfig), client.DryRunAll) != nil
+		deployment, err := s.Typed.AppsV1().Deployments(s.Name).Get(s.Context(), "server", metav1.GetOptions{})
+		scaledDown := err == nil && deployment.Status.ObservedGeneration == deployment.Generation
+		return scaledDown && s.Live(endpoints) == nil && s.Client.Create(s.Context(), s.Object(neededConfig), client.DryRunAll) != nil
 	})
 	go func() {
 		_ = wait.PollUntilContextCancel(s.Context(), 20*time.Millisecond, true, func(ctx context.Context) (bool, error) {
