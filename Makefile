@@ -90,8 +90,9 @@ e2e-inputs: build $(HELM)
 tekton:
 	go build -C e2e/tekton -ldflags '-s -w' -o ../../bin/tekton/ tool
 
+# A benchmark runs Flux, so only QUICK=1 gives up its speed.
 flux:
-	go build -C e2e/flux -ldflags '-s -w' -o ../../bin/flux/ tool
+	go build -C e2e/flux $(if $(QUICK),$(QUICK_BUILD),-ldflags '-s -w') -o ../../bin/flux/ tool
 
 gatekeeper knative:
 	go build -C e2e/$@ $(QUICK_BUILD) -o ../../bin/$@/ tool
