@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/e2e/kit"
+	"github.com/staged-installer/installer/internal/health"
 )
 
 func findingsOf(run *kit.Run, code, severity string) []string {
@@ -53,7 +54,7 @@ func drain(e *kit.Env, node string, args ...string) *kit.Run {
 
 // runningPods leaves out an old pod that has ended, since its object can outlast the run that replaced it.
 func runningPods(e *kit.Env, namespace, selector string) []corev1.Pod {
-	return slices.DeleteFunc(e.Pods(namespace, selector), func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+	return slices.DeleteFunc(e.Pods(namespace, selector), func(pod corev1.Pod) bool { return !health.PodRuns(&pod) })
 }
 
 func nodesOf(e *kit.Env, namespace, selector string) (nodes []string) {
