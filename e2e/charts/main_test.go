@@ -96,7 +96,7 @@ releases:
 }
 
 func (e *env) load(path string) (rollout.Request, error) {
-	installation, err := source.ReadConfig(path, nil)
+	installation, err := source.ReadConfig(nil, path)
 	if err != nil {
 		return rollout.Request{}, err
 	}
