@@ -90,7 +90,8 @@ func requestsOf(hook webhook.Webhook) (requests []string) {
 			if resource == "*" {
 				resource = "all resources"
 			}
-			if group := strings.Join(rule.APIGroups, ", "); group != "" && group != "*" {
+			// A rule with several groups does not say which resource is in which.
+			if group := strings.Join(rule.APIGroups, ", "); group != "" && group != "*" && (len(rule.APIGroups) == 1 || resource == "all resources") {
 				resource += " (" + group + ")"
 			}
 			requests = appendNew(requests, "writes to "+resource)
