@@ -114,14 +114,20 @@ func deletesEarly(a *Analysis) bool {
 		})
 }
 
+// InDefaultNamespace returns the trial for an object whose own namespace does not exist yet.
+func (t Trial) InDefaultNamespace() *Trial {
+	t.Object, t.Moved = copyMetadata(t.Object), true
+	t.Object.SetNamespace(metav1.NamespaceDefault)
+	return &t
+}
+
 func trialOf(a *Analysis, t *Target) *Trial {
 	// Where the real write takes several requests, only the end result can be tried.
 	// A role is tried by its name, since the right to escalate may be granted by name.
 	plainUpdate := t.Action == Update && t.before == nil && !t.Ref.IsWebhookConfiguration()
 	trial := &Trial{Object: t.Send, Origin: t.Origin, AsNew: !plainUpdate && !t.Ref.Is(object.Role, object.ClusterRole)}
 	if _, exists := a.Snapshot.Namespaces[t.Ref.Namespace]; trial.AsNew && !exists && t.Ref.Namespace != "" {
-		trial.Object, trial.Moved = copyMetadata(t.Send), true
-		trial.Object.SetNamespace(metav1.NamespaceDefault)
+		trial = trial.InDefaultNamespace()
 	}
 	trial.Rejudged = a.changesJudges
 	trial.Blocked = slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {

@@ -29,21 +29,14 @@ func summaryOf(record *Record) map[string]string {
 
 // Summarise makes the summary match a record, and deletes that of a record which is gone. It writes only a difference.
 func (s *Store) Summarise(ctx context.Context, record *Record) error {
-	summaries, name := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace), ObjectName(record.Name)
 	return s.Client.Retry(ctx, func() error {
-		live, err := summaries.Get(ctx, name, metav1.GetOptions{})
-		switch missing := apierrors.IsNotFound(err); {
-		case missing && record.stored == nil:
-			return nil
-		case missing:
-			metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: record.Name}}
-			_, err = summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(record)}, metav1.CreateOptions{FieldManager: s.Manager})
-		case err != nil:
-		case record.stored == nil:
-			err = summaries.Delete(ctx, name, metav1.DeleteOptions{})
-		case !maps.Equal(live.Data, summaryOf(record)):
-			live.Data = summaryOf(record)
-			_, err = summaries.Update(ctx, live, metav1.UpdateOptions{FieldManager: s.Manager})
+		write, err := s.summaryWrite(ctx, record)
+		// Without the dry-run, a policy that refuses the summary would get a write from every pass that has nothing to do.
+		if write != nil && record.stored != nil {
+			err = write(cluster.DryRun)
+		}
+		if write != nil && err == nil {
+			err = write(nil)
 		}
 		switch {
 		case webhook.Unanswered(err) != "":
@@ -53,6 +46,34 @@ func (s *Store) Summarise(ctx context.Context, record *Record) error {
 		}
 		return err
 	})
+}
+
+// summaryWrite returns the request that makes the summary match, or nil if it does.
+func (s *Store) summaryWrite(ctx context.Context, record *Record) (write func(dryRun []string) error, err error) {
+	summaries, name := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace), ObjectName(record.Name)
+	live, err := summaries.Get(ctx, name, metav1.GetOptions{})
+	switch missing := apierrors.IsNotFound(err); {
+	case missing && record.stored == nil:
+		return nil, nil
+	case missing:
+		metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: record.Name}}
+		return func(dryRun []string) error {
+			options := metav1.CreateOptions{FieldManager: s.Manager, DryRun: dryRun}
+			_, err := summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(record)}, options)
+			return err
+		}, nil
+	case err != nil:
+		return nil, err
+	case record.stored == nil:
+		return func(dryRun []string) error { return summaries.Delete(ctx, name, metav1.DeleteOptions{DryRun: dryRun}) }, nil
+	case maps.Equal(live.Data, summaryOf(record)):
+		return nil, nil
+	}
+	live.Data = summaryOf(record)
+	return func(dryRun []string) error {
+		_, err := summaries.Update(ctx, live, metav1.UpdateOptions{FieldManager: s.Manager, DryRun: dryRun})
+		return err
+	}, nil
 }
 
 // SummarisedRevision returns the current revision by the summary, or 0 if there is none to read.
