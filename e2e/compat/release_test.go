@@ -101,7 +101,10 @@ func (r *release) addsOnlyTheSummary(line string) {
 	r.Helper()
 	config, writes := r.RecordWrites(r.config)
 	r.run(0, line, r.connect(config))
-	if all := writes(); len(all) > 1 || (len(all) == 1 && !(strings.HasPrefix(all[0], "POST ") && strings.HasSuffix(all[0], "/configmaps"))) {
+	isSummary := func(write string) bool {
+		return strings.HasPrefix(write, "POST ") && strings.HasSuffix(write, "/configmaps")
+	}
+	if all := writes(); len(all) > 1 || (len(all) == 1 && !isSummary(all[0])) {
 		r.Errorf("installer %s wrote:\n%s", line, strings.Join(all, "\n"))
 	}
 }

@@ -21,7 +21,7 @@ import (
 // Any other source has its ref.
 func ChartAddress(source config.Source) string {
 	version := source.Version
-	if _, exact := exactVersion(version); !exact && version != "" {
+	if !isExact(version) && version != "" {
 		version = "range-" + checksum([]byte(version))[:12] // A range has characters that no path may have.
 	}
 	switch reference := ociReference(source); {
@@ -35,16 +35,15 @@ func ChartAddress(source config.Source) string {
 	return source.Ref
 }
 
-func exactVersion(text string) (*semver.Version, bool) {
-	version, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
-	return version, err == nil
+func isExact(text string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(text, "v"))
+	return err == nil
 }
 
 // IsRange reports whether a source leaves the chart's version to the repository.
 func IsRange(source config.Source) bool {
-	_, exact := exactVersion(source.Version)
 	reference := ociReference(source)
-	return !exact && (source.Repo != "" || reference != "") && !hasTag(reference)
+	return !isExact(source.Version) && (source.Repo != "" || reference != "") && !hasTag(reference)
 }
 
 // newest returns the highest of the versions that is in a range, or "". Without a range that is the latest stable one.

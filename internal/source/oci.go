@@ -127,7 +127,7 @@ type versionError struct{ error }
 
 // pullVersion pulls a version without a list of tags where it can: an exact one by its tag, and none as latest.
 func pullVersion(repository name.Repository, version string, options []remote.Option) ([]byte, error) {
-	if _, exact := exactVersion(version); exact || version == "" {
+	if isExact(version) || version == "" {
 		content, err := pullLayer(repository.Tag(cmp.Or(tagOf(version), name.DefaultTag)), options...)
 		if refusal, ok := errors.AsType[*transport.Error](err); !ok || refusal.StatusCode != http.StatusNotFound {
 			return content, err

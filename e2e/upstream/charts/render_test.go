@@ -41,15 +41,16 @@ func objectsIn(t *testing.T, text string) map[string]any {
 	objects := map[string]any{}
 	for decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(text)); ; {
 		var o unstructured.Unstructured
-		if err := decoder.Decode(&o.Object); errors.Is(err, io.EOF) {
+		switch err := decoder.Decode(&o.Object); {
+		case errors.Is(err, io.EOF):
 			return objects
-		} else if err != nil {
+		case err != nil:
 			t.Fatal(err)
-		} else if o.IsList() {
+		case o.IsList():
 			for _, item := range o.Object["items"].([]any) {
 				addObject(objects, unstructured.Unstructured{Object: item.(map[string]any)})
 			}
-		} else if o.Object != nil {
+		case o.Object != nil:
 			addObject(objects, o)
 		}
 	}
