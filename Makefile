@@ -49,10 +49,10 @@ dist:
 test: e2e-inputs test-unit test-e2e
 
 # Unit and API-server tests, which need no root. RACE=1 adds the race detector, which needs a C compiler.
-# The default of one test a core would make the tests wait for locks to expire one after another.
+# The default of one test a core would make the tests wait for locks to expire one after another; so too with packages.
 test-unit:
 	assets=$$(e2e/fetch-apiserver.sh) && KUBEBUILDER_ASSETS=$$assets \
-	  $(if $(RACE),CGO_ENABLED=1) $(GO_TEST) $(if $(RACE),-race) -parallel 12 $(UNIT)
+	  $(if $(RACE),CGO_ENABLED=1) $(GO_TEST) $(if $(RACE),-race,-p 3) -parallel 12 $(UNIT)
 
 test-e2e: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e
