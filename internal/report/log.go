@@ -11,7 +11,7 @@ import (
 )
 
 // loggedWaitAfter is how long a wait lasts before the daemon's log tells of it.
-const loggedWaitAfter = 30 * time.Second
+const loggedWaitAfter = 10 * time.Second
 
 // Log writes JSON lines, without Secrets.
 type Log struct {

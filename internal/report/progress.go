@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +29,7 @@ type Progress struct {
 	named   bool
 	done    []apply.Event
 	waits   []*openWait
-	logged  map[waitKey]loggedWait
+	logged  map[lineKey]loggedWait
 	drawn   int
 	stop    chan struct{}
 	stopped chan struct{}
@@ -43,6 +44,15 @@ type waitKey struct{ release, subject string }
 
 func keyOf(event apply.Event) waitKey { return waitKey{event.Release, event.Subject} }
 
+// fault matches the reasons that waiting is unlikely to cure. A log tells of each at once, also in a wait that has had its line.
+var fault = regexp.MustCompile(`crashed|\w+BackOff|Err[A-Z]\w+|\w+Error|InvalidImageName|not scheduled|no answer \([^)]*\)|failed calling|is not filled in`)
+
+// lineKey is what a log has one line for.
+type lineKey struct {
+	waitKey
+	fault string
+}
+
 type loggedWait struct {
 	text string
 	at   time.Time
@@ -50,7 +60,7 @@ type loggedWait struct {
 
 // NewProgress starts showing progress. Call Close before anything else is printed.
 func NewProgress(printer *Printer) *Progress {
-	p := &Progress{printer: printer, logged: map[waitKey]loggedWait{}, stop: make(chan struct{}), stopped: make(chan struct{})}
+	p := &Progress{printer: printer, logged: map[lineKey]loggedWait{}, stop: make(chan struct{}), stopped: make(chan struct{})}
 	go func() {
 		defer close(p.stopped)
 		ticker := time.NewTicker(refresh)
@@ -117,14 +127,15 @@ func (p *Progress) render(now time.Time) {
 	for _, w := range p.waits {
 		waited := now.Sub(w.since)
 		text := oneLine(p.printer.prose(fmt.Sprintf("%s (%s): %s", w.Subject, waited.Truncate(time.Second), w.Text)))
-		switch last, isLogged := p.logged[keyOf(w.Event)]; {
+		key := lineKey{keyOf(w.Event), fault.FindString(w.Text)}
+		switch last, isLogged := p.logged[key]; {
 		case p.printer.terminal != nil && p.drawn < liveLines && waited >= refresh:
 			line := fit(Printable(p.prefix(w.Event))+fmt.Sprintf("%-*s %-*s %s", stageWidth, w.Stage, verbWidth, "waiting", text), p.printer.width())
 			out.WriteString(p.printer.paint(cyan, line) + "\n")
 			p.drawn++
 		case p.printer.terminal == nil && waited >= shortWait && (!isLogged || (last.text != w.Text && now.Sub(last.at) > longWait)):
 			out.WriteString(p.line(w.Event, cell{cyan, "waiting"}, text))
-			p.logged[keyOf(w.Event)] = loggedWait{w.Text, now}
+			p.logged[key] = loggedWait{w.Text, now}
 		}
 	}
 	if out.Len() > 0 {

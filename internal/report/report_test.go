@@ -34,16 +34,18 @@ func TestFoldNeverHidesWhatIsDeleted(t *testing.T) {
 	}
 }
 
-func TestLogHasOneLineForAWaitUnlessItLastsAndChanges(t *testing.T) {
+func TestLogHasOneLineForAWaitUnlessItMeetsAFaultOrLasts(t *testing.T) {
 	var out strings.Builder
-	progress := &Progress{printer: NewPrinter(&out, &object.Redactor{}), logged: map[waitKey]loggedWait{}}
-	for second, text := range []string{0: "pending", 2: "starting", 3: "pulling", 70: "crashed\x1b", 200: "crashed\x1b"} {
+	progress := &Progress{printer: NewPrinter(&out, &object.Redactor{}), logged: map[lineKey]loggedWait{}}
+	for second, text := range []string{
+		0: "pending", 2: "starting", 3: "pulling", 4: "crashed\x1b", 5: "running", 6: "crashed again", 70: "running", 200: "running",
+	} {
 		if text != "" {
 			progress.Report(apply.Event{Kind: apply.Waiting, Stage: plan.Ready, Subject: "pods", Text: text})
 			progress.render(progress.waits[0].since.Add(time.Duration(second) * time.Second))
 		}
 	}
-	want := "ready        waiting  pods (2s): starting\nready        waiting  pods (1m10s): crashed\\x1b\n"
+	want := "ready        waiting  pods (2s): starting\nready        waiting  pods (4s): crashed\\x1b\nready        waiting  pods (1m10s): running\n"
 	if out.String() != want {
 		t.Errorf("got:\n%swant:\n%s", out.String(), want)
 	}
