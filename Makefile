@@ -12,7 +12,7 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
 UPSTREAM ?= tekton flux gatekeeper
-# No benchmark runs these programs, so they are built for a short compile time.
+# No tool's figures depend on these programs more than another's, so they are built for a short compile time.
 QUICK_BUILD := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
 BENCH ?= .
 PEERS ?= .
@@ -71,8 +71,8 @@ test-operators: e2e-inputs gatekeeper knative
 test-faults: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
 
-bench: e2e-inputs tekton flux
-	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS)' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
+bench: e2e-inputs tekton flux gatekeeper
+	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS) KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
 demo: e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo

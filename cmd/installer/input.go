@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
@@ -269,6 +270,7 @@ func (a *app) prepare(ctx context.Context) (*rollout.Installer, []rollout.Reques
 	a.progress.NameReleases(len(requests) > 1)
 	installer, err := a.connect()
 	if err == nil {
+		installer.Reads = &cluster.Reads{}
 		requests, err = installer.RenderAll(ctx, requests)
 	}
 	return installer, requests, err

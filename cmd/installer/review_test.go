@@ -27,7 +27,7 @@ const (
 // ship writes the release with more documents, after pairs of texts are replaced in all.
 func (s *guarded) ship(more []string, replacements ...string) {
 	text := strings.NewReplacer(replacements...).Replace(strings.Join(append(more, s.documents...), "\n---\n"))
-	workstation{s.T}.write("release.yaml", "%s", strings.ReplaceAll(text, "NAME", s.Name))
+	workstation{s.TB}.write("release.yaml", "%s", strings.ReplaceAll(text, "NAME", s.Name))
 }
 
 func (s *guarded) edit(document, patch string) {
@@ -164,7 +164,7 @@ func TestSchemasRefuseNothingThatTheServerTakes(t *testing.T) {
 
 // writeApp writes a chart that has a password in a Secret and in a ConfigMap, and returns the flags for it.
 func (s *guarded) writeApp() string {
-	w := workstation{s.T}
+	w := workstation{s.TB}
 	w.write("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
 	w.write("chart/values.yaml", "{password: 'old&secret', colour: blue}")
 	w.write("chart/templates/all.yaml", "%s", `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: "{{ .Values.password }}"}}

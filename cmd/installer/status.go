@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -29,6 +30,7 @@ func (a *app) status(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
+	installer.Reads = &cluster.Reads{}
 	statuses := make([]*rollout.Status, len(records))
 	for i, record := range records {
 		if statuses[i], err = installer.Status(ctx, a.request, record); err != nil {

@@ -18,7 +18,7 @@ import (
 
 // Env is one test's share of the API server.
 type Env struct {
-	*testing.T
+	testing.TB
 	// Name is unique to the test, and a Namespace of that name exists. Put it in cluster-wide names too.
 	Name string
 	// Config, Typed and Client belong to the cluster's admin. Client takes objects of any kind.
@@ -34,13 +34,13 @@ type Env struct {
 var lastID atomic.Int64
 
 // New gives a test a name and a Namespace of its own, so that it can call t.Parallel.
-func New(t *testing.T) *Env {
+func New(t testing.TB) *Env {
 	t.Helper()
 	return newEnv(t, &shared, startOnce())
 }
 
 // Alone is New on an API server of the test's own, for a release with fixed names or with webhooks that see everything.
-func Alone(t *testing.T) *Env {
+func Alone(t testing.TB) *Env {
 	t.Helper()
 	own := new(server)
 	t.Cleanup(func() {
@@ -51,9 +51,9 @@ func Alone(t *testing.T) *Env {
 	return newEnv(t, own, own.start())
 }
 
-func newEnv(t *testing.T, s *server, err error) *Env {
+func newEnv(t testing.TB, s *server, err error) *Env {
 	t.Helper()
-	e := &Env{T: t, Name: fmt.Sprintf("test-%04d", lastID.Add(1)), server: s}
+	e := &Env{TB: t, Name: fmt.Sprintf("test-%04d", lastID.Add(1)), server: s}
 	e.Check(err)
 	e.Config = rest.CopyConfig(s.plane.Config)
 	e.Typed, err = kubernetes.NewForConfig(e.Config)

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -60,6 +61,15 @@ webhooks:
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}}
   rules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [configmaps]}]
 `
+}
+
+// Guards is Guard with that many webhooks.
+func (h *Webhook) Guards(count int) string {
+	configuration, entry, _ := strings.Cut(h.Guard(), "- name: NAME")
+	for n := range count {
+		configuration += fmt.Sprint("- name: n", n, entry)
+	}
+	return configuration
 }
 
 // Service returns the Service that leads to the server, for Object.

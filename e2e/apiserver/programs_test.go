@@ -10,7 +10,7 @@ import (
 
 func TestProgramDiesWithItsParent(t *testing.T) {
 	t.Parallel()
-	e, dir := &Env{T: t}, t.TempDir()
+	e, dir := &Env{TB: t}, t.TempDir()
 	script, err := writeLauncher(dir, "/bin/sh")
 	e.Check(err)
 	reader, writer, err := os.Pipe()

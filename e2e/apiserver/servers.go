@@ -41,8 +41,8 @@ type pods struct {
 
 // RunServers stands in for the Deployments behind a namespace's Services. They allow every request, convert any object,
 // and serve an empty API. Pods read the certificate of a mounted Secret only at start. Without one they act as an operator does:
-// they make their own, and write its CA wherever their Service is called.
-func (e *Env) RunServers(namespace string) {
+// they make their own, and write its CA wherever their Service is called. After stop, those that run go on answering.
+func (e *Env) RunServers(namespace string) (stop func()) {
 	running := map[string]*pods{}
 	var servers []*httptest.Server
 	e.Cleanup(func() {
@@ -51,7 +51,7 @@ func (e *Env) RunServers(namespace string) {
 			server.Close()
 		}
 	})
-	e.repeat("servers", func(ctx context.Context) error {
+	return e.repeat("servers", func(ctx context.Context) error {
 		var services corev1.ServiceList
 		err := e.Client.List(ctx, &services, client.InNamespace(namespace))
 		for _, service := range services.Items {

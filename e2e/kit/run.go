@@ -95,6 +95,16 @@ func (r *Run) MiB(name string) float64 {
 	return kibibytes / 1024
 }
 
+// Usage waits, and returns the program's CPU time and its peak of resident memory in MiB.
+func (r *Run) Usage() (cpu time.Duration, peak float64) {
+	// The kernel's own figure for the peak would start at that of the test process.
+	for !r.Ended() {
+		peak = max(peak, r.MiB("VmHWM"))
+		time.Sleep(5 * time.Millisecond)
+	}
+	return r.command.ProcessState.UserTime() + r.command.ProcessState.SystemTime(), peak
+}
+
 // Ended reports whether the program has ended.
 func (r *Run) Ended() bool {
 	select {

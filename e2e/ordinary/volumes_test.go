@@ -64,7 +64,7 @@ func (e *env) bind(claim string) {
 // intercept sends the installer's requests through a proxy.
 func (e *env) intercept(handle func(http.ResponseWriter, *http.Request, http.Handler)) (stop func()) {
 	direct := e.installer.Client
-	proxied, err := cluster.New(e.Proxy(e.Config, handle))
+	proxied, err := cluster.New(e.Proxy(direct.Config, handle))
 	e.Check(err)
 	e.installer.Client = proxied
 	return func() { e.installer.Client = direct }

@@ -43,6 +43,7 @@ func (f *figures) time(work string, t tool, release, manifest string) {
 	requests := t.e.Requests(func() { took = t.apply(release, manifest) })
 	f.add(work+" (s)", t.name, took.Seconds())
 	f.add(work+" (requests)", t.name, float64(len(requests)))
+	f.add(work+" (writes)", t.name, float64(len(slices.DeleteFunc(requests, func(r kit.Request) bool { return !r.Stores() }))))
 }
 
 func (f *figures) print() {

@@ -99,10 +99,16 @@ func provesAll(e *kit.Env, run *kit.Run, texts ...string) *kit.Run {
 // hurryCertificate saves two minutes of a first install. The server waits, ever longer, for the kubelet
 // to mount the certificate that it has just stored, and a change to the pod makes the kubelet look at once.
 func hurryCertificate(e *kit.Env, install *kit.Run) {
-	e.Within(5*time.Minute, "the certificate is stored", func() bool {
-		secret := e.Find(gatekeeperSecret)
-		return install.Ended() || (secret != nil && secret.Object["data"] != nil)
-	})
+	e.Within(5*time.Minute, "the certificate is stored", func() bool { return install.Ended() || certificateIsStored(e) })
+	syncGatekeeperPods(e)
+}
+
+func certificateIsStored(e *kit.Env) bool {
+	secret := e.Find(gatekeeperSecret)
+	return secret != nil && secret.Object["data"] != nil
+}
+
+func syncGatekeeperPods(e *kit.Env) {
 	for _, pod := range e.Pods(gatekeeperSystem, "gatekeeper.sh/operation") {
 		e.Patch("Pod/"+gatekeeperSystem+"/"+pod.Name, "metadata: {annotations: {sync: now}}")
 	}

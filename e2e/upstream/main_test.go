@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/staged-installer/installer/e2e/apiserver"
 	"github.com/staged-installer/installer/e2e/cluster"
 	"github.com/staged-installer/installer/e2e/kit"
 )
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	os.Exit(m.Run())
+	os.Exit(apiserver.Main(m))
 }
 
 // begin starts a cluster for one test, since published releases have fixed names.

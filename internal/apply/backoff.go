@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,8 +42,9 @@ type backOffWatch struct {
 func (w *backOffWatch) run(ctx context.Context) error {
 	err := w.Client.Await(ctx, cluster.Wait{
 		Scopes: []cluster.Scope{{Resource: cluster.Pods, Namespace: w.namespace}}, Every: retryInterval / 2,
-		Report: func(string) {},
-		Check:  func(ctx context.Context) (string, error) { return "the end of the run", w.look(ctx) },
+		// The watches of all namespaces run side by side, so each counts the workloads of all.
+		Objects: len(w.plan.When(plan.BackingOff)), Report: func(string) {},
+		Check: func(ctx context.Context) (string, error) { return "the end of the run", w.look(ctx) },
 	})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // The end of the run is this watch's only other way out.
@@ -51,7 +53,7 @@ func (w *backOffWatch) run(ctx context.Context) error {
 }
 
 func (w *backOffWatch) look(ctx context.Context) error {
-	var pods []corev1.Pod
+	readPods := sync.OnceValues(func() ([]corev1.Pod, error) { return w.Client.Pods(ctx, w.namespace, "") })
 	for _, steps := range byResource(w.restarts) {
 		found, err := w.Client.GetAll(ctx, steps[0].Resource, refsOf(steps), w.plan.Release)
 		if err != nil {
@@ -62,10 +64,9 @@ func (w *backOffWatch) look(ctx context.Context) error {
 			if live == nil || health.Of(live).Ready() {
 				continue
 			}
-			if pods == nil {
-				if pods, err = w.Client.Pods(ctx, w.namespace, ""); err != nil {
-					return err
-				}
+			pods, err := readPods()
+			if err != nil {
+				return err
 			}
 			if err := w.help(ctx, step, live, object.PodsOf(pods, step.Object)); err != nil {
 				return err

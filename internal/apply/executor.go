@@ -43,7 +43,9 @@ type Executor struct {
 	rechecked refSet
 	undeleted refSet
 	armed     syncSet[webhook.ID]
-	replicas  replicaReads
+	replicas  joinedReads[[]webhook.Served]
+	// configurations are read by the proofs of their webhooks.
+	configurations joinedReads[*object.Object]
 	// refusals holds the message for each write that was refused as a surprise.
 	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.
@@ -161,9 +163,9 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 	case plan.Migrate:
 		return each(ctx, 1, steps, e.migrate)
 	case plan.Exempt:
-		return each(ctx, 1, steps, e.exempt)
+		return each(ctx, 1, byConfiguration(steps), e.sender.exempt)
 	case plan.Remove:
-		return each(ctx, 1, steps, e.remove)
+		return each(ctx, 1, byConfiguration(steps), e.remove)
 	case plan.Trust:
 		return e.trust(ctx, steps)
 	case plan.Lift:
@@ -173,7 +175,7 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 	case plan.Recheck:
 		return e.recheck(ctx, steps)
 	case plan.Restart:
-		return each(ctx, cluster.Parallelism, steps, e.restartAsPlanned)
+		return each(ctx, cluster.Parallelism, byNamespace(steps), e.restartAsPlanned)
 	case plan.NotePods:
 		return each(ctx, cluster.Parallelism, steps, e.notePods)
 	case plan.Wait:
@@ -230,13 +232,15 @@ func (e *Executor) mark(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
-// done notes in the record and in the output that a step was carried out.
-func (e *Executor) done(step plan.Step) {
-	if step.Confirms != nil {
-		e.Recorder.Confirm(*step.Confirms)
+// done notes in the record and in the output that steps were carried out.
+func (e *Executor) done(steps ...plan.Step) {
+	for _, step := range steps {
+		if step.Confirms != nil {
+			e.Recorder.Confirm(*step.Confirms)
+		}
+		if step.Forgets {
+			e.Recorder.Forget(step.Object)
+		}
+		e.Progress.Did(step.Action, step.Object, step.Reason)
 	}
-	if step.Forgets {
-		e.Recorder.Forget(step.Object)
-	}
-	e.Progress.Did(step.Action, step.Object, step.Reason)
 }

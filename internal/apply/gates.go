@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -13,8 +14,16 @@ import (
 // propagation is how long the API server may take to act on a changed configuration. It gives no sign when it has.
 const propagation = 100 * time.Millisecond
 
-func (e *Executor) exempt(ctx context.Context, step plan.Step) error {
-	return e.sender.exempt(ctx, step.Gate.Webhook, step.Gate.Exemption, step.Reason)
+// byConfiguration groups steps on webhooks, since each group is one write.
+func byConfiguration(steps []plan.Step) [][]plan.Step {
+	return groupBy(steps, func(step plan.Step) object.Ref { return step.Gate.Webhook.Configuration })
+}
+
+func webhooksOf(steps []plan.Step) (hooks []webhook.Webhook) {
+	for _, step := range steps {
+		hooks = append(hooks, step.Gate.Webhook)
+	}
+	return hooks
 }
 
 // adoptIfExempt takes on an exemption that a killed run left.
@@ -24,21 +33,21 @@ func (e *Executor) adoptIfExempt(step plan.Step) {
 	}
 }
 
-func (e *Executor) remove(ctx context.Context, step plan.Step) error {
-	err := e.Keeper.Remove(ctx, step.Gate.Webhook.ID)
+func (e *Executor) remove(ctx context.Context, steps []plan.Step) error {
+	err := e.Keeper.Remove(ctx, webhooksOf(steps)...)
 	if err == nil {
-		e.done(step)
+		e.done(steps...)
 	}
 	return err
 }
 
 // trust returns once the API server accepts certificates of the new CA.
 func (e *Executor) trust(ctx context.Context, steps []plan.Step) error {
-	for _, step := range steps {
-		if err := e.Keeper.Trust(ctx, step.Gate.Webhook, e.plan.Manager); err != nil {
+	for _, steps := range byConfiguration(steps) {
+		if err := e.Keeper.Trust(ctx, e.plan.Manager, webhooksOf(steps)...); err != nil {
 			return err
 		}
-		e.done(step)
+		e.done(steps...)
 	}
 	time.Sleep(propagation)
 	return nil
@@ -47,11 +56,10 @@ func (e *Executor) trust(ctx context.Context, steps []plan.Step) error {
 func (e *Executor) lift(ctx context.Context, steps []plan.Step) error {
 	var lifted []webhook.ID
 	defer func() { e.reportLifted(lifted) }()
-	for _, step := range steps {
-		if done, err := e.Keeper.Lift(ctx, step.Gate.Webhook.ID); err != nil {
+	for _, steps := range byConfiguration(steps) {
+		done, err := e.Keeper.Lift(ctx, webhooksOf(steps)...)
+		if lifted = append(lifted, done...); err != nil {
 			return err
-		} else if done {
-			lifted = append(lifted, step.Gate.Webhook.ID)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -124,4 +125,12 @@ func (s *syncSet[K]) add(key K) bool {
 func (s *syncSet[K]) has(key K) bool {
 	_, has := s.items.Load(key)
 	return has
+}
+
+// joinedReads gives those who ask for the same thing while it is being read the one result. Its zero value is ready.
+type joinedReads[T any] struct{ group singleflight.Group }
+
+func (j *joinedReads[T]) do(key string, read func() (T, error)) (T, error) {
+	result, err, _ := j.group.Do(key, func() (any, error) { return read() })
+	return result.(T), err
 }

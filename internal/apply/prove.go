@@ -22,8 +22,6 @@ const (
 	rulesTimeout = 10 * time.Second
 	// silenceTimeout is how long Ready pods get to notice a repair, before they count as staying silent.
 	silenceTimeout = 5 * time.Second
-	// armTimeout ends the wait for an armed webhook's denial, since it may tell probes from other requests.
-	armTimeout = 2 * time.Second
 )
 
 // prove probes each live webhook of the release until it answers, and arms those that have a step for that.
@@ -47,13 +45,21 @@ func (e *Executor) prove(ctx context.Context, steps []plan.Step) error {
 			restarts[server.Service] = sync.OnceValue(func() error { return restart(ctx) })
 		}
 	}
-	return each(ctx, unlimited, hooks, func(ctx context.Context, hook webhook.Webhook) error {
+	var proofs []*proof
+	for _, hook := range hooks {
 		p := &proof{Executor: e, hook: hook, siblings: siblings, started: time.Now()}
 		p.restart = restarts[e.serverOf(hook).Service]
 		if step, planned := stepFor(steps, hook.ID); planned {
 			p.planned, p.arms = *step.Gate, step.Action == plan.Arm
 		}
-		return p.run(ctx)
+		proofs = append(proofs, p)
+	}
+	configurations := groupBy(proofs, func(p *proof) object.Ref { return p.hook.Configuration })
+	return each(ctx, unlimited, configurations, func(ctx context.Context, proofs []*proof) error {
+		if err := each(ctx, unlimited, proofs, func(ctx context.Context, p *proof) error { return p.run(ctx) }); err != nil {
+			return err
+		}
+		return e.arm(ctx, slices.DeleteFunc(proofs, func(p *proof) bool { return !p.mayArm }))
 	})
 }
 
@@ -71,6 +77,8 @@ type proof struct {
 	started time.Time
 	verdict probe.Verdict
 	gone    bool
+	// mayArm means that the webhook is dormant, and has answered.
+	mayArm bool
 	// passed means that a probe has passed once.
 	passed bool
 	hint   *string
@@ -101,19 +109,23 @@ func (p *proof) run(ctx context.Context) error {
 	case state == webhook.Armed && p.arms:
 		p.Progress.Warn(check.StrippedGate(p.hook))
 	case state == webhook.Dormant && p.arms:
-		err = p.arm(ctx)
+		p.mayArm = true
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
 		err = surprise("webhook %s has become %s", p.hook.Name, state)
 	}
 	if asked := p.planned.Asked; asked != nil && len(p.hook.LacksSelectors(*asked)) > 0 {
 		p.Progress.Warn(check.NotApplied(p.hook.Configuration, p.hook.LacksSelectors(*asked)))
 	}
-	if err == nil {
-		status := p.hook.Status(p.verdict.Answer)
-		status.State = webhook.Armed
-		p.Progress.SetWebhook(status)
+	if err == nil && !p.mayArm {
+		p.reportArmed()
 	}
 	return err
+}
+
+func (p *proof) reportArmed() {
+	status := p.hook.Status(p.verdict.Answer)
+	status.State = webhook.Armed
+	p.Progress.SetWebhook(status)
 }
 
 func (p *proof) awaitAnswer(ctx context.Context) error {
@@ -124,7 +136,9 @@ func (p *proof) awaitAnswer(ctx context.Context) error {
 
 func (p *proof) check(ctx context.Context) (string, error) {
 	ref := p.hook.Configuration
-	live, err := p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
+	live, err := p.configurations.do(ref.String(), func() (*object.Object, error) {
+		return p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
+	})
 	if err != nil {
 		return "", err
 	}
@@ -180,28 +194,6 @@ func (p *proof) silent(ctx context.Context, pending string) (string, error) {
 		}
 	}
 	return pending + *p.hint, nil
-}
-
-// arm returns once the API server calls the webhook for everyone.
-func (p *proof) arm(ctx context.Context) error {
-	if err := p.Keeper.Arm(ctx, p.hook.ID); err != nil {
-		return err
-	}
-	p.armed.add(p.hook.ID)
-	p.Progress.Did(plan.Arm, p.hook.Configuration, p.hook.Name+" is called for everyone")
-	if p.verdict.Denied == nil {
-		time.Sleep(propagation) // Nothing shows from outside whether a webhook that allows was called.
-		return nil
-	}
-	armed := time.Now()
-	check := func(ctx context.Context) (string, error) {
-		admitted := p.verdict.Denied.Send(ctx, p.Client, object.GateManager) == nil
-		if admitted && time.Since(armed) < armTimeout {
-			return "armed; not yet called for everyone", nil
-		}
-		return "", nil
-	}
-	return p.await(ctx, "webhook "+p.hook.Name, cluster.Wait{Every: propagation / 4, Check: check})
 }
 
 func (p *proof) explainTimeout(ctx context.Context, err error) error {

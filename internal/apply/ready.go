@@ -35,7 +35,7 @@ type readyWait struct {
 
 func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
 	w := &readyWait{Executor: e, pending: steps, started: time.Now(), seenRunning: map[string]time.Time{}}
-	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second}
+	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second, Objects: len(steps)}
 	if slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Wait.StaysUp || step.Wait.FirstStatus }) {
 		wait.Every = time.Second / 2 // No event tells that time has passed.
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -15,11 +13,9 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// replicaReads lets the webhooks of one server share a look at its pods.
-type replicaReads struct{ singleflight.Group }
-
+// served lets the webhooks of one server share a look at its pods.
 func (e *Executor) served(ctx context.Context, to webhook.Address) ([]webhook.Served, error) {
-	shared, err, _ := e.replicas.Do(fmt.Sprint(to), func() (any, error) {
+	return e.replicas.do(fmt.Sprint(to), func() ([]webhook.Served, error) {
 		service, err := e.Client.Get(ctx, cluster.Services, to.Service)
 		if err != nil {
 			return nil, err
@@ -27,8 +23,6 @@ func (e *Executor) served(ctx context.Context, to webhook.Address) ([]webhook.Se
 		endpoints, err := e.Client.Endpoints(ctx, to.Service)
 		return probe.Replicas(ctx, e.Client, to, endpoints.Behind(service, to.Port)), err
 	})
-	served, _ := shared.([]webhook.Served)
-	return served, err
 }
 
 // staleReplicas finds the ready pods whose certificate a caller refuses.

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -25,16 +26,18 @@ func (e *Executor) notePods(ctx context.Context, step plan.Step) error {
 	return err
 }
 
-func (e *Executor) podsOf(ctx context.Context, workload object.Ref) ([]corev1.Pod, error) {
-	pods, err := e.Client.Pods(ctx, workload.Namespace, "")
-	return object.PodsOf(pods, workload), err
-}
-
-func (e *Executor) restartAsPlanned(ctx context.Context, step plan.Step) error {
-	pods, err := e.podsOf(ctx, step.Object)
+// restartAsPlanned carries out the restarts in one namespace, with one read of its pods.
+func (e *Executor) restartAsPlanned(ctx context.Context, steps []plan.Step) error {
+	pods, err := e.Client.Pods(ctx, steps[0].Object.Namespace, "")
 	if err != nil {
 		return err
 	}
+	return each(ctx, cluster.Parallelism, steps, func(ctx context.Context, step plan.Step) error {
+		return e.restartPods(ctx, step, object.PodsOf(pods, step.Object))
+	})
+}
+
+func (e *Executor) restartPods(ctx context.Context, step plan.Step, pods []corev1.Pod) error {
 	if len(step.Pods) > 0 {
 		stale := slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !slices.Contains(step.Pods, pod.UID) })
 		return all(stale, func(pod corev1.Pod) error { return e.restart(ctx, &pod, step.Reason) })
@@ -101,13 +104,13 @@ func (e *Executor) silentRestart(server plan.Server) func(context.Context) error
 
 // restartCrashed acts on the contingencies for pods that have crashed on values which were put back.
 func (e *Executor) restartCrashed(ctx context.Context) {
-	for _, step := range e.plan.When(plan.CrashedOnValues) {
-		pods, _ := e.podsOf(ctx, step.Object)
-		for _, pod := range pods {
+	for _, steps := range byNamespace(e.plan.When(plan.CrashedOnValues)) {
+		pods, _ := e.Client.Pods(ctx, steps[0].Object.Namespace, "")
+		for _, pod := range object.PodsOf(pods, refsOf(steps)...) {
 			if !health.PodCrashed(&pod) {
 				continue
 			}
-			if err := e.restart(ctx, &pod, step.Reason); err != nil {
+			if err := e.restart(ctx, &pod, steps[0].Reason); err != nil {
 				e.Progress.Notice("%v", err)
 			}
 		}

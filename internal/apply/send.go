@@ -146,9 +146,9 @@ func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]we
 			step, planned = stepOn(s.lastResorts, service)
 		}
 		if planned {
-			exemption := step.Gate.Exemption
-			exemption.Deletes = r.deletes && hook.GuardsDeletes()
-			err = s.exempt(ctx, hook, exemption, name+" did not answer a write")
+			step.Gate, step.Reason = &plan.Gate{Webhook: hook, Exemption: step.Gate.Exemption}, name+" did not answer a write"
+			step.Gate.Exemption.Deletes = r.deletes && hook.GuardsDeletes()
+			err = s.exempt(ctx, []plan.Step{step})
 		} else if !s.cleaningUp.Load() {
 			err = surprise("webhook %s is new or has changed, and does not answer", name)
 		}
@@ -159,14 +159,16 @@ func (s *sender) onFailedCall(ctx context.Context, name string, r request) ([]we
 	return named, nil
 }
 
-func (s *sender) exempt(ctx context.Context, hook webhook.Webhook, exemption webhook.Exemption, reason string) error {
-	exemptible := []webhook.Webhook{hook}
-	for _, step := range s.exemptions {
-		exemptible = append(exemptible, step.Gate.Webhook)
+// exempt sets the exemptions of one configuration.
+func (s *sender) exempt(ctx context.Context, steps []plan.Step) error {
+	var gates []plan.Gate
+	for _, step := range steps {
+		gates = append(gates, *step.Gate)
 	}
-	changed, err := s.Keeper.Exempt(ctx, hook, exemption, exemptible)
-	if changed {
-		s.Progress.Did(plan.Exempt, hook.Configuration, reason)
+	changed, err := s.Keeper.Exempt(ctx, gates, webhooksOf(slices.Concat(steps, s.exemptions)))
+	for _, id := range changed {
+		step, _ := stepFor(steps, id)
+		s.Progress.Did(plan.Exempt, id.Configuration, step.Reason)
 	}
 	return err
 }

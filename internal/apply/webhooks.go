@@ -37,10 +37,8 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 
 // readdress returns the configuration as it is afterwards.
 func (e *Executor) readdress(ctx context.Context, step plan.Step) (*object.Object, error) {
-	for _, hook := range step.Write.Readdressed {
-		if err := e.Keeper.Readdress(ctx, hook, e.plan.Manager); err != nil {
-			return nil, cluster.NoRetry(err)
-		}
+	if err := e.Keeper.Readdress(ctx, e.plan.Manager, step.Write.Readdressed...); err != nil {
+		return nil, cluster.NoRetry(err)
 	}
 	return e.takeOver(ctx, step)
 }

@@ -5,24 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/util/wait"
-
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // ErrTimeout is the cause of a context that ran out of time.
 var ErrTimeout = errors.New("timed out")
-
-// Scope is a set of objects to watch.
-type Scope struct {
-	Resource  plan.Resource
-	Namespace string
-	// Selector and Name narrow the set; either may be "".
-	Selector, Name string
-}
 
 // Wait describes something to wait for.
 type Wait struct {
@@ -32,6 +18,8 @@ type Wait struct {
 	Scopes []Scope
 	// Every is the time between calls when nothing changes. Zero means a backstop of a few seconds.
 	Every time.Duration
+	// Objects is how many objects Check reads. More of them make it rarer, so that a wait's cost grows only with its length.
+	Objects int
 	// Report is told each result of Check.
 	Report func(pending string)
 }
@@ -40,6 +28,8 @@ const (
 	backstop = 3 * time.Second
 	// settle lets a burst of changes cost one check.
 	settle = 20 * time.Millisecond
+	// perObject is what each object adds to the time between two checks.
+	perObject = 4 * time.Millisecond
 )
 
 // Await returns once Check is satisfied. Watches only wake it: each decision rests on a direct read,
@@ -50,6 +40,7 @@ func (c *Client) Await(ctx context.Context, w Wait) error {
 	if w.Every == 0 {
 		w.Every = backstop
 	}
+	leastPause := max(settle, min(time.Duration(w.Objects)*perObject, backstop))
 	changed, last := make(chan struct{}, 1), ""
 	for {
 		started := time.Now()
@@ -59,47 +50,23 @@ func (c *Client) Await(ctx context.Context, w Wait) error {
 		}
 		if last == "" {
 			for _, scope := range w.Scopes {
-				go c.Watch(watching, scope, func() { signal(changed) })
+				c.watch(watching, scope, changed)
 			}
 		}
 		if err == nil {
 			last = pending
 			w.Report(pending)
 		}
-		pause := max(settle, min(time.Since(started), w.Every)/2)
+		rested := time.After(max(leastPause, min(time.Since(started), w.Every)/2))
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-time.After(w.Every):
+		}
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%w: %s", context.Cause(ctx), last)
-		case <-changed:
-			time.Sleep(pause)
-		case <-time.After(w.Every):
+		case <-rested:
 		}
 	}
-}
-
-func signal(changed chan struct{}) {
-	select {
-	case changed <- struct{}{}:
-	default:
-	}
-}
-
-// Watch calls notify for each change in the scope until ctx ends. A new watch starts with
-// the objects that exist, which closes the gap since the last read.
-func (c *Client) Watch(ctx context.Context, scope Scope, notify func()) {
-	options := metav1.ListOptions{LabelSelector: scope.Selector}
-	if scope.Name != "" {
-		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
-	}
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		watcher, err := c.Metadata.Resource(scope.Resource.GroupVersionResource).Namespace(scope.Namespace).Watch(ctx, options)
-		if err != nil {
-			return
-		}
-		defer watcher.Stop()
-		notify() // What was deleted in the gap sends no event.
-		for range watcher.ResultChan() {
-			notify()
-		}
-	}, backstop)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -39,6 +40,10 @@ type Client struct {
 	Inside bool
 	// Trouble is told of each error that is retried, and of nil once the retry is over.
 	Trouble func(error)
+
+	watches *watches
+	// reads is nil unless the client is a result of Sharing.
+	reads *Reads
 }
 
 // New makes a client. It sends no request.
@@ -50,7 +55,7 @@ func New(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{Config: config, HTTP: httpClient, Trouble: func(error) {}}
+	client := &Client{Config: config, HTTP: httpClient, Trouble: func(error) {}, watches: &watches{running: map[Scope]*sharedWatch{}}}
 	if client.Typed, err = kubernetes.NewForConfigAndClient(config, httpClient); err != nil {
 		return nil, err
 	}
@@ -137,12 +142,14 @@ func resumeExpired(err error, options *metav1.ListOptions) error {
 
 // List returns the objects that a label selector picks.
 func (c *Client) List(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
-	var all []*object.Object
-	err := c.EachPage(ctx, resource, namespace, selector, func(page []*object.Object) error {
-		all = append(all, page...)
-		return nil
+	objects, err := Shared(ctx, c, fmt.Sprintln(resource, namespace, selector), func() (all []*object.Object, err error) {
+		err = c.EachPage(ctx, resource, namespace, selector, func(page []*object.Object) error {
+			all = append(all, page...)
+			return nil
+		})
+		return all, err
 	})
-	return all, err
+	return slices.Clone(objects), err
 }
 
 // ListMetadata returns objects that hold only their metadata.

@@ -15,8 +15,12 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 )
 
-// Discover reads which kinds the cluster serves. Nothing is cached, and a broken group fails only itself.
+// Discover reads which kinds the cluster serves. Nothing is kept on disk, and a broken group fails only itself.
 func (c *Client) Discover(ctx context.Context) (plan.APIs, error) {
+	return Shared(ctx, c, "discovery", func() (plan.APIs, error) { return c.discover(ctx) })
+}
+
+func (c *Client) discover(ctx context.Context) (plan.APIs, error) {
 	refusals := 0
 	apis, err := Fetch(ctx, c, func() (plan.APIs, error) {
 		apis, err := c.discoverOnce(ctx)
@@ -36,7 +40,9 @@ func (c *Client) Discover(ctx context.Context) (plan.APIs, error) {
 
 // Version returns the API server's version.
 func (c *Client) Version(ctx context.Context) (string, error) {
-	info, err := Fetch(ctx, c, func() (*version.Info, error) { return c.Typed.ServerVersionWithContext(ctx) })
+	info, err := Shared(ctx, c, "version", func() (*version.Info, error) {
+		return Fetch(ctx, c, func() (*version.Info, error) { return c.Typed.ServerVersionWithContext(ctx) })
+	})
 	if err != nil {
 		return "", fmt.Errorf("cannot use the cluster at %s: %w", c.Config.Host, err)
 	}

@@ -201,13 +201,15 @@ func (r *reader) readDependents(ctx context.Context, group reads) {
 
 // Pods returns the pods that a label selector picks.
 func (c *Client) Pods(ctx context.Context, namespace, selector string) ([]corev1.Pod, error) {
-	list, err := Fetch(ctx, c, func() (*corev1.PodList, error) {
-		return c.Typed.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	list, err := Shared(ctx, c, fmt.Sprintln("pods", namespace, selector), func() (*corev1.PodList, error) {
+		return Fetch(ctx, c, func() (*corev1.PodList, error) {
+			return c.Typed.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+		})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("listing pods in %s: %w", namespace, err)
 	}
-	return list.Items, nil
+	return slices.Clone(list.Items), nil
 }
 
 // PodsOf returns the pods of a workload.

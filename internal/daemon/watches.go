@@ -10,7 +10,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/tools/cache"
@@ -103,12 +102,8 @@ func (ws *watches) scopesOf(release plan.Release, apis plan.APIs) map[cluster.Sc
 }
 
 func (ws *watches) start(scope cluster.Scope) cache.InformerSynced {
-	informer := metadatainformer.NewFilteredMetadataInformer(ws.worker.installer.Client.Metadata, scope.Resource.GroupVersionResource, scope.Namespace, 0, nil,
-		func(options *metav1.ListOptions) {
-			if options.LabelSelector = scope.Selector; scope.Name != "" {
-				options.FieldSelector = fields.OneTermEqualSelector("metadata.name", scope.Name).String()
-			}
-		}).Informer()
+	client, resource := ws.worker.installer.Client.Metadata, scope.Resource.GroupVersionResource
+	informer := metadatainformer.NewFilteredMetadataInformer(client, resource, scope.Namespace, 0, nil, scope.Narrow).Informer()
 	// These fail only on an informer that is already running.
 	_ = informer.SetTransform(func(item any) (any, error) {
 		metadataOf(item).ManagedFields = nil

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -18,32 +21,40 @@ type exemption struct {
 	reach webhook.Exemption
 }
 
-// Exempt lets the installer's writes pass a webhook, and reports whether that took a new gate.
+// Exempt lets the installer's writes pass the webhooks of gates, and returns those for which that took a new gate.
 // An exemption only widens until it is lifted. The keeper fills in the user, and to learn it
 // may exempt that one question from those of the others that do not answer it.
-func (k *Keeper) Exempt(
-	ctx context.Context, hook webhook.Webhook, wanted webhook.Exemption, others []webhook.Webhook,
-) (changed bool, err error) {
+func (k *Keeper) Exempt(ctx context.Context, gates []plan.Gate, others []webhook.Webhook) (changed []webhook.ID, err error) {
 	k.writing.Lock()
 	defer k.writing.Unlock()
-	current := k.known()[hook.ID].reach
 	if k.user == "" {
 		if err := k.learnUser(ctx, others); err != nil {
-			return false, err
+			return nil, err
 		}
 	}
-	wanted.User, wanted.Deletes = k.user, wanted.Deletes || current.Deletes
-	if len(wanted.Pods) == 0 {
-		wanted.Pods = current.Pods
+	var hooks []webhook.Webhook
+	known, wanted := k.known(), map[webhook.ID]webhook.Exemption{}
+	for _, gate := range gates {
+		hook, current, next := gate.Webhook, known[gate.Webhook.ID].reach, gate.Exemption
+		next.User, next.Deletes = k.user, next.Deletes || current.Deletes
+		if len(next.Pods) == 0 {
+			next.Pods = current.Pods
+		}
+		hooks, wanted[hook.ID] = append(hooks, hook), next
+		// It is noted first, so that it is lifted even if the reply gets lost.
+		k.note(exemption{hook: hook, reach: current})
 	}
-	// It is noted first, so that it is lifted even if the reply gets lost.
-	k.note(exemption{hook: hook, reach: current})
 	// An unchanged gate is set too, since an operator may have rewritten its webhooks. That writes only if it is gone.
-	if err := k.setGate(ctx, hook.ID, wanted.Expression(), webhook.Armed, webhook.Exempt); err != nil {
-		return false, err
+	expression := func(id webhook.ID) string { return wanted[id].Expression() }
+	if err := k.setGates(ctx, hooks, expression, webhook.Armed, webhook.Exempt); err != nil {
+		return nil, err
 	}
-	k.note(exemption{hook: hook, reach: wanted})
-	return wanted.Expression() != current.Expression(), nil
+	for _, hook := range hooks {
+		if k.note(exemption{hook: hook, reach: wanted[hook.ID]}); expression(hook.ID) != known[hook.ID].reach.Expression() {
+			changed = append(changed, hook.ID)
+		}
+	}
+	return changed, nil
 }
 
 func (k *Keeper) learnUser(ctx context.Context, exemptible []webhook.Webhook) error {
@@ -56,7 +67,8 @@ func (k *Keeper) learnUser(ctx context.Context, exemptible []webhook.Webhook) er
 		for _, hook := range exemptible {
 			if hook.Name == silent {
 				k.note(exemption{hook: hook})
-				if err := k.setGate(ctx, hook.ID, webhook.WhoAmIExpression, webhook.Armed, webhook.Exempt); err != nil {
+				whoAmI := func(webhook.ID) string { return webhook.WhoAmIExpression }
+				if err := k.setGates(ctx, []webhook.Webhook{hook}, whoAmI, webhook.Armed, webhook.Exempt); err != nil {
 					return cluster.NoRetry(err)
 				}
 			}
@@ -102,29 +114,38 @@ func (k *Keeper) Gated() (ids []webhook.ID) {
 	return ids
 }
 
-// Lift removes an exemption, and reports whether the keeper knew of one.
-func (k *Keeper) Lift(ctx context.Context, id webhook.ID) (lifted bool, err error) {
+// Lift removes the exemptions that the keeper knows of among the webhooks, and returns those that are armed again.
+func (k *Keeper) Lift(ctx context.Context, hooks ...webhook.Webhook) (lifted []webhook.ID, err error) {
 	k.writing.Lock()
 	defer k.writing.Unlock()
-	if _, known := k.known()[id]; !known {
-		return false, nil
+	var exempted []webhook.Webhook
+	var names []string
+	known := k.known()
+	for _, hook := range hooks {
+		if _, found := known[hook.ID]; found {
+			exempted, names, lifted = append(exempted, hook), append(names, hook.Name), append(lifted, hook.ID)
+		}
 	}
-	if err := k.setGate(ctx, id, "", webhook.Exempt); err != nil {
-		return false, fmt.Errorf("the exemption from webhook %s is left for the next run to lift: %w", id.Name, err)
+	if err := k.setGates(ctx, exempted, noGate, webhook.Exempt); err != nil {
+		return nil, fmt.Errorf("the exemption from webhook %s is left for the next run to lift: %w", strings.Join(names, ", "), err)
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	delete(k.exemptions, id)
-	return true, nil
+	for _, id := range lifted {
+		delete(k.exemptions, id)
+	}
+	return lifted, nil
 }
 
 // LiftAll removes every exemption that it can, and returns the webhooks that are armed again.
 func (k *Keeper) LiftAll(ctx context.Context) (lifted []webhook.ID, err error) {
+	byConfiguration := map[object.Ref][]webhook.Webhook{}
 	for _, hook := range k.Exempted() {
-		done, liftErr := k.Lift(ctx, hook.ID)
-		if err = errors.Join(err, liftErr); done {
-			lifted = append(lifted, hook.ID)
-		}
+		byConfiguration[hook.Configuration] = append(byConfiguration[hook.Configuration], hook)
+	}
+	for _, configuration := range object.SortedRefs(byConfiguration) {
+		done, liftErr := k.Lift(ctx, byConfiguration[configuration]...)
+		lifted, err = append(lifted, done...), errors.Join(err, liftErr)
 	}
 	return lifted, err
 }

@@ -17,6 +17,7 @@ import (
 )
 
 // Keeper edits the webhooks of one release. It is safe for concurrent use.
+// The webhooks of one call are of one configuration, and change in one write.
 type Keeper struct {
 	client *cluster.Client
 	// mayWrite returns an error once another run may have the release's lock.
@@ -35,52 +36,40 @@ func NewKeeper(client *cluster.Client, mayWrite func() error) *Keeper {
 	return &Keeper{client: client, mayWrite: mayWrite, exemptions: map[webhook.ID]exemption{}}
 }
 
-// Arm switches a dormant webhook on.
-func (k *Keeper) Arm(ctx context.Context, id webhook.ID) error {
-	return k.setGate(ctx, id, "", webhook.Dormant)
+// Arm switches dormant webhooks on.
+func (k *Keeper) Arm(ctx context.Context, hooks ...webhook.Webhook) error {
+	return k.setGates(ctx, hooks, noGate, webhook.Dormant)
 }
 
-// Remove takes a webhook out of its configuration.
-func (k *Keeper) Remove(ctx context.Context, id webhook.ID) error {
-	return k.edit(ctx, id.Configuration, object.GateManager, func(entries []entry) []entry {
-		return slices.DeleteFunc(entries, func(e entry) bool { return object.String(e, "name") == id.Name })
+// Remove takes webhooks out of their configuration.
+func (k *Keeper) Remove(ctx context.Context, hooks ...webhook.Webhook) error {
+	return k.editEach(ctx, hooks, object.GateManager, func(webhook.Webhook, entry) entry { return nil })
+}
+
+// Trust gives live webhooks the caBundle of hooks, and changes nothing else.
+func (k *Keeper) Trust(ctx context.Context, manager string, hooks ...webhook.Webhook) error {
+	return k.editEach(ctx, hooks, manager, func(hook webhook.Webhook, e entry) entry {
+		object.Set(e, hook.CABundle(), "clientConfig", "caBundle")
+		return e
 	})
 }
 
-// Trust gives a live webhook the caBundle of hook, and changes nothing else.
-func (k *Keeper) Trust(ctx context.Context, hook webhook.Webhook, manager string) error {
-	return k.edit(ctx, hook.Configuration, manager, func(entries []entry) []entry {
-		for _, e := range entries {
-			if object.String(e, "name") == hook.Name {
-				object.Set(e, hook.CABundle(), "clientConfig", "caBundle")
-			}
-		}
-		return entries
-	})
-}
-
-// Readdress makes a live webhook call the Service or the URL of hook, and changes nothing else.
-func (k *Keeper) Readdress(ctx context.Context, hook webhook.Webhook, manager string) error {
-	address, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&hook.Spec.ClientConfig)
-	if err != nil {
-		return err
-	}
-	return k.edit(ctx, hook.Configuration, manager, func(entries []entry) []entry {
-		for _, e := range entries {
-			if object.String(e, "name") == hook.Name {
-				address["caBundle"] = object.Value(e, "clientConfig", "caBundle")
-				e["clientConfig"] = address
-			}
-		}
-		return entries
+// Readdress makes live webhooks call the Service or the URL of hooks, and changes nothing else.
+func (k *Keeper) Readdress(ctx context.Context, manager string, hooks ...webhook.Webhook) error {
+	return k.editEach(ctx, hooks, manager, func(hook webhook.Webhook, e entry) entry {
+		address, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&hook.Spec.ClientConfig) // An API type always converts.
+		address["caBundle"] = object.Value(e, "clientConfig", "caBundle")
+		e["clientConfig"] = address
+		return e
 	})
 }
 
 // Restore gives the webhooks that were in service in previous their settings from then. Each keeps its present gate.
 func (k *Keeper) Restore(ctx context.Context, previous *object.Object, manager string) error {
 	return k.edit(ctx, object.RefOf(previous), manager, func(entries []entry) []entry {
+		settings := previous.DeepCopy().Object
 		for i, current := range entries {
-			before := object.Named(previous.DeepCopy().Object, object.String(current, "name"), "webhooks")
+			before := object.Named(settings, object.String(current, "name"), "webhooks")
 			if before != nil && webhook.StateOf(before) != webhook.Dormant {
 				webhook.SetCondition(before, webhook.Name, webhook.GateOf(current))
 				entries[i] = before
@@ -93,15 +82,34 @@ func (k *Keeper) Restore(ctx context.Context, previous *object.Object, manager s
 // entry is one webhook of a configuration. It stays untyped, so that an update keeps the fields of newer servers.
 type entry = map[string]any
 
-// setGate gives a webhook a gate, or none for "", if it is in one of the states.
-func (k *Keeper) setGate(ctx context.Context, id webhook.ID, expression string, from ...webhook.State) error {
-	return k.edit(ctx, id.Configuration, object.GateManager, func(entries []entry) []entry {
-		for _, e := range entries {
-			if object.String(e, "name") == id.Name && slices.Contains(from, webhook.StateOf(e)) {
-				webhook.SetCondition(e, webhook.Name, expression)
+func noGate(webhook.ID) string { return "" }
+
+// setGates gives each webhook that is in one of the states its gate.
+func (k *Keeper) setGates(ctx context.Context, hooks []webhook.Webhook, gate func(webhook.ID) string, from ...webhook.State) error {
+	return k.editEach(ctx, hooks, object.GateManager, func(hook webhook.Webhook, e entry) entry {
+		if slices.Contains(from, webhook.StateOf(e)) {
+			webhook.SetCondition(e, webhook.Name, gate(hook.ID))
+		}
+		return e
+	})
+}
+
+// editEach puts what change returns in the place of each webhook's live entry. Nil removes it.
+func (k *Keeper) editEach(ctx context.Context, hooks []webhook.Webhook, manager string, change func(webhook.Webhook, entry) entry) error {
+	if len(hooks) == 0 {
+		return nil
+	}
+	named := map[string]webhook.Webhook{}
+	for _, hook := range hooks {
+		named[hook.Name] = hook
+	}
+	return k.edit(ctx, hooks[0].Configuration, manager, func(entries []entry) []entry {
+		for i, e := range entries {
+			if hook, found := named[object.String(e, "name")]; found {
+				entries[i] = change(hook, e)
 			}
 		}
-		return entries
+		return slices.DeleteFunc(entries, func(e entry) bool { return e == nil })
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -69,9 +70,13 @@ func (e env) blocks(user *rest.Config, fieldManager string) bool {
 }
 
 func (e env) exempt(keeper *gate.Keeper, wanted webhook.Exemption) bool {
-	changed, err := keeper.Exempt(e.Context(), e.hook(), wanted, nil)
+	changed, err := keeper.Exempt(e.Context(), e.gates(wanted), nil)
 	e.Check(err)
-	return changed
+	return len(changed) > 0
+}
+
+func (e env) gates(wanted webhook.Exemption) []plan.Gate {
+	return []plan.Gate{{Webhook: e.hook(), Exemption: wanted}}
 }
 
 func (e env) edit(change func(entry map[string]any)) {
@@ -124,7 +129,7 @@ func TestExemptionWhoseReplyWasLostIsLifted(t *testing.T) {
 		}
 		next.ServeHTTP(w, r)
 	}))
-	if _, err := keeper.Exempt(ctx, e.hook(), ours, nil); err == nil || e.hook().State() != webhook.Exempt {
+	if _, err := keeper.Exempt(ctx, e.gates(ours), nil); err == nil || e.hook().State() != webhook.Exempt {
 		t.Fatalf("got %v, and the webhook is %s", err, e.hook().State())
 	}
 	if _, err := keeper.LiftAll(t.Context()); err != nil || e.hook().State() != webhook.Armed {
@@ -152,7 +157,7 @@ func TestOnlyArmSwitchesADormantWebhookOn(t *testing.T) {
 	if _, err := keeper.LiftAll(t.Context()); err != nil || e.hook().State() != webhook.Dormant {
 		t.Fatalf("got %v, and the webhook is %s", err, e.hook().State())
 	}
-	if err := keeper.Arm(t.Context(), e.hook().ID); err != nil || e.hook().State() != webhook.Armed {
+	if err := keeper.Arm(t.Context(), e.hook()); err != nil || e.hook().State() != webhook.Armed {
 		t.Errorf("got %v, and the webhook is %s", err, e.hook().State())
 	}
 }
@@ -184,15 +189,15 @@ func TestRestoreKeepsThePresentGate(t *testing.T) {
 
 func TestRemoveTakesOneWebhookAndToleratesNone(t *testing.T) {
 	e := begin(t)
-	keeper, id := e.keeper(e.installer), e.hook().ID
-	e.Check(keeper.Remove(t.Context(), webhook.ID{Configuration: id.Configuration, Name: "other.test"}))
+	keeper, hook := e.keeper(e.installer), e.hook()
+	e.Check(keeper.Remove(t.Context(), webhook.Webhook{ID: webhook.ID{Configuration: hook.Configuration, Name: "other.test"}}))
 	kept := len(webhook.Webhooks(e.Live(e.configuration)))
-	e.Check(keeper.Remove(t.Context(), id))
+	e.Check(keeper.Remove(t.Context(), hook))
 	if left := webhook.Webhooks(e.Live(e.configuration)); kept != 1 || len(left) != 0 {
 		t.Errorf("kept %d, left %v", kept, left)
 	}
 	e.Check(e.Client.Delete(t.Context(), e.configuration))
-	e.Check(keeper.Remove(t.Context(), id))
+	e.Check(keeper.Remove(t.Context(), hook))
 }
 
 func TestNothingIsWrittenWithoutTheLock(t *testing.T) {
@@ -200,8 +205,8 @@ func TestNothingIsWrittenWithoutTheLock(t *testing.T) {
 	recorded, writes := e.RecordWrites(e.installer)
 	lost := errors.New("lost")
 	keeper := gate.NewKeeper(e.client(recorded), func() error { return lost })
-	_, err := keeper.Exempt(t.Context(), e.hook(), ours, nil)
-	if !errors.Is(err, lost) || !errors.Is(keeper.Remove(t.Context(), e.hook().ID), lost) || len(writes()) > 0 {
+	_, err := keeper.Exempt(t.Context(), e.gates(ours), nil)
+	if !errors.Is(err, lost) || !errors.Is(keeper.Remove(t.Context(), e.hook()), lost) || len(writes()) > 0 {
 		t.Errorf("got %v, writes: %v", err, writes())
 	}
 }

@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -101,13 +102,13 @@ func sourcesIn(workload *Object, sources []map[string]any, optional bool) (refs 
 
 // Runs reports whether pod is one of the workload's.
 func Runs(ref Ref, pod *corev1.Pod) bool {
-	owner := metav1.GetControllerOf(pod)
+	owner := metav1.GetControllerOfNoCopy(pod)
 	switch {
 	case pod.Namespace != ref.Namespace:
 		return false
 	case ref.Is(Pod):
 		return pod.Name == ref.Name
-	case owner == nil, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group != ref.Group:
+	case owner == nil, !strings.HasPrefix(owner.Name, ref.Name), schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group != ref.Group:
 		return false
 	case ref.Is(Deployment):
 		return owner.Kind == ReplicaSet.Kind && owner.Name == ref.Name+"-"+pod.Labels["pod-template-hash"]

@@ -75,29 +75,52 @@ func topFolder(names []string) string {
 	return folder
 }
 
-func untar(content []byte) (map[string][]byte, error) {
-	entries, total := map[string][]byte{}, int64(0)
-	for reader := tar.NewReader(bytes.NewReader(content)); ; {
-		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return entries, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("the archive is damaged: %w", err)
-		}
-		name := path.Clean(header.Name)
+// entrySizes checks an archive, and returns the size of each file in it without reading any.
+func entrySizes(content []byte) (map[string]int64, error) {
+	sizes, total := map[string]int64{}, int64(0)
+	return sizes, eachEntry(content, func(name string, header *tar.Header, _ io.Reader) error {
 		// A sparse entry can be far larger than the archive.
 		switch total += header.Size; {
 		case !filepath.IsLocal(name):
-			return nil, fmt.Errorf("entry %q is outside the archive's folder; pack it again with relative paths",
-				header.Name)
+			return fmt.Errorf("entry %q is outside the archive's folder; pack it again with relative paths", header.Name)
 		case total > source.MaxBytes:
-			return nil, source.ErrTooLarge
+			return source.ErrTooLarge
 		case header.Typeflag == tar.TypeReg:
-			if entries[name], err = io.ReadAll(reader); err != nil {
-				return nil, fmt.Errorf("the archive is damaged: %w", err)
-			}
+			sizes[name] = header.Size
 		case header.Linkname != "" && source.IsManifestName(name):
-			return nil, fmt.Errorf("entry %q is a link; pack the file itself, as with tar --dereference", header.Name)
+			return fmt.Errorf("entry %q is a link; pack the file itself, as with tar --dereference", header.Name)
+		}
+		return nil
+	})
+}
+
+func untar(content []byte) (map[string][]byte, error) {
+	if _, err := entrySizes(content); err != nil {
+		return nil, err
+	}
+	entries := map[string][]byte{}
+	return entries, eachEntry(content, func(name string, header *tar.Header, data io.Reader) error {
+		if header.Typeflag != tar.TypeReg {
+			return nil
+		}
+		entries[name] = make([]byte, header.Size)
+		if _, err := io.ReadFull(data, entries[name]); err != nil {
+			return fmt.Errorf("the archive is damaged: %w", err)
+		}
+		return nil
+	})
+}
+
+func eachEntry(content []byte, visit func(name string, header *tar.Header, data io.Reader) error) error {
+	for reader := tar.NewReader(bytes.NewReader(content)); ; {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the archive is damaged: %w", err)
+		}
+		if err := visit(path.Clean(header.Name), header, reader); err != nil {
+			return err
 		}
 	}
 }

@@ -29,6 +29,8 @@ const (
 
 const chartFile = "Chart.yaml"
 
+var errChartTooLarge = fmt.Errorf("the chart is larger than %d MiB once it is unpacked; leave out files with .helmignore", maxChartBytes>>20)
+
 // chartFolderAt returns the folder to load, if a source names a chart's folder or its Chart.yaml.
 func chartFolderAt(from config.Source) (dir string, found bool) {
 	dir = from.Ref
@@ -65,15 +67,25 @@ func filesInChartArchive(file source.File) ([]source.File, error) {
 	if err != nil || !isTar(file.Content) {
 		return nil, err
 	}
-	entries, err := untar(file.Content)
+	sizes, err := entrySizes(file.Content)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	names := slices.Sorted(maps.Keys(entries))
+	names := slices.Sorted(maps.Keys(sizes))
 	top := topFolder(names)
 	isBuiltByKustomize := func(name string) bool { return path.Dir(name) == top && isKustomization(name) }
-	if _, isChart := entries[path.Join(top, chartFile)]; !isChart || slices.ContainsFunc(names, isBuiltByKustomize) {
+	if _, isChart := sizes[path.Join(top, chartFile)]; !isChart || slices.ContainsFunc(names, isBuiltByKustomize) {
 		return nil, nil
+	}
+	var total int64
+	for _, size := range sizes {
+		if total += size; total > maxChartBytes {
+			return nil, fmt.Errorf("%s: %w", file.Name, errChartTooLarge)
+		}
+	}
+	entries, err := untar(file.Content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
 	var files []source.File
 	for _, name := range names {
@@ -96,7 +108,7 @@ func (s *chartSize) add(files []source.File, depth int) error {
 		}
 		switch s.bytes, s.files = s.bytes+len(file.Content), s.files+1; {
 		case s.bytes > maxChartBytes:
-			return fmt.Errorf("the chart is larger than %d MiB once it is unpacked; leave out files with .helmignore", maxChartBytes>>20)
+			return errChartTooLarge
 		case s.files > maxChartFiles:
 			return fmt.Errorf("the chart has more than %d files; leave some out with .helmignore", maxChartFiles)
 		case path.Ext(file.Name) != ".tgz" || path.Base(path.Dir(file.Name)) != "charts":

@@ -60,6 +60,7 @@ func (i *Installer) Rendered(ctx context.Context, request Request) (Request, err
 	}
 	ctx, limit := limitTime(ctx, request.Timeout)
 	defer limit.stop()
+	i = i.sharing()
 	preview, apis, version, err := i.readRecords(ctx, request)
 	if err != nil {
 		return request, err

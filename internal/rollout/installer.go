@@ -29,6 +29,15 @@ type Installer struct {
 	Redactor *object.Redactor
 	// Passes, which may be nil, is told of each pass.
 	Passes *Passes
+	// Reads, which may be nil, is shared by the snapshots of one command until one of its passes has work to do.
+	Reads *cluster.Reads
+}
+
+// sharing returns the installer for a snapshot.
+func (i *Installer) sharing() *Installer {
+	sharing := *i
+	sharing.Client = i.Client.Sharing(i.Reads)
+	return &sharing
 }
 
 // Request asks for one pass over one release.

@@ -75,6 +75,7 @@ func (p *pass) run(ctx context.Context) *Result {
 			err = fmt.Errorf("the cluster keeps changing under the plan: %w", err)
 			break
 		}
+		p.Reads.End()
 		p.noteRefusals()
 		p.progress.Notice("planning again: %s", surprise.Cause)
 		err = p.round(ctx)
@@ -113,6 +114,7 @@ func (p *pass) round(ctx context.Context) error {
 		p.request.Planned(preview.Plan)
 	}
 	if preview.Plan.Stores {
+		p.Reads.End()
 		if err := p.acquire(ctx); err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ func (i *Installer) store(request Request) *state.Store {
 
 // read gathers a plan's input. What decides whether a delete is safe is read only if deletes says so.
 func (i *Installer) read(ctx context.Context, request Request, deletes func(plan.Input) bool) (*Preview, plan.Input, error) {
+	i = i.sharing()
 	// Objects are read after the record, so that an unchanged record vouches for them once the lock is held.
 	preview, apis, version, err := i.readRecords(ctx, request)
 	if err == nil {

@@ -109,7 +109,7 @@ func Collisions(requests []Request) error {
 
 // Unlisted returns the names of installed releases that are not among the requests.
 func (i *Installer) Unlisted(ctx context.Context, requests []Request) ([]string, error) {
-	records, err := i.Records(ctx, requests[0])
+	records, err := i.sharing().Records(ctx, requests[0])
 	var names []string
 	for _, record := range records {
 		if !slices.ContainsFunc(requests, func(request Request) bool { return request.Release.Name == record.Name }) {

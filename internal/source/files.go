@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,39 +11,20 @@ import (
 	"github.com/staged-installer/installer/internal/config"
 )
 
-// MaxBytes bounds a source, also once it is unpacked.
-const MaxBytes = 256 << 20
-
-// ErrTooLarge is the error for more than MaxBytes.
-var ErrTooLarge = fmt.Errorf("larger than %d MiB; split it into several sources", MaxBytes>>20)
-
-// ReadLimited reads up to MaxBytes. Its errors start with name.
-func ReadLimited(name string, reader io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(reader, MaxBytes+1))
-	if len(content) > MaxBytes {
-		err = ErrTooLarge
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return content, nil
-}
-
 // readPath reads a file, or every manifest in and below a folder.
 func readPath(path string) ([]File, error) {
 	names, err := manifestsAt(path, nil)
 	if err != nil {
 		return nil, err
 	}
+	if sizeOf(names...) > MaxBytes {
+		return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
+	}
 	var files []File
-	total := 0
 	for _, name := range names {
 		content, err := readFile(name)
 		if err != nil {
 			return nil, err
-		}
-		if total += len(content); total > MaxBytes {
-			return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
 		}
 		// installer.yaml often lies in the folder that it names.
 		if name == path || !config.IsInstallation(content) {
@@ -52,6 +32,16 @@ func readPath(path string) ([]File, error) {
 		}
 	}
 	return files, nil
+}
+
+// sizeOf leaves a file that cannot be read to the read, which names the cause.
+func sizeOf(names ...string) (total int64) {
+	for _, name := range names {
+		if info, err := os.Stat(name); err == nil {
+			total += info.Size()
+		}
+	}
+	return total
 }
 
 func readFile(name string) ([]byte, error) {

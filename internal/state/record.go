@@ -3,6 +3,7 @@
 package state
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -107,6 +108,13 @@ func (r *Record) Version() string {
 // NewRecord returns the record of a release that has never been applied.
 func NewRecord(name string) *Record {
 	return &Record{Format: Format, Name: name, Inventory: map[object.Ref]plan.Entry{}}
+}
+
+// clone copies all that a pass changes in place.
+func (r *Record) clone() *Record {
+	clone := *r
+	clone.Revisions, clone.Inventory = slices.Clone(r.Revisions), maps.Clone(r.Inventory)
+	return &clone
 }
 
 // Revision returns the revision with that number, or nil.

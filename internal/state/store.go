@@ -62,6 +62,18 @@ func (s *Store) secrets() corev1client.SecretInterface {
 
 // Records returns the records of all releases, damaged ones included.
 func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
+	shared, err := cluster.Shared(ctx, s.Client, "records "+s.Namespace, func() (map[string]*Record, error) { return s.readRecords(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	records := map[string]*Record{}
+	for name, record := range shared {
+		records[name] = record.clone()
+	}
+	return records, nil
+}
+
+func (s *Store) readRecords(ctx context.Context) (map[string]*Record, error) {
 	list, err := cluster.Fetch(ctx, s.Client, func() (*corev1.SecretList, error) {
 		return s.secrets().List(ctx, ofType(recordLabel))
 	})

@@ -62,14 +62,14 @@ func (c *cluster) certgen(ctx context.Context, job *batchv1.Job) error {
 
 func (c *cluster) installer(command, version string) (document kit.Document) {
 	c.Helper()
-	stdout := c.run(0, installer, command, "-o json --timeout 3m --name", c.pair.name, "-n", c.Name, c.pair.flags, "-f", c.pair.archive(c.T, version))
+	stdout := c.run(0, installer, command, "-o json --timeout 3m --name", c.pair.name, "-n", c.Name, c.pair.flags, "-f", c.pair.archive(c.t, version))
 	c.Check(json.Unmarshal([]byte(stdout), &document))
 	return document
 }
 
 func (c *cluster) helm(command, version string) {
 	c.Helper()
-	c.run(0, helm, command, c.pair.name, c.pair.archive(c.T, version), "-n", c.Name, c.pair.flags)
+	c.run(0, helm, command, c.pair.name, c.pair.archive(c.t, version), "-n", c.Name, c.pair.flags)
 }
 
 func (c *cluster) writesNothing(command, version string) kit.Document {

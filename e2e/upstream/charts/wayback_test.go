@@ -20,7 +20,7 @@ func (c *cluster) goBack() {
 	if block == nil {
 		c.Fatal("docs/charts.md has no way back")
 	}
-	names := strings.NewReplacer("NAMESPACE", c.Name, "RELEASE", c.pair.name, "CHART", c.pair.archive(c.T, c.pair.next))
+	names := strings.NewReplacer("NAMESPACE", c.Name, "RELEASE", c.pair.name, "CHART", c.pair.archive(c.t, c.pair.next))
 	for line := range strings.Lines(string(block[1])) {
 		words := strings.Fields(line)
 		for i, word := range words {
