@@ -47,6 +47,8 @@ type app struct {
 	// answered means that stdout has its JSON document.
 	answered bool
 	warned   sync.Map
+	// recall is nil unless an apply is loading its releases.
+	recall *recall
 	// loadSiblings is nil unless --name has left releases of the config out.
 	loadSiblings releaseLoader
 }

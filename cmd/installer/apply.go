@@ -25,6 +25,8 @@ func (a *app) applyCommand() *cobra.Command {
 }
 
 func (a *app) apply(ctx context.Context, planFile string) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel() // This ends the reads that were made ahead.
 	var saved rollout.SavedPlan
 	// An empty value, as from --plan="$UNSET", must not apply what nobody has approved.
 	held := a.flags.Changed("plan")
@@ -33,7 +35,7 @@ func (a *app) apply(ctx context.Context, planFile string) (err error) {
 			return err
 		}
 	}
-	installer, requests, err := a.prepare(ctx)
+	installer, requests, err := a.prepare(ctx, !held)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ import (
 )
 
 // workstation runs the installer in a folder and a home of its own.
-type workstation struct{ *testing.T }
+type workstation struct{ testing.TB }
 
 const sitePassword = "hunter22"
 

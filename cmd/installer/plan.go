@@ -28,7 +28,7 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func (a *app) plan(ctx context.Context, file string, exitOnChanges bool) error {
-	installer, requests, err := a.prepare(ctx)
+	installer, requests, err := a.prepare(ctx, false)
 	if err != nil {
 		return err
 	}

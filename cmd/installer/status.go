@@ -30,7 +30,7 @@ func (a *app) status(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	installer.Reads = &cluster.Reads{}
+	installer.Reads = cluster.NewReads()
 	statuses := make([]*rollout.Status, len(records))
 	for i, record := range records {
 		if statuses[i], err = installer.Status(ctx, a.request, record); err != nil {

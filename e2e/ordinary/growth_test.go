@@ -114,7 +114,7 @@ func TestReleasesShareTheirReadsUntilOneWrites(t *testing.T) {
 	}
 	requests[1].Release.DependsOn = []string{requests[0].Release.Name}
 	applyAll := func() {
-		e.installer.Reads = &cluster.Reads{}
+		e.installer.Reads = cluster.NewReads()
 		for _, result := range rollout.InOrder(t.Context(), requests, e.installer.Apply) {
 			e.Check(result.Err)
 		}

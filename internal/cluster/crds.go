@@ -26,9 +26,9 @@ func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []ob
 		}
 	}
 	if len(shipped) == len(refs) {
-		for _, crd := range r.outlines(ctx) {
+		for _, crd := range r.outlines(ctx, r.Release) {
 			ref := object.RefOf(crd)
-			if live := withSchemas(crd, shipped[ref], object.Manager(r.Release)); live != nil {
+			if live := withSchemas(crd.DeepCopy(), shipped[ref], object.Manager(r.Release)); live != nil {
 				r.keep(live)
 				delete(shipped, ref)
 			}
@@ -40,16 +40,22 @@ func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []ob
 	return r.readKind(ctx, resource, refs)
 }
 
-// outlines returns the release's CRDs without their schemas. The typed client asks for protobuf.
+// outlines returns a release's CRDs without their schemas.
 // After an error it returns none: the ordinary read that follows retries, and names the cause.
-func (r *reader) outlines(ctx context.Context) (outlines []*object.Object) {
-	config := rest.CopyConfig(r.Config)
+func (c *Client) outlines(ctx context.Context, release string) []*object.Object {
+	outlines, _ := Shared(ctx, c, "outlines "+release, func() ([]*object.Object, error) { return c.listOutlines(ctx, release), nil })
+	return outlines
+}
+
+// listOutlines uses the typed client, which asks for protobuf.
+func (c *Client) listOutlines(ctx context.Context, release string) (outlines []*object.Object) {
+	config := rest.CopyConfig(c.Config)
 	config.ContentType = runtime.ContentTypeProtobuf
-	client, err := apiextensionsclient.NewForConfigAndClient(config, r.HTTP)
+	client, err := apiextensionsclient.NewForConfigAndClient(config, c.HTTP)
 	if err != nil {
 		return nil
 	}
-	options := metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: r.Release}.String()}
+	options := metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: release}.String()}
 	list, err := client.CustomResourceDefinitions().List(ctx, options)
 	if err != nil {
 		return nil

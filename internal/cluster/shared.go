@@ -4,18 +4,21 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
 )
 
 // readsLast is how long a shared read counts as the present state.
 const readsLast = 10 * time.Second
 
 // Reads lets the passes of one command share what each would read the same: discovery, records and lists.
-// Once it has ended, each pass reads for itself. Its zero value is ready.
+// Once it has ended, each pass reads for itself. All reads end together, so that no list is older than its reader's record.
 type Reads struct {
 	mu      sync.Mutex
 	results map[string]*sharedRead
 	began   time.Time
-	ended   bool
+	ended   chan struct{}
 }
 
 type sharedRead struct {
@@ -24,12 +27,19 @@ type sharedRead struct {
 	err   error
 }
 
+// NewReads returns reads that last from the first one on.
+func NewReads() *Reads { return &Reads{results: map[string]*sharedRead{}, ended: make(chan struct{})} }
+
 // End must come before the first write of any pass. Reads may be nil.
 func (r *Reads) End() {
-	if r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.ended, r.results = true, nil
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.results != nil {
+		r.results = nil
+		close(r.ended)
 	}
 }
 
@@ -41,9 +51,9 @@ func (r *Reads) join(key string) (result *sharedRead, first bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.began.IsZero() {
-		r.began, r.results = time.Now(), map[string]*sharedRead{}
+		r.began = time.Now()
 	}
-	if r.ended || time.Since(r.began) > readsLast {
+	if r.results == nil || time.Since(r.began) > readsLast {
 		return nil, false
 	}
 	if first = r.results[key] == nil; first {
@@ -55,7 +65,11 @@ func (r *Reads) join(key string) (result *sharedRead, first bool) {
 // Sharing returns a client that shares reads, which may be nil. It is for a snapshot, and never for a wait.
 func (c *Client) Sharing(reads *Reads) *Client {
 	sharing := *c
-	sharing.reads = reads
+	// Each pass retries for itself, so that it can name the cause when its time is over.
+	sharing.reads, sharing.Trouble = reads, func(err error) {
+		reads.End()
+		c.Trouble(err)
+	}
 	return &sharing
 }
 
@@ -68,19 +82,34 @@ func Shared[T any](ctx context.Context, c *Client, key string, read func() (T, e
 	case first:
 		defer close(result.done)
 		value, err = read()
-		// The failure may be this caller's alone. All end together, so that no list is older than its reader's record.
+		// Any other failure may be this caller's alone.
 		if result.value, result.err = value, err; err != nil && !LacksRight(err) {
 			c.reads.End()
 		}
 		return value, err
 	}
 	select {
-	case <-ctx.Done():
-		return value, context.Cause(ctx)
 	case <-result.done:
+		if result.err == nil || LacksRight(result.err) {
+			return result.value.(T), result.err
+		}
+	case <-c.reads.ended:
+	case <-ctx.Done():
 	}
-	if result.err != nil && !LacksRight(result.err) {
-		return read()
+	return read()
+}
+
+// ReadAhead makes those reads of a snapshot that need only the release's record, so that they overlap the work on its input.
+func (c *Client) ReadAhead(ctx context.Context, release string, inventory map[object.Ref]plan.Entry) {
+	var reading sync.WaitGroup
+	// The snapshot meets any error again, and reports it.
+	reading.Go(func() { _, _ = c.List(ctx, Namespaces, "", "") })
+	reading.Go(func() { _, _ = c.WebhookConfigurations(ctx) })
+	for ref := range inventory {
+		if ref.Is(object.CRD) {
+			c.outlines(ctx, release)
+			break
+		}
 	}
-	return result.value.(T), result.err
+	reading.Wait()
 }

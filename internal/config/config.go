@@ -3,7 +3,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -88,7 +87,10 @@ type Release struct {
 func (r Release) PlaceOf(key string) Place { return cmp.Or(r.given[key], r.Place) }
 
 // Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.
-func (r Release) Overrides() string { return fmt.Sprint(r.OverridesTree()) }
+func (r Release) Overrides() string {
+	text, _ := yaml.Marshal(r.OverridesTree()) // What was decoded always encodes.
+	return string(text)
+}
 
 // OverridesTree is Overrides as decoded YAML.
 func (r Release) OverridesTree() (tree map[string]any) {

@@ -39,6 +39,8 @@ type Release struct {
 	LeastKubernetes string `json:"leastKubernetes,omitempty"`
 	// Stepwise has the version of each project that is upgraded one minor version at a time.
 	Stepwise map[string]*version.Version `json:"-"`
+	// InputDigest identifies the bytes and options that the documents were decoded from, or is "".
+	InputDigest string `json:"-"`
 	// Chart is nil unless one of the sources is a chart.
 	Chart *object.Chart `json:"chart,omitempty"`
 }

@@ -36,7 +36,8 @@ func (d Desired) Served() bool { return d.Resource.Resource != "" }
 
 // DependsOnNodes reports whether the checks of the object need the cluster's nodes.
 func (d Desired) DependsOnNodes() bool {
-	return d.Rules.Spread || (d.Ref.IsWorkload() && object.NewWorkload(d.Object).AntiAffinityTopology() != "")
+	demands := object.Value(object.PodTemplate(d.Object), "spec", "affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution")
+	return d.Rules.Spread || (demands != nil && d.Ref.IsWorkload() && object.NewWorkload(d.Object).AntiAffinityTopology() != "")
 }
 
 // CRDs returns the release's CRDs.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	kjson "sigs.k8s.io/json"
+
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -33,11 +35,24 @@ func (r Release) MarshalJSON() ([]byte, error) {
 	return json.Marshal(stored)
 }
 
+// storedDocument decodes an object in one pass. An Object's own method would take four.
+type storedDocument struct {
+	object.Document
+	Fields map[string]any `json:"object"`
+}
+
 // UnmarshalJSON implements json.Unmarshaler.
 func (r *Release) UnmarshalJSON(data []byte) error {
-	var stored storedRelease
-	err := json.Unmarshal(data, &stored)
+	var stored struct {
+		releaseFields
+		Documents  []storedDocument `json:"documents"`
+		LaterHooks []storedDocument `json:"laterHooks"`
+	}
+	err := kjson.UnmarshalCaseSensitivePreserveInts(data, &stored)
 	*r = Release(stored.releaseFields)
-	r.Documents = append(r.Documents, stored.LaterHooks...)
+	for _, document := range slices.Concat(stored.Documents, stored.LaterHooks) {
+		document.Object = &object.Object{Object: document.Fields}
+		r.Documents = append(r.Documents, document.Document)
+	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
@@ -164,13 +165,23 @@ func (c *chartSource) prepare(
 		Name: cmp.Or(c.release.Name, "release-name"), Namespace: c.release.Namespace,
 		Revision: state.Revision, IsUpgrade: state.IsUpgrade, IsInstall: !state.IsUpgrade,
 	}
-	effective, err := commonutil.CoalesceValues(chart, values)
-	if err != nil {
-		return nil, err
-	}
-	if err := commonutil.ValidateAgainstSchema(chart, effective); err != nil {
-		return nil, errors.New("the values do not meet values.schema.json; correct them:\n" + err.Error())
+	// Only values that meet the schema are ever stored, and a large schema takes long to compile.
+	if !slices.ContainsFunc(cluster.Stored, func(stored object.Chart) bool { return stored.Inputs == state.Inputs }) {
+		if err := checkSchema(chart, values); err != nil {
+			return nil, err
+		}
 	}
 	markTemplates(chart)
 	return t, nil
+}
+
+func checkSchema(chart *helmchart.Chart, values common.Values) error {
+	effective, err := commonutil.CoalesceValues(chart, values)
+	if err != nil {
+		return err
+	}
+	if err := commonutil.ValidateAgainstSchema(chart, effective); err != nil {
+		return errors.New("the values do not meet values.schema.json; correct them:\n" + err.Error())
+	}
+	return nil
 }

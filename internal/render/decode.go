@@ -190,6 +190,9 @@ func (c chunk) decode() (Decoded, error) {
 		}
 		return c.place(lineOf(tree(), path))
 	})
+	if errors.Is(err, errTooManyObjects) {
+		return Decoded{}, tooManyObjects(c.place(1))
+	}
 	for _, repeat := range repeats {
 		decoded.Notices = append(decoded.Notices, fmt.Sprintf("%s: %v; the last one wins", c.place(1), repeat))
 	}

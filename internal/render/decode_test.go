@@ -119,8 +119,10 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"{apiVersion: batch/v1, kind: CronJob, metadata: {name: x},\nspec: {jobTemplate: {spec: {template: {metadata: {labels: {v: 1}}}}}}}": "in.yaml:2: spec.jobTemplate.spec.template.metadata.labels.v must be text",
 		laughs:       "aliases expand",
 		"a: &a [*a]": "in.yaml:1:",
-		strings.Repeat("a: {", 300) + strings.Repeat("}", 300): "nested more than",
-		strings.Repeat("a: 1\n---\n", maxDocuments+1):          "more than 50000 objects",
+		strings.Repeat("a: {", 300) + strings.Repeat("}", 300):           "nested more than",
+		strings.Repeat("a: 1\n---\n", maxDocuments+1):                    "in.yaml: more than 50000 objects",
+		"kind: List\nitems:\n" + strings.Repeat("- 1\n", maxDocuments+1): "in.yaml:1: more than 50000 objects",
+		"[" + strings.Repeat("1,", maxDocuments) + "1]":                  "in.yaml:1: more than 50000 objects",
 	} {
 		_, err := Decode("in.yaml", []byte(text))
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -81,6 +81,9 @@ func isSkippedHook(o *object.Object) bool {
 }
 
 func objectsInList(list []any, at locator) (Decoded, error) {
+	if len(list) > maxDocuments {
+		return Decoded{}, errTooManyObjects
+	}
 	var all Decoded
 	errs := make([]error, len(list))
 	for i, item := range list {

@@ -94,13 +94,15 @@ func TestEveryLayoutGivesTheSameObjects(t *testing.T) {
 func TestSourcesThatAreRefused(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"out.tgz": archived(map[string]string{"../x.yaml": clean}), "cut.tgz": archived(map[string]string{"x.yaml": clean})[:100],
-		"bomb.gz":    strings.Repeat(zipped(make([]byte, 1<<20)), source.MaxBytes>>20+1),
+		"bomb.gz":     strings.Repeat(zipped(make([]byte, 1<<20)), source.MaxBytes>>20+1),
+		"many/a.yaml": strings.Repeat("[\n---\n", maxDocuments), "many/b.yaml": first,
 		"two/a.yaml": first, "two/b.yaml": "\n" + strings.Replace(first, "one", "uno", 1),
 	})
 	for ref, want := range map[string]string{
 		dir + "/out.tgz":                   "outside the archive's folder",
 		dir + "/cut.tgz":                   "unexpected EOF",
 		dir + "/bomb.gz":                   "larger than 256 MiB",
+		dir + "/many":                      "many: more than 50000 objects",
 		dir + "/two":                       "b.yaml:2: ConfigMap/a is also at " + dir + "/two/a.yaml:1",
 		"tekton-pipeline@v1.15.0":          "such as tekton-pipelines@VERSION",
 		"tekton-pipelines@latest":          "give an exact version",

@@ -102,6 +102,6 @@ func decodeFile(file source.File, aliases *config.AliasBudget) (Decoded, error) 
 	return all, object.JoinErrors(errs)
 }
 
-func tooManyObjects(name string) error {
-	return fmt.Errorf("%s: more than %d objects; split it into several releases", name, maxDocuments)
-}
+var errTooManyObjects = fmt.Errorf("more than %d objects; split it into several releases", maxDocuments)
+
+func tooManyObjects(name string) error { return fmt.Errorf("%s: %w", name, errTooManyObjects) }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
@@ -17,67 +15,6 @@ type Sources struct {
 	release   config.Release
 	manifests Loaded
 	chart     *chartSource
-}
-
-// Reader reads the sources of releases.
-type Reader struct {
-	Loader *source.Loader
-	// Values are for the release's chart.
-	Values ValueFlags
-	// Redactor learns the secrets among a chart's values.
-	Redactor *object.Redactor
-}
-
-// Read reads a release's sources. The release's namespace must be set.
-// Every error but source.ErrUnavailable is bad input.
-func (r Reader) Read(ctx context.Context, release config.Release) (*Sources, error) {
-	s := &Sources{release: release, manifests: Loaded{aliases: &config.AliasBudget{}}}
-	var errs []error
-	var others []string
-	for _, from := range release.Sources {
-		fetched, chartFiles, err := r.fetch(ctx, from, s.manifests.aliases)
-		switch {
-		case err != nil:
-		case chartFiles != nil:
-			err = r.addChart(ctx, s, from, chartFiles, fetched.Digest)
-		case from.HasChartKeys():
-			err = fmt.Errorf("%s is not a chart, so it takes no repository, version or values", source.Where(from))
-		default:
-			err, others = s.manifests.addSource(fetched, release), append(others, fetched.Digest.SHA256)
-		}
-		errs = append(errs, err)
-	}
-	if err := source.JoinErrors(errs); err != nil {
-		return nil, err
-	}
-	if s.chart != nil {
-		s.chart.digest = digestOf(s.chart.files, others)
-	} else if r.Values.Given() {
-		return nil, errors.New("--values and --set are for a chart, and none of the sources is one")
-	}
-	return s, nil
-}
-
-// fetch builds a kustomization before it checks the pin, which is the sum of what was built.
-func (r Reader) fetch(
-	ctx context.Context, from config.Source, aliases *config.AliasBudget,
-) (fetched source.Fetched, chartFiles []source.File, err error) {
-	var files []source.File
-	if dir, found := kustomizationAt(from.Ref); found && from.Repo == "" {
-		files, err = kustomize(filesys.MakeFsOnDisk(), dir, dir, aliases)
-	} else if dir, found := chartFolderAt(from); found {
-		chartFiles, err = filesInChartFolder(dir)
-		files = chartFiles
-	} else {
-		if fetched, err = r.Loader.Fetch(ctx, from); err == nil && len(fetched.Files) == 1 {
-			chartFiles, err = filesInChartArchive(fetched.Files[0])
-		}
-		return fetched, chartFiles, err
-	}
-	if err == nil {
-		fetched, err = source.Verify(from, files)
-	}
-	return fetched, chartFiles, err
 }
 
 func (r Reader) addChart(ctx context.Context, s *Sources, from config.Source, files []source.File, digest source.Digest) error {

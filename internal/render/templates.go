@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,12 +112,16 @@ func (t *templates) decode(name, text string) (decoded Decoded, err error) {
 	return decoded, err
 }
 
-var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
-
 // splitAsHelm accepts what {{- leaves behind and Helm takes: text right after a ---, and a first line that is indented.
 func splitAsHelm(text string) string {
 	var whole strings.Builder
-	for i, document := range separator.Split(text, -1) {
+	// The added line break lets the first line be a separator too.
+	documents := strings.SplitAfter("\n"+text, "\n---")
+	documents[0] = documents[0][1:]
+	for i, document := range documents {
+		if i < len(documents)-1 {
+			document = strings.TrimSuffix(document, "---")
+		}
 		content := strings.TrimLeftFunc(document, unicode.IsSpace)
 		breaks := strings.Count(document[:len(document)-len(content)], "\n")
 		if i > 0 {

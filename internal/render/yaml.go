@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,7 +28,23 @@ func (c chunk) decodeYAML() (Decoded, error) {
 	if line, err := c.aliases.Spend(&root); err != nil {
 		return Decoded{}, fmt.Errorf("%s: %w", c.place(line), err)
 	}
+	if isLongList(root.Content[0]) {
+		return Decoded{}, tooManyObjects(c.place(1))
+	}
 	return c.decodeNode(root.Content[0])
+}
+
+// isLongList finds a list of too many objects before they are decoded, which would take as much memory again.
+func isLongList(node *yaml.Node) bool {
+	var list struct {
+		Kind  string
+		Items yaml.Node
+	}
+	isLong := func(items *yaml.Node) bool {
+		return items.Kind == yaml.SequenceNode && len(items.Content) > maxDocuments
+	}
+	return isLong(node) || (slices.ContainsFunc(node.Content, isLong) && node.Decode(&list) == nil &&
+		strings.HasSuffix(list.Kind, "List") && isLong(&list.Items))
 }
 
 func (c chunk) decodeNode(root *yaml.Node) (Decoded, error) {

@@ -44,7 +44,9 @@ func (i *Installer) sharing() *Installer {
 type Request struct {
 	Release plan.Release
 	// Chart is set for a release whose objects depend on the cluster. A pass renders it into Release.
-	Chart   *render.Sources
+	Chart *render.Sources
+	// Decode is set if Release is a recalled revision. It returns the request with the release as its input gives it.
+	Decode  func(Request) (Request, error)
 	Options plan.Options
 	// PullSecrets are the Secrets with which its sources log in.
 	PullSecrets []object.Ref

@@ -101,7 +101,7 @@ func (p *pass) round(ctx context.Context) error {
 		return err
 	}
 	p.progress.Enter(plan.Preflight)
-	preview, err := p.planner(ctx, p.request)
+	preview, err := p.plan(ctx)
 	if err != nil {
 		return err
 	}

@@ -63,7 +63,7 @@ func (i *Installer) Stored(ctx context.Context, request Request, revision *state
 	if errors.Is(err, state.ErrDamaged) {
 		return request, refuse("revision %d: %v; apply the release from its source", revision.Number, err)
 	}
-	request.Release, request.Findings, request.Chart, request.rendering = release, nil, nil, nil
+	request.Release, request.Findings, request.Chart, request.rendering, request.Decode = release, nil, nil, nil, nil
 	return request, err
 }
 

@@ -111,7 +111,12 @@ func Get[T stored](ctx context.Context, s *Store, release string, blob Blob) (co
 }
 
 // Packed reads a blob, and checks it against its checksum.
-func (s *Store) Packed(ctx context.Context, release string, blob Blob) (packed []byte, err error) {
+func (s *Store) Packed(ctx context.Context, release string, blob Blob) ([]byte, error) {
+	key := s.Namespace + "/" + blob.partName(release, 0)
+	return cluster.Shared(ctx, s.Client, key, func() ([]byte, error) { return s.readParts(ctx, release, blob) })
+}
+
+func (s *Store) readParts(ctx context.Context, release string, blob Blob) (packed []byte, err error) {
 	for part := range blob.Parts {
 		name := blob.partName(release, part)
 		secret, err := cluster.Fetch(ctx, s.Client, func() (*corev1.Secret, error) {
@@ -154,10 +159,13 @@ func unpack[T stored](packed []byte, content *T) error {
 	if err != nil {
 		return err
 	}
-	if err := json.NewDecoder(reader).Decode(content); err != nil {
+	encoded, err := io.ReadAll(reader)
+	if err != nil {
 		return err
 	}
-	// Gzip checks its own checksum only at the end of the stream.
-	_, err = io.Copy(io.Discard, reader)
-	return err
+	// json.Unmarshal would go through all of it twice, only to call this method.
+	if release, isRelease := any(content).(json.Unmarshaler); isRelease {
+		return release.UnmarshalJSON(encoded)
+	}
+	return json.Unmarshal(encoded, content)
 }

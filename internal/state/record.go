@@ -55,7 +55,9 @@ type Revision struct {
 	Number int    `json:"number"`
 	Digest string `json:"digest"`
 	// Rules is plan.RulesDigest of the content.
-	Rules   string   `json:"rules,omitempty"`
+	Rules string `json:"rules,omitempty"`
+	// Input is the InputDigest with which the content was last applied.
+	Input   string   `json:"input,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 	Objects int      `json:"objects"`
 	// RollbackOf is the number of the revision that this one restored, or 0.

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -89,6 +90,7 @@ func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, co
 		}
 		r.record.Latest().Content = blob
 	}
+	r.record.Latest().Input = cmp.Or(content.InputDigest, r.record.Latest().Input)
 	r.revision, r.record.DependsOn, r.record.TornDown = r.record.Latest().Number, content.DependsOn, planned.TornDown
 	return nil
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/report"
+)
+
+// recalls reports whether an apply with these flags would do without decoding its input.
+func (s *guarded) recalls(flags string) (recalled bool) {
+	a := newApp(nil, io.Discard, io.Discard)
+	a.progress, a.report = report.NewProgress(a.err), func(apply.Event) {}
+	defer a.progress.Close()
+	root := a.rootCommand()
+	root.SetArgs(strings.Fields("apply" + flags))
+	command, _, err := root.Find([]string{"apply"})
+	s.Check(err)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		_, requests, err := a.prepare(command.Context(), true)
+		recalled = err == nil && requests[0].Decode != nil
+		return err
+	}
+	s.Check(root.ExecuteContext(s.Context()))
+	return recalled
+}
+
+func TestOnlyUnchangedInputIsRecalled(t *testing.T) {
+	s := newGuarded(t)
+	const config = "{apiVersion: staged-installer/v1, kind: Installation, releases: [{name: mine, sources: [{ref: release.yaml}], %s}]}"
+	w := workstation{t}
+	s.run(0, "apply"+input)
+	// A busy server may miss the time for a recall, which costs only speed.
+	s.Eventually("the input is recalled", func() bool { return s.recalls(input) })
+	s.run(0, "apply"+input, "nothing to do", "sha256: ")
+
+	w.write("installer.yaml", config, "configMaps: {"+s.Name+"/settings: {colour: red}}")
+	for _, flags := range []string{input + " -n other", input + " --high-availability=false", " -c installer.yaml"} {
+		if s.recalls(flags) {
+			t.Errorf("recalled with%s", flags)
+		}
+	}
+	s.ship(nil, "colour: blue", "colour: blue, colour: green")
+	for range 2 {
+		s.run(0, "apply"+input, "the last one wins")
+	}
+}

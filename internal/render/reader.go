@@ -1,0 +1,139 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+// Reader reads the sources of releases.
+type Reader struct {
+	Loader *source.Loader
+	// Values are for the release's chart.
+	Values ValueFlags
+	// Redactor learns the secrets among a chart's values.
+	Redactor *object.Redactor
+}
+
+// Input is a release's sources as bytes.
+type Input struct {
+	reader  Reader
+	release config.Release
+	aliases *config.AliasBudget
+	sources []fetchedSource
+}
+
+type fetchedSource struct {
+	source.Fetched
+	from config.Source
+	// chartFiles is nil unless the source is a chart.
+	chartFiles []source.File
+	err        error
+}
+
+// Read is Fetch and Decode.
+func (r Reader) Read(ctx context.Context, release config.Release) (*Sources, error) {
+	return r.Fetch(ctx, release).Decode(ctx)
+}
+
+// Fetch reads the bytes of a release whose namespace is set. It leaves its errors to Decode, which reports all at once.
+func (r Reader) Fetch(ctx context.Context, release config.Release) Input {
+	in := Input{reader: r, release: release, aliases: &config.AliasBudget{}}
+	for _, from := range release.Sources {
+		in.sources = append(in.sources, r.fetch(ctx, from, in.aliases))
+	}
+	return in
+}
+
+// fetch builds a kustomization before it checks the pin, which is the sum of what was built.
+func (r Reader) fetch(ctx context.Context, from config.Source, aliases *config.AliasBudget) (s fetchedSource) {
+	var files []source.File
+	s.from = from
+	if dir, found := kustomizationAt(from.Ref); found && from.Repo == "" {
+		files, s.err = kustomize(filesys.MakeFsOnDisk(), dir, dir, aliases)
+	} else if dir, found := chartFolderAt(from); found {
+		s.chartFiles, s.err = filesInChartFolder(dir)
+		files = s.chartFiles
+	} else {
+		if s.Fetched, s.err = r.Loader.Fetch(ctx, from); s.err == nil && len(s.Files) == 1 {
+			s.chartFiles, s.err = filesInChartArchive(s.Files[0])
+		}
+		return s
+	}
+	if s.err == nil {
+		s.Fetched, s.err = source.Verify(from, files)
+	}
+	return s
+}
+
+// Digests returns the checksum of each source that could be read.
+func (in Input) Digests() (digests []source.Digest) {
+	for _, s := range in.sources {
+		if s.err == nil {
+			digests = append(digests, s.Digest)
+		}
+	}
+	return digests
+}
+
+// Digest identifies all that the release's objects follow from, given the program that decodes them.
+// It is "" after an error, and for a chart, whose objects depend on the cluster.
+func (in Input) Digest(program string) string {
+	for _, s := range in.sources {
+		if s.err != nil || s.chartFiles != nil || s.from.HasChartKeys() || in.reader.Values.Given() {
+			return ""
+		}
+	}
+	return digestOf(program, in.release.Overrides(), in.Digests())
+}
+
+// Decode parses the sources. Every error but source.ErrUnavailable is bad input.
+func (in Input) Decode(ctx context.Context) (*Sources, error) {
+	if err := in.checkCount(); err != nil {
+		return nil, err
+	}
+	s := &Sources{release: in.release, manifests: Loaded{aliases: in.aliases}}
+	var errs []error
+	var others []string
+	for _, fetched := range in.sources {
+		err := fetched.err
+		switch {
+		case err != nil:
+		case fetched.chartFiles != nil:
+			err = in.reader.addChart(ctx, s, fetched.from, fetched.chartFiles, fetched.Digest)
+		case fetched.from.HasChartKeys():
+			err = fmt.Errorf("%s is not a chart, so it takes no repository, version or values", source.Where(fetched.from))
+		default:
+			err, others = s.manifests.addSource(fetched.Fetched, in.release), append(others, fetched.Digest.SHA256)
+		}
+		errs = append(errs, err)
+	}
+	if err := source.JoinErrors(errs); err != nil {
+		return nil, err
+	}
+	if s.chart != nil {
+		s.chart.digest = digestOf(s.chart.files, others)
+	} else if in.reader.Values.Given() {
+		return nil, errors.New("--values and --set are for a chart, and none of the sources is one")
+	}
+	return s, nil
+}
+
+// checkCount looks at the documents of plain YAML files without parsing any, since 50,000 parsed ones fill much memory.
+func (in Input) checkCount() error {
+	count := 0
+	for _, s := range in.sources {
+		for n := 0; s.chartFiles == nil && n < len(s.Files); n++ {
+			if count += len(splitYAML("", s.Files[n].Content)); count > maxDocuments {
+				return tooManyObjects(s.Digest.Source)
+			}
+		}
+	}
+	return nil
+}
