@@ -67,6 +67,9 @@ func TestConfigurationIsWrittenOnceForEachChangeOfState(t *testing.T) {
 	if arms, watches := count(sent, "PUT", configuration), count(sent, "WATCH", "configurations"); arms != 1 || watches > 1 || unproven || len(result.Webhooks) != webhooks {
 		t.Errorf("%d writes to arm, %d watches, webhooks: %v", arms, watches, result.Webhooks)
 	}
+	if sent = e.requests(func() { e.mustApply(release...) }); count(sent, "DRY", "") != 1 {
+		t.Errorf("a no-op has sent %d probes, where one calls all webhooks", count(sent, "DRY", ""))
+	}
 
 	e.Check(e.Client.Delete(t.Context(), e.find(release[3])))
 	server.Down()

@@ -45,7 +45,7 @@ type Executor struct {
 	armed     syncSet[webhook.ID]
 	replicas  joinedReads[[]webhook.Served]
 	// configurations are read by the proofs of their webhooks.
-	configurations joinedReads[*object.Object]
+	configurations joinedReads[reading]
 	// refusals holds the message for each write that was refused as a surprise.
 	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.

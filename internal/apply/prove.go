@@ -134,11 +134,24 @@ func (p *proof) awaitAnswer(ctx context.Context) error {
 	return p.await(ctx, "webhook "+p.hook.Name, cluster.Wait{Every: probeInterval, Scopes: scopes, Check: p.check})
 }
 
+// reading is a configuration, which may be nil, and the probes that are sent after it was read.
+type reading struct {
+	live  *object.Object
+	round *probe.Round
+}
+
+// read lets the webhooks of a configuration share a read and its probes. Those start only after this call has.
+func (p *proof) read(ctx context.Context, ref object.Ref) (*object.Object, *probe.Round, error) {
+	shared, err := p.configurations.do(ref.String(), func() (reading, error) {
+		live, err := p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
+		return reading{live, &probe.Round{Client: p.Client}}, err
+	})
+	return shared.live, shared.round, err
+}
+
 func (p *proof) check(ctx context.Context) (string, error) {
 	ref := p.hook.Configuration
-	live, err := p.configurations.do(ref.String(), func() (*object.Object, error) {
-		return p.Client.Get(ctx, cluster.ConfigurationResource(ref), ref)
-	})
+	live, round, err := p.read(ctx, ref)
 	if err != nil {
 		return "", err
 	}
@@ -158,7 +171,7 @@ func (p *proof) check(ctx context.Context) (string, error) {
 	case len(hook.Spec.Rules) == 0 && hook.State() == webhook.Dormant && time.Since(p.started) < rulesTimeout:
 		return "its rules are not filled in yet", nil
 	}
-	verdict, err := probe.Webhook(ctx, p.Client, p.plan.Scope, hook, p.siblings)
+	verdict, err := round.Webhook(ctx, p.plan.Scope, hook, p.siblings)
 	if err == nil && verdict.NeedsTwin {
 		if verdict.Answer, err = p.askTwin(ctx, verdict.Answer); err == nil && verdict.Proof == "" {
 			return "its twin is not loaded yet", nil

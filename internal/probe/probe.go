@@ -77,15 +77,13 @@ type Verdict struct {
 }
 
 // Webhook finds out how well a webhook works. Siblings are the release's webhooks, which one request may all call.
-func Webhook(
-	ctx context.Context, client *cluster.Client, scope plan.Scope, hook webhook.Webhook, siblings []webhook.Webhook,
-) (Verdict, error) {
+func (r *Round) Webhook(ctx context.Context, scope plan.Scope, hook webhook.Webhook, siblings []webhook.Webhook) (Verdict, error) {
 	probes := For(hook, scope)
 	// Only then does a request that passes show that the webhook answered.
 	passingProves := hook.FailsClosed() && !hook.HasOwnConditions()
 	unprobed := len(probes) > 0
 	for _, probe := range probes {
-		err := probe.Send(ctx, client, object.ProbeManager)
+		err := r.send(ctx, probe)
 		unprobed = unprobed && cluster.LacksRight(err)
 		silent := webhook.Unanswered(err)
 		switch {
@@ -105,7 +103,7 @@ func Webhook(
 		detail := "it calls a URL, and " + whyUnprovable(hook, probes)
 		return Verdict{Answer: webhook.Answer{Proof: webhook.Unverified, Detail: detail, NeedsTwin: needsTwin}}, nil
 	}
-	answer, err := Connection(ctx, client, service, hook.Port())
+	answer, err := r.connect(ctx, service, hook.Port())
 	if answer.Proof == webhook.Reachable {
 		answer.Detail = whyUnprovable(hook, probes)
 	}

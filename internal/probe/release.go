@@ -25,13 +25,13 @@ func Release(
 		defer mu.Unlock()
 		answers[id] = answer
 	}
-	scope := sync.OnceValue(a.ScopeNow)
+	scope, round := sync.OnceValue(a.ScopeNow), &Round{Client: client}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, hook := range a.Remaining {
 		if hook.InService() && a.Outage(hook) == "" {
 			group.Go(func() error {
 				defer started(hook)()
-				verdict, err := Webhook(ctx, client, scope(), hook, a.Webhooks)
+				verdict, err := round.Webhook(ctx, scope(), hook, a.Webhooks)
 				note(hook.ID, verdict.Answer)
 				return err
 			})
