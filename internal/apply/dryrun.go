@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Try sends a step's trial once. It passes over refusals that will be gone by the time of the real write.
+// Try is SendTrial, less the refusals that will be gone by the time of the real write.
 func Try(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
 	if err := SendTrial(ctx, client, manager, step); !Passing(step, err) {
 		return err
@@ -32,19 +32,14 @@ func Passing(step plan.Step, err error) bool {
 			plan.NamesHolder(err.Error(), step.Trial.Object.GetName())))
 }
 
-// SendTrial returns the server's answer to a step's trial.
+// SendTrial returns the server's answer to a step's trial. It does not wait for a silent webhook.
 func SendTrial(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
-	o := step.Trial.Object
-	objects := client.In(step.Resource, o.GetNamespace())
-	if !step.Trial.AsNew {
-		options := metav1.ApplyOptions{FieldManager: manager, Force: true, DryRun: cluster.DryRun}
-		_, err := objects.Apply(ctx, o.GetName(), o, options)
-		return err
+	try := client.TryApply
+	if step.Trial.AsNew {
+		try = client.TryCreate
 	}
+	_, err := cluster.Ask(ctx, client, func() (*object.Object, error) { return try(ctx, step.Resource, step.Trial.Object, manager) })
 	// The server validates a create before it looks for the name.
-	_, err := objects.Create(ctx, o, metav1.CreateOptions{
-		FieldManager: manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
-	})
 	if apierrors.IsAlreadyExists(err) && webhook.DeniedBy(err) == "" {
 		return nil
 	}
@@ -53,7 +48,13 @@ func SendTrial(ctx context.Context, client *cluster.Client, manager string, step
 
 // dryRun makes a trial that a silent webhook kept preflight from making.
 func (e *Executor) dryRun(ctx context.Context, step plan.Step) error {
-	err := e.Client.Retry(ctx, func() error { return Try(ctx, e.Client, e.plan.Manager, step) })
+	err := e.Client.Retry(ctx, func() error {
+		err := Try(ctx, e.Client, e.plan.Manager, step)
+		if webhook.Unanswered(err) != "" {
+			return cluster.TryAgain(err) // The exemption has yet to come into force.
+		}
+		return err
+	})
 	switch {
 	case err == nil, cluster.IsConversionFailure(err):
 		return nil

@@ -20,7 +20,6 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Parallelism bounds the requests that one stage has in flight.
@@ -189,12 +188,8 @@ func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *o
 
 // User returns who the API server takes the installer for. It does not wait for a silent webhook.
 func (c *Client) User(ctx context.Context) (authenticationv1.UserInfo, error) {
-	review, err := Fetch(ctx, c, func() (*authenticationv1.SelfSubjectReview, error) {
-		review, err := c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
-		if webhook.Unanswered(err) != "" {
-			return nil, NoRetry(err)
-		}
-		return review, err
+	review, err := Ask(ctx, c, func() (*authenticationv1.SelfSubjectReview, error) {
+		return c.Typed.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
 	})
 	if err != nil {
 		return authenticationv1.UserInfo{}, fmt.Errorf("asking who the installer is: %w", err)

@@ -78,6 +78,17 @@ func Fetch[T any](ctx context.Context, c *Client, try func() (T, error)) (T, err
 	return result, err
 }
 
+// Ask is Fetch for a request that passes admission, and that does not wait for a silent webhook.
+func Ask[T any](ctx context.Context, c *Client, try func() (T, error)) (T, error) {
+	return Fetch(ctx, c, func() (T, error) {
+		result, err := try()
+		if webhook.Unanswered(err) != "" {
+			return result, NoRetry(err)
+		}
+		return result, err
+	})
+}
+
 // isFinal goes by the outermost mark, so that a caller can retry what a callee gave up on.
 func isFinal(err error) bool {
 	for ; err != nil; err = errors.Unwrap(err) {

@@ -21,6 +21,18 @@ func (c *Client) Apply(
 	return c.In(resource, o.GetNamespace()).Apply(ctx, o.GetName(), o, options)
 }
 
+// TryApply is Apply as a dry-run.
+func (c *Client) TryApply(ctx context.Context, resource plan.Resource, o *object.Object, manager string) (*object.Object, error) {
+	options := metav1.ApplyOptions{FieldManager: manager, Force: true, DryRun: DryRun}
+	return c.In(resource, o.GetNamespace()).Apply(ctx, o.GetName(), o, options)
+}
+
+// TryCreate sends a create as a dry-run. Like an apply, it refuses unknown fields.
+func (c *Client) TryCreate(ctx context.Context, resource plan.Resource, o *object.Object, manager string) (*object.Object, error) {
+	options := metav1.CreateOptions{FieldManager: manager, DryRun: DryRun, FieldValidation: metav1.FieldValidationStrict}
+	return c.In(resource, o.GetNamespace()).Create(ctx, o, options)
+}
+
 // Patch sends a merge patch.
 func (c *Client) Patch(
 	ctx context.Context, resource plan.Resource, ref object.Ref, patch []byte, manager string, subresource ...string,

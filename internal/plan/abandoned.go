@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -99,34 +97,4 @@ func (a *Analysis) finalRoles() map[object.Ref]*object.Object {
 		}
 	}
 	return roles
-}
-
-func accountOf(workload *object.Object) string {
-	return serviceaccount.MakeUsername(workload.GetNamespace(), object.ServiceAccountOf(workload))
-}
-
-// rulesOf returns what the roles and bindings among the objects grant to a workload.
-func rulesOf(workload *object.Object, objects map[object.Ref]*object.Object) (rules []rbacv1.PolicyRule) {
-	user := authenticationv1.UserInfo{Username: accountOf(workload)}
-	for ref, o := range objects {
-		role, binds := roleBoundTo(user, ref, o)
-		if granted := objects[role]; binds && granted != nil {
-			typed, _ := object.As[rbacv1.ClusterRole](granted.Object)
-			rules = append(rules, typed.Rules...)
-		}
-	}
-	return rules
-}
-
-// mayWrite reports whether rules allow changing a resource's finalizers. A right on all groups counts
-// only with wildcards, since it says nothing about what a controller is for.
-func mayWrite(rules []rbacv1.PolicyRule, resource Resource, wildcards bool) bool {
-	has := func(list []string, wanted ...string) bool {
-		return slices.ContainsFunc(list, func(item string) bool { return slices.Contains(wanted, item) })
-	}
-	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
-		return (has(rule.APIGroups, resource.Group) || (wildcards && has(rule.APIGroups, "*"))) &&
-			has(rule.Resources, "*", resource.Resource, resource.Resource+"/finalizers") &&
-			has(rule.Verbs, "*", "update", "patch")
-	})
 }

@@ -41,7 +41,7 @@ func hookAccount(name, resources string) (hooks, jobFields string) {
 		helmHook("ServiceAccount/"+name, everyPhase, goesOnSuccess, ""),
 		helmHook("ClusterRole/"+name, everyPhase, goesOnSuccess, "rules: [{verbs: [create, update], resources: ["+resources+"]}]"),
 		helmHook("ClusterRoleBinding/"+name, everyPhase, goesOnSuccess,
-			"roleRef: {kind: ClusterRole, name: "+name+"}, subjects: [{kind: ServiceAccount, name: "+name+"}]"),
+			"roleRef: {kind: ClusterRole, name: "+name+"}, subjects: [{kind: ServiceAccount, name: "+name+", namespace: sample}]"),
 	), "spec: {template: {spec: {serviceAccountName: " + name + "}}}"
 }
 

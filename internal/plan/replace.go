@@ -1,12 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -148,27 +145,4 @@ func ownAccess(snapshot Snapshot) map[object.Ref]bool {
 		}
 	}
 	return access
-}
-
-// roleBoundTo returns the role that an object grants, if it is a binding that names the user.
-func roleBoundTo(user authenticationv1.UserInfo, ref object.Ref, o *object.Object) (role object.Ref, binds bool) {
-	if !ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
-		return role, false
-	}
-	binding, _ := object.As[rbacv1.RoleBinding](o.Object)
-	return roleOf(binding), slices.ContainsFunc(binding.Subjects, func(subject rbacv1.Subject) bool {
-		subject.Namespace = cmp.Or(subject.Namespace, ref.Namespace)
-		return isUser(subject, user)
-	})
-}
-
-func isUser(subject rbacv1.Subject, user authenticationv1.UserInfo) bool {
-	switch subject.Kind {
-	case rbacv1.ServiceAccountKind:
-		return serviceaccount.MatchesUsername(subject.Namespace, subject.Name, user.Username)
-	case rbacv1.GroupKind:
-		return slices.Contains(user.Groups, subject.Name)
-	default:
-		return subject.Name == user.Username
-	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // update tries the write as it is planned. Where that takes several requests, it tries their end result.
@@ -20,19 +19,16 @@ func (q inquiry) update(ctx context.Context) (*object.Object, error) {
 	if q.InSeveralRequests {
 		return q.patch(ctx, q.patchTo(object.Without(object.Overlay(q.Live, q.Send), q.Dropped)))
 	}
-	return q.send(ctx, func() (*object.Object, error) {
-		options := metav1.ApplyOptions{FieldManager: q.manager, Force: true, DryRun: cluster.DryRun}
-		return q.objects.Apply(ctx, q.Send.GetName(), q.Send, options)
-	})
+	return cluster.Ask(ctx, q.client, func() (*object.Object, error) { return q.client.TryApply(ctx, q.Resource, q.Send, q.manager) })
 }
 
 func (q inquiry) patch(ctx context.Context, patch map[string]any) (*object.Object, error) {
 	encoded, _ := json.Marshal(patch)
-	return q.send(ctx, func() (*object.Object, error) {
+	return cluster.Ask(ctx, q.client, func() (*object.Object, error) {
 		options := metav1.PatchOptions{
 			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
 		}
-		return q.objects.Patch(ctx, q.Send.GetName(), types.MergePatchType, encoded, options)
+		return q.client.In(q.Resource, q.Send.GetNamespace()).Patch(ctx, q.Send.GetName(), types.MergePatchType, encoded, options)
 	})
 }
 
@@ -75,20 +71,5 @@ func removeValue(content any, value string) {
 }
 
 func (q inquiry) create(ctx context.Context, o *object.Object) (*object.Object, error) {
-	return q.send(ctx, func() (*object.Object, error) {
-		options := metav1.CreateOptions{
-			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
-		}
-		return q.client.In(q.Resource, o.GetNamespace()).Create(ctx, o, options)
-	})
-}
-
-func (q inquiry) send(ctx context.Context, request func() (*object.Object, error)) (*object.Object, error) {
-	return cluster.Fetch(ctx, q.client, func() (*object.Object, error) {
-		result, err := request()
-		if webhook.Unanswered(err) != "" {
-			return nil, cluster.NoRetry(err)
-		}
-		return result, err
-	})
+	return cluster.Ask(ctx, q.client, func() (*object.Object, error) { return q.client.TryCreate(ctx, q.Resource, o, q.manager) })
 }

@@ -133,7 +133,7 @@ func (i *Installer) tryWrites(ctx context.Context, preview *Preview) (findings c
 	group.SetLimit(cluster.Parallelism)
 	for n, step := range steps {
 		group.Go(func() error {
-			if replies[n] = i.try(ctx, preview.Plan, step); replies[n] != nil && ctx.Err() != nil {
+			if replies[n] = apply.Try(ctx, i.Client, preview.Plan.Manager, step); replies[n] != nil && ctx.Err() != nil {
 				return fmt.Errorf("%s: %w", step.Object, replies[n])
 			}
 			return nil
@@ -152,16 +152,6 @@ func (i *Installer) tryWrites(ctx context.Context, preview *Preview) (findings c
 		return step.Action != plan.DryRun || !answered[step.Object]
 	})
 	return findings, nil
-}
-
-func (i *Installer) try(ctx context.Context, p *plan.Plan, step plan.Step) error {
-	return i.Client.Retry(ctx, func() error {
-		err := apply.Try(ctx, i.Client, p.Manager, step)
-		if webhook.Unanswered(err) != "" {
-			return cluster.NoRetry(err)
-		}
-		return err
-	})
 }
 
 func judge(a *plan.Analysis, step plan.Step, refusal error) check.Findings {

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -34,7 +33,6 @@ func (i *Installer) ask(ctx context.Context, a *plan.Analysis, refused map[objec
 	for _, question := range a.Questions() {
 		group.Go(func() error {
 			q := inquiry{Question: question, client: i.Client, apis: a.Snapshot.APIs, manager: a.Manager}
-			q.objects = i.Client.In(question.Resource, question.Send.GetNamespace())
 			if reply := q.reply(probe.Quietly(ctx)); !reflect.ValueOf(reply).IsZero() {
 				mu.Lock()
 				defer mu.Unlock()
@@ -51,7 +49,6 @@ func (i *Installer) ask(ctx context.Context, a *plan.Analysis, refused map[objec
 type inquiry struct {
 	plan.Question
 	client  *cluster.Client
-	objects dynamic.ResourceInterface
 	apis    plan.APIs
 	manager string
 }

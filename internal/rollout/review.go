@@ -82,11 +82,11 @@ func (r *reviewer) dryRun(ctx context.Context, review plan.Review) error {
 		return errUntried
 	}
 	step := *review.Trial
-	err := r.send(ctx, step)
+	err := apply.SendTrial(ctx, r.Client, r.analysis.Manager, step)
 	if apierrors.IsNotFound(err) && step.Trial.AsNew && len(r.assumed) > 0 && review.Ref.Namespace != "" {
 		// Its namespace comes with a dependency.
 		step.Trial = step.Trial.InDefaultNamespace()
-		err = r.send(ctx, step)
+		err = apply.SendTrial(ctx, r.Client, r.analysis.Manager, step)
 	}
 	// An update that takes several requests is tried as a create here, so the planner's own dry-run knows more.
 	if refusal := r.analysis.Snapshot.Replies[review.Ref].Refusal; err == nil && refusal != "" && !step.Trial.Rejudged {
@@ -101,16 +101,6 @@ func (r *reviewer) dryRun(ctx context.Context, review plan.Review) error {
 		return errUntried
 	}
 	return err
-}
-
-func (r *reviewer) send(ctx context.Context, step plan.Step) error {
-	return r.Client.Retry(ctx, func() error {
-		err := apply.SendTrial(ctx, r.Client, r.analysis.Manager, step)
-		if webhook.Unanswered(err) != "" {
-			return cluster.NoRetry(err)
-		}
-		return err
-	})
 }
 
 // bySchema finds nothing in an object whose schema cannot be had. The list of untried writes covers that.
