@@ -26,7 +26,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo lint e2e-inputs tekton clean
+.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -76,6 +76,9 @@ bench: e2e-inputs tekton flux gatekeeper
 
 demo: e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo
+
+sandbox: e2e-inputs
+	go run -exec '$(AS_ROOT)' ./e2e/demo -shell
 
 lint: $(LINTER)
 	go vet -tags upstream,operators ./...

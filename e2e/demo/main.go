@@ -1,11 +1,12 @@
 //go:build linux
 
-// Command demo shows the webhook deadlock and its repair on a throwaway cluster.
+// Command demo shows the webhook deadlock and its repair on a throwaway cluster, or with -shell opens a shell on one.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,13 +23,15 @@ import (
 
 func main() {
 	cluster.Init()
-	if err := run(); err != nil {
+	opensShell := flag.Bool("shell", false, "open a shell for docs/walkthrough.md")
+	flag.Parse()
+	if err := run(*opensShell); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
-func run() (err error) {
+func run(opensShell bool) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	say("Starting a throwaway cluster")
@@ -43,6 +46,9 @@ func run() (err error) {
 		say("Removing the cluster")
 		err = errors.Join(err, c.Stop())
 	}()
+	if opensShell {
+		return openShell(ctx, c)
+	}
 	return show(ctx, shell{c})
 }
 

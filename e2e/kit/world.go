@@ -27,6 +27,11 @@ func Root() string {
 // Bin returns the path of something that make has built.
 func Bin(name string) string { return filepath.Join(Root(), "bin", name) }
 
+// Path returns a PATH that has the built installer and the cluster's kubectl first.
+func Path(c *cluster.Cluster) string {
+	return Bin("") + ":" + filepath.Dir(c.Kubectl()) + ":" + os.Getenv("PATH")
+}
+
 // Prepare builds make targets, unless make itself started this program and so has built them.
 func Prepare(ctx context.Context, targets ...string) error {
 	if os.Getenv("E2E_PREPARED") != "" {
