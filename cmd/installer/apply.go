@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,9 @@ func (a *app) apply(ctx context.Context, planFile string) (err error) {
 		}
 	}
 	results := rollout.InOrder(ctx, requests, installer.Apply)
-	a.reportUnlisted(ctx, installer, requests)
+	// After nothing but failures the cluster may be out of reach, and asking it would only delay the errors.
+	if slices.ContainsFunc(results, func(result *rollout.Result) bool { return result.Err == nil }) {
+		a.reportUnlisted(ctx, installer, requests)
+	}
 	return a.conclude("applied", results...)
 }

@@ -103,7 +103,8 @@ func (a *app) renderOffline(ctx context.Context, sources *render.Sources, reques
 	a.notice(loaded.Notices...)
 	digest := request.Release.InputDigest
 	// A revision keeps no warning about its input, so input that brings one is decoded every time.
-	if *request = request.With(loaded); len(sources.Notices())+len(loaded.Notices)+len(loaded.Repeats) == 0 {
+	warns := len(sources.Notices())+len(loaded.Notices)+len(loaded.Repeats) > 0
+	if *request = request.With(loaded); !warns && !loaded.Volatile {
 		request.Release.InputDigest = digest
 	}
 	return nil

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -47,5 +52,20 @@ func TestOnlyUnchangedInputIsRecalled(t *testing.T) {
 	s.ship(nil, "colour: blue", "colour: blue, colour: green")
 	for range 2 {
 		s.run(0, "apply"+input, "the last one wins")
+	}
+}
+
+func TestRemoteBaseOfAPackedKustomizationIsReadEveryTime(t *testing.T) {
+	s := newGuarded(t)
+	var colour atomic.Value
+	base := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, "{apiVersion: v1, kind: ConfigMap, metadata: {name: remote}, data: {colour: %s}}", colour.Load())
+	}))
+	defer base.Close()
+	workstation{t}.write("packed/kustomization.yaml", "resources: [%q]", base.URL+"/base.yaml")
+	s.Check(exec.CommandContext(t.Context(), "tar", "-czf", "packed.tgz", "packed").Run())
+	for _, next := range []string{"blue", "red"} {
+		colour.Store(next)
+		s.run(0, "apply -f packed.tgz --name packed -n NAME", "ConfigMap/NAME/remote")
 	}
 }

@@ -127,7 +127,8 @@ func (s *syncSet[K]) has(key K) bool {
 	return has
 }
 
-// joinedReads gives those who ask for the same thing while it is being read the one result. Its zero value is ready.
+// joinedReads gives those who ask for the same thing while it is being read the one result.
+// Unlike cluster.Shared it keeps nothing, so a wait may use it. Its zero value is ready.
 type joinedReads[T any] struct{ group singleflight.Group }
 
 func (j *joinedReads[T]) do(key string, read func() (T, error)) (T, error) {

@@ -35,11 +35,11 @@ func isTar(content []byte) bool {
 	return len(content) > 512 && bytes.HasPrefix(content[257:], []byte("ustar"))
 }
 
-// manifestsInArchive reads an archive as it would read the same folder. Nothing touches the disk.
-func manifestsInArchive(archive source.File, aliases *config.AliasBudget) ([]source.File, error) {
+// manifestsInArchive reads an archive as it would read the same folder, and reports whether that is a kustomization.
+func manifestsInArchive(archive source.File, aliases *config.AliasBudget) (files []source.File, built bool, err error) {
 	entries, err := untar(archive.Content)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", archive.Name, err)
+		return nil, false, fmt.Errorf("%s: %w", archive.Name, err)
 	}
 	names := slices.Sorted(maps.Keys(entries))
 	top := topFolder(names)
@@ -49,18 +49,18 @@ func manifestsInArchive(archive source.File, aliases *config.AliasBudget) ([]sou
 			err = errors.Join(err, memory.WriteFile("/"+name, content))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", archive.Name, err)
+			return nil, false, fmt.Errorf("%s: %w", archive.Name, err)
 		}
-		return kustomize(memory, path.Join("/", top), archive.Name, aliases)
+		files, err = kustomize(memory, path.Join("/", top), archive.Name, aliases)
+		return files, true, err
 	}
-	var files []source.File
 	for _, name := range names {
 		hidden := strings.HasPrefix(name, ".") || strings.Contains(name, "/.")
 		if source.IsManifestName(name) && !hidden && !config.IsInstallation(entries[name]) {
 			files = append(files, source.File{Name: archive.Name + "/" + name, Content: entries[name]})
 		}
 	}
-	return files, nil
+	return files, false, nil
 }
 
 // topFolder returns the folder that wraps all entries, as is common in an archive, or ".".

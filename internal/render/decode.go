@@ -24,11 +24,14 @@ type Decoded struct {
 	Documents []object.Document
 	// Notices tell of what was accepted but may surprise: a repeated key, a skipped hook.
 	Notices []string
+	// Volatile means that the same bytes may give other objects, as a kustomization with a remote base does.
+	Volatile bool
 }
 
 func (d *Decoded) add(other Decoded) {
 	d.Documents = append(d.Documents, other.Documents...)
 	d.Notices = append(d.Notices, other.Notices...)
+	d.Volatile = d.Volatile || other.Volatile
 }
 
 // copy returns the same with objects of its own.

@@ -82,7 +82,7 @@ func (in Input) Digests() (digests []source.Digest) {
 	return digests
 }
 
-// Digest identifies all that the release's objects follow from, given the program that decodes them.
+// Digest identifies all that the release's objects follow from, given the program that decodes them, unless they are Volatile.
 // It is "" after an error, and for a chart, whose objects depend on the cluster.
 func (in Input) Digest(program string) string {
 	for _, s := range in.sources {

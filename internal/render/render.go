@@ -88,8 +88,8 @@ func decodeFile(file source.File, aliases *config.AliasBudget) (Decoded, error) 
 	if !isTar(file.Content) {
 		return decode(file.Name, file.Content, aliases)
 	}
-	files, err := manifestsInArchive(file, aliases)
-	var all Decoded
+	files, built, err := manifestsInArchive(file, aliases)
+	all := Decoded{Volatile: built}
 	errs := []error{err}
 	for _, entry := range files {
 		decoded, err := decode(entry.Name, entry.Content, aliases)
