@@ -167,6 +167,7 @@ func (e *env) field(name, pointer string) string {
 	o := e.find(name)
 	if o == nil {
 		e.Fatalf("%s does not exist", name)
+		return ""
 	}
 	return fmt.Sprint(object.Pointer(pointer).Get(o.Object))
 }

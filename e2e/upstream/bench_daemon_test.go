@@ -4,6 +4,7 @@ package upstream
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,11 +54,38 @@ func BenchmarkDaemonWithCharts(b *testing.B) {
 	}
 }
 
+func BenchmarkDaemonWithPublishedCharts(b *testing.B) {
+	e, f := beginBare(b), newFigures(b)
+	var releases string
+	for chart, values := range map[string]string{
+		"aws-load-balancer-controller-3.5.0": "clusterName: test",
+		"cert-manager-v1.21.1":               "crds: {enabled: true}",
+		"gatekeeper-3.23.0":                  "",
+		"keda-2.20.2":                        "",
+		"opentelemetry-operator-0.122.0":     "admissionWebhooks: {certManager: {enabled: false}}",
+	} {
+		name, _, _ := strings.Cut(chart, "-")
+		e.api.RunControllers(name)
+		e.api.RunServers(name)
+		releases += fmt.Sprintf("- {name: %s, namespace: %[1]s, sources: [{ref: %q, values: {%s}}]}\n", name, published(b, "../charts/"+chart+".tgz"), values)
+	}
+	config := e.Config(releases)
+	config.Run("apply", "--create-namespace").Exits(0)
+	for b.Loop() {
+		measureDaemon(e.Env, f, config, "Five published charts")
+	}
+}
+
 func measureDaemon(e *kit.Env, f *figures, config kit.Config, column string) {
 	daemon := e.Daemon(config.Path)
 	e.Eventually("the daemon is ready", func() bool { return daemon.Ask("/readyz") == "ok\n" })
+	passes := func() []string {
+		return regexp.MustCompile(`installer_passes_total.*`).FindAllString(daemon.Ask("/metrics"), -1)
+	}
 	e.Eventually("the daemon rests", func() bool {
-		return !slices.ContainsFunc(e.Requests(func() { time.Sleep(3 * time.Second) }), func(r kit.Request) bool { return r.ObjectRef.Resource != "leases" })
+		before := passes()
+		time.Sleep(3 * time.Second)
+		return slices.Equal(before, passes())
 	})
 	f.add("Resident (MiB)", column, daemon.MiB("VmRSS"))
 	f.add("Of that, not the program's file (MiB)", column, daemon.MiB("RssAnon"))
