@@ -141,7 +141,7 @@ func (e *Env) File(name, content string) string {
 
 // apiVersions lets tests name an object as the installer prints it: Kind/namespace/name.
 var apiVersions = map[string][]string{
-	"v1": {"ConfigMap", "Event", "Namespace", "PersistentVolumeClaim", "Pod", "Secret", "Service", "ServiceAccount"},
+	"v1": {"ConfigMap", "Event", "Namespace", "PersistentVolumeClaim", "Pod", "ResourceQuota", "Secret", "Service", "ServiceAccount"},
 
 	"admissionregistration.k8s.io/v1": {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
 	"apiextensions.k8s.io/v1":         {"CustomResourceDefinition"},
