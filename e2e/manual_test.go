@@ -18,8 +18,8 @@ var (
 	// A block of commands may be followed by what they print.
 	commandBlock = regexp.MustCompile("(?s)```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?")
 	exitComment  = regexp.MustCompile(`# exits (\d)`)
-	// varying are durations and dates.
-	varying = regexp.MustCompile(`\b(\d+m)?[\d.]+m?s\b|\d{4}-[\d-]+T[\d:]+Z`)
+	// varying are durations, dates, and the number of changes, to which a contingency may add.
+	varying = regexp.MustCompile(`\b(\d+m)?[\d.]+m?s\b|\d{4}-[\d-]+T[\d:]+Z|\d+ changes`)
 )
 
 func steady(text string) string {
