@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/e2e/kit"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // command starts the installer with further flags.
@@ -59,7 +60,17 @@ var scenarios = append([]*scenario{
 		inUse(e, r)
 		return byName(e, "uninstall")
 	}},
-}, chartScenarios()...)
+}, slices.Concat(chartScenarios(), twinScenarios())...)
+
+// twinScenarios has an install with a webhook that fails open, if every fault is tried.
+func twinScenarios() []*scenario {
+	if !everyFault {
+		return nil
+	}
+	return []*scenario{{name: "twin install", prepare: func(_ *kit.Env, r kit.Release) command {
+		return applying(withShippedRules(r).Patch(mutateHook, "webhooks: [{name: defaults.sample.test, failurePolicy: Ignore}]"))
+	}}}
+}
 
 // chartScenarios has the upgrade alone unless every fault is tried: it has a hook, a kept password and a new CA.
 func chartScenarios() []*scenario {
@@ -89,8 +100,8 @@ func chartScenarios() []*scenario {
 	return all[:1]
 }
 
-// is reports whether the scenario is that kind of run, of the manifests or of the chart.
-func (s *scenario) is(kind string) bool { return strings.TrimPrefix(s.name, "chart ") == kind }
+// is reports whether the scenario is that kind of run, of whichever release.
+func (s *scenario) is(kind string) bool { return s.name == kind || strings.HasSuffix(s.name, " "+kind) }
 
 func applying(r kit.Release, args ...string) command {
 	return func(flags ...string) *kit.Run { return r.Run("apply", slices.Concat(args, flags)...) }
@@ -179,7 +190,7 @@ func endState(e *kit.Env) string {
 	for _, kind := range []string{"ConfigMap/sample/", "Secret/sample/", "Service/sample/", "ServiceAccount/sample/", "Role/sample/", "RoleBinding/sample/", "Deployment/sample/",
 		"Job/sample/", "Namespace/", "CustomResourceDefinition/", "ClusterRole/", "ClusterRoleBinding/", "ValidatingWebhookConfiguration/", "MutatingWebhookConfiguration/"} {
 		for _, o := range e.List(kind) {
-			if strings.Contains(o.GetNamespace()+o.GetName(), e.Name) {
+			if strings.Contains(o.GetNamespace()+o.GetName()+o.GetLabels()[webhook.TwinOfLabel], e.Name) {
 				state.WriteString(comparableForm(e, &o))
 			}
 		}
