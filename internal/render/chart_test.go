@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -230,6 +231,17 @@ func TestNotesShowNoSecret(t *testing.T) {
 	if want := "*** *** *** ***\n*** its-name app.test abcd"; notes != want {
 		t.Errorf("got %q, want %q", notes, want)
 	}
+}
+
+func TestChartFolderThatIsTooLarge(t *testing.T) {
+	dir := folder(t, map[string]string{"Chart.yaml": appChartFile, "templates/a.yaml": settingsText("app", "a: b"), "large": ""})
+	must(t, os.Truncate(dir+"/large", maxChartBytes+1))
+	_, err := load(t, config.Source{Ref: dir})
+	wantBadInput(t, err, "larger than 100 MiB once it is unpacked; leave out files with .helmignore")
+
+	must(t, os.WriteFile(dir+"/.helmignore", []byte("large"), 0o600))
+	_, err = load(t, config.Source{Ref: dir})
+	must(t, err)
 }
 
 func TestChartArchiveLimits(t *testing.T) {

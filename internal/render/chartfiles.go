@@ -48,7 +48,10 @@ func filesInChartFolder(dir string) ([]source.File, error) {
 		return nil, fmt.Errorf("%s: %w", dir, mistake)
 	}
 	chart, err := loader.LoadDir(dir)
-	if err != nil {
+	// Helm has the same limit, but its error has no type and names no cure.
+	if err != nil && strings.Contains(err.Error(), "exceeds maximum decompressed size") {
+		return nil, fmt.Errorf("%s: %w", dir, errChartTooLarge)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, cmp.Or(mistake, withoutValues(err, nil)))
 	}
 	var files []source.File
