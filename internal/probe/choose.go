@@ -20,7 +20,7 @@ const (
 func For(hook webhook.Webhook, scope plan.Scope) (probes []Probe) {
 	hook = hook.Exactly()
 	// A real object is sure to pass the server's own validation, which comes before validating webhooks.
-	for _, o := range scope.Existing {
+	for _, o := range crdsLast(scope.Existing) {
 		if len(probes) == maxUpdates {
 			break
 		}
@@ -35,6 +35,12 @@ func For(hook webhook.Webhook, scope plan.Scope) (probes []Probe) {
 		}
 	}
 	return probes
+}
+
+// crdsLast spares the API server, which takes ten times as long to admit a large CRD as most other objects.
+func crdsLast(objects []*object.Object) []*object.Object {
+	others := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return o.GroupVersionKind().GroupKind() == object.CRD })
+	return append(others, object.OfKind(objects, object.CRD)...)
 }
 
 // kindsToTry puts first the kinds for which a valid object can be made.

@@ -31,6 +31,9 @@ func TestProbesMatchTheirWebhook(t *testing.T) {
 		scope.APIs.Kinds[kind] = []plan.Resource{{GroupVersionResource: version, Kind: kind.Kind, Namespaced: true}}
 	}
 	scope.Samples = []*object.Object{parse(`apiVersion: z.test/v1, kind: Widget, spec: {size: a}`)}
+	crds := object.CRD.WithVersion("v1").GroupVersion().WithResource("customresourcedefinitions")
+	scope.APIs.Kinds[object.CRD] = []plan.Resource{{GroupVersionResource: crds, Kind: object.CRD.Kind}}
+	scope.Existing = []*object.Object{parse(`apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.z.test}`)}
 	for _, name := range []string{"a", "b", "c"} {
 		scope.Existing = append(scope.Existing, parse(`apiVersion: v1, kind: ConfigMap, metadata: {namespace: own, name: `+name+`}`))
 	}
@@ -39,9 +42,11 @@ func TestProbesMatchTheirWebhook(t *testing.T) {
 	}
 	const name = "/" + object.ProbeManager
 	for spec, want := range map[string]string{
-		rule("*", "configmaps"): "[UPDATE ConfigMap/own/a UPDATE ConfigMap/own/b CREATE ConfigMap/own" + name + "]",
-		rule("CREATE", "*"):     "[CREATE ConfigMap/own" + name + " CREATE Widget/own" + name + " CREATE Gadget/own" + name + "]",
-		rule("DELETE", "*"):     "[]",
+		rule("*", "configmaps"):                     "[UPDATE ConfigMap/own/a UPDATE ConfigMap/own/b CREATE ConfigMap/own" + name + "]",
+		rule("CREATE", "*"):                         "[CREATE ConfigMap/own" + name + " CREATE Widget/own" + name + " CREATE Gadget/own" + name + " CREATE CustomResourceDefinition" + name + "]",
+		rule("UPDATE", "*"):                         "[UPDATE ConfigMap/own/a UPDATE ConfigMap/own/b]",
+		rule("UPDATE", "customresourcedefinitions"): "[UPDATE CustomResourceDefinition/widgets.z.test]",
+		rule("DELETE", "*"):                         "[]",
 		rule("*", "configmaps") + `, objectSelector: {matchLabels: {a: b}}`:              "[CREATE ConfigMap/own" + name + "]",
 		rule("*", "configmaps") + `, namespaceSelector: {matchLabels: {guarded: "yes"}}`: "[CREATE ConfigMap/other" + name + "]",
 	} {
