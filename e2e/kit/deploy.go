@@ -53,14 +53,19 @@ func (c Checkout) Replace(name, from, to string) {
 
 // Configure gives a base one release, gzipped into its ConfigMap as at an air-gapped site. Keys are further keys in flow style.
 func (c Checkout) Configure(base, name, manifest, keys string) {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, err := writer.Write([]byte(manifest))
-	c.e.Check(err)
-	c.e.Check(writer.Close())
-	c.Write("deploy/"+base+"/release.yaml.gz", packed.String())
+	c.Write("deploy/"+base+"/release.yaml.gz", c.e.Gzip(manifest))
 	c.Write("deploy/"+base+"/installer.yaml", c.e.ConfigText("- {name: "+name+", sources: [{ref: release.yaml.gz}], "+keys+"}"))
 	c.Replace("deploy/"+base+"/kustomization.yaml", "  files:\n  - installer.yaml\n", "  files: [installer.yaml, release.yaml.gz]\n")
+}
+
+// Gzip returns text as a .gz file holds it.
+func (e *Env) Gzip(text string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, err := writer.Write([]byte(text))
+	e.Check(err)
+	e.Check(writer.Close())
+	return packed.String()
 }
 
 // UseLeastRoles replaces cluster-admin by what installer rbac prints for a base's config.

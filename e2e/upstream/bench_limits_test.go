@@ -3,8 +3,6 @@
 package upstream
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -32,7 +30,7 @@ func BenchmarkRefusals(b *testing.B) {
 	inputs := []struct{ name, path, refusal string }{
 		{"A file of 256 MiB and a byte", e.File("large.yaml", large), tooLarge},
 		{"The same on standard input", "-", tooLarge},
-		{"The same, compressed", e.File("large.yaml.gz", compressed(e, large)), tooLarge},
+		{"The same, compressed", e.File("large.yaml.gz", e.Gzip(large)), tooLarge},
 		{"A chart's folder of 101 MiB", chart, "100 MiB"},
 		{"The same, packed", packed, "100 MiB"},
 		{"50,001 documents", e.File("many.yaml", numbered("---\n"+configMap+"\n", count)), tooMany},
@@ -49,13 +47,4 @@ func BenchmarkRefusals(b *testing.B) {
 			f.add(input.name, "Peak MiB", peak)
 		}
 	}
-}
-
-func compressed(e *kit.Env, text string) string {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, err := writer.Write([]byte(text))
-	e.Check(err)
-	e.Check(writer.Close())
-	return packed.String()
 }

@@ -39,7 +39,7 @@ func For(hook webhook.Webhook, scope plan.Scope) (probes []Probe) {
 
 // crdsLast spares the API server, which takes ten times as long to admit a large CRD as most other objects.
 func crdsLast(objects []*object.Object) []*object.Object {
-	others := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return o.GroupVersionKind().GroupKind() == object.CRD })
+	others := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return object.KindOf(o) == object.CRD })
 	return append(others, object.OfKind(objects, object.CRD)...)
 }
 
