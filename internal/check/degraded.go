@@ -8,12 +8,11 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Degraded finds the servers that answer, and still have work for a repair. Unfinished are those whose repair has not ended.
+// Degraded finds the servers that have work for a repair even if they answer. Unfinished are those whose repair has not ended.
 func Degraded(a *plan.Analysis, unfinished []object.Ref) (servers []Outage) {
-	down, callers := Outages(a), a.Callers()
+	callers := a.Callers()
 	for _, caller := range callers {
-		isIt := func(o Outage) bool { return o.Service == caller.Service }
-		if slices.ContainsFunc(down, isIt) || slices.ContainsFunc(servers, isIt) {
+		if slices.ContainsFunc(servers, func(o Outage) bool { return o.Service == caller.Service }) {
 			continue
 		}
 		server := Outage{Service: caller.Service, Answers: true, Findings: degradations(a, caller.Service)}
@@ -26,12 +25,23 @@ func Degraded(a *plan.Analysis, unfinished []object.Ref) (servers []Outage) {
 			server.Findings = append(server.Findings, Finding{GateLeft, Warning, caller.Service.String(), "its last repair has not ended", ""})
 		}
 		if len(server.Findings) > 0 {
-			first := server.Findings[0]
-			server.Cause = Cause{first.Object + ": " + first.Message, first.Fix, true}
+			server.Cause = server.Findings[0].asCause()
 			servers = append(servers, server)
 		}
 	}
 	return servers
+}
+
+func (f Finding) asCause() Cause { return Cause{f.Object + ": " + f.Message, f.Fix, true} }
+
+// staleReplicaOf finds a pod whose certificate a caller refuses, while it accepts another pod's.
+func staleReplicaOf(a *plan.Analysis, caller webhook.ID) (Cause, bool) {
+	for _, stale := range a.StalePods() {
+		if stale.Alone && slices.Contains(stale.Callers, caller) {
+			return Mismatch(stale).asCause(), true
+		}
+	}
+	return Cause{}, false
 }
 
 // degradations are a stale replica, which fails only the calls that reach it, and an exemption that was not lifted.

@@ -30,13 +30,14 @@ func servedBy(t *testing.T, pods ...string) *plan.Analysis {
 	}
 	var configuration object.Object
 	if err := configuration.UnmarshalJSON([]byte(`{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
-		"metadata": {"name": "a"}, "webhooks": [{"name": "a.b.test", "clientConfig": {"service": {"namespace": "b", "name": "a"},
+		"metadata": {"name": "a"}, "webhooks": [{"name": "a.b.test", "rules": [{"resources": ["configmaps"]}], "clientConfig": {"service": {"namespace": "b", "name": "a"},
 		"caBundle": "` + base64.StdEncoding.EncodeToString(bundles[0]) + `"}}]}`)); err != nil {
 		t.Fatal(err)
 	}
 	input := plan.Input{Release: plan.Release{Documents: []object.Document{{Object: &configuration}}}, Snapshot: plan.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{object.RefOf(&configuration): &configuration},
 		Webhooks: webhook.Webhooks(&configuration), Served: map[webhook.Address][]webhook.Served{address: served},
+		Answers: map[webhook.ID]webhook.Answer{},
 	}}
 	input.Desired, _ = plan.Resolve(input.Release, plan.APIs{})
 	return plan.Inspect(input)
@@ -48,6 +49,25 @@ func TestServerWithOneStaleReplicaHasWorkForARepair(t *testing.T) {
 	}
 	if got := Degraded(servedBy(t, "good", "stale"), nil); len(got) != 1 || !strings.HasPrefix(got[0].Text, "Pod/b/stale") || !got[0].Repairable {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestStaleReplicaIsTheCauseWhetherOrNotAProbeReachesIt(t *testing.T) {
+	a := servedBy(t, "good", "stale")
+	missed := Degraded(a, nil)[0].Cause
+	a.Snapshot.Answers[a.Snapshot.Webhooks[0].ID] = webhook.Answer{Proof: webhook.Down, Detail: "x509: certificate signed by unknown authority"}
+	if reached := Outages(a); len(reached) != 1 || reached[0].Cause != missed {
+		t.Errorf("got %+v, want the cause %+v", reached, missed)
+	}
+	// A server's outage may be of other callers than the one that is asked about.
+	if got := Degraded(a, nil); len(got) != 1 {
+		t.Errorf("the outage hides the stale replica: %+v", got)
+	}
+
+	address := a.Callers()[0].Address
+	a.Snapshot.Served[address] = a.Snapshot.Served[address][1:]
+	if got := Outages(a); len(got) != 1 || !strings.HasPrefix(got[0].Text, "the caBundle must vouch") {
+		t.Errorf("with no good pod: %+v", got)
 	}
 }
 

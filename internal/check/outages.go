@@ -158,6 +158,9 @@ func causeOf(a *plan.Analysis, caller silentCaller, all []silentCaller) Cause {
 	if isGone(a, caller.Service) {
 		return Cause{"the Service is gone", "if its release was removed on purpose, run " + removalCommands(a, caller.Service, all), true}
 	}
+	if cause, found := staleReplicaOf(a, caller.ID); found && caller.outage == string(webhook.Certificate) {
+		return cause
+	}
 	server := Server{Address: caller.Address, Live: a.Snapshot.Live[caller.Service], Endpoints: a.Snapshot.Endpoints[caller.Service]}
 	if known := plan.FindServer(a.Servers, caller.Service); known != nil {
 		server.Pods = object.PodsOf(a.Snapshot.Pods, known.Workloads...)

@@ -59,7 +59,7 @@ func (i *Installer) FindDeadServers(ctx context.Context, request Request, name s
 		}
 	}
 	for _, outage := range append(check.Outages(x.webhooks), check.Degraded(x.webhooks, object.SortedRefs(unfinished))...) {
-		if !asked(outage) {
+		if !asked(outage) || slices.ContainsFunc(servers, func(found DeadServer) bool { return found.Service == outage.Service }) {
 			continue
 		}
 		server, err := x.trace(ctx, outage)
@@ -77,11 +77,9 @@ var dottedName = regexp.MustCompile(`[\w-]+(\.[\w-]+)+`)
 
 // selectServers takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook, or an error text.
 func (x *examination) selectServers(text string) (func(check.Outage) bool, error) {
-	having := func(is func(webhook.ID) bool) func(check.Outage) bool {
-		return func(outage check.Outage) bool { return slices.ContainsFunc(outage.Callers, is) }
-	}
 	if text == "" {
-		return having(func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }), nil
+		isWebhook := func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }
+		return func(outage check.Outage) bool { return slices.ContainsFunc(outage.Callers, isWebhook) }, nil
 	}
 	words := dottedName.FindAllString(text, -1)
 	name := cmp.Or(webhook.Unanswered(errors.New(text)), x.webhookAmong(words), strings.Trim(text, `"\: `))
@@ -106,7 +104,17 @@ func (x *examination) selectServers(text string) (func(check.Outage) bool, error
 	case !slices.Contains(known, name):
 		return nil, refuse("the cluster has no webhook %q; the nearest name is %q", name, config.Nearest(name, known))
 	}
-	return having(func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }), nil
+	return x.serving(name), nil
+}
+
+// serving selects a webhook's server even if only its siblings got no answer, since which call meets a bad replica is chance.
+func (x *examination) serving(name string) func(check.Outage) bool {
+	named := func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }
+	return func(outage check.Outage) bool {
+		return slices.ContainsFunc(outage.Callers, named) || slices.ContainsFunc(x.webhooks.Callers(), func(caller webhook.Caller) bool {
+			return caller.Service == outage.Service && named(caller.ID)
+		})
+	}
 }
 
 func (x *examination) webhookAmong(words []string) string {
