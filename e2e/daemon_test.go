@@ -129,7 +129,9 @@ func TestAPIServerRestartIsRiddenOut(t *testing.T) {
 		return e.Typed.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(t.Context()).Error() == nil
 	}
 	e.Eventually("the API server is down", func() bool { return !up() })
+	wentDown := time.Now()
 	e.Eventually("the API server is up", up)
+	t.Logf("the API server was away for %s; a lock that is not renewed for 10 s is lost", time.Since(wentDown))
 
 	e.Delete(settings)
 	e.Eventually("the ConfigMap is back", func() bool { return e.Find(settings) != nil })

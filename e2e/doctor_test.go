@@ -115,6 +115,7 @@ func TestDoctorOnAnInstallThatKubectlMade(t *testing.T) {
 	kit.Equal(e, "ailing", doctor(e), []string{"note lease-stale", healthy[0], healthy[1],
 		"warning gate-left", "warning object-near-limit", "warning terminating", "warning webhook-unreachable"})
 	e.Delete("Widget/sample/large", "Lease/sample/webhook-gone", "Lease/sample/"+e.PodNames("sample")[0], mutateHook, widgetHook)
+	e.Eventually("the API server has dropped the dead webhook", func() bool { return e.Try(widget("any"), "All") == nil })
 	e.Patch("Widget/sample/smaller", "metadata: {finalizers: null}")
 
 	deadlock(e)

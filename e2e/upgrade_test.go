@@ -38,7 +38,7 @@ func TestValueThatOnlyTheNewWebhookKnowsUpgradesInPlace(t *testing.T) {
 	e, sample := begin(t)
 	sample = sample.Switch("DRAIN", "3s")
 	sample.Apply()
-	oldPod, uids := "Pod/sample/"+e.PodNames("sample")[0], e.UIDs(deployment, settings)
+	oldPod, uids := e.PodNames("sample")[0], e.UIDs(deployment, settings)
 	next := version2(sample).Setting("colour", "teal")
 	next.Run("plan", "--diff").Exits(0, `- "blue"`, `+ "teal"`, `+ "images.test/webhook:2"`)
 
@@ -46,9 +46,7 @@ func TestValueThatOnlyTheNewWebhookKnowsUpgradesInPlace(t *testing.T) {
 	run := next.Apply("ConfigMap/sample/settings is deferred", "revision 2")
 	stop()
 	e.Lacks(run.Output(), "exempt")
-	if pod := e.Find(oldPod); pod != nil {
-		e.Lacks(e.Field(oldPod, "status", "containerStatuses"), "running")
-	}
+	kit.Equal(e, "the old pod runs", slices.Contains(e.RunningPods("sample", ""), oldPod), false)
 	kit.Equal(e, "colour", e.Field(settings, "data", "colour"), "teal")
 	kit.Equal(e, "UIDs", e.UIDs(deployment, settings), uids)
 	settled(e, next)
@@ -172,8 +170,8 @@ func TestReplace(t *testing.T) {
 		if len(running) > 1 {
 			t.Error("old and new pods overlap")
 		}
-		if len(running) == 1 && running[0].DeletionTimestamp != nil && e.Find("Role/sample/webhook") == nil && len(e.Pods("sample", "")) > 0 &&
-			e.Pods("sample", "")[0].Status.Phase == corev1.PodRunning {
+		if len(running) == 1 && running[0].DeletionTimestamp != nil && e.Find("Role/sample/webhook") == nil &&
+			slices.ContainsFunc(e.Pods("sample", ""), func(pod corev1.Pod) bool { return pod.UID == running[0].UID && pod.Status.Phase == corev1.PodRunning }) {
 			t.Error("the pod lost its Role before it had stopped")
 		}
 	})

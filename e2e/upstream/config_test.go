@@ -128,7 +128,7 @@ func TestCatalogueFitsThePublishedFiles(t *testing.T) {
 	rendered := config.Run("render", mirror).Exits(0).Stdout()
 	crds := slices.DeleteFunc(strings.Split(rendered, "\n---\n"), func(document string) bool { return !strings.Contains(document, "\nkind: CustomResourceDefinition\n") })
 	e.Kubectl("apply", "--server-side", "-f", e.File("crds.yaml", strings.Join(crds, "\n---\n"))).Exits(0)
-	e.Kubectl("wait", "--for=condition=Established", "crd", "--all").Exits(0)
+	awaitCRDs(e)
 	var catalogue map[string]struct {
 		Denies []struct {
 			Webhook string

@@ -33,7 +33,7 @@ func startFlux(crds string, e *kit.Env) *flux {
 	e.Cleanup(server.Close)
 	f.address = server.URL
 	e.Kubectl("apply", "--server-side", "-f", crds).Exits(0)
-	e.Kubectl("wait", "--for=condition=Established", "crd", "--all").Exits(0)
+	awaitCRDs(e)
 	e.Create("{apiVersion: v1, kind: Namespace, metadata: {name: flux-system}}")
 	e.Create(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: flux-system, namespace: flux-system},
 		spec: {interval: 1h, url: "https://git.invalid/repository"}}`)
@@ -89,7 +89,9 @@ func TestFluxDeploysTheDaemon(t *testing.T) {
 
 	const installer = "Kustomization/flux-system/installer"
 	f.Replace("deploy/flux/installer.yaml", "timeout: 7m", "timeout: 30s")
-	f.awaitApplied("installer", f.push())
+	revision = f.push()
+	f.awaitApplied("flux-system", revision)
+	f.awaitApplied("installer", revision)
 	f.Configure("daemon", "pipelines", read(e, current), "configMaps: {tekton-pipelines/feature-flags: {enable-api-fields: nonsense}}")
 	f.push()
 	e.Eventually("the Kustomization is not Ready", func() bool {

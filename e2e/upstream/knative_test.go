@@ -104,7 +104,7 @@ func TestOperatorKnativeDeadlock(t *testing.T) {
 	e, mirror := beginKnative(t, 1, "v1.23.0")
 	core := published(t, "knative-serving/v1.23.0-core.yaml")
 	e.Kubectl("apply", "-f", published(t, "knative-serving/v1.23.0-crds.yaml")).Exits(0)
-	e.Kubectl("wait", "--for=condition=Established", "crd", "--all").Exits(0)
+	awaitCRDs(e)
 	e.Kubectl("apply", "-f", core).Exits(0)
 	e.Kubectl("rollout", "status", "deployment", "-n", knativeServing).Exits(0)
 	e.Eventually("the webhook answers", func() bool { return e.Try(badService, "All") != nil })

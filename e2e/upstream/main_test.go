@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/staged-installer/installer/e2e/apiserver"
 	"github.com/staged-installer/installer/e2e/cluster"
 	"github.com/staged-installer/installer/e2e/kit"
+	"github.com/staged-installer/installer/internal/object"
 )
 
 func TestMain(m *testing.M) {
@@ -126,6 +128,14 @@ const (
 		metadata: {name: feature-flags, namespace: tekton-pipelines, labels: {app.kubernetes.io/part-of: tekton-pipelines}}}`
 	steps = `steps: [{name: greet, image: "` + kit.SampleImage + `", command: [sh, -c, echo hello]}]`
 )
+
+// awaitCRDs does without kubectl wait, which can fail on a CRD that has no conditions yet.
+func awaitCRDs(e *kit.Env) {
+	e.Helper()
+	e.Eventually("all CRDs are Established", func() bool {
+		return !slices.ContainsFunc(e.List("CustomResourceDefinition/"), func(crd kit.Object) bool { return object.Condition(&crd, "Established") == nil })
+	})
+}
 
 func task(metadata string) string {
 	return `{apiVersion: tekton.dev/v1, kind: Task, metadata: {namespace: default, ` + metadata + `}, spec: {` + steps + `}}`
