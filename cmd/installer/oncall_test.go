@@ -215,29 +215,6 @@ func TestRepairTakesAnErrorTextHoweverItIsQuoted(t *testing.T) {
 	}
 }
 
-// Each webhook has its own connection, so which of them meets a bad replica is chance.
-func TestRepairOfAWebhookLooksAtItsWholeServer(t *testing.T) {
-	s := newGuarded(t)
-	s.installAsOurs()
-	other := s.Webhook(s.Name, "other")
-	for _, guard := range []string{
-		strings.NewReplacer("{name: NAME}", "{name: NAME-other}", "NAME.guard", "NAME.other", "[configmaps]", "[limitranges]").Replace(other.Guard()),
-		strings.NewReplacer("{name: NAME}", "{name: NAME-sibling}", "NAME.guard", "NAME.sibling", "[configmaps]", "[serviceaccounts]",
-			"name: other", "name: server").Replace(other.Guard()),
-	} {
-		s.Create(guard)
-		t.Cleanup(func() { _ = s.Client.Delete(context.Background(), s.Object(guard)) })
-	}
-	s.Eventually("the sibling refuses the server's certificate", func() bool {
-		account := s.Object(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: NAME, name: a}}`)
-		return strings.Contains(fmt.Sprint(s.Client.Create(s.Context(), account, client.DryRunAll)), "x509")
-	})
-	stderr, _ := s.run(2, "repair --webhook NAME.guard.test", "down Service/NAME/server", "NAME.sibling.test", "add --yes")
-	if strings.Contains(stderr, "Service/"+s.Name+"/other") || strings.Count(stderr, "cause:") != 1 {
-		t.Errorf("it shows more than that one server:\n%s", stderr)
-	}
-}
-
 func TestRepairThatIsRefusedDoesNotAsk(t *testing.T) {
 	s := newGuarded(t)
 	s.installAsHelm()

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -8,14 +9,36 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Degraded finds the servers that have work for a repair even if they answer. Unfinished are those whose repair has not ended.
-func Degraded(a *plan.Analysis, unfinished []object.Ref) (servers []Outage) {
-	callers := a.Callers()
-	for _, caller := range callers {
-		if slices.ContainsFunc(servers, func(o Outage) bool { return o.Service == caller.Service }) {
+// NeedRepair finds the servers that are down or degraded for a caller that is asked about. Unfinished are those whose repair has not ended.
+// A server can be both: each caller has its own connection, so which of them meets a stale replica is chance.
+func NeedRepair(a *plan.Analysis, unfinished []object.Ref, asked func(webhook.ID) bool) (servers []Outage) {
+	down := Outages(a)
+	for _, server := range slices.Concat(down, degraded(a, down, unfinished)) {
+		if !slices.ContainsFunc(server.Callers, asked) {
 			continue
 		}
-		server := Outage{Service: caller.Service, Answers: true, Findings: degradations(a, caller.Service)}
+		if at := slices.IndexFunc(servers, isOf(server.Service)); at >= 0 {
+			servers[at].Findings = append(servers[at].Findings, server.Findings...)
+		} else {
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}
+
+func isOf(service object.Ref) func(Outage) bool {
+	return func(outage Outage) bool { return outage.Service == service }
+}
+
+// degraded finds the servers that have work for a repair even if they answer.
+func degraded(a *plan.Analysis, down []Outage, unfinished []object.Ref) (servers []Outage) {
+	callers := a.Callers()
+	for _, caller := range callers {
+		if slices.ContainsFunc(servers, isOf(caller.Service)) {
+			continue
+		}
+		server := Outage{Service: caller.Service, Answers: true}
+		server.Findings = degradations(a, caller.Service, slices.ContainsFunc(down, isOf(caller.Service)))
 		for _, other := range callers {
 			if other.Service == caller.Service {
 				server.Callers = append(server.Callers, other.ID)
@@ -24,30 +47,20 @@ func Degraded(a *plan.Analysis, unfinished []object.Ref) (servers []Outage) {
 		if slices.Contains(unfinished, caller.Service) {
 			server.Findings = append(server.Findings, Finding{GateLeft, Warning, caller.Service.String(), "its last repair has not ended", ""})
 		}
-		if len(server.Findings) > 0 {
-			server.Cause = server.Findings[0].asCause()
-			servers = append(servers, server)
+		if len(server.Findings) == 0 {
+			continue
 		}
+		server.Cause = cmp.Or(staleCause(a, caller.Service), server.Findings[0].asCause())
+		servers = append(servers, server)
 	}
 	return servers
 }
 
-func (f Finding) asCause() Cause { return Cause{f.Object + ": " + f.Message, f.Fix, true} }
-
-// staleReplicaOf finds a pod whose certificate a caller refuses, while it accepts another pod's.
-func staleReplicaOf(a *plan.Analysis, caller webhook.ID) (Cause, bool) {
-	for _, stale := range a.StalePods() {
-		if stale.Alone && slices.Contains(stale.Callers, caller) {
-			return Mismatch(stale).asCause(), true
-		}
-	}
-	return Cause{}, false
-}
-
 // degradations are a stale replica, which fails only the calls that reach it, and an exemption that was not lifted.
-func degradations(a *plan.Analysis, service object.Ref) (findings Findings) {
+func degradations(a *plan.Analysis, service object.Ref, down bool) (findings Findings) {
 	for _, stale := range a.StalePods() {
-		if stale.Service == service {
+		// A caller that refuses every pod has an outage of its own, which is not its siblings'.
+		if stale.Service == service && (stale.Alone || !down) {
 			findings = append(findings, Mismatch(stale))
 		}
 	}
@@ -56,3 +69,18 @@ func degradations(a *plan.Analysis, service object.Ref) (findings Findings) {
 	})
 	return append(findings, ExemptionsLeft(exempt, nil)...)
 }
+
+// staleCause blames a server's stale pods. It is zero unless restarting them would satisfy every caller.
+func staleCause(a *plan.Analysis, service object.Ref) Cause {
+	pods := slices.DeleteFunc(a.StalePods(), func(pod plan.StalePod) bool { return pod.Service != service })
+	if len(pods) == 0 || slices.ContainsFunc(pods, func(pod plan.StalePod) bool { return !pod.Alone || pod.Pod == "" }) {
+		return Cause{}
+	}
+	cause := Mismatch(pods[0]).asCause()
+	for _, pod := range pods[1:] {
+		cause.Fix += " " + shellWord(pod.Pod)
+	}
+	return cause
+}
+
+func (f Finding) asCause() Cause { return Cause{f.Object + ": " + f.Message, f.Fix, true} }

@@ -4,6 +4,8 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,64 +17,79 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// servedBy is the analysis of a webhook whose caBundle vouches for the first of its pods only.
-func servedBy(t *testing.T, pods ...string) *plan.Analysis {
+// servedBy is the analysis of a server whose pods each have a CA of their own. The webhooks "first" and "second" each trust one pod's.
+func servedBy(t *testing.T, first, second string, pods ...string) *plan.Analysis {
 	address := webhook.Address{Service: object.NewRef(object.Service, "b", "a"), Port: 443}
 	var served []webhook.Served
-	var bundles [][]byte
-	for _, pod := range pods {
+	bundles := map[string]string{}
+	for _, pod := range append(pods, "no pod") {
 		bundle, _, generating := cert.GenerateSelfSignedCertKey(address.Host(), nil, nil)
 		chain, parsing := cert.ParseCertsPEM(bundle)
 		if err := errors.Join(generating, parsing); err != nil {
 			t.Fatal(err)
 		}
-		served, bundles = append(served, webhook.Served{Pod: pod, Chain: []*x509.Certificate{chain[0]}}), append(bundles, bundle)
+		served, bundles[pod] = append(served, webhook.Served{Pod: pod, Chain: []*x509.Certificate{chain[0]}}), base64.StdEncoding.EncodeToString(bundle)
 	}
+	const entry = `{"name": %q, "rules": [{"resources": ["configmaps"]}], "clientConfig": {"service": {"namespace": "b", "name": "a"}, "caBundle": %q}}`
 	var configuration object.Object
-	if err := configuration.UnmarshalJSON([]byte(`{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
-		"metadata": {"name": "a"}, "webhooks": [{"name": "a.b.test", "rules": [{"resources": ["configmaps"]}], "clientConfig": {"service": {"namespace": "b", "name": "a"},
-		"caBundle": "` + base64.StdEncoding.EncodeToString(bundles[0]) + `"}}]}`)); err != nil {
+	if err := configuration.UnmarshalJSON(fmt.Appendf(nil, `{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
+		"metadata": {"name": "a"}, "webhooks": [`+entry+`, `+entry+`]}`, "first", bundles[first], "second", bundles[second])); err != nil {
 		t.Fatal(err)
 	}
 	input := plan.Input{Release: plan.Release{Documents: []object.Document{{Object: &configuration}}}, Snapshot: plan.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{object.RefOf(&configuration): &configuration},
-		Webhooks: webhook.Webhooks(&configuration), Served: map[webhook.Address][]webhook.Served{address: served},
-		Answers: map[webhook.ID]webhook.Answer{},
+		Webhooks: webhook.Webhooks(&configuration), Served: map[webhook.Address][]webhook.Served{address: served[:len(pods)]},
 	}}
 	input.Desired, _ = plan.Resolve(input.Release, plan.APIs{})
 	return plan.Inspect(input)
 }
 
-func TestServerWithOneStaleReplicaHasWorkForARepair(t *testing.T) {
-	if got := Degraded(servedBy(t, "good"), nil); len(got) > 0 {
+// needRepair asks about one webhook, after the probes of some have met a wrong certificate.
+func needRepair(a *plan.Analysis, asked string, refused ...string) []Outage {
+	a.Snapshot.Answers = map[webhook.ID]webhook.Answer{}
+	for _, hook := range a.Snapshot.Webhooks {
+		if slices.Contains(refused, hook.Name) {
+			a.Snapshot.Answers[hook.ID] = webhook.Answer{Proof: webhook.Down, Detail: "x509: certificate signed by unknown authority"}
+		}
+	}
+	return NeedRepair(a, nil, func(id webhook.ID) bool { return id.Name == asked })
+}
+
+func TestStaleReplicasAreNamedWhicheverProbeReachesThem(t *testing.T) {
+	if got := needRepair(servedBy(t, "good", "good", "good"), "first"); len(got) > 0 {
 		t.Errorf("a sound server: %+v", got)
 	}
-	if got := Degraded(servedBy(t, "good", "stale"), nil); len(got) != 1 || !strings.HasPrefix(got[0].Text, "Pod/b/stale") || !got[0].Repairable {
-		t.Errorf("got %+v", got)
+	a := servedBy(t, "good", "good", "good", "stale", "old")
+	for _, refused := range [][]string{nil, {"first"}, {"second"}, {"first", "second"}} {
+		got := needRepair(a, "first", refused...)
+		if len(got) != 1 || !strings.HasPrefix(got[0].Text, "Pod/b/stale:") || got[0].Fix != "kubectl delete -n b Pod stale old" ||
+			!got[0].Repairable || !slices.ContainsFunc(got[0].Findings, func(f Finding) bool { return f.Object == "Pod/b/old" }) {
+			t.Errorf("with %v refused: %+v", refused, got)
+		}
 	}
 }
 
-func TestStaleReplicaIsTheCauseWhetherOrNotAProbeReachesIt(t *testing.T) {
-	a := servedBy(t, "good", "stale")
-	missed := Degraded(a, nil)[0].Cause
-	a.Snapshot.Answers[a.Snapshot.Webhooks[0].ID] = webhook.Answer{Proof: webhook.Down, Detail: "x509: certificate signed by unknown authority"}
-	if reached := Outages(a); len(reached) != 1 || reached[0].Cause != missed {
-		t.Errorf("got %+v, want the cause %+v", reached, missed)
+func TestWrongCAIsNotBlamedOnAPodOrASibling(t *testing.T) {
+	a := servedBy(t, "good", "no pod", "good", "stale")
+	for _, refused := range [][]string{{"second"}, {"first", "second"}} {
+		if got := needRepair(a, "second", refused...); len(got) != 1 || !strings.HasPrefix(got[0].Text, "the caBundle must vouch") {
+			t.Errorf("with %v refused: %+v", refused, got)
+		}
 	}
-	// A server's outage may be of other callers than the one that is asked about.
-	if got := Degraded(a, nil); len(got) != 1 {
-		t.Errorf("the outage hides the stale replica: %+v", got)
+	if got := needRepair(servedBy(t, "good", "no pod", "good"), "first", "second"); len(got) > 0 {
+		t.Errorf("the sound sibling: %+v", got)
 	}
+}
 
-	address := a.Callers()[0].Address
-	a.Snapshot.Served[address] = a.Snapshot.Served[address][1:]
-	if got := Outages(a); len(got) != 1 || !strings.HasPrefix(got[0].Text, "the caBundle must vouch") {
-		t.Errorf("with no good pod: %+v", got)
+func TestCallersThatTrustDifferentPodsDeleteNone(t *testing.T) {
+	stale := servedBy(t, "new", "old", "new", "old").StalePods()
+	if len(stale) != 2 || stale[0].Alone || stale[1].Alone {
+		t.Errorf("got %+v", stale)
 	}
 }
 
 func TestCertificateNearItsEndIsFound(t *testing.T) {
-	a := servedBy(t, "good")
+	a := servedBy(t, "good", "good", "good")
 	if got := Certificates(a); len(got) > 0 {
 		t.Errorf("a new certificate: %v", got)
 	}

@@ -114,7 +114,7 @@ func Outages(a *plan.Analysis) (outages []Outage) {
 	callers := silentCallers(a)
 	for _, caller := range callers {
 		service := cmp.Or(caller.Service, caller.Configuration)
-		at := slices.IndexFunc(outages, func(o Outage) bool { return o.Service == service })
+		at := slices.IndexFunc(outages, isOf(service))
 		if at < 0 {
 			at, outages = len(outages), append(outages, Outage{Service: service, Cause: causeOf(a, caller, callers)})
 			outages[at].Advice = adviceFor(a, outages[at].Cause)
@@ -158,9 +158,6 @@ func causeOf(a *plan.Analysis, caller silentCaller, all []silentCaller) Cause {
 	if isGone(a, caller.Service) {
 		return Cause{"the Service is gone", "if its release was removed on purpose, run " + removalCommands(a, caller.Service, all), true}
 	}
-	if cause, found := staleReplicaOf(a, caller.ID); found && caller.outage == string(webhook.Certificate) {
-		return cause
-	}
 	server := Server{Address: caller.Address, Live: a.Snapshot.Live[caller.Service], Endpoints: a.Snapshot.Endpoints[caller.Service]}
 	if known := plan.FindServer(a.Servers, caller.Service); known != nil {
 		server.Pods = object.PodsOf(a.Snapshot.Pods, known.Workloads...)
@@ -179,6 +176,9 @@ func causeOf(a *plan.Analysis, caller silentCaller, all []silentCaller) Cause {
 			return cause
 		}
 		return Cause{"its pods are Ready, and its APIService is not Available", "kubectl describe " + kubectlName(caller.Configuration), true}
+	}
+	if caller.outage == string(webhook.Certificate) {
+		return cmp.Or(staleCause(a, caller.Service), server.Cause(webhook.Certificate))
 	}
 	return server.Cause(webhook.Fault(fault))
 }

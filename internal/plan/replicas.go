@@ -52,7 +52,26 @@ func (a *Analysis) StalePods() (pods []StalePod) {
 			pods[at].Callers, pods[at].Alone = append(pods[at].Callers, caller.ID), pods[at].Alone || good > 0
 		}
 	}
+	// In a half-finished change of CA, each pod is stale for one caller, and none is good for all.
+	found := slices.Clone(pods)
+	for i := range pods {
+		pods[i].Alone = pods[i].Alone && a.keepsAPod(pods[i].Service, found)
+	}
 	return pods
+}
+
+// keepsAPod reports whether a pod with a known certificate would be left, once a server's lone stale pods are deleted.
+func (a *Analysis) keepsAPod(service object.Ref, stale []StalePod) bool {
+	stays := func(served webhook.Served) bool {
+		return len(served.Chain) > 0 &&
+			!slices.ContainsFunc(stale, func(pod StalePod) bool { return pod.Alone && pod.Service == service && pod.Pod == served.Pod })
+	}
+	for address, replicas := range a.Snapshot.Served {
+		if address.Service == service && slices.ContainsFunc(replicas, stays) {
+			return true
+		}
+	}
+	return false
 }
 
 // staleRestarts replaces the stale pods of a server that keeps a good one, and that the run does not roll anyway.

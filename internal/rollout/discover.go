@@ -48,7 +48,7 @@ func (i *Installer) FindDeadServers(ctx context.Context, request Request, name s
 	if x.unread[object.ValidatingWebhooks] || x.unread[object.MutatingWebhooks] {
 		return nil, fmt.Errorf("the cluster's webhooks were %s", x.findings[0].Message)
 	}
-	asked, err := x.selectServers(name)
+	asked, err := x.selectCallers(name)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +58,7 @@ func (i *Installer) FindDeadServers(ctx context.Context, request Request, name s
 			unfinished[service] = name
 		}
 	}
-	for _, outage := range append(check.Outages(x.webhooks), check.Degraded(x.webhooks, object.SortedRefs(unfinished))...) {
-		if !asked(outage) || slices.ContainsFunc(servers, func(found DeadServer) bool { return found.Service == outage.Service }) {
-			continue
-		}
+	for _, outage := range check.NeedRepair(x.webhooks, object.SortedRefs(unfinished), asked) {
 		server, err := x.trace(ctx, outage)
 		if err != nil {
 			return nil, err
@@ -75,11 +72,10 @@ func (i *Installer) FindDeadServers(ctx context.Context, request Request, name s
 // dottedName finds the names of webhooks and hosts in a text, whatever a shell or a log has done to its quotes.
 var dottedName = regexp.MustCompile(`[\w-]+(\.[\w-]+)+`)
 
-// selectServers takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook, or an error text.
-func (x *examination) selectServers(text string) (func(check.Outage) bool, error) {
+// selectCallers takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook, or an error text.
+func (x *examination) selectCallers(text string) (func(webhook.ID) bool, error) {
 	if text == "" {
-		isWebhook := func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }
-		return func(outage check.Outage) bool { return slices.ContainsFunc(outage.Callers, isWebhook) }, nil
+		return func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }, nil
 	}
 	words := dottedName.FindAllString(text, -1)
 	name := cmp.Or(webhook.Unanswered(errors.New(text)), x.webhookAmong(words), strings.Trim(text, `"\: `))
@@ -104,17 +100,7 @@ func (x *examination) selectServers(text string) (func(check.Outage) bool, error
 	case !slices.Contains(known, name):
 		return nil, refuse("the cluster has no webhook %q; the nearest name is %q", name, config.Nearest(name, known))
 	}
-	return x.serving(name), nil
-}
-
-// serving selects a webhook's server even if only its siblings got no answer, since which call meets a bad replica is chance.
-func (x *examination) serving(name string) func(check.Outage) bool {
-	named := func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }
-	return func(outage check.Outage) bool {
-		return slices.ContainsFunc(outage.Callers, named) || slices.ContainsFunc(x.webhooks.Callers(), func(caller webhook.Caller) bool {
-			return caller.Service == outage.Service && named(caller.ID)
-		})
-	}
+	return func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }, nil
 }
 
 func (x *examination) webhookAmong(words []string) string {
