@@ -10,9 +10,6 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// armTimeout ends the wait for an armed webhook's denial, since it may tell probes from other requests.
-const armTimeout = 2 * time.Second
-
 // arm switches on the proven webhooks of one configuration, and returns once the API server calls them for everyone.
 func (e *Executor) arm(ctx context.Context, proofs []*proof) error {
 	var hooks []webhook.Webhook
@@ -38,10 +35,17 @@ func (p *proof) awaitArmed(ctx context.Context) error {
 	armed := time.Now()
 	check := func(ctx context.Context) (string, error) {
 		admitted := p.verdict.Denied.Send(ctx, p.Client, object.GateManager) == nil
-		if admitted && time.Since(armed) < armTimeout {
-			return "armed; not yet called for everyone", nil
+		if !admitted {
+			return "", nil
 		}
-		return "", nil
+		// The wait has an end, since a webhook may tell probes from other requests.
+		if time.Since(armed) > loadTimeout {
+			if reloaded, err := p.reload(ctx); !reloaded {
+				return "", err
+			}
+			armed = time.Now()
+		}
+		return "armed; not yet called for everyone", nil
 	}
 	return p.await(ctx, "webhook "+p.hook.Name, cluster.Wait{Every: propagation / 4, Check: check})
 }

@@ -121,17 +121,3 @@ func (w *backOffWatch) retry(ctx context.Context, step plan.Step, live *object.O
 		return w.touch(ctx, ofSet)
 	})
 }
-
-// touch sends a patch and takes it back, since any change to its object wakes a controller.
-func (w *backOffWatch) touch(ctx context.Context, step plan.Step) error {
-	return ignoreNotFound(w.sender.send(ctx, request{urgent: true}, func() error {
-		// The end of the run should not fall between the two, so they get a little time beyond it.
-		both, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		defer cancel()
-		defer context.AfterFunc(ctx, func() { time.AfterFunc(retryInterval, cancel) })()
-		if err := w.Client.Patch(both, step.Resource, step.Object, step.Patch, w.plan.Manager); err != nil {
-			return err
-		}
-		return w.Client.Patch(both, step.Resource, step.Object, step.Revert, w.plan.Manager)
-	}))
-}

@@ -43,6 +43,7 @@ type Executor struct {
 	rechecked refSet
 	undeleted refSet
 	armed     syncSet[webhook.ID]
+	reloaded  refSet
 	replicas  joinedReads[[]webhook.Served]
 	// configurations are read by the proofs of their webhooks.
 	configurations joinedReads[reading]

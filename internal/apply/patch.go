@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -25,4 +26,18 @@ func (e *Executor) patch(ctx context.Context, step plan.Step) error {
 	}
 	e.done(step)
 	return nil
+}
+
+// touch sends a patch and takes it back, since any change to its object wakes those who watch it.
+func (e *Executor) touch(ctx context.Context, step plan.Step) error {
+	return ignoreNotFound(e.sender.send(ctx, request{urgent: true}, func() error {
+		// The end of the run should not fall between the two, so they get a little time beyond it.
+		both, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(retryInterval, cancel) })()
+		if err := e.Client.Patch(both, step.Resource, step.Object, step.Patch, e.plan.Manager); err != nil {
+			return err
+		}
+		return e.Client.Patch(both, step.Resource, step.Object, step.Revert, e.plan.Manager)
+	}))
 }

@@ -87,6 +87,8 @@ type proof struct {
 	twinSince time.Time
 	// mismatches are the pods that serve a wrong certificate.
 	mismatches check.Findings
+	// refusedSince is when the API server first refused the certificate, or when the pods' were last compared.
+	refusedSince time.Time
 }
 
 var errStaysSilent = errors.New("the webhook stays silent")
@@ -181,6 +183,9 @@ func (p *proof) check(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if p.verdict = verdict; verdict.Proof == webhook.Down {
+		if err := p.reloadIfCAIsOld(ctx); err != nil {
+			return "", err
+		}
 		return p.silent(ctx, "no answer ("+string(webhook.FaultOf(verdict.Detail))+")")
 	}
 	// A request also passes when the API server has not yet loaded the rules that were just written.

@@ -28,6 +28,7 @@ const (
 	BackingOff       Condition = "a pod from before the config was written is backing off"
 	MakesNoPods      Condition = "its controller or its ReplicaSets are backing off from making pods"
 	StaysSilent      Condition = "its Ready pods still do not answer"
+	NotLoaded        Condition = "the API server goes on with an older version of it"
 	MissedMutation   Condition = "it was written while a mutating webhook was exempt"
 	NotAccepted      Condition = "it was written under an exemption, and the re-check fails or never happens"
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
@@ -78,6 +79,7 @@ func rolloutContingencies(a *Analysis) []Contingency {
 		when(OldWebhookDenies, deferSteps(a)...),
 		backOffContingencies(a),
 		when(StaysSilent, silentRestarts(a)...),
+		when(NotLoaded, reloadSteps(a)...),
 		when(ProofIsStale, twins...),
 		when(MissedMutation, mutationSteps(a, putBacks)...),
 		when(NotAccepted, putBacks...),
@@ -96,17 +98,33 @@ func deferSteps(a *Analysis) (steps []Step) {
 	return steps
 }
 
-const retryAnnotation = "staged-installer/retry"
+// touching makes a patch step set an annotation and remove it again.
+func touching(step Step) Step {
+	path := []string{"metadata", "annotations", "staged-installer/retry"}
+	step.Patch, step.Revert = mergePatch("now", path...), mergePatch(nil, path...)
+	return step
+}
+
+// reloadSteps has a step for each configuration whose webhooks the run proves.
+func reloadSteps(a *Analysis) (steps []Step) {
+	configurations := map[object.Ref]bool{}
+	for _, hook := range a.Remaining {
+		if a.Ownership.Owns(hook) {
+			configurations[hook.Configuration] = true
+		}
+	}
+	for _, ref := range object.SortedRefs(configurations) {
+		steps = append(steps, touching(a.step(Patch, ref, "to make the API server load it again")))
+	}
+	return steps
+}
 
 // backOffContingencies spare the workloads that the run waits for a back-off whose cause it may have cured.
 func backOffContingencies(a *Analysis) (all []Contingency) {
 	for _, t := range a.Targets {
 		if a.heals && t.hasOldPods() && t.mayRestart() && (t.awaited || a.serves(t)) {
 			all = append(all, when(BackingOff, a.restartStep(t, ""))...)
-			retry := t.step(Patch, "to make its controller try again")
-			path := []string{"metadata", "annotations", retryAnnotation}
-			retry.Patch, retry.Revert = mergePatch("now", path...), mergePatch(nil, path...)
-			all = append(all, when(MakesNoPods, retry)...)
+			all = append(all, when(MakesNoPods, touching(t.step(Patch, "to make its controller try again")))...)
 		}
 	}
 	return all
