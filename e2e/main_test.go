@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	if kubeconfig := os.Getenv("E2E_KUBECONFIG"); err == nil && kubeconfig != "" {
 		shared, err = kit.BorrowCluster(context.Background(), kubeconfig, os.Getenv("E2E_LOAD_IMAGE"))
 	} else if err == nil {
-		shared, err = kit.StartCluster(context.Background(), 1)
+		shared, err = kit.StartSharedCluster(context.Background())
 	}
 	code := 1
 	if err == nil {

@@ -38,11 +38,11 @@ const launcher = `#!/bin/sh
     sleep 1
   done
 ) >/dev/null 2>&1 &
-exec '%s' "$@"
+exec env %s '%s' "$@"
 `
 
 // writeLauncher returns a script in dir that runs the program. If the test process dies, the script removes dir.
-func writeLauncher(dir, program string) (string, error) {
+func writeLauncher(dir, program string, variables ...string) (string, error) {
 	path := filepath.Join(dir, filepath.Base(program)+".sh")
-	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, strings.ReplaceAll(program, "'", `'\''`)), 0o700)
+	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, strings.Join(variables, " "), strings.ReplaceAll(program, "'", `'\''`)), 0o700)
 }

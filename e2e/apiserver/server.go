@@ -88,7 +88,12 @@ func (s *server) configure() error {
 	if etcd.Path, err = writeLauncher(s.dir, filepath.Join(assets, "etcd")); err != nil {
 		return err
 	}
-	if api.Path, err = writeLauncher(s.dir, filepath.Join(assets, "kube-apiserver")); err != nil {
+	var variables []string
+	if s == &shared {
+		// With more threads, the API server can miss a write to a webhook configuration while other tests change theirs.
+		variables = []string{"GOMAXPROCS=1"}
+	}
+	if api.Path, err = writeLauncher(s.dir, filepath.Join(assets, "kube-apiserver"), variables...); err != nil {
 		return err
 	}
 	egress, err := s.network.listen(s.dir)

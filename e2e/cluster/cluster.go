@@ -37,6 +37,8 @@ type layout struct {
 	Dir   string
 	Tools string
 	Nodes int
+	// Shared means that tests run on the cluster side by side.
+	Shared bool
 	// Node is the supervisor's own node, or 0 for the control plane.
 	Node    int
 	Cgroups []cgroup
@@ -98,11 +100,20 @@ type Cluster struct {
 
 // Start brings up a cluster with the programs that fetch-tools.sh put into tools.
 func Start(ctx context.Context, tools string, nodes int) (*Cluster, error) {
+	return start(ctx, layout{Tools: tools, Nodes: nodes})
+}
+
+// StartShared brings up one node for tests that run side by side.
+func StartShared(ctx context.Context, tools string) (*Cluster, error) {
+	return start(ctx, layout{Tools: tools, Nodes: 1, Shared: true})
+}
+
+func start(ctx context.Context, l layout) (*Cluster, error) {
 	if os.Geteuid() != 0 {
 		return nil, errors.New("the test cluster needs root")
 	}
 	clearLeftovers()
-	c := &Cluster{layout: layout{Tools: tools, Nodes: nodes}}
+	c := &Cluster{layout: l}
 	for _, step := range []func(context.Context) error{c.prepare, c.launch, c.awaitReady} {
 		if err := step(ctx); err != nil {
 			err = fmt.Errorf("starting the test cluster: %w\n%s", err, c.logTails())

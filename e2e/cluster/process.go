@@ -29,6 +29,10 @@ func (l layout) daemon(program string, args ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.Shared && program == "kube-apiserver" {
+		// With more threads, it can miss a write to a webhook configuration while other tests change theirs.
+		command.Env = append(command.Env, "GOMAXPROCS=1")
+	}
 	return command, command.Start()
 }
 

@@ -49,6 +49,11 @@ func StartCluster(ctx context.Context, nodes int) (*cluster.Cluster, error) {
 	return withImages(ctx, func(tools string) (*cluster.Cluster, error) { return cluster.Start(ctx, tools, nodes) })
 }
 
+// StartSharedCluster is StartCluster for tests that run side by side.
+func StartSharedCluster(ctx context.Context) (*cluster.Cluster, error) {
+	return withImages(ctx, func(tools string) (*cluster.Cluster, error) { return cluster.StartShared(ctx, tools) })
+}
+
 // BorrowCluster gives those images to a cluster that is already running.
 func BorrowCluster(ctx context.Context, kubeconfig, load string) (*cluster.Cluster, error) {
 	return withImages(ctx, func(tools string) (*cluster.Cluster, error) { return cluster.Borrow(ctx, tools, kubeconfig, load) })
