@@ -40,7 +40,7 @@ func (p *proof) awaitArmed(ctx context.Context) error {
 		}
 		// The wait has an end, since a webhook may tell probes from other requests.
 		if time.Since(armed) > loadTimeout {
-			if reloaded, err := p.reload(ctx); !reloaded {
+			if reloaded, err := p.reload(ctx, &p.reloadedGate); !reloaded {
 				return "", err
 			}
 			armed = time.Now()

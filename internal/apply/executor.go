@@ -43,8 +43,9 @@ type Executor struct {
 	rechecked refSet
 	undeleted refSet
 	armed     syncSet[webhook.ID]
-	reloaded  refSet
-	replicas  joinedReads[[]webhook.Served]
+	// These are the configurations that were loaded again, for their CA and for their gate.
+	reloadedCA, reloadedGate refSet
+	replicas                 joinedReads[[]webhook.Served]
 	// configurations are read by the proofs of their webhooks.
 	configurations joinedReads[reading]
 	// refusals holds the message for each write that was refused as a surprise.

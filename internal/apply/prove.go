@@ -89,6 +89,8 @@ type proof struct {
 	mismatches check.Findings
 	// refusedSince is when the API server first refused the certificate, or when the pods' were last compared.
 	refusedSince time.Time
+	// suspectsOldCA means that no pod's certificate explains the refusal.
+	suspectsOldCA bool
 }
 
 var errStaysSilent = errors.New("the webhook stays silent")
@@ -110,6 +112,8 @@ func (p *proof) run(ctx context.Context) error {
 	case !p.plan.Ownership.Owns(p.hook):
 	case state == webhook.Armed && p.arms:
 		p.Progress.Warn(check.StrippedGate(p.hook))
+	case state == webhook.Armed && p.planned.Unconfirmed && p.verdict.Denied != nil:
+		err = p.awaitArmed(ctx)
 	case state == webhook.Dormant && p.arms:
 		p.mayArm = true
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
@@ -224,6 +228,9 @@ func (p *proof) explainTimeout(ctx context.Context, err error) error {
 	}
 	if detail := p.verdict.Detail; p.verdict.Proof == webhook.Down {
 		lines = []string{probe.Explain(ctx, p.Client, p.hook, detail), "the API server said: " + detail}
+		if p.suspectsOldCA {
+			lines = append(lines, check.MissedWrite(p.hook.Configuration))
+		}
 	} else if p.hook.LacksCA() {
 		lines = []string{"certificate: the pod, a Job or a CA injector must write the caBundle; check their logs and rights"}
 	}

@@ -12,11 +12,11 @@ import (
 // loadTimeout is how long the API server may act on an older version of a configuration before that counts as stuck.
 const loadTimeout = 2 * time.Second
 
-// reload acts, once in a run, on the contingency for a configuration whose last write the API server has not loaded.
+// reload acts, once for each set, on the contingency for a configuration whose last write the API server has not loaded.
 // A race in its cache of webhooks can keep the older version until the next write.
-func (p *proof) reload(ctx context.Context) (done bool, err error) {
+func (p *proof) reload(ctx context.Context, reloaded *refSet) (done bool, err error) {
 	step, planned := stepOn(p.plan.When(plan.NotLoaded), p.hook.Configuration)
-	if !planned || !p.reloaded.add(step.Object) {
+	if !planned || !reloaded.add(step.Object) {
 		return false, nil
 	}
 	if err := p.touch(ctx, step); cluster.LacksRight(err) {
@@ -39,13 +39,14 @@ func (p *proof) reloadIfCAIsOld(ctx context.Context) error {
 	if time.Since(p.refusedSince) < loadTimeout {
 		return nil
 	}
-	p.refusedSince = time.Now()
+	p.refusedSince, p.suspectsOldCA = time.Now(), false
 	if caller, calls := p.hook.Caller(); calls {
 		served, err := p.served(ctx, caller.Address)
 		if stale, _ := caller.Stale(served, time.Now()); err != nil || len(stale) > 0 {
 			return err
 		}
 	}
-	_, err := p.reload(ctx)
+	p.suspectsOldCA = true
+	_, err := p.reload(ctx, &p.reloadedCA)
 	return err
 }

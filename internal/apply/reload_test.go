@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
+
+	"k8s.io/client-go/rest"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -13,7 +16,7 @@ import (
 )
 
 // stuck imitates an API server that answers one manager's dry-runs from an older configuration, until that is patched.
-func (e guarded) stuck(manager string, answer http.HandlerFunc) {
+func (e guarded) stuck(manager string, answer http.HandlerFunc) *rest.Config {
 	var reloaded atomic.Bool
 	recorded, writes := e.RecordWrites(e.Proxy(e.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		query := r.URL.Query()
@@ -30,18 +33,19 @@ func (e guarded) stuck(manager string, answer http.HandlerFunc) {
 	client, err := cluster.New(recorded)
 	e.Check(err)
 	e.session.Client, e.allWrites = client, writes
+	return recorded
 }
 
-func (e guarded) withOldCA() {
-	e.stuck(object.ProbeManager, func(w http.ResponseWriter, _ *http.Request) {
+func (e guarded) withOldCA() *rest.Config {
+	return e.stuck(object.ProbeManager, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": 500, "reason": "InternalError", "message":
 			"Internal error occurred: failed calling webhook \"`+e.Name+`.guard.test\": x509: certificate signed by unknown authority"}`)
 	})
 }
 
-func (e guarded) withOldGate() {
-	e.stuck(object.GateManager, func(w http.ResponseWriter, _ *http.Request) {
+func (e guarded) withOldGate() *rest.Config {
+	return e.stuck(object.GateManager, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "ConfigMap"}`)
 	})
 }
@@ -49,21 +53,27 @@ func (e guarded) withOldGate() {
 func TestConfigurationThatTheAPIServerMissedIsLoadedAgain(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
-		fault  func(guarded)
+		fault  func(guarded) *rest.Config
+		armed  bool
 		writes []string
 	}{
-		"an old CA":   {guarded.withOldCA, []string{"PATCH NAME", "PATCH NAME"}},
-		"an old gate": {guarded.withOldGate, []string{"PATCH NAME", "PATCH NAME"}},
-		"no fault":    {func(e guarded) { e.stuck("nobody", nil) }, nil},
+		"an old CA":                 {guarded.withOldCA, false, []string{"PATCH NAME", "PATCH NAME"}},
+		"an old gate":               {guarded.withOldGate, false, []string{"PATCH NAME", "PATCH NAME"}},
+		"an old gate, after a kill": {guarded.withOldGate, true, []string{"PATCH NAME", "PATCH NAME"}},
+		"no fault":                  {func(e guarded) *rest.Config { return e.stuck("nobody", nil) }, false, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := beginGuarded(t)
-			e.makeDormant()
+			step := e.gate(plan.Probe)
+			if step.Gate.Unconfirmed = test.armed; !test.armed {
+				e.makeDormant()
+				step = e.gate(plan.Arm)
+			}
 			test.fault(e)
 			reload := e.step(plan.Patch, e.configuration)
 			reload.Patch, reload.Revert = json.RawMessage(`{"metadata":{"annotations":{"a":"b"}}}`), json.RawMessage(`{"metadata":{"annotations":{"a":null}}}`)
 			e.when(plan.NotLoaded, reload)
-			e.stage(plan.Webhooks, e.gate(plan.Arm))
+			e.stage(plan.Webhooks, step)
 			e.Check(e.run())
 			e.wantWrites(test.writes...)
 			if left := e.Live(e.configuration).GetAnnotations(); len(left) > 0 {
@@ -75,8 +85,19 @@ func TestConfigurationThatTheAPIServerMissedIsLoadedAgain(t *testing.T) {
 
 func TestOldCAStaysWithoutTheContingency(t *testing.T) {
 	e := beginGuarded(t)
-	e.withOldCA()
+	// The run compares the pods' certificates once it has read their Service. A probe after that shows that it is done.
+	var compared, probedAgain atomic.Bool
+	client, err := cluster.New(e.Proxy(e.withOldCA(), func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		probedAgain.CompareAndSwap(false, compared.Load() && r.URL.Query().Has("dryRun"))
+		compared.CompareAndSwap(false, strings.HasSuffix(r.URL.Path, "/services/server"))
+		next.ServeHTTP(w, r)
+	}))
+	e.Check(err)
+	e.session.Client = client
 	e.stage(plan.Webhooks, e.gate(plan.Probe))
-	e.wantError(e.runUntil("no answer (certificate)"), "signed by unknown authority")
+	result, timeOut := e.start()
+	e.Eventually("the run has compared the certificates", probedAgain.Load)
+	timeOut()
+	e.wantError(result(), "signed by unknown authority", "kubectl annotate --overwrite ValidatingWebhookConfiguration.admissionregistration.k8s.io NAME")
 	e.wantWrites()
 }

@@ -75,3 +75,9 @@ func UnreadReplicas(service object.Ref, served []webhook.Served) Findings {
 	}
 	return Findings{finding}
 }
+
+// MissedWrite is the cure for an API server that goes on with an older version of a webhook configuration.
+func MissedWrite(configuration object.Ref) string {
+	return "if the caBundle is right, the API server has missed its last change: kubectl annotate --overwrite " +
+		kubectlName(configuration) + " reloaded=$(date +%s)"
+}

@@ -77,3 +77,15 @@ func TestRepairKeepsTheHandEditsThatAKilledReplaceSaved(t *testing.T) {
 		t.Errorf("carried: %v, listed: %v", p.Record.Carried, a.Edits())
 	}
 }
+
+func TestOnlyARunAfterAFailureConfirmsArmedWebhooks(t *testing.T) {
+	for _, failed := range []bool{false, true} {
+		input := installed(t)
+		input.History.Unsettled, input.History.Installed = failed, "another revision"
+		p, _ := build(plan.Apply, input)
+		confirms := slices.ContainsFunc(p.Steps(plan.Probe), func(step plan.Step) bool { return step.Gate != nil && step.Gate.Unconfirmed })
+		if confirms != failed || len(p.When(plan.NotLoaded)) == 0 {
+			t.Errorf("after a failure: %t, confirms: %t, reloads: %v", failed, confirms, p.When(plan.NotLoaded))
+		}
+	}
+}

@@ -18,6 +18,7 @@ func proofSteps(a *Analysis, silent []Step) (steps []Step) {
 		if t := a.Target(hook.Configuration); t != nil && t.writes() && len(t.Rules.Ignored) == 0 {
 			step.Gate.Asked = new(a.finalWebhook(hook))
 		}
+		step.Gate.Unconfirmed = a.History.Unsettled && hook.State() == webhook.Armed && hook.InService()
 		server := a.serverOf(hook)
 		mayRestart := server != nil && slices.ContainsFunc(silent, func(restart Step) bool {
 			return slices.Contains(server.Workloads, restart.Object)

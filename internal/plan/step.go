@@ -173,6 +173,8 @@ type Gate struct {
 	Asked *webhook.Webhook `json:"asked,omitempty"`
 	// Shipped means that the release has the configuration, so it is a surprise if that is gone.
 	Shipped bool `json:"shipped,omitempty"`
+	// Unconfirmed means that a run which did not end may have armed the webhook, and not seen that take effect.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// ResourceVersion is that of the configuration as it was read.
 	ResourceVersion string `json:"resourceVersion,omitempty"`
 }
