@@ -31,6 +31,9 @@ func (e *Executor) patch(ctx context.Context, step plan.Step) error {
 // touch sends a patch and takes it back, since any change to its object wakes those who watch it.
 func (e *Executor) touch(ctx context.Context, step plan.Step) error {
 	return ignoreNotFound(e.sender.send(ctx, request{urgent: true}, func() error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		// The end of the run should not fall between the two, so they get a little time beyond it.
 		both, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
