@@ -78,7 +78,9 @@ func signal(changed chan<- struct{}) {
 // follow calls notify for each change in the scope until ctx ends. A new watch starts with
 // the objects that exist, which closes the gap since the last read.
 func (c *Client) follow(ctx context.Context, scope Scope, notify func()) {
-	var options metav1.ListOptions
+	// Any version will do, since a watch only wakes. Asked for the newest, a cache that an older etcd
+	// does not keep up to date sends nothing until the kind changes, and gives up after 3 s.
+	options := metav1.ListOptions{ResourceVersion: "0"}
 	scope.Narrow(&options)
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		watcher, err := c.Metadata.Resource(scope.Resource.GroupVersionResource).Namespace(scope.Namespace).Watch(ctx, options)
