@@ -60,16 +60,20 @@ func TestRaisedQuotaIsUsedInTheSameRun(t *testing.T) {
 		}
 		return r
 	}
-	release("1", "a").Apply()
-	release("3", "a", "b", "c").Apply()
 	// The quota's controller may have counted from a cache that lacked the newest Secrets. A delete makes it count again.
-	e.Eventually("the quota is used up", func() bool {
-		err := e.Try(`{apiVersion: v1, kind: Secret, metadata: {name: spare, namespace: sample}}`)
-		if err == nil {
-			e.Delete("Secret/sample/spare")
-		}
-		return contains(err, "exceeded quota") && e.Field("ResourceQuota/sample/quota", "status", "used", "secrets") == "3"
-	})
+	awaitUsedUp := func(secrets string) {
+		e.Eventually("the quota is used up", func() bool {
+			err := e.Try(`{apiVersion: v1, kind: Secret, metadata: {name: spare, namespace: sample}}`)
+			if err == nil {
+				e.Delete("Secret/sample/spare")
+			}
+			return contains(err, "exceeded quota") && e.Field("ResourceQuota/sample/quota", "status", "used", "secrets") == secrets
+		})
+	}
+	release("1", "a").Apply()
+	awaitUsedUp("1")
+	release("3", "a", "b", "c").Apply()
+	awaitUsedUp("3")
 	// At the limit, a successor needs the room of the object that it follows.
 	release("3", "a", "b", "d").Apply("needs what it holds")
 }
