@@ -38,11 +38,15 @@ const launcher = `#!/bin/sh
     sleep 1
   done
 ) >/dev/null 2>&1 &
-exec env %s '%s' "$@"
+%sexec '%s' "$@"
 `
 
 // writeLauncher returns a script in dir that runs the program. If the test process dies, the script removes dir.
 func writeLauncher(dir, program string, variables ...string) (string, error) {
 	path := filepath.Join(dir, filepath.Base(program)+".sh")
-	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, strings.Join(variables, " "), strings.ReplaceAll(program, "'", `'\''`)), 0o700)
+	var exports strings.Builder
+	for _, variable := range variables {
+		exports.WriteString("export " + variable + "\n")
+	}
+	return path, os.WriteFile(path, fmt.Appendf(nil, launcher, exports.String(), strings.ReplaceAll(program, "'", `'\''`)), 0o700)
 }

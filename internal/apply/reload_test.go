@@ -8,15 +8,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"k8s.io/client-go/rest"
-
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
 
 // stuck imitates an API server that answers one manager's dry-runs from an older configuration, until that is patched.
-func (e guarded) stuck(manager string, answer http.HandlerFunc) *rest.Config {
+func (e guarded) stuck(manager string, answer http.HandlerFunc) {
 	var reloaded atomic.Bool
 	recorded, writes := e.RecordWrites(e.Proxy(e.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		query := r.URL.Query()
@@ -33,19 +31,18 @@ func (e guarded) stuck(manager string, answer http.HandlerFunc) *rest.Config {
 	client, err := cluster.New(recorded)
 	e.Check(err)
 	e.session.Client, e.allWrites = client, writes
-	return recorded
 }
 
-func (e guarded) withOldCA() *rest.Config {
-	return e.stuck(object.ProbeManager, func(w http.ResponseWriter, _ *http.Request) {
+func (e guarded) withOldCA() {
+	e.stuck(object.ProbeManager, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusInternalServerError)
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": 500, "reason": "InternalError", "message":
 			"Internal error occurred: failed calling webhook \"`+e.Name+`.guard.test\": x509: certificate signed by unknown authority"}`)
 	})
 }
 
-func (e guarded) withOldGate() *rest.Config {
-	return e.stuck(object.GateManager, func(w http.ResponseWriter, _ *http.Request) {
+func (e guarded) withOldGate() {
+	e.stuck(object.GateManager, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `{"apiVersion": "v1", "kind": "ConfigMap"}`)
 	})
 }
@@ -53,14 +50,14 @@ func (e guarded) withOldGate() *rest.Config {
 func TestConfigurationThatTheAPIServerMissedIsLoadedAgain(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
-		fault  func(guarded) *rest.Config
+		fault  func(guarded)
 		armed  bool
 		writes []string
 	}{
 		"an old CA":                 {guarded.withOldCA, false, []string{"PATCH NAME", "PATCH NAME"}},
 		"an old gate":               {guarded.withOldGate, false, []string{"PATCH NAME", "PATCH NAME"}},
 		"an old gate, after a kill": {guarded.withOldGate, true, []string{"PATCH NAME", "PATCH NAME"}},
-		"no fault":                  {func(e guarded) *rest.Config { return e.stuck("nobody", nil) }, false, nil},
+		"no fault":                  {func(e guarded) { e.stuck("nobody", nil) }, false, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := beginGuarded(t)
@@ -85,9 +82,10 @@ func TestConfigurationThatTheAPIServerMissedIsLoadedAgain(t *testing.T) {
 
 func TestOldCAStaysWithoutTheContingency(t *testing.T) {
 	e := beginGuarded(t)
+	e.withOldCA()
 	// The run compares the pods' certificates once it has read their Service. A probe after that shows that it is done.
 	var compared, probedAgain atomic.Bool
-	client, err := cluster.New(e.Proxy(e.withOldCA(), func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	client, err := cluster.New(e.Proxy(e.session.Client.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		probedAgain.CompareAndSwap(false, compared.Load() && r.URL.Query().Has("dryRun"))
 		compared.CompareAndSwap(false, strings.HasSuffix(r.URL.Path, "/services/server"))
 		next.ServeHTTP(w, r)
