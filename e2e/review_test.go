@@ -20,11 +20,11 @@ import (
 type repository struct {
 	*kit.Env
 	dir, site, address string
-	admin              string
+	admin, temp        string
 }
 
 func newRepository(e *kit.Env) *repository {
-	r := &repository{Env: e, dir: e.TempDir(), site: e.TempDir(), admin: e.Kubeconfig}
+	r := &repository{Env: e, dir: e.TempDir(), site: e.TempDir(), admin: e.Kubeconfig, temp: e.TempDir()}
 	server := httptest.NewServer(http.FileServer(http.Dir(r.site)))
 	e.Cleanup(server.Close)
 	r.address = server.URL
@@ -35,7 +35,7 @@ func (r *repository) shell(kubeconfig, script string) *kit.Run {
 	r.Helper()
 	command := r.Command("bash", "-e", "-c", script)
 	command.Dir = r.dir
-	command.Env = append(command.Env, "KUBECONFIG="+kubeconfig, "PATH="+filepath.Dir(kit.Bin("installer"))+":"+os.Getenv("PATH"))
+	command.Env = append(command.Env, "KUBECONFIG="+kubeconfig, "RUNNER_TEMP="+r.temp, "PATH="+filepath.Dir(kit.Bin("installer"))+":"+os.Getenv("PATH"))
 	return r.Launch(command)
 }
 
@@ -107,12 +107,15 @@ func TestUpgradeByPullRequest(t *testing.T) {
 			comment := r.shell("", "cat plan.md").Exits(0, settings, `"red"`).Stdout()
 			kit.Equal(r.Env, "the comment is of a whole plan", strings.Contains(comment, "may not read"), false)
 
+			const download = `mkdir -p "$RUNNER_TEMP/approved" && mv plan.json "$RUNNER_TEMP/approved"`
+			r.shell("", download).Exits(0)
 			r.Kubeconfig = r.admin
 			r.Patch("Role/sample/webhook", "rules: []")
 			r.step(r.admin, "apply").Exits(2, "plan-outdated", "Role/sample/webhook")
 			kit.Equal(r.Env, "the colour after the refusal", r.Field(settings, "data", "colour"), "blue")
 
 			r.step(planner, "plan").Exits(0)
+			r.shell("", download).Exits(0)
 			r.Delete("Pod/sample/" + r.Pods("sample", "app=webhook")[0].Name)
 			r.step(r.admin, "apply").Exits(0, "revision 2")
 			usable(r.Env)

@@ -1,5 +1,7 @@
 # Copy to .github/workflows/. docs/review.md explains the flow and the two kubeconfigs.
 name: installer
+# The apply job finds the run of its own pull request by this title.
+run-name: "pull request ${{ github.event.number }} into ${{ github.base_ref }}"
 on:
   pull_request:
     types: [opened, synchronize, reopened, closed]
@@ -12,7 +14,7 @@ env:
   GH_TOKEN: ${{ github.token }}
 jobs:
   plan:
-    if: github.event.action != 'closed'
+    if: github.event.action != 'closed' && github.base_ref == github.event.repository.default_branch
     runs-on: ubuntu-latest
     permissions: {contents: read, pull-requests: write}
     steps:
@@ -42,7 +44,7 @@ jobs:
         path: plan.json
 
   apply:
-    if: github.event.pull_request.merged
+    if: github.event.pull_request.merged && github.base_ref == github.event.repository.default_branch
     runs-on: ubuntu-latest
     # This environment's own KUBECONFIG may write, and takes the place of the repository's.
     environment: production
@@ -51,7 +53,18 @@ jobs:
     steps:
     - uses: actions/checkout@v4
     - *setup
-    - name: Get the plan that was approved
-      run: gh run download --name "$ARTIFACT"
+    - id: approved
+      name: Get the plan that this pull request made for its last commit
+      env:
+        COMMIT: ${{ github.event.pull_request.head.sha }}
+        BRANCH: ${{ github.head_ref }}
+        TITLE: "pull request ${{ github.event.number }} into ${{ github.base_ref }}"
+        MERGED: ${{ github.event.pull_request.merged_at }}
+      run: |
+        run=$(gh run list --workflow "$GITHUB_WORKFLOW" --event pull_request --status success --commit "$COMMIT" --branch "$BRANCH" \
+          --json databaseId,displayTitle,updatedAt |
+          jq 'map(select(.displayTitle == env.TITLE and .updatedAt <= env.MERGED)) | max_by(.updatedAt).databaseId // empty')
+        test -n "$run" || { echo "commit $COMMIT had no successful plan when it was merged" >&2; exit 1; }
+        gh run download "$run" --name "$ARTIFACT" --dir "$RUNNER_TEMP/approved"
     - id: apply
-      run: installer apply -c installer.yaml --plan plan.json
+      run: installer apply -c installer.yaml --plan "$RUNNER_TEMP/approved/plan.json"
