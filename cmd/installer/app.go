@@ -13,6 +13,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -29,12 +30,14 @@ type app struct {
 	stderr io.Writer
 
 	connection *genericclioptions.ConfigFlags
-	flags      *pflag.FlagSet
-	output     string
-	// request holds the flags that steer a pass.
-	request rollout.Request
-	input   inputFlags
-	review  reviewFlags
+	// loginFlags are the names of kubectl's flags, apart from those that choose a context or a namespace.
+	loginFlags []string
+
+	args   []string
+	flags  *pflag.FlagSet
+	typed  commandLine
+	output string
+	scope  load.Scope
 
 	passes rollout.Passes
 
@@ -47,10 +50,6 @@ type app struct {
 	// answered means that stdout has its JSON document.
 	answered bool
 	warned   sync.Map
-	// recall is nil unless an apply is loading its releases.
-	recall *recall
-	// loadSiblings is nil unless --name has left releases of the config out.
-	loadSiblings releaseLoader
 }
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
@@ -71,12 +70,13 @@ func (a *app) rootCommand() *cobra.Command {
 Each flag can also be set as a variable: --state-namespace as INSTALLER_STATE_NAMESPACE.
 Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 changes or problems found.`,
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return a.readFlags(command) },
+		PersistentPreRunE: a.readFlags,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.output, "output", "o", "text", "text, json, or for a plan markdown")
-	flags.StringVar(&a.request.Options.StateNamespace, "state-namespace", "installer-system", "namespace of the locks, records and revisions")
-	flags.DurationVar(&a.request.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
+	flags.StringVar(&a.scope.StateNamespace, "state-namespace", "", "namespace of the locks, records and revisions")
+	flags.Lookup("state-namespace").DefValue = load.DefaultStateNamespace // It holds only if the config file names none.
+	flags.DurationVar(&a.scope.Timeout, "timeout", 0, "time for one release's pass (default 5m, plus the grace period of pods that must go)")
 	flags.StringVar(&a.terminationLog, "termination-log", "", "file that gets the cause of a failure, such as /dev/termination-log")
 	a.addConnectionFlags(flags)
 	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
@@ -85,11 +85,20 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 	root.AddCommand(a.pinCommand())
 	addVersionFlag(root)
 	root.SetOut(a.out)
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(command *cobra.Command, args []string) {
+		for _, name := range a.ignoredBy(command) {
+			_ = command.Flags().MarkHidden(name) // "login" is no flag.
+			_ = flags.MarkHidden(name)
+		}
+		help(command, args)
+	})
 	return root
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
+	a.args = args
 	root.SetArgs(args)
 	a.progress = report.NewProgress(a.err)
 	a.report = func(event apply.Event) { a.progress.Report(event) }

@@ -6,37 +6,47 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
+type applyOptions struct {
+	load.Flags
+	planFile string
+}
+
 func (a *app) applyCommand() *cobra.Command {
-	var planFile string
+	var options applyOptions
 	command := &cobra.Command{
 		Use:     "apply",
 		Short:   "Install or upgrade a release, and prove that it works",
 		Example: "  installer apply -f release.yaml --name pipelines\n  installer apply -c installer.yaml",
 		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context(), planFile) },
+		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context(), options) },
 	}
-	a.addInputFlags(command)
-	a.addPassFlags(command)
-	a.addRollbackFlag(command)
-	command.Flags().StringVar(&planFile, "plan", "", "file from plan --out; refuse to do anything that it does not")
+	addPassFlags(command, &options.Flags)
+	addRollbackFlag(command, &options.Flags)
+	command.Flags().StringVar(&options.planFile, "plan", "", "file from plan --out; refuse to do anything that it does not")
 	return command
 }
 
-func (a *app) apply(ctx context.Context, planFile string) (err error) {
+func (a *app) apply(ctx context.Context, options applyOptions) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // This ends the reads that were made ahead.
 	var saved rollout.SavedPlan
 	// An empty value, as from --plan="$UNSET", must not apply what nobody has approved.
-	held := a.flags.Changed("plan")
+	held, loader := a.flags.Changed("plan"), a.loader(options.Flags, false)
+	read := loader.Recalling
 	if held {
-		if saved, err = readPlan(planFile); err != nil {
+		if saved, err = readPlan(options.planFile); err != nil {
 			return err
 		}
+		read = loader.Releases
 	}
-	installer, requests, err := a.prepare(ctx, !held)
+	if err := options.Check(true); err != nil {
+		return err
+	}
+	installer, requests, err := a.prepare(ctx, loader, read)
 	if err != nil {
 		return err
 	}
@@ -51,7 +61,7 @@ func (a *app) apply(ctx context.Context, planFile string) (err error) {
 	results := rollout.InOrder(ctx, requests, installer.Apply)
 	// After nothing but failures the cluster may be out of reach, and asking it would only delay the errors.
 	if slices.ContainsFunc(results, func(result *rollout.Result) bool { return result.Err == nil }) {
-		a.reportUnlisted(ctx, installer, requests)
+		a.reportUnlisted(ctx, options.Flags, installer, requests)
 	}
 	return a.conclude("applied", results...)
 }

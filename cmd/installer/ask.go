@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -34,4 +35,13 @@ func (a *app) ask(ctx context.Context, question, verb string) (string, error) {
 	case answer := <-typed:
 		return answer, nil
 	}
+}
+
+// confirm returns nil only for a yes.
+func (a *app) confirm(ctx context.Context, question, verb string) error {
+	answer, err := a.ask(ctx, question+" [y/N]", verb)
+	if err == nil && !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
+		return badInput("nothing was changed")
+	}
+	return err
 }

@@ -21,8 +21,11 @@ func (a *app) addConnectionFlags(flags *pflag.FlagSet) {
 	a.connection.AddFlags(kubectl)
 	kubectl.VisitAll(func(flag *pflag.Flag) {
 		flag.Hidden = flag.Name != "kubeconfig" && flag.Name != "context" && flag.Name != "namespace"
+		if flag.Hidden {
+			a.loginFlags = append(a.loginFlags, flag.Name)
+		}
 	})
-	kubectl.Lookup("namespace").Usage = "namespace for objects that name none"
+	kubectl.Lookup("namespace").Usage = "namespace of the release, for objects that name none (default: the one that it is installed in)"
 	kubectl.Lookup("kubeconfig").Usage = "kubeconfig file; kubectl's other connection flags, such as --as and --server, work too"
 	flags.AddFlagSet(kubectl)
 }

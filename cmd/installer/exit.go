@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
@@ -38,7 +39,8 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
-	if _, refused := errors.AsType[rollout.Refusal](err); refused || errors.Is(err, state.ErrNewerFormat) {
+	_, bad := errors.AsType[load.BadInput](err)
+	if _, refused := errors.AsType[rollout.Refusal](err); refused || bad || errors.Is(err, state.ErrNewerFormat) {
 		return exitBadInput
 	}
 	if err != nil {

@@ -3,17 +3,22 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/render"
 )
 
+type imagesOptions struct{ load.Flags }
+
 func (a *app) imagesCommand() *cobra.Command {
+	var options imagesOptions
 	command := &cobra.Command{
-		Use:   "images",
-		Short: "List the images that the releases name, also in arguments and ConfigMaps. Needs no cluster",
-		Args:  cobra.NoArgs,
+		Use:         "images",
+		Short:       "List the images that the releases name, also in arguments and ConfigMaps. Needs no cluster",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{ignores: rendersOffline + " high-availability"},
 		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.loadOffline(command.Context())
+			requests, err := a.offlineLoader(options.Flags).Releases(command.Context())
 			if err != nil {
 				return err
 			}
@@ -30,7 +35,7 @@ func (a *app) imagesCommand() *cobra.Command {
 			return nil
 		},
 	}
-	a.addInputFlags(command)
-	a.addOfflineFlags(command)
+	addInputFlags(command, &options.Flags)
+	addOfflineFlags(command, &options.Flags)
 	return command
 }

@@ -17,9 +17,11 @@ var layers = []struct {
 	pure bool
 }{
 	{name: "cmd/installer"},
+	{name: "internal/load"},
 	{name: "internal/daemon"},
 	{name: "internal/report"},
 	{name: "internal/rollout"},
+	{name: "internal/preflight"},
 	{name: "internal/apply"},
 	{name: "internal/gate"},
 	{name: "internal/probe"},
@@ -28,6 +30,7 @@ var layers = []struct {
 	{name: "internal/check", pure: true},
 	{name: "internal/rbac", pure: true},
 	{name: "internal/plan", pure: true},
+	{name: "internal/safety", pure: true},
 	{name: "internal/health", pure: true},
 	{name: "internal/render"},
 	{name: "internal/source"},

@@ -2,155 +2,84 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"context"
+	"fmt"
+	"sync"
+	"time"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/viper"
-
-	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/rollout"
-	"github.com/staged-installer/installer/internal/source"
 )
 
-// inputFlags say where releases come from.
-type inputFlags struct {
-	sources []string
-	configs []string
-	name    string
-	chart   chartFlags
-
-	// offline is set by a command that uses no cluster.
-	offline bool
-	// clusterID is "" until a config has asked for it.
-	clusterID string
-}
-
-func (in inputFlags) hasConfig() bool { return cmp.Or(in.configs...) != "" }
-
-// configNames names the config files in a message.
-func (in inputFlags) configNames() string {
-	var names []string
-	for _, path := range in.configs {
-		names = append(names, source.Name(path))
-	}
-	return strings.Join(names, " + ")
-}
-
-func (a *app) addConfigFlags(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringArrayVarP(&a.input.configs, "config", "c", nil, "installer.yaml; repeatable, and later files are laid over earlier ones")
-	flags.StringVar(&a.input.name, "name", "", "name of the release; with -c, the one release to work on")
-	flags.String("mirror", "", "folder or URL, made by installer mirror, to read remote sources from")
-}
-
-func (a *app) addInputFlags(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringArrayVarP(&a.input.sources, "filename", "f", nil,
-		"source: file, folder, chart, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
-	a.addConfigFlags(command)
-	flags.Bool("high-availability", false, "replicate what serves webhooks; =false only loosens budgets that block a drain")
-	a.addChartFlags(command)
-}
-
-func checkName(name string) error {
-	if !config.IsName(name) {
-		return badInput("release name %q must be %s", name, config.NameRule)
-	}
-	return nil
-}
-
-// withRelease runs a command on a release that is known by its name alone.
-func (a *app) withRelease(name string, run func(*rollout.Installer, rollout.Request) error) error {
-	if err := checkName(name); err != nil {
-		return err
-	}
-	installer, err := a.connect()
-	if err != nil {
-		return err
-	}
-	request := a.request
-	request.Release.Name = name
-	return run(installer, request)
-}
-
-// installation returns the config file's content, or the same for -f.
-func (a *app) installation() (*config.Installation, error) {
-	if err := a.checkInputFlags(false); err != nil {
-		return nil, err
-	}
-	installation, err := a.readConfig()
-	if err != nil {
-		return nil, err
-	}
-	return installation, a.input.chart.applyTo(installation)
-}
-
-func (a *app) installationOfFlags() *config.Installation {
+// offlineLoader returns the loader for a command that uses no cluster.
+func (a *app) offlineLoader(flags load.Flags) *load.Loader {
+	flags.Scope = a.scope
 	namespace, _, _ := a.connection.ToRawKubeConfigLoader().Namespace()
-	release := config.Release{Name: cmp.Or(a.input.name, source.CatalogueName(a.input.sources[0])), Namespace: namespace}
-	for _, ref := range a.input.sources {
-		release.Sources = append(release.Sources, config.Source{Ref: ref})
+	return &load.Loader{
+		Flags: flags, Stdin: a.stdin, Redactor: a.redactor, Report: a.report, ContextNamespace: namespace, Program: buildIdentity(),
 	}
-	return &config.Installation{Releases: []config.Release{release}}
 }
 
-func (a *app) checkInputFlags(needsName bool) error {
-	switch in := a.input; {
-	case in.hasConfig() && len(in.sources) > 0:
-		return badInput("give -f or -c, not both")
-	case !in.hasConfig() && len(in.sources) == 0:
-		return badInput("give the release's source with -f, or a config file with -c")
-	case in.hasConfig() && slices.Contains(in.configs, ""):
-		return badInput("one -c is empty, as from a variable that is not set; give its file, or leave it out")
-	case in.name != "":
-		return checkName(in.name)
-	case needsName && !in.hasConfig() && source.CatalogueName(in.sources[0]) == "":
-		return badInput("give the release a name with --name, so that two releases never prune each other")
-	}
-	return nil
-}
-
-func (a *app) readConfig() (*config.Installation, error) {
-	if !a.input.hasConfig() {
-		return a.installationOfFlags(), nil
-	}
-	installation, err := source.ReadConfig(a.stdin, a.input.configs...)
-	if err != nil {
-		return nil, exitError{exitBadInput, err}
-	}
-	if a.input.name == "" {
-		return installation, nil
-	}
-	var names []string
-	for _, release := range installation.Releases {
-		names = append(names, release.Name)
-	}
-	at := slices.Index(names, a.input.name)
-	if at < 0 {
-		return nil, badInput("%s has no release %s; the nearest name is %q",
-			a.input.configNames(), a.input.name, config.Nearest(a.input.name, names))
-	}
-	a.loadSiblings = a.siblingLoader(*installation)
-	installation.Releases = installation.Releases[at : at+1]
-	return installation, nil
-}
-
-func (a *app) loader(settings *viper.Viper) *source.Loader {
-	loader := &source.Loader{Stdin: a.stdin, Mirror: settings.GetString("mirror")}
-	if cache, err := os.UserCacheDir(); err == nil {
-		loader.CacheDir = filepath.Join(cache, "staged-installer", "sources")
-	}
-	if !a.input.offline {
-		loader.Secrets = a.secretReader(settings.GetString("state-namespace"))
-	}
+// loader connects only when it must. Reviews is for a command that only shows its plan.
+func (a *app) loader(flags load.Flags, reviews bool) *load.Loader {
+	loader := a.offlineLoader(flags)
+	loader.Connect, loader.Reviews = sync.OnceValues(a.connect), reviews
 	return loader
 }
 
-// originLoader is for a command without a cluster that prepares sources. The file's own mirror most likely lacks them yet.
-func (a *app) originLoader(installation *config.Installation) *source.Loader {
-	a.input.offline, installation.Mirror = true, ""
-	return a.loader(a.settingsFor(installation, config.Release{}))
+// prepare reads releases with one of the loader's methods, connects to their cluster, and renders the charts that run together.
+func (a *app) prepare(
+	ctx context.Context, loader *load.Loader, read func(context.Context) ([]rollout.Request, error),
+) (*rollout.Installer, []rollout.Request, error) {
+	installer, unconnected := loader.Connect()
+	if unconnected == nil {
+		installer.Reads = cluster.NewReads()
+	}
+	requests, err := read(ctx)
+	if err = cmp.Or(err, unconnected); err != nil {
+		return nil, nil, err
+	}
+	a.progress.NameReleases(len(requests) > 1)
+	requests, err = installer.RenderAll(ctx, requests)
+	return installer, requests, err
+}
+
+// installed returns the requests of a command that works on what is installed, and connects to their cluster.
+func (a *app) installed(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.Request, error) {
+	requests, err := loader.Named(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.progress.NameReleases(len(requests) > 1)
+	installer, err := loader.Connect()
+	return installer, requests, err
+}
+
+// takeName gives the flags the release that a command's first argument names.
+func takeName(flags *load.Flags, args []string) error {
+	switch {
+	case len(args) == 0:
+	case args[0] == "":
+		return badInput("the release's name is empty, as from a variable that is not set")
+	case flags.Name != "" && flags.Name != args[0]:
+		return badInput("both the argument and --name give a release; give only one")
+	default:
+		flags.Name = args[0]
+	}
+	return nil
+}
+
+// reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
+func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *rollout.Installer, requests []rollout.Request) {
+	if !flags.HasConfig() || flags.Name != "" {
+		return
+	}
+	// If the cluster cannot be read, the passes have said so.
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	names, _ := installer.Unlisted(ctx, requests)
+	for _, name := range names {
+		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, flags.ConfigNames()))
+	}
 }

@@ -10,63 +10,72 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
 )
 
+type pinOptions struct {
+	load.Flags
+	onlyCheck bool
+}
+
 func (a *app) pinCommand() *cobra.Command {
-	var onlyCheck bool
+	var options pinOptions
 	command := &cobra.Command{
-		Use:     "pin",
-		Short:   "Write the sha256 of each remote source into the config. Needs no cluster",
-		Example: "  installer pin -c installer.yaml\n  installer pin -c installer.yaml -c production.yaml --check",
-		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.pin(command.Context(), onlyCheck) },
+		Use:         "pin",
+		Short:       "Write the sha256 of each remote source into the config. Needs no cluster",
+		Example:     "  installer pin -c installer.yaml\n  installer pin -c installer.yaml -c production.yaml --check",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{ignores: onlyDownloads},
+		RunE:        func(command *cobra.Command, _ []string) error { return a.pin(command.Context(), options) },
 	}
-	a.addConfigFlags(command)
-	command.Flags().BoolVar(&onlyCheck, "check", false, "change nothing, and exit with 3 if a pin is missing or stale")
+	addConfigFlags(command, &options.Flags)
+	addMirrorFlag(command, &options.Flags)
+	command.Flags().BoolVar(&options.onlyCheck, "check", false, "change nothing, and exit with 3 if a pin is missing or stale")
 	return command
 }
 
-func (a *app) pin(ctx context.Context, onlyCheck bool) error {
+func (a *app) pin(ctx context.Context, options pinOptions) error {
 	switch {
-	case !a.input.hasConfig():
+	case !options.HasConfig():
 		return badInput("give the config file to pin with -c")
-	case !onlyCheck && slices.Contains(a.input.configs, "-"):
+	case !options.onlyCheck && slices.Contains(options.Configs, "-"):
 		return badInput("pin writes into its config, so that cannot be stdin; give a file, or add --check")
 	}
-	installation, err := a.installation()
+	loader := a.offlineLoader(options.Flags)
+	installation, err := loader.Installation(ctx)
 	if err != nil {
 		return err
 	}
-	pins, err := a.checkPins(ctx, installation)
+	pins, err := checkPins(ctx, loader, installation)
 	if err != nil {
-		return sourceError(err)
+		return load.SourceError(err)
 	}
 	var written []string
-	if !onlyCheck {
+	if !options.onlyCheck {
 		if written, err = writePins(installation, pins); err != nil {
 			return err
 		}
 	}
 	a.answer(func() { a.out.PinsJSON(pins, written) }, func() { a.out.Pins(pins, written) })
-	if onlyCheck && slices.ContainsFunc(pins, func(pin source.Pin) bool { return pin.State != source.PinCurrent }) {
+	if options.onlyCheck && slices.ContainsFunc(pins, func(pin source.Pin) bool { return pin.State != source.PinCurrent }) {
 		return exitError{code: exitProblem}
 	}
 	return nil
 }
 
-func (a *app) checkPins(ctx context.Context, installation *config.Installation) ([]source.Pin, error) {
+func checkPins(ctx context.Context, loader *load.Loader, installation *config.Installation) ([]source.Pin, error) {
 	remote := slices.DeleteFunc(installation.Sources(), func(from config.Source) bool { return !source.IsRemote(from) })
-	loader := a.originLoader(installation)
-	ctx, cancel := withDownloadTimeout(ctx, a.request)
+	origins := loader.Origins()
+	ctx, cancel := load.WithDownloadTimeout(ctx, loader.Timeout)
 	defer cancel()
 	pins, errs := make([]source.Pin, len(remote)), make([]error, len(remote))
 	var downloads errgroup.Group
 	downloads.SetLimit(4)
 	for n, from := range remote {
 		downloads.Go(func() error {
-			pins[n], errs[n] = loader.CheckPin(ctx, from, render.Validate)
+			pins[n], errs[n] = origins.CheckPin(ctx, from, render.Validate)
 			return nil
 		})
 	}

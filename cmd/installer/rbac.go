@@ -1,60 +1,71 @@
 package main
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rbac"
 )
 
+type rbacOptions struct {
+	load.Flags
+	account  string
+	readOnly bool
+}
+
 func (a *app) rbacCommand() *cobra.Command {
-	var account string
-	var readOnly bool
+	var options rbacOptions
 	command := &cobra.Command{
-		Use:     "rbac",
-		Short:   "Print the least roles that can install, upgrade and remove the releases. Needs no cluster",
-		Example: "  installer rbac -c deploy/job/installer.yaml > deploy/base/roles.yaml",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.loadOffline(command.Context())
-			if err != nil {
-				return err
-			}
-			if readOnly && !a.flags.Changed("service-account") {
-				account = "planner" // Under the installer's own name, these roles would replace its roles.
-			}
-			state := requests[0].Options.StateNamespace
-			namespace, name, qualified := strings.Cut(account, "/")
-			if !qualified {
-				namespace, name = state, account
-			}
-			if !config.IsName(namespace) || !config.IsName(name) {
-				return badInput("--service-account must be NAME or NAMESPACE/NAME")
-			}
-			needs := rbac.NewNeeds(state)
-			var releases []plan.Release
-			for _, request := range requests {
-				needs.Add(request.Release, request.Options.CreateNamespace)
-				needs.AddPullSecrets(request.PullSecrets)
-				releases = append(releases, request.Release)
-			}
-			if readOnly {
-				needs = needs.ForReader(releases)
-			}
-			objects, err := needs.Roles(namespace, name)
-			if err == nil {
-				a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
-			}
-			return err
-		},
+		Use:         "rbac",
+		Short:       "Print the least roles that can install, upgrade and remove the releases. Needs no cluster",
+		Example:     "  installer rbac -c deploy/job/installer.yaml > deploy/base/roles.yaml",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{ignores: "login"},
+		RunE:        func(command *cobra.Command, _ []string) error { return a.rbac(command.Context(), options) },
 	}
-	a.addInputFlags(command)
-	a.addOfflineFlags(command)
-	command.Flags().BoolVar(&a.request.Options.CreateNamespace, "create-namespace", false, "also allow creating namespaces that the release uses and does not ship")
-	command.Flags().StringVar(&account, "service-account", "installer", "NAME, in the state namespace, or NAMESPACE/NAME of the account to bind")
-	command.Flags().BoolVar(&readOnly, "read-only", false, "print the roles that can only read all that a plan needs, for the account planner")
+	addInputFlags(command, &options.Flags)
+	addOfflineFlags(command, &options.Flags)
+	addSwitch(command.Flags(), &options.CreateNamespace, "create-namespace", "also allow creating namespaces that the release uses and does not ship")
+	command.Flags().StringVar(&options.account, "service-account", "installer", "NAME, in the state namespace, or NAMESPACE/NAME of the account to bind")
+	command.Flags().BoolVar(&options.readOnly, "read-only", false, "print the roles that can only read all that a plan needs, for the account planner")
 	return command
+}
+
+func (a *app) rbac(ctx context.Context, options rbacOptions) error {
+	requests, err := a.offlineLoader(options.Flags).Releases(ctx)
+	if err != nil {
+		return err
+	}
+	account := options.account
+	if options.readOnly && !a.flags.Changed("service-account") {
+		account = "planner" // Under the installer's own name, these roles would replace its roles.
+	}
+	state := requests[0].Options.StateNamespace
+	namespace, name, qualified := strings.Cut(account, "/")
+	if !qualified {
+		namespace, name = state, account
+	}
+	if !config.IsName(namespace) || !config.IsName(name) {
+		return badInput("--service-account must be NAME or NAMESPACE/NAME")
+	}
+	needs := rbac.NewNeeds(state)
+	var releases []plan.Release
+	for _, request := range requests {
+		needs.Add(request.Release, request.Options.CreateNamespace)
+		needs.AddPullSecrets(request.PullSecrets)
+		releases = append(releases, request.Release)
+	}
+	if options.readOnly {
+		needs = needs.ForReader(releases)
+	}
+	objects, err := needs.Roles(namespace, name)
+	if err == nil {
+		a.answer(func() { a.out.ObjectsJSON(objects) }, func() { err = a.out.Objects(objects) })
+	}
+	return err
 }

@@ -6,32 +6,24 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/spf13/cobra"
-
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/report"
 )
 
 // recalls reports whether an apply with these flags would do without decoding its input.
-func (s *guarded) recalls(flags string) (recalled bool) {
+func (s *guarded) recalls(flags load.Flags) bool {
 	a := newApp(nil, io.Discard, io.Discard)
 	a.progress, a.report = report.NewProgress(a.err), func(apply.Event) {}
 	defer a.progress.Close()
-	root := a.rootCommand()
-	root.SetArgs(strings.Fields("apply" + flags))
-	command, _, err := root.Find([]string{"apply"})
+	a.scope = load.Scope{StateNamespace: s.Name, Namespace: flags.Namespace}
+	loader := a.loader(flags, false)
+	_, requests, err := a.prepare(s.Context(), loader, loader.Recalling)
 	s.Check(err)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		_, requests, err := a.prepare(command.Context(), true)
-		recalled = err == nil && requests[0].Decode != nil
-		return err
-	}
-	s.Check(root.ExecuteContext(s.Context()))
-	return recalled
+	return requests[0].Decode != nil
 }
 
 func TestOnlyUnchangedInputIsRecalled(t *testing.T) {
@@ -39,14 +31,17 @@ func TestOnlyUnchangedInputIsRecalled(t *testing.T) {
 	const config = "{apiVersion: staged-installer/v1, kind: Installation, releases: [{name: mine, sources: [{ref: release.yaml}], %s}]}"
 	w := workstation{t}
 	s.run(0, "apply"+input)
+	same := load.Flags{Sources: []string{"release.yaml"}, Name: "mine"}
 	// A busy server may miss the time for a recall, which costs only speed.
-	s.Eventually("the input is recalled", func() bool { return s.recalls(input) })
+	s.Eventually("the input is recalled", func() bool { return s.recalls(same) })
 	s.run(0, "apply"+input, "nothing to do", "sha256: ")
 
 	w.write("installer.yaml", config, "configMaps: {"+s.Name+"/settings: {colour: red}}")
-	for _, flags := range []string{input + " -n other", input + " --high-availability=false", " -c installer.yaml"} {
+	elsewhere, loosened := same, same
+	elsewhere.Namespace, loosened.HighAvailability = "other", new(false)
+	for _, flags := range []load.Flags{elsewhere, loosened, {Configs: []string{"installer.yaml"}}} {
 		if s.recalls(flags) {
-			t.Errorf("recalled with%s", flags)
+			t.Errorf("recalled with %+v", flags)
 		}
 	}
 	s.ship(nil, "colour: blue", "colour: blue, colour: green")

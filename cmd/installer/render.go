@@ -5,23 +5,30 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
+type renderOptions struct{ load.Flags }
+
 func (a *app) renderCommand() *cobra.Command {
+	var options renderOptions
 	command := &cobra.Command{
-		Use:   "render",
-		Short: "Print the final YAML, Secrets included. Needs no cluster",
-		Args:  cobra.NoArgs,
+		Use:         "render",
+		Short:       "Print the final YAML, Secrets included. Needs no cluster",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{ignores: rendersOffline},
 		RunE: func(command *cobra.Command, _ []string) error {
-			requests, err := a.loadOffline(command.Context())
+			requests, err := a.offlineLoader(options.Flags).Releases(command.Context())
 			if err != nil {
 				return err
 			}
 			var objects []*object.Object
 			for _, request := range requests {
-				rendered, err := a.rendered(request.Release)
+				rendered, err := a.rendered(options, request)
 				if err != nil {
 					return err
 				}
@@ -34,15 +41,22 @@ func (a *app) renderCommand() *cobra.Command {
 			return err
 		},
 	}
-	a.addInputFlags(command)
-	a.addOfflineFlags(command)
+	addInputFlags(command, &options.Flags)
+	addOfflineFlags(command, &options.Flags)
+	addSkipFlag(command, &options.Flags)
 	return command
 }
 
 // rendered fills in namespaces, but never from the kubeconfig: the output must be the same on every machine.
-func (a *app) rendered(release plan.Release) ([]*object.Object, error) {
-	if !a.input.hasConfig() {
-		release.Namespace = *a.connection.Namespace
+func (a *app) rendered(options renderOptions, request rollout.Request) ([]*object.Object, error) {
+	release := request.Release
+	if !options.HasConfig() {
+		release.Namespace = a.scope.Namespace
+	}
+	for _, finding := range request.Findings {
+		if finding.Severity == check.Error {
+			return nil, badInput("%s: %s: %s; %s", finding.Code, finding.Object, finding.Message, finding.Fix)
+		}
 	}
 	desired, collisions := plan.Resolve(release, plan.APIs{})
 	if len(collisions) > 0 {

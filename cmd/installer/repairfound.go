@@ -11,44 +11,46 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
-// repairSearch holds the flags of a repair that finds its own work.
+// repairSearch finds the sources of dead servers.
 type repairSearch struct {
-	webhook string
-	yes     bool
+	*rollout.Installer
+	loader *load.Loader
+	// settings is a request without a release.
+	settings rollout.Request
 }
 
 // repairFound repairs each server that it finds a source for, and says of the others what a person can do.
-func (a *app) repairFound(ctx context.Context, search repairSearch) error {
-	installer, err := a.connect()
+func (a *app) repairFound(ctx context.Context, options repairOptions, loader *load.Loader) error {
+	if err := a.typed.refuse("without a source", append([]string{"namespace"}, contentFlags...)...); err != nil {
+		return err
+	}
+	loader.Namespace = "" // A variable may have set it.
+	installer, requests, err := a.installed(ctx, loader)
 	if err != nil {
 		return err
 	}
-	servers, err := installer.FindDeadServers(ctx, a.request, search.webhook)
+	search := repairSearch{Installer: installer, loader: loader, settings: requests[0]}
+	servers, err := installer.FindDeadServers(ctx, search.settings, options.webhook)
 	if err != nil {
 		return err
 	}
 	if len(servers) == 0 {
 		a.answer(func() { a.out.ResultsJSON(nil) }, func() {
-			a.out.Line("Nothing to repair: %s.", map[bool]string{true: "no webhook is down", false: "that webhook is not down"}[search.webhook == ""])
+			a.out.Line("Nothing to repair: %s.", map[bool]string{true: "no webhook is down", false: "that webhook is not down"}[options.webhook == ""])
 		})
 		return nil
 	}
-	requests, uncured := a.planRepairs(ctx, installer, servers)
-	if a.review.dryRun {
-		return cmp.Or(a.showRepairs(ctx, installer, requests), resultsError(uncured))
+	requests, uncured := a.planRepairs(ctx, search, servers)
+	if options.dryRun {
+		return cmp.Or(a.showRepairs(ctx, options, installer, requests), resultsError(uncured))
 	}
-	if len(requests) > 0 && !search.yes {
-		answer, err := a.ask(ctx, "Repair? [y/N]", "repair")
-		if err == nil && !slices.Contains([]string{"y", "yes"}, strings.ToLower(answer)) {
-			err = badInput("nothing was changed")
-		}
-		if err != nil {
+	if len(requests) > 0 && !options.yes {
+		if err := a.confirm(ctx, "Repair?", "repair"); err != nil {
 			return errors.Join(err, resultsError(uncured))
 		}
 	}
@@ -102,11 +104,11 @@ func (a *app) runRepairs(ctx context.Context, installer *rollout.Installer, requ
 
 // planRepairs shows each server, and the source and the plan of its release.
 func (a *app) planRepairs(
-	ctx context.Context, installer *rollout.Installer, servers []rollout.DeadServer,
+	ctx context.Context, search repairSearch, servers []rollout.DeadServer,
 ) (requests []rollout.Request, uncured []*rollout.Result) {
 	var seen []string
 	for _, server := range servers {
-		request, err := a.sourceOf(ctx, installer, server)
+		request, err := search.sourceOf(ctx, server)
 		// A firewall looks like pods that hang, so its cure must not wait for the timeout. An error has the cure itself.
 		if server.Advice = ""; err == nil {
 			server.Advice = "if this repair does not help: " + server.Fix
@@ -119,7 +121,7 @@ func (a *app) planRepairs(
 		var preview *rollout.Preview
 		if err == nil {
 			seen = append(seen, titleOf(request.Release))
-			preview, err = installer.PreviewRepair(ctx, request)
+			preview, err = search.PreviewRepair(ctx, request)
 		}
 		if err != nil {
 			uncured = append(uncured, &rollout.Result{Release: cmp.Or(server.Release, server.Service.String()), Err: err})
@@ -135,7 +137,7 @@ func (a *app) planRepairs(
 		if server.Release != "" {
 			from = "the stored revision of release " + server.Release + ", from " + from
 		}
-		if a.review.dryRun {
+		if request.Reviews {
 			a.err.Line("\nSource: %s\n", a.redactor.Redact(from))
 		} else {
 			a.err.RepairPlan(from, preview)
@@ -145,34 +147,34 @@ func (a *app) planRepairs(
 	return requests, uncured
 }
 
-func (a *app) sourceOf(ctx context.Context, installer *rollout.Installer, server rollout.DeadServer) (request rollout.Request, err error) {
-	request = a.request
+func (s repairSearch) sourceOf(ctx context.Context, server rollout.DeadServer) (request rollout.Request, err error) {
+	request = s.settings
 	switch {
 	case !server.Repairable:
 		return request, fmt.Errorf("a repair cannot cure %s: %s\n  %s", server.Service, server.Text, server.Fix)
 	case server.Release != "":
-		return storedRequest(ctx, installer, request, server.Release)
+		return storedRequest(ctx, s.Installer, request, server.Release)
 	case server.Helm != nil:
 		request.Release = *server.Helm
 	case server.Catalogue != "":
-		if request, err = a.catalogueRequest(ctx, installer, server); err != nil {
+		if request, err = s.catalogueRequest(ctx, server); err != nil {
 			return request, err
 		}
 	default:
 		return request, noSource(server)
 	}
 	if request.Release.Name = server.Unfinished; server.Unfinished == "" {
-		request.Release.Name, err = installer.NameForRepair(ctx, request)
+		request.Release.Name, err = s.NameForRepair(ctx, request)
 	}
 	return request, err
 }
 
-func (a *app) catalogueRequest(ctx context.Context, installer *rollout.Installer, server rollout.DeadServer) (rollout.Request, error) {
-	request, release := a.request, config.Release{Name: "repair", Sources: []config.Source{{Ref: server.Catalogue}}}
-	if err := a.loadRelease(ctx, a.settingsFor(&config.Installation{}, release), release, render.ValueFlags{}, &request); err != nil {
+func (s repairSearch) catalogueRequest(ctx context.Context, server rollout.DeadServer) (rollout.Request, error) {
+	request, err := s.loader.Catalogue(ctx, server.Catalogue)
+	if err != nil {
 		return request, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, server.Catalogue)
 	}
-	preview, err := installer.PreviewRepair(ctx, request)
+	preview, err := s.PreviewRepair(ctx, request)
 	if err != nil {
 		return request, err
 	}

@@ -200,12 +200,12 @@ func TestOnlyItsOwnFailureResumesTheSavedPlanOfAChart(t *testing.T) {
 	s := newGuarded(t)
 	chart := s.writeApp()
 	s.run(0, "apply"+chart)
-	const red, broken = " --set colour=red", " --set colour=green,broken=true"
+	const red, broken = " --set colour=red", " --skip-check invalid-object --set colour=green,broken=true"
 	s.run(0, "plan --out plan.json"+chart+red)
 	s.run(1, "apply"+chart+broken)
 	s.run(2, "apply --plan plan.json"+chart+red, "plan-outdated", "data.colour has been changed since")
 
-	// No schema shows what is wrong, so a reader saves this plan. The second run gets as far as the first.
+	// The second run gets as far as the first.
 	own := chart + broken + ",colour=yellow"
 	s.run(0, "plan --out plan.json"+own+s.reader("reader", "*"))
 	s.run(1, "apply --plan plan.json"+own, "spec.replicas")
@@ -352,10 +352,10 @@ func TestSummaryNeedsNoRightToSecrets(t *testing.T) {
 			t.Errorf("got %v, want %d writes", writes(), wanted)
 		}
 	}
-	want(`{"outcome":"succeeded","release":"mine","revision":"1","source":"release.yaml"}`)
+	want(`{"namespace":"default","outcome":"succeeded","release":"mine","revision":"1","source":"release.yaml"}`)
 	s.ship(nil, "replicas: 1", "replicas: -1")
-	s.run(1, "apply"+input)
-	want(`{"outcome":"failed","release":"mine","revision":"1","source":"release.yaml"}`)
+	s.run(1, "apply --skip-check invalid-object"+input)
+	want(`{"namespace":"default","outcome":"failed","release":"mine","revision":"1","source":"release.yaml"}`)
 	s.ship(nil)
 	s.run(0, "apply"+input)
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,98 +15,127 @@ import (
 	"github.com/staged-installer/installer/internal/config"
 )
 
+// The annotations of a command.
+const (
+	// ignores lists the flags that it shares with others, and that have no effect on it. "login" stands for app.loginFlags.
+	ignores = "ignores"
+	// takesName is set if its first argument is a release.
+	takesName = "takes-name"
+)
+
+// The values of the annotation ignores. The kubeconfig's namespace is a chart's, also without a cluster.
+const (
+	rendersOffline = "login state-namespace"
+	onlyDownloads  = rendersOffline + " kubeconfig context namespace"
+	needsNothing   = onlyDownloads + " timeout"
+)
+
+// commandLine is the flags that were typed, each with all its values. A variable may be meant for another command,
+// so only these are held against the user.
+type commandLine map[string][]string
+
+// refuse returns an error if one of the flags was typed. Where says in which use of the command it would be ignored.
+func (line commandLine) refuse(where string, names ...string) error {
+	for _, name := range names {
+		if line[name] != nil {
+			return badInput("--%s has no effect %s; leave it out", name, where)
+		}
+	}
+	return nil
+}
+
+// readFlags completes a command's flags from their variables, and checks what all commands have in common.
+func (a *app) readFlags(command *cobra.Command, arguments []string) error {
+	a.flags, a.typed = command.Flags(), commandLine{}
+	// Cobra has parsed these once, so this cannot fail. It sets nothing.
+	_ = a.flags.ParseAll(a.args, func(flag *pflag.Flag, value string) error {
+		a.typed[flag.Name] = append(a.typed[flag.Name], value)
+		return nil
+	})
+	named := len(arguments) > 0 && command.Annotations[takesName] != ""
+	err := errors.Join(a.checkRepeats(), a.readVariables(named), a.checkCommonFlags(command))
+	a.scope.Namespace, a.started = *a.connection.Namespace, err == nil
+	return err
+}
+
+// checkRepeats does not quote the values, since one may be a token.
+func (a *app) checkRepeats() error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(a.typed)) {
+		_, repeatable := a.flags.Lookup(name).Value.(pflag.SliceValue)
+		if !repeatable && len(slices.Compact(slices.Clone(a.typed[name]))) > 1 {
+			errs = append(errs, fmt.Errorf("--%s is given twice with different values; give it once", name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 func variableOf(flag *pflag.Flag) string {
 	return "INSTALLER_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 }
 
-// bind makes viper rank a flag above its variable. It can fail only for a nil flag or an empty name.
-func bind(settings *viper.Viper, flag *pflag.Flag) {
-	_ = settings.BindPFlag(flag.Name, flag)
-	_ = settings.BindEnv(flag.Name, variableOf(flag))
-}
-
-// settingsFor returns a release's flat settings by flag name. A flag wins over its variable, and that over the file.
-// Viper gets no other part of the file: it lower-cases keys and splits them at dots.
-func (a *app) settingsFor(installation *config.Installation, release config.Release) *viper.Viper {
-	settings := viper.New()
-	a.flags.VisitAll(func(flag *pflag.Flag) {
-		// An empty value, as from --mirror="$UNSET", leaves the choice to the file.
-		if flag.Value.String() != "" {
-			bind(settings, flag)
-		}
-	})
-	_ = settings.MergeConfigMap(a.fileSettings(installation, release)) // It never fails.
-	return settings
-}
-
-// fileSettings returns the keys that the file sets, under the names of their flags.
-func (a *app) fileSettings(installation *config.Installation, release config.Release) map[string]any {
-	keys := map[string]any{
-		"state-namespace":  installation.StateNamespace,
-		"mirror":           installation.Mirror,
-		"namespace":        release.Namespace,
-		"timeout":          release.Timeout,
-		"create-namespace": release.CreateNamespace,
-		"skip-check":       release.SkipChecks,
-		"max-object-size":  release.MaxObjectSize,
-	}
-	if release.HighAvailability != nil {
-		keys["high-availability"] = *release.HighAvailability
-	}
-	// These keys steer an upgrade, so a command that makes none, such as repair, ignores them.
-	if a.flags.Lookup("strategy") != nil {
-		keys["strategy"] = release.Strategy
-		keys["force"] = release.Force
-		keys["adopt"] = release.Adopt
-		keys["allow-mass-prune"] = release.AllowMassPrune
-		keys["migrate-storage"] = release.MigrateStorage
-		keys["rollback-on-failure"] = release.RollbackOnFailure
-	}
-	maps.DeleteFunc(keys, func(_ string, value any) bool { return value == "" })
-	return keys
-}
-
-// readFlags completes a command's flags from their variables, and checks those that all commands have.
-func (a *app) readFlags(command *cobra.Command) error {
-	a.flags = command.Flags()
-	err := errors.Join(a.readVariables(), a.checkCommonFlags(), a.readReviewFlags(command))
-	a.started = err == nil
-	return err
-}
-
 // readVariables stores each variable that wins in its flag. That reaches the flags that libraries own, such as
 // kubectl's, and finds a value that does not parse, which viper would read as zero.
-func (a *app) readVariables() error {
+func (a *app) readVariables(named bool) error {
 	settings := viper.New()
 	var errs []error
 	a.flags.VisitAll(func(flag *pflag.Flag) {
-		bind(settings, flag)
-		if flag.Changed || !settings.IsSet(flag.Name) || a.isOverruled(flag.Name) {
+		_ = settings.BindEnv(flag.Name, variableOf(flag)) // It fails only without a name.
+		if flag.Changed || !settings.IsSet(flag.Name) || a.isOverruled(flag.Name, named) {
 			return
 		}
 		// The parser's error would quote the value, which may be a token.
 		if a.flags.Set(flag.Name, settings.GetString(flag.Name)) != nil {
-			errs = append(errs, fmt.Errorf("%s is not a valid %s", variableOf(flag), flag.Value.Type()))
+			errs = append(errs, fmt.Errorf("%s is not a valid %s", variableOf(flag), strings.TrimSuffix(flag.Value.Type(), "func")))
 		}
 	})
 	return errors.Join(errs...)
 }
 
-// isOverruled reports whether a variable for -f or -c gives way to the other one on the command line.
-func (a *app) isOverruled(flag string) bool {
-	return (flag == "config" && len(a.input.sources) > 0) || (flag == "filename" && a.input.hasConfig())
+// isOverruled reports whether a variable gives way to another way of naming the release on the command line.
+func (a *app) isOverruled(flag string, named bool) bool {
+	switch flag {
+	case "config":
+		// A command that reads no source may be for a release that has left the config.
+		return a.flags.Changed("filename") || (named && a.flags.Lookup("filename") == nil)
+	case "filename":
+		return a.flags.Changed("config")
+	}
+	return flag == "name" && named
 }
 
-func (a *app) checkCommonFlags() error {
-	var errs []error
+func (a *app) checkCommonFlags(command *cobra.Command) error {
+	errs := []error{a.typed.refuse("on "+command.Name(), a.ignoredBy(command)...)}
 	if a.output != "text" && a.output != "json" && a.output != "markdown" {
 		errs = append(errs, errors.New("--output must be text or json, or for a plan markdown"))
 	}
-	if a.request.Timeout != 0 && a.request.Timeout < time.Millisecond {
+	if dryRun, _ := a.flags.GetBool("dry-run"); !dryRun && command.Name() != "plan" {
+		if a.typed["diff"] != nil {
+			errs = append(errs, fmt.Errorf("--diff needs --dry-run; without that, %s would run for real", command.Name()))
+		}
+		if a.output == "markdown" {
+			errs = append(errs, errors.New("--output markdown is for plan and for --dry-run"))
+		}
+	}
+	if a.scope.Timeout != 0 && a.scope.Timeout < time.Millisecond {
 		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))
 	}
-	if !config.IsName(a.request.Options.StateNamespace) {
+	if a.flags.Changed("state-namespace") && !config.IsName(a.scope.StateNamespace) {
 		errs = append(errs, errors.New("--state-namespace must be the name of a namespace"))
 	}
+	if namespace := *a.connection.Namespace; namespace != "" && !config.IsName(namespace) {
+		errs = append(errs, errors.New("--namespace must be the name of a namespace"))
+	}
 	return errors.Join(errs...)
+}
+
+func (a *app) ignoredBy(command *cobra.Command) []string {
+	names := strings.Fields(command.Annotations[ignores])
+	if strings.HasPrefix(command.CommandPath(), "installer completion") {
+		names = strings.Fields(needsNothing + " output")
+	}
+	if slices.Contains(names, "login") {
+		names = append(names, a.loginFlags...)
+	}
+	return names
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -22,7 +23,9 @@ func requestOf(t *testing.T, line, keys string) (rollout.Request, error) {
 	if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"-c", path}
+	args := []string{"load", "-c", path}
+	verb, line, _ := strings.Cut(line, " ")
+	upgrades := verb == "apply"
 	for word := range strings.FieldsSeq(line) {
 		if name, value, _ := strings.Cut(word, "="); strings.HasPrefix(name, "INSTALLER_") {
 			t.Setenv(name, value)
@@ -33,13 +36,18 @@ func requestOf(t *testing.T, line, keys string) (rollout.Request, error) {
 	a := newApp(strings.NewReader("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"), io.Discard, io.Discard)
 	a.report = func(apply.Event) {}
 	root := a.rootCommand()
+	var flags load.Flags
 	var requests []rollout.Request
-	for _, command := range root.Commands() {
-		command.RunE = func(*cobra.Command, []string) (err error) {
-			requests, err = a.load(t.Context())
-			return err
-		}
+	command := &cobra.Command{Use: "load", RunE: func(*cobra.Command, []string) (err error) {
+		requests, err = a.offlineLoader(flags).Releases(t.Context())
+		return err
+	}}
+	if upgrades {
+		addPassFlags(command, &flags)
+	} else {
+		addInputFlags(command, &flags)
 	}
+	root.AddCommand(command)
 	root.SetArgs(args)
 	if err := root.Execute(); err != nil {
 		return rollout.Request{}, err

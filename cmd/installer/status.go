@@ -2,42 +2,60 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
+type statusOptions struct{ load.Flags }
+
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "status [NAME]",
-		Short: "Show each release's revision, health, webhooks, drift, kept edits and last failure",
-		Args:  cobra.MaximumNArgs(1),
-		RunE:  func(command *cobra.Command, args []string) error { return a.status(command.Context(), args) },
+	var options statusOptions
+	command := &cobra.Command{
+		Use:         "status [NAME]",
+		Short:       "Show each release's revision, health, webhooks, drift, kept edits and last failure",
+		Example:     "  installer status\n  installer status -c installer.yaml",
+		Args:        cobra.MaximumNArgs(1),
+		Annotations: map[string]string{takesName: "true"},
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := takeName(&options.Flags, args); err != nil {
+				return err
+			}
+			return a.status(command.Context(), options)
+		},
 	}
+	addConfigFlags(command, &options.Flags)
+	return command
 }
 
-func (a *app) status(ctx context.Context, names []string) error {
-	installer, err := a.connect()
-	if err != nil {
-		return err
-	}
-	records, err := a.recordsOf(ctx, installer, names)
+func (a *app) status(ctx context.Context, options statusOptions) error {
+	installer, requests, err := a.installed(ctx, a.loader(options.Flags, false))
 	if err != nil {
 		return err
 	}
 	installer.Reads = cluster.NewReads()
-	statuses := make([]*rollout.Status, len(records))
-	for i, record := range records {
-		if statuses[i], err = installer.Status(ctx, a.request, record); err != nil {
+	var statuses []*rollout.Status
+	for _, request := range requests {
+		records, err := recordsOf(ctx, installer, request, options.HasConfig())
+		if err != nil {
 			return err
 		}
+		for _, record := range records {
+			status, err := installer.Status(ctx, request, record)
+			if err != nil {
+				return err
+			}
+			statuses = append(statuses, status)
+		}
 	}
-	id, err := a.clusterID(ctx, installer)
+	id, err := installer.ClusterID(ctx, a.scope.Timeout)
 	if apierrors.IsForbidden(err) {
 		a.notice("the cluster's UID is left out, since this user may not list Namespaces")
 	} else if err != nil {
@@ -48,8 +66,10 @@ func (a *app) status(ctx context.Context, names []string) error {
 			a.out.Line("cluster: %s\n", id)
 		}
 		paragraphs(a.out, statuses, a.out.Status)
-		if len(statuses) == 0 {
-			a.out.Line("Namespace %s holds no releases.", a.request.Options.StateNamespace)
+		if len(statuses) == 0 && a.scope.Namespace != "" {
+			a.out.Line("No release is installed in namespace %s.", a.scope.Namespace)
+		} else if len(statuses) == 0 {
+			a.out.Line("Namespace %s holds no releases.", requests[0].Options.StateNamespace)
 		}
 	})
 	if slices.ContainsFunc(statuses, func(status *rollout.Status) bool { return !status.Healthy() }) {
@@ -58,12 +78,14 @@ func (a *app) status(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (a *app) recordsOf(ctx context.Context, installer *rollout.Installer, names []string) ([]*state.Record, error) {
-	request := a.request
-	if len(names) == 0 {
-		return installer.Records(ctx, request)
+// recordsOf returns an empty record for a release of the config that is not installed.
+func recordsOf(ctx context.Context, installer *rollout.Installer, request rollout.Request, inConfig bool) ([]*state.Record, error) {
+	if request.Release.Name == "" {
+		return installer.RecordsIn(ctx, request)
 	}
-	request.Release.Name = names[0]
 	record, err := installer.Record(ctx, request)
+	if _, refused := errors.AsType[rollout.Refusal](err); refused && record == nil && inConfig {
+		record, err = state.NewRecord(request.Release.Name), nil
+	}
 	return []*state.Record{record}, err
 }

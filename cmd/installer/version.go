@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 )
@@ -39,12 +40,25 @@ func addVersionFlag(root *cobra.Command) {
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version and commit",
-		Args:  cobra.NoArgs,
+		Use:         "version",
+		Short:       "Print the version and commit",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{ignores: needsNothing},
 		Run: func(*cobra.Command, []string) {
 			a.answer(func() { a.out.FieldsJSON(map[string]string{"version": version(), "commit": commit()}) },
 				func() { a.out.Line("%s", versionLine()) })
 		},
 	}
 }
+
+// buildIdentity changes with the program's source and libraries, since another build may decode the same input differently.
+var buildIdentity = sync.OnceValue(func() string {
+	identity := versionLine()
+	if info, known := debug.ReadBuildInfo(); known {
+		identity += info.Main.Sum
+		for _, dependency := range info.Deps {
+			identity += dependency.Sum
+		}
+	}
+	return identity
+})

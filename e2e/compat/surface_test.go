@@ -21,6 +21,17 @@ import (
 // lines is a set of facts about the installer's surface, one a line.
 type lines map[string]bool
 
+// retired matches the flags that a command took and ignored. It refuses them now, as CHANGELOG.md says.
+var retired = regexp.MustCompile(`^installer (` + strings.Join([]string{
+	`(render|images) --state-namespace`,
+	`(mirror|pin|version|completion.*) --(state-namespace|kubeconfig|context|namespace)`,
+	`(version|completion.*) --timeout`,
+	`(run|completion.*) --output`,
+	`images --high-availability`,
+	`mirror --(set|set-string|high-availability|kube-version|api-versions)`,
+	`rollback --allow-mass-prune`,
+}, "|") + `)[ :]`)
+
 // wantAllOf fails the test for each line of the fixture that is no longer true. New lines are welcome.
 func (l lines) wantAllOf(t *testing.T, commit, file string) {
 	t.Helper()
@@ -31,7 +42,7 @@ func (l lines) wantAllOf(t *testing.T, commit, file string) {
 	content, err := os.ReadFile(path)
 	check(t, err)
 	for line := range strings.SplitSeq(strings.TrimSpace(string(content)), "\n") {
-		if !l[line] {
+		if !l[line] && !retired.MatchString(line) {
 			t.Errorf("gone or changed: %s", line)
 		}
 	}
@@ -78,7 +89,7 @@ func TestCommandsAndFlags(t *testing.T) {
 // The help leaves these out, so they are tried.
 func TestConnectionFlags(t *testing.T) {
 	t.Parallel()
-	newShell(t, "flags").run(0, `version --as=a --as-group=a --as-uid=a --as-user-extra=a=b --certificate-authority=a
+	newShell(t, "flags").run(0, `status --help --as=a --as-group=a --as-uid=a --as-user-extra=a=b --certificate-authority=a
 		--client-certificate=a --client-key=a --cluster=a --disable-compression --insecure-skip-tls-verify
 		--request-timeout=1s --server=a -s a --tls-server-name=a --token=a --user=a`)
 }

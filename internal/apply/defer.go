@@ -35,11 +35,7 @@ func (e *Executor) deferIfPlanned(step plan.Step, err error) bool {
 }
 
 func (e *Executor) writeDeferred(ctx context.Context) error {
-	steps := e.deferrals.take()
-	if err := e.checkUnedited(ctx, steps); err != nil {
-		return err
-	}
-	return e.runWaves(ctx, steps)
+	return e.runWaves(ctx, e.deferrals.take())
 }
 
 func (d *deferrals) add(step plan.Step, denial error) {

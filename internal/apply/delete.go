@@ -1,10 +1,12 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,7 +21,7 @@ import (
 
 // delete deletes objects and waits until they are gone. One failure does not stop the others.
 func (e *Executor) delete(ctx context.Context, steps []plan.Step) error {
-	if err := e.checkUnedited(ctx, steps); err != nil {
+	if err := e.checkAsSeen(ctx, steps); err != nil {
 		return err
 	}
 	err := all(steps, func(step plan.Step) error {
@@ -49,6 +51,9 @@ func (e *Executor) deleteObject(ctx context.Context, step plan.Step) error {
 	}
 	changed := false
 	err := e.sender.send(ctx, request{deletes: true}, func() error {
+		if holdsToKeys(step) {
+			return e.deleteKeys(ctx, step, options)
+		}
 		err := e.Client.In(step.Resource, step.Object.Namespace).Delete(ctx, step.Object.Name, options)
 		changed = apierrors.IsConflict(err) && step.Deletion.ResourceVersion != ""
 		return ignoreGone(err)
@@ -57,6 +62,21 @@ func (e *Executor) deleteObject(ctx context.Context, step plan.Step) error {
 		return surprise("%s has changed since it was read", step.Object)
 	}
 	return err
+}
+
+// deleteKeys is one attempt to delete a ConfigMap or Secret with the keys that the plan saw.
+func (e *Executor) deleteKeys(ctx context.Context, step plan.Step, options metav1.DeleteOptions) error {
+	live, err := e.Client.Get(ctx, step.Resource, step.Object)
+	if err != nil || live == nil || live.GetUID() != step.Deletion.UID {
+		return err
+	} else if err := e.unforeseen(step, live, true); err != nil {
+		return cluster.NoRetry(err)
+	}
+	options.Preconditions.ResourceVersion = new(live.GetResourceVersion())
+	if err = e.Client.In(step.Resource, step.Object.Namespace).Delete(ctx, step.Object.Name, options); ignoreGone(err) == nil && apierrors.IsConflict(err) {
+		return cluster.TryAgain(err)
+	}
+	return ignoreNotFound(err)
 }
 
 func ignoreNotFound(err error) error {
@@ -110,4 +130,34 @@ func uidOf(step plan.Step) types.UID {
 		return step.Deletion.UID
 	}
 	return step.Wait.UID
+}
+
+// deleteRemnants acts on the contingencies for aggregated ClusterRoles that Kubernetes has made again.
+func (e *Executor) deleteRemnants(ctx context.Context) error {
+	return all(e.plan.When(plan.CameBack), func(step plan.Step) error {
+		live, err := e.Client.Get(ctx, step.Resource, step.Object)
+		if err != nil || live == nil || !slices.Equal(object.Owners(live, nil), []string{"clusterrole-aggregation-controller"}) {
+			return err
+		}
+		if err = e.deleteAndAwait(ctx, step, live); err == nil {
+			e.done(step)
+		}
+		return err
+	})
+}
+
+// checkStayGone looks once at deleted objects of one kind.
+func (e *Executor) checkStayGone(ctx context.Context, steps []plan.Step) error {
+	if !steps[0].Resource.Served() {
+		return nil
+	}
+	found, err := e.Client.GetAll(ctx, steps[0].Resource, refsOf(steps), e.plan.Release)
+	errs := []error{err}
+	for _, step := range steps {
+		if live := found[step.Object]; live != nil && live.GetUID() != step.Wait.UID {
+			errs = append(errs, fmt.Errorf("%s was deleted, and %s has made it again; stop that, and delete the object",
+				step.Object, cmp.Or(strings.Join(object.Owners(live, nil), " or "), "something")))
+		}
+	}
+	return object.JoinErrors(errs)
 }

@@ -28,8 +28,8 @@ func Passing(step plan.Step, err error) bool {
 		return false
 	}
 	return cluster.IsAllocated(err) || apierrors.IsNotFound(err) || (step.Trial.Rejudged && isJudgement(err)) ||
-		(step.Trial.AsNew && ((apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) ||
-			plan.NamesHolder(err.Error(), step.Trial.Object.GetName())))
+		(step.Trial.AsNew && ((apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) || cluster.Mentions(err, "no PriorityClass with name", "pod rejected: RuntimeClass") ||
+			cluster.NamesRival(err, step.Trial.Object.GetName())))
 }
 
 // SendTrial returns the server's answer to a step's trial. It does not wait for a silent webhook.

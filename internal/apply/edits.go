@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 
-	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -29,18 +28,4 @@ func onlyEdits(like *object.Object, edits []plan.Edit) *object.Object {
 		edit.SetIn(o)
 	}
 	return o
-}
-
-// checkUnedited asks for a new plan if someone has edited a ConfigMap or Secret while the run was waiting.
-func (e *Executor) checkUnedited(ctx context.Context, steps []plan.Step) error {
-	return each(ctx, cluster.Parallelism, steps, func(ctx context.Context, step plan.Step) error {
-		if step.HandEdits == "" {
-			return nil
-		}
-		live, err := e.Client.Get(ctx, step.Resource, step.Object)
-		if err == nil && live != nil && plan.EditsDigest(live, e.plan.Manager) != step.HandEdits {
-			return surprise("%s was edited", step.Object)
-		}
-		return err
-	})
 }

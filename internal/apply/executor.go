@@ -48,7 +48,7 @@ type Executor struct {
 	replicas                 joinedReads[[]webhook.Served]
 	// configurations are read by the proofs of their webhooks.
 	configurations joinedReads[reading]
-	// refusals holds the message for each write that was refused as a surprise.
+	// refusals holds a *plan.Refusal for each write that was refused as a surprise.
 	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.
 	jobs sync.Map
@@ -208,6 +208,8 @@ func (e *Executor) react(ctx context.Context, step plan.Step) error {
 		return nil
 	case plan.StillExempt:
 		return e.LiftAll(ctx)
+	case plan.CameBack:
+		return e.deleteRemnants(ctx)
 	case plan.MissedMutation:
 		return e.mutateAgain(ctx)
 	case plan.OldWebhookDenies:

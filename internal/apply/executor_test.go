@@ -96,7 +96,7 @@ func TestEditThatThePlanDidNotSeeStopsADelete(t *testing.T) {
 	e := begin(t)
 	live := e.Create(configMap("a", "data: {key: planned}"))
 	step := e.delete(live)
-	step.HandEdits = plan.EditsDigest(live, manager)
+	step.Saw = &plan.Seen{Keys: true, Edits: plan.ForeignKeys(live, manager)}
 	e.stage(plan.Teardown, step)
 	e.Check(e.Client.Patch(t.Context(), live, client.RawPatch(types.MergePatchType, []byte(`{"data": {"key": "later"}}`))))
 	if err := e.run(); !isSurprise(err) {

@@ -78,6 +78,9 @@ func (e *Executor) writeHook(ctx context.Context, step plan.Step) error {
 }
 
 func (e *Executor) deleteAndAwait(ctx context.Context, step plan.Step, live *object.Object) error {
+	if err := e.unforeseen(step, live, true); err != nil {
+		return err
+	}
 	step.Deletion = backgroundDeletion(live)
 	if err := e.deleteObject(ctx, step); err != nil {
 		return fmt.Errorf("deleting %s: %w", step.Object, err)

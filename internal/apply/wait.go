@@ -41,6 +41,8 @@ func (e *Executor) waitUntil(ctx context.Context, steps []plan.Step) error {
 		return each(ctx, unlimited, steps, e.awaitJob)
 	case plan.IsGone:
 		return e.awaitGone(ctx, steps)
+	case plan.StaysGone:
+		return all(byResource(steps), func(steps []plan.Step) error { return e.checkStayGone(ctx, steps) })
 	case plan.IsServed:
 		return e.awaitKinds(ctx, steps)
 	case plan.PodsAreGone:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fluxcd/pkg/ssa"
 	ssaerrors "github.com/fluxcd/pkg/ssa/errors"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,7 +40,7 @@ func (e *Executor) write(ctx context.Context, step plan.Step) error {
 		err = e.handOverEdits(ctx, step)
 	}
 	if step.Write.Untried && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)) {
-		e.refusals.Store(step.Object, err.Error())
+		e.refusals.Store(step.Object, cluster.RefusalOf(err))
 		return surprise("%s was refused, and a new plan can tell what it needs", step.Object)
 	}
 	if err != nil {
@@ -50,11 +51,13 @@ func (e *Executor) write(ctx context.Context, step plan.Step) error {
 	return nil
 }
 
-// Refusal returns the server's message, if it has refused a write of the run that no dry-run had tried.
-func (e *Executor) Refusal(ref object.Ref) string {
-	message, _ := e.refusals.Load(ref)
-	text, _ := message.(string)
-	return text
+// Refusals returns the server's replies to those writes of the run that no dry-run had tried, and that it refused.
+func (e *Executor) Refusals() map[object.Ref]*plan.Refusal {
+	refusals := map[object.Ref]*plan.Refusal{}
+	for ref, refusal := range e.refusals.Range {
+		refusals[ref.(object.Ref)] = refusal.(*plan.Refusal)
+	}
+	return refusals
 }
 
 // withCure adds what to do about a write that the server will never take.
@@ -77,7 +80,18 @@ func (e *Executor) sendContent(ctx context.Context, step plan.Step, try func() e
 
 // create needs neither a read nor a dry-run.
 func (e *Executor) create(ctx context.Context, step plan.Step) error {
-	return e.sendContent(ctx, step, func() error { return e.apply(ctx, step) })
+	version := absent
+	return e.sendContent(ctx, step, func() (err error) {
+		if !holdsToKeys(step) {
+			return e.apply(ctx, step)
+		}
+		if err = e.apply(ctx, atVersion(step, version)); apierrors.IsConflict(err) {
+			if version, err = e.versionAsSeen(ctx, step); err == nil {
+				err = e.apply(ctx, atVersion(step, version))
+			}
+		}
+		return err
+	})
 }
 
 // apply also compares what the server returns with what was asked.
@@ -86,6 +100,7 @@ func (e *Executor) apply(ctx context.Context, step plan.Step) error {
 	if err != nil {
 		return err
 	}
+	stored.SetResourceVersion(step.Write.Object.GetResourceVersion())
 	for _, field := range step.Write.Dropped {
 		if slices.Contains(plan.Leftovers(stored, step.Write.Object), field) {
 			return cluster.NoRetry(surprise("%s has kept a dropped field, and a new plan can tell how to clear it", step.Object))
@@ -100,6 +115,9 @@ func (e *Executor) apply(ctx context.Context, step plan.Step) error {
 func (e *Executor) update(ctx context.Context, step plan.Step) error {
 	write := step.Write
 	return e.sendContent(ctx, step, func() error {
+		if holdsToKeys(step) {
+			return e.updateKeys(ctx, step)
+		}
 		if write.Before != nil {
 			if err := e.Client.Patch(ctx, step.Resource, step.Object, write.Before, e.plan.Manager); err != nil {
 				return err
@@ -158,6 +176,9 @@ func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object
 	if err != nil || live == nil {
 		return nil, err
 	}
+	if err := e.unforeseen(step, live, false); err != nil {
+		return nil, cluster.NoRetry(err)
+	}
 	var managers []ssa.FieldManager
 	for _, entry := range plan.ManagersToTakeOver(live, e.plan.Manager, step.Write.Adopting) {
 		managers = append(managers, ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation})
@@ -179,11 +200,14 @@ func (e *Executor) recreate(ctx context.Context, step plan.Step) error {
 	if step.Write.TriesUpdate {
 		if err := try(false); err == nil {
 			return e.update(ctx, step)
-		} else if !cluster.IsInvalid(err) || cluster.IsPolicyDenial(err) {
+		} else if !cluster.IsImmutable(err) {
 			return err
 		}
 	}
 	if err := try(true); err != nil {
+		return err
+	}
+	if err := e.checkAsSeen(ctx, []plan.Step{step}); err != nil {
 		return err
 	}
 	if err := e.deleteObject(ctx, step); err != nil {

@@ -63,13 +63,16 @@ type Checker func(*plan.Analysis) Findings
 // Apply runs the checks of an install, an upgrade or a rollback.
 func Apply(a *plan.Analysis) Findings {
 	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, crds, skippedVersions,
-		owners, adoption, stillManaged, helmRecord, hooks, prune, foreignWebhooks, releaseAvailability, effects)
+		owners, adoption, stillManaged, helmRecord, hooks, prune, losses, foreignWebhooks, releaseAvailability, effects)
 }
 
 // Repair runs the checks of a repair.
 func Repair(a *plan.Analysis) Findings {
-	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, versions, foreignWebhooks)
+	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, versions, losses, foreignWebhooks)
 }
+
+// Uninstall runs the checks of an uninstall.
+func Uninstall(a *plan.Analysis) Findings { return run(a, losses, strandedConversions) }
 
 // Cluster runs the checks for what anyone has installed.
 func Cluster(a *plan.Analysis) Findings { return run(a, webhooks, onlyReachable) }

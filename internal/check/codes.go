@@ -12,6 +12,7 @@ const (
 	CertificateMismatch     Code = "certificate-mismatch"
 	ClaimNotResized         Code = "claim-not-resized"
 	ClusterTooOld           Code = "cluster-too-old"
+	ConversionLeft          Code = "conversion-left"
 	CRDDropsData            Code = "crd-drops-data"
 	CRDInvalidatesObjects   Code = "crd-invalidates-objects"
 	CRDScopeChanged         Code = "crd-scope-changed"
@@ -26,6 +27,7 @@ const (
 	KindNotServedYet        Code = "kind-not-served-yet"
 	LeaseStale              Code = "lease-stale"
 	ManagedByDaemon         Code = "managed-by-daemon"
+	NamespaceChanged        Code = "namespace-changed"
 	NamespaceMissing        Code = "namespace-missing"
 	NotChecked              Code = "not-checked"
 	NothingToRepair         Code = "nothing-to-repair"
@@ -37,6 +39,7 @@ const (
 	PDBBlocksDrain          Code = "pdb-blocks-drain"
 	PermissionDenied        Code = "permission-denied"
 	PlanOutdated            Code = "plan-outdated"
+	ReleaseNameChanged      Code = "release-name-changed"
 	RolloutManual           Code = "rollout-manual"
 	StateDamaged            Code = "state-damaged"
 	StateRebuilt            Code = "state-rebuilt"
@@ -52,11 +55,12 @@ const (
 	WebhookOrphaned         Code = "webhook-orphaned"
 	WebhookSingleReplica    Code = "webhook-single-replica"
 	WebhookUnreachable      Code = "webhook-unreachable"
+	WouldLoseData           Code = "would-lose-data"
 )
 
 // Codes lists every code.
 var Codes = []Code{
-	UpgradeSkipsVersion,
+	UpgradeSkipsVersion, ConversionLeft, NamespaceChanged, ReleaseNameChanged, WouldLoseData,
 	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClaimNotResized, ClusterTooOld, CRDDropsData,
 	CRDInvalidatesObjects, CRDScopeChanged, DuplicateEntry, FieldNotApplied, FinalizerOrphaned, GateLeft,
 	HPAMissingRequests, HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon,

@@ -44,7 +44,7 @@ func effectsOf(a *plan.Analysis, outage Outage) map[Code][]string {
 	}
 	for _, caller := range outage.Callers {
 		if t := a.Target(caller.Configuration); t != nil && t.Ref.Is(object.CRD) {
-			effects[NotChecked] = append(effects[NotChecked], plan.DefinedKind(t.Object).Kind)
+			effects[NotChecked] = append(effects[NotChecked], object.DefinedKind(t.Object).Kind)
 		}
 	}
 	return effects

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -151,7 +153,7 @@ func (c *Client) List(ctx context.Context, resource plan.Resource, namespace, se
 	return slices.Clone(objects), err
 }
 
-// ListMetadata returns objects that hold only their metadata.
+// ListMetadata returns objects that hold only their metadata, with the names of their field managers.
 func (c *Client) ListMetadata(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
 	var all []*object.Object
 	for options := (metav1.ListOptions{LabelSelector: selector, Limit: 4 * pageSize}); ; {
@@ -183,6 +185,13 @@ func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *o
 	o.SetOwnerReferences(item.OwnerReferences)
 	o.SetFinalizers(item.Finalizers)
 	o.SetDeletionTimestamp(item.DeletionTimestamp)
+	// That annotation repeats the whole object, and so do the field sets.
+	delete(item.Annotations, corev1.LastAppliedConfigAnnotation)
+	o.SetAnnotations(item.Annotations)
+	for n := range item.ManagedFields {
+		item.ManagedFields[n].FieldsV1 = metav1.NewFieldsV1("{}")
+	}
+	o.SetManagedFields(item.ManagedFields)
 	return o
 }
 

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -43,23 +44,39 @@ func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []ob
 // outlines returns a release's CRDs without their schemas.
 // After an error it returns none: the ordinary read that follows retries, and names the cause.
 func (c *Client) outlines(ctx context.Context, release string) []*object.Object {
-	outlines, _ := Shared(ctx, c, "outlines "+release, func() ([]*object.Object, error) { return c.listOutlines(ctx, release), nil })
+	outlines, _ := Shared(ctx, c, "outlines "+release, func() ([]*object.Object, error) {
+		outlines, _ := c.listOutlines(ctx, &metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: release}.String()})
+		return outlines, nil
+	})
 	return outlines
 }
 
-// listOutlines uses the typed client, which asks for protobuf.
-func (c *Client) listOutlines(ctx context.Context, release string) (outlines []*object.Object) {
+// Outlines returns all CRDs of the cluster without their schemas.
+func (c *Client) Outlines(ctx context.Context) (all []*object.Object, err error) {
+	const crdsPerPage = 100
+	for options := (metav1.ListOptions{Limit: crdsPerPage}); ; {
+		page, err := Fetch(ctx, c, func() ([]*object.Object, error) { return c.listOutlines(ctx, &options) })
+		if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", CRDs.GroupResource(), err)
+		} else if all = append(all, page...); options.Continue == "" {
+			return all, nil
+		}
+	}
+}
+
+// listOutlines uses the typed client, which asks for protobuf. It sets options for the next page.
+func (c *Client) listOutlines(ctx context.Context, options *metav1.ListOptions) (outlines []*object.Object, err error) {
 	config := rest.CopyConfig(c.Config)
 	config.ContentType = runtime.ContentTypeProtobuf
 	client, err := apiextensionsclient.NewForConfigAndClient(config, c.HTTP)
 	if err != nil {
-		return nil
+		return nil, NoRetry(err)
 	}
-	options := metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: release}.String()}
-	list, err := client.CustomResourceDefinitions().List(ctx, options)
+	list, err := client.CustomResourceDefinitions().List(ctx, *options)
 	if err != nil {
-		return nil
+		return nil, resumeExpired(err, options)
 	}
+	options.Continue = list.Continue
 	for _, crd := range list.Items {
 		crd.SetGroupVersionKind(CRDs.GroupVersion().WithKind(CRDs.Kind))
 		for i := range crd.Spec.Versions {
@@ -69,7 +86,7 @@ func (c *Client) listOutlines(ctx context.Context, release string) (outlines []*
 			outlines = append(outlines, &object.Object{Object: fields})
 		}
 	}
-	return outlines
+	return outlines, nil
 }
 
 // withSchemas completes an outline from the CRD that was applied, or returns nil if that may no longer be what is live.

@@ -15,6 +15,8 @@ import (
 // ErrUnreadable marks a read that trying again would not cure.
 var ErrUnreadable = errors.New("they cannot be read")
 
+var errStalled = fmt.Errorf("%w: no answer within %s, as when a conversion webhook hangs", ErrUnreadable, customKindTimeout)
+
 // EachCustomPage is EachPage over all objects of a live CRD. A missing right, or a conversion webhook
 // that fails or hangs, gives ErrUnreadable: the run may be the very cure for that webhook.
 func (c *Client) EachCustomPage(
@@ -34,7 +36,7 @@ func (c *Client) EachCustomPage(
 		return visit(page)
 	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w: no answer within %s, as when a conversion webhook hangs", ErrUnreadable, customKindTimeout)
+		return errStalled
 	}
 	return unreadableIfRefused(err)
 }
@@ -44,4 +46,18 @@ func unreadableIfRefused(err error) error {
 		return fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	return err
+}
+
+// CustomMetadata is ListMetadata for the kind of a live CRD, with the errors of EachCustomPage.
+func (c *Client) CustomMetadata(ctx context.Context, crd *object.Object, resource plan.Resource, namespace string) ([]*object.Object, error) {
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if object.String(crd.Object, "spec", "conversion", "strategy") == "Webhook" {
+		defer time.AfterFunc(customKindTimeout, cancel).Stop()
+	}
+	objects, err := c.ListMetadata(limited, resource, namespace, "")
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%s: %w", resource.GroupResource(), errStalled)
+	}
+	return objects, unreadableIfRefused(err)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -118,47 +117,4 @@ func MayHeal(err error) bool {
 	code := int(status.Status().Code)
 	return code >= http.StatusInternalServerError ||
 		slices.Contains([]int{http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusGone, http.StatusTooManyRequests}, code)
-}
-
-// IsInvalid reports whether the server refused an object's content. A field that the schema lacks comes as a 500.
-func IsInvalid(err error) bool {
-	return webhook.DeniedBy(err) == "" &&
-		(apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || Mentions(err, "failed to create typed patch object"))
-}
-
-// LacksRight reports whether the user may not make a request at all, as against one that admission refused.
-func LacksRight(err error) bool {
-	return apierrors.IsForbidden(err) && webhook.DeniedBy(err) == "" &&
-		((Mentions(err, " cannot ") && Mentions(err, ` resource "`)) || Mentions(err, "attempting to grant RBAC", "must have cluster-admin"))
-}
-
-// IsPolicyDenial reports whether an admission policy refused a request. The server calls that invalid too.
-func IsPolicyDenial(err error) bool { return Mentions(err, "ValidatingAdmissionPolicy") }
-
-// IsAllocated reports whether a request was refused for a port, an address or a quota that other objects use.
-func IsAllocated(err error) bool { return Mentions(err, "already allocated", "exceeded quota") }
-
-// RefusedField returns the first field that the server names in a refusal.
-func RefusedField(err error) string {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
-		for _, cause := range status.ErrStatus.Details.Causes {
-			if cause.Field != "" {
-				return cause.Field
-			}
-		}
-	}
-	return "a field"
-}
-
-// IsTooLarge reports whether an object is over a size limit. Those of etcd come as a 500.
-func IsTooLarge(err error) bool {
-	return apierrors.IsRequestEntityTooLargeError(err) || Mentions(err, "request is too large", "message larger than max")
-}
-
-// IsConversionFailure reports whether a kind's conversion webhook failed.
-func IsConversionFailure(err error) bool { return Mentions(err, "conversion webhook for") }
-
-// Mentions reports whether the text of an error, which may be nil, holds one of the texts.
-func Mentions(err error, texts ...string) bool {
-	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }

@@ -2,12 +2,14 @@ package cluster
 
 import (
 	"context"
-	"sync"
+	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -15,60 +17,73 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 )
 
-// searchTimeout ends a search that hangs on some kind, as on one whose conversion webhook is gone.
-const searchTimeout = 10 * time.Second
+// searchTimeout ends the search of a kind that hangs, as when its conversion webhook is gone.
+const searchTimeout = 5 * time.Second
 
-// Search returns the metadata of the objects of any kind that match. It retries nothing, and reports whether
-// every kind answered.
-func (c *Client) Search(
-	ctx context.Context, apis plan.APIs, matches func(*metav1.PartialObjectMetadata) bool,
-) (found []*object.Object, complete bool) {
-	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
-	defer cancel()
+// Search describes a look at the objects of many kinds.
+type Search struct {
+	Resources []plan.Resource
+	// Namespace is "" for the whole cluster.
+	Namespace string
+	Matches   func(*metav1.PartialObjectMetadata) bool
+}
+
+// Search returns the metadata of the objects that match. It skips the kinds that the user may not list,
+// and those from outside Kubernetes that do not answer.
+func (c *Client) Search(ctx context.Context, search Search) (found []*object.Object, skipped []schema.GroupKind, err error) {
 	// Nobody has asked for the deprecated kinds that the server would warn of.
 	config := rest.CopyConfig(c.Config)
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	client, err := metadata.NewForConfigAndClient(config, c.HTTP)
 	if err != nil {
-		return nil, false
+		return nil, nil, err
 	}
-	var mu sync.Mutex
+	results, errs := make([][]*object.Object, len(search.Resources)), make([]error, len(search.Resources))
 	var group errgroup.Group
 	group.SetLimit(Parallelism)
-	for _, kind := range apis.SortedKinds() {
-		if kind.Kind == "Event" && object.NewRef(kind, "", "").IsBuiltIn() {
-			continue // There are very many, and no release ships one.
-		}
-		resource, _ := apis.Preferred(kind)
+	for n, resource := range search.Resources {
+		list := func() ([]*object.Object, error) { return search.in(ctx, client, resource) }
 		group.Go(func() error {
-			return eachMetadata(ctx, client.Resource(resource.GroupVersionResource), func(item *metav1.PartialObjectMetadata) {
-				if matches(item) {
-					o := fromMetadata(resource, item)
-					o.SetAnnotations(item.Annotations)
-					mu.Lock()
-					defer mu.Unlock()
-					found = append(found, o)
-				}
-			})
+			if !object.NewRef(resource.GroupKind(), "", "").IsBuiltIn() {
+				results[n], errs[n] = list()
+			} else if results[n], errs[n] = Fetch(ctx, c, list); errs[n] != nil && !apierrors.IsForbidden(errs[n]) {
+				return fmt.Errorf("listing %s: %w", resource.GroupResource(), errs[n])
+			}
+			return nil
 		})
 	}
 	err = group.Wait()
-	return found, err == nil && len(apis.Failed) == 0
+	for n, resource := range search.Resources {
+		if errs[n] != nil {
+			skipped = append(skipped, resource.GroupKind())
+		}
+	}
+	return slices.Concat(results...), skipped, err
 }
 
-func eachMetadata(ctx context.Context, objects metadata.ResourceInterface, visit func(*metav1.PartialObjectMetadata)) error {
+func (s Search) in(ctx context.Context, client metadata.Interface, resource plan.Resource) (found []*object.Object, err error) {
+	page := func(options metav1.ListOptions) (*metav1.PartialObjectMetadataList, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if !object.NewRef(resource.GroupKind(), "", "").IsBuiltIn() {
+			defer time.AfterFunc(searchTimeout, cancel).Stop()
+		}
+		return client.Resource(resource.GroupVersionResource).Namespace(s.Namespace).List(ctx, options)
+	}
 	for options := (metav1.ListOptions{Limit: pageSize}); ; {
-		list, err := objects.List(ctx, options)
+		list, err := page(options)
 		if apierrors.IsNotFound(err) || apierrors.IsMethodNotSupported(err) {
-			return nil
+			return nil, nil
 		} else if err != nil {
-			return err
+			return found, err
 		}
 		for i := range list.Items {
-			visit(&list.Items[i])
+			if s.Matches(&list.Items[i]) {
+				found = append(found, fromMetadata(resource, &list.Items[i]))
+			}
 		}
 		if options.Continue = list.Continue; options.Continue == "" {
-			return nil
+			return found, nil
 		}
 	}
 }

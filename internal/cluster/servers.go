@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -149,54 +148,6 @@ func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 		delete(secrets, d.Ref)
 	}
 	return secrets
-}
-
-// readDependents finds what the garbage collector would delete along with an object of the release.
-func (r *reader) readDependents(ctx context.Context, group reads) {
-	if !r.MayDelete {
-		return
-	}
-	live := r.snapshot.Live
-	owners, listed := map[types.UID]object.Ref{}, map[object.Ref]bool{}
-	for ref, o := range live {
-		owners[o.GetUID()] = ref
-		_, listed[ref] = r.Inventory[ref]
-	}
-	for _, d := range r.Desired {
-		listed[d.Ref] = true
-	}
-	keepOwned := func(objects ...*object.Object) {
-		objects = slices.DeleteFunc(objects, func(o *object.Object) bool {
-			return !slices.ContainsFunc(o.GetOwnerReferences(), func(reference metav1.OwnerReference) bool {
-				// What a custom resource owns outside the release, its controller made. Only volumes cannot be made again.
-				owner, known := owners[reference.UID]
-				return known && (owner.IsBuiltIn() || object.RefOf(o).HoldsUserData() || listed[object.RefOf(o)])
-			})
-		})
-		r.update(func(s *plan.Snapshot) { s.Dependents = append(s.Dependents, objects...) })
-	}
-	namespaces := map[string]bool{}
-	for ref, o := range live {
-		keepOwned(o)
-		if ref.Namespace != "" && !namespaces[ref.Namespace] {
-			namespaces[ref.Namespace] = true
-			group.Go(func() error {
-				claims, err := r.ListMetadata(ctx, VolumeClaims, ref.Namespace, "")
-				keepOwned(claims...)
-				return err
-			})
-		}
-		if resources := plan.DefinedResources(o); r.WillDelete && ref.Is(object.CRD) && len(resources) > 0 {
-			group.Go(func() error {
-				limited, cancel := context.WithTimeout(ctx, customKindTimeout)
-				defer cancel()
-				// Unreadable resources must not keep a release from being replaced or removed.
-				custom, _ := r.ListMetadata(limited, resources[0], "", "")
-				keepOwned(custom...)
-				return nil
-			})
-		}
-	}
 }
 
 // Pods returns the pods that a label selector picks.

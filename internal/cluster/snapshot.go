@@ -26,10 +26,6 @@ type Query struct {
 	APIs      plan.APIs
 	Desired   []plan.Desired
 	Inventory map[object.Ref]plan.Entry
-	// MayDelete also reads what decides whether a delete is safe.
-	MayDelete bool
-	// WillDelete extends that to users' custom resources, of which there can be very many.
-	WillDelete bool
 	// Partial goes on without what the user may not read, and notes that in the snapshot.
 	Partial        bool
 	StateNamespace string
@@ -44,7 +40,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		Unseen: map[object.Ref]bool{},
 	}}
 	wanted := r.wanted()
-	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down, and can be owners.
+	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down.
 	for _, phase := range []func(context.Context, reads){
 		func(ctx context.Context, group reads) {
 			r.readClusterWide(ctx, group)
@@ -52,7 +48,6 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		},
 		r.readServers,
 		func(ctx context.Context, group reads) { r.readKinds(ctx, group, wanted, false) },
-		r.readDependents,
 	} {
 		group, groupCtx := errgroup.WithContext(ctx)
 		phase(groupCtx, reads{group, r})
@@ -62,7 +57,6 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 	}
 	r.settleGaps()
 	slices.SortFunc(r.snapshot.Webhooks, func(a, b webhook.Webhook) int { return a.Compare(b.ID) })
-	slices.SortFunc(r.snapshot.Dependents, func(a, b *object.Object) int { return object.RefOf(a).Compare(object.RefOf(b)) })
 	return r.snapshot, nil
 }
 
@@ -145,16 +139,6 @@ func (r *reader) readClusterWide(ctx context.Context, group reads) {
 			} else if apierrors.IsForbidden(err) {
 				return nil // The checks say that they were not made.
 			}
-			return err
-		})
-	}
-	if r.MayDelete {
-		group.Go(func() error {
-			user, err := r.User(ctx)
-			if webhook.Unanswered(err) != "" {
-				return nil
-			}
-			r.update(func(s *plan.Snapshot) { s.User = user })
 			return err
 		})
 	}

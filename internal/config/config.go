@@ -52,7 +52,9 @@ type Release struct {
 	Name      string   `yaml:"name"`
 	Sources   []Source `yaml:"sources"`
 	Namespace string   `yaml:"namespace"`
-	DependsOn []string `yaml:"dependsOn"`
+	// ReleaseName is the name that a chart and Helm's record have, or "" for Name.
+	ReleaseName string   `yaml:"releaseName"`
+	DependsOn   []string `yaml:"dependsOn"`
 
 	Strategy          string        `yaml:"strategy"`
 	Timeout           time.Duration `yaml:"timeout"`
@@ -85,6 +87,9 @@ type Release struct {
 
 // PlaceOf returns the entry that set a key.
 func (r Release) PlaceOf(key string) Place { return cmp.Or(r.given[key], r.Place) }
+
+// HelmName returns the name that a chart sees.
+func (r Release) HelmName() string { return cmp.Or(r.ReleaseName, r.Name) }
 
 // Overrides returns all that changes the release's objects once they are read, as text that no comment or line number is part of.
 func (r Release) Overrides() string {

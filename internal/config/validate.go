@@ -69,6 +69,7 @@ var checksum = regexp.MustCompile(`^(sha256:)?[0-9a-fA-F]{64}$`)
 func (r Release) validate(p *problems) {
 	p.unless(IsName(r.Name), r.Place, "name must be %s", NameRule)
 	p.unless(r.Namespace == "" || IsName(r.Namespace), r.Place, "namespace must be %s", NameRule)
+	p.unless(r.ReleaseName == "" || IsHelmName(r.ReleaseName), r.PlaceOf("releaseName"), "releaseName must be %s", HelmNameRule)
 	p.unless(slices.Contains([]string{"", "in-place", "replace"}, r.Strategy), r.Place, "strategy must be in-place or replace")
 	p.unless(slices.Contains([]string{"", "keep", "revert"}, r.ConfigEdits), r.Place, "configEdits must be keep or revert")
 	p.unless(r.Timeout >= 0, r.Place, "timeout must not be negative")
@@ -169,3 +170,11 @@ func (i *Installation) sort() error {
 }
 
 func named(name string) func(Release) bool { return func(r Release) bool { return r.Name == name } }
+
+// HelmNameRule says what IsHelmName accepts.
+const HelmNameRule = "at most 53 lower-case letters, digits, dots and dashes, with a letter or digit at each end"
+
+// IsHelmName reports whether Helm would take a text as a release's name.
+func IsHelmName(name string) bool {
+	return len(name) <= 53 && len(validation.IsDNS1123Subdomain(name)) == 0
+}

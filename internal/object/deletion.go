@@ -1,6 +1,11 @@
 package object
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // WhyNotGone says what holds up an object's deletion.
 func WhyNotGone(live *Object) string {
@@ -20,3 +25,20 @@ func WhyNotGone(live *Object) string {
 	}
 	return "it is being deleted, held by " + strings.Join(holds, "; ")
 }
+
+// kubernetesFinalizers start the names of the finalizers that the cluster removes by itself.
+var kubernetesFinalizers = []string{
+	metav1.FinalizerDeleteDependents, "kubernetes.io/", "batch.kubernetes.io/", "service.kubernetes.io/",
+	"resource.kubernetes.io/", "networking.k8s.io/", "customresourcecleanup.apiextensions.k8s.io",
+}
+
+// ControllerFinalizers returns the finalizers of an object that a release's controller may have to remove.
+func ControllerFinalizers(live *Object) []string {
+	return slices.DeleteFunc(live.GetFinalizers(), func(name string) bool {
+		starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+		return name == metav1.FinalizerOrphanDependents || slices.ContainsFunc(kubernetesFinalizers, starts)
+	})
+}
+
+// IsFinalized reports whether an object has such a finalizer.
+func IsFinalized(live *Object) bool { return len(ControllerFinalizers(live)) > 0 }

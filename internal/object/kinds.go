@@ -26,11 +26,13 @@ var (
 	Namespace             = schema.GroupKind{Kind: "Namespace"}
 	Node                  = schema.GroupKind{Kind: "Node"}
 	Pod                   = schema.GroupKind{Kind: "Pod"}
+	PriorityClass         = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
 	Quota                 = schema.GroupKind{Kind: "ResourceQuota"}
 	ReplicaSet            = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 	ReplicationController = schema.GroupKind{Kind: "ReplicationController"}
 	Role                  = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 	RoleBinding           = schema.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}
+	RuntimeClass          = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
 	Secret                = schema.GroupKind{Kind: "Secret"}
 	Service               = schema.GroupKind{Kind: "Service"}
 	ServiceAccount        = schema.GroupKind{Kind: "ServiceAccount"}
@@ -77,4 +79,17 @@ var clusterScopedKinds = []string{
 	"ClusterTrustBundle", "CustomResourceDefinition", "DeviceClass", "FlowSchema", "IPAddress", "IngressClass",
 	"Namespace", "Node", "PersistentVolume", "PodSecurityPolicy", "PriorityClass", "PriorityLevelConfiguration",
 	"ResourceSlice", "RuntimeClass", "ServiceCIDR", "StorageClass", "VolumeAttachment", "VolumeAttributesClass",
+}
+
+// IsCaller reports whether r names an object that does nothing but make the API server call a Service.
+func (r Ref) IsCaller() bool { return r.IsWebhookConfiguration() || r.Is(APIService) }
+
+// DefinedKind returns the kind that a CRD defines.
+func DefinedKind(crd *Object) schema.GroupKind {
+	return schema.GroupKind{Group: String(crd.Object, "spec", "group"), Kind: String(crd.Object, "spec", "names", "kind")}
+}
+
+// IsAggregated reports whether an object is a ClusterRole whose rules Kubernetes gathers from others.
+func IsAggregated(o *Object) bool {
+	return KindOf(o) == ClusterRole && Value(o.Object, "aggregationRule") != nil
 }

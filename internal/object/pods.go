@@ -126,3 +126,20 @@ func PodsOf(pods []corev1.Pod, workloads ...Ref) []corev1.Pod {
 	}
 	return theirs
 }
+
+// Needs adds to Requirements all else that a workload names, and without which its pods cannot be made or started.
+func Needs(workload *Object) []Ref {
+	spec, namespace := Map(PodTemplate(workload), "spec"), workload.GetNamespace()
+	needs := append(Requirements(workload),
+		NewRef(ServiceAccount, namespace, ServiceAccountOf(workload)),
+		NewRef(PriorityClass, "", String(spec, "priorityClassName")),
+		NewRef(RuntimeClass, "", String(spec, "runtimeClassName")))
+	for _, secret := range Maps(spec, "imagePullSecrets") {
+		needs = append(needs, NewRef(Secret, namespace, String(secret, "name")))
+	}
+	for _, volume := range Maps(spec, "volumes") {
+		needs = append(needs, NewRef(VolumeClaim, namespace, String(volume, "persistentVolumeClaim", "claimName")),
+			NewRef(Secret, namespace, String(volume, "csi", "nodePublishSecretRef", "name")))
+	}
+	return slices.DeleteFunc(needs, func(ref Ref) bool { return ref.Name == "" })
+}

@@ -59,7 +59,7 @@ func (a *Analysis) Orphaned(kind Abandoned, live *object.Object) []string {
 		return nil
 	}
 	// Many controllers put finalizers on built-in kinds, so there the name must point to this one.
-	return slices.DeleteFunc(controllerFinalizers(live), func(name string) bool {
+	return slices.DeleteFunc(object.ControllerFinalizers(live), func(name string) bool {
 		domain, _, _ := strings.Cut(name, "/")
 		related := func(group string) bool {
 			return strings.HasSuffix("."+domain, "."+group) || strings.HasSuffix("."+group, "."+domain)

@@ -10,38 +10,6 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// untracked is the manager that the server gives to the fields of an object that has lost its managedFields.
-const untracked = "before-first-apply"
-
-// installTools maps the field managers of other installers to their names. The match is exact:
-// kubectl-edit and kubectl-patch are people's edits, and stay theirs.
-var installTools = map[string]string{
-	"kubectl-client-side-apply": "kubectl",
-	"kubectl-last-applied":      "kubectl",
-	"kubectl-create":            "kubectl",
-	"kubectl":                   "kubectl",
-	untracked:                   "kubectl",
-	"helm":                      "Helm",
-	"helm.exe":                  "Helm",
-	"helm-controller":           "Flux",
-	"kustomize-controller":      "Flux",
-	"argocd-controller":         "Argo CD",
-	object.RepairManager:        "installer repair",
-}
-
-// toolOf names the installer behind a field manager, or returns "". Terraform's provider has its version in its name.
-func toolOf(manager string) string {
-	if strings.HasPrefix(manager, "terraform-provider-helm") {
-		return "Terraform"
-	}
-	return installTools[manager]
-}
-
-// isInstallTool reports whether a field manager is an installer's, or a release's of this one.
-func isInstallTool(manager string) bool {
-	return toolOf(manager) != "" || strings.HasPrefix(manager, object.ManagerPrefix)
-}
-
 // adopts reports whether adoption makes a manager's fields of a live object the release's.
 func adopts(live *object.Object, manager string) bool {
 	switch {
@@ -49,18 +17,14 @@ func adopts(live *object.Object, manager string) bool {
 		return true
 	case object.ReleaseOf(live) != "":
 		// It moves between releases or comes back from Helm, so what kubectl has written since its install is a hand edit.
-		return object.HelmReleaseOf(live) != "" && toolOf(manager) != "" && toolOf(manager) != "kubectl"
-	case toolOf(manager) == "kubectl" && !object.RefOf(live).IsBuiltIn():
+		return object.HelmReleaseOf(live) != "" && object.ToolOf(manager) != "" && object.ToolOf(manager) != object.Kubectl
+	case object.ToolOf(manager) == object.Kubectl && !object.RefOf(live).IsBuiltIn():
 		// A custom resource holds users' data, so kubectl counts as its installer only where it must have been.
-		return manager != untracked && !slices.ContainsFunc(object.Owners(live, nil), func(other string) bool {
-			return toolOf(other) != "" && toolOf(other) != "kubectl" && other != object.RepairManager
+		return manager != object.Untracked && !slices.ContainsFunc(object.Owners(live, nil), func(other string) bool {
+			return object.ToolOf(other) != "" && object.ToolOf(other) != object.Kubectl && other != object.RepairManager
 		})
 	}
-	return toolOf(manager) != ""
-}
-
-func isController(manager string) bool {
-	return !isInstallTool(manager) && !strings.HasPrefix(manager, "kubectl") && manager != object.GateManager
+	return object.ToolOf(manager) != ""
 }
 
 // whyAdopted says whose a live object has been.
@@ -75,7 +39,7 @@ func whyAdopted(live *object.Object) string {
 		}
 	}
 	for _, manager := range managers {
-		if tool := toolOf(manager); tool != "" {
+		if tool := object.ToolOf(manager); tool != "" {
 			return "installed by " + tool
 		}
 	}
@@ -142,10 +106,11 @@ func (o owners) all(path object.FieldPath) []string {
 	if o.live == nil {
 		return nil
 	}
-	if object.Value(o.live.Object, "metadata", "managedFields") == nil && path.In(o.live) != nil {
-		return []string{untracked}
-	}
-	return object.Owners(o.live, path)
+	return object.Holders(o.live, path)
+}
+
+func (o owners) ourManagers() []string {
+	return slices.DeleteFunc(append(o.all(nil), o.manager), func(manager string) bool { return !o.isUs(manager) })
 }
 
 func (o owners) ours(path object.FieldPath) bool { return slices.ContainsFunc(o.all(path), o.isUs) }

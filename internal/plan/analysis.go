@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -31,6 +32,10 @@ type Analysis struct {
 	// Repairs means that the run only brings back what is missing.
 	Repairs bool
 
+	// Losses is the verdict on the finished plan, which must not run if it has any.
+	Losses []Loss
+	Spared []Spared
+
 	Ownership Ownership
 	// Webhooks are the release's own: the live ones, and the shipped ones that are new.
 	Webhooks []webhook.Webhook
@@ -41,10 +46,14 @@ type Analysis struct {
 	Servers []Server
 	Cycles  []Cycle
 
-	targets         map[object.Ref]*Target
-	hookRun         *HookRun
-	retention       retention
-	droppedWebhooks []webhook.Webhook
+	targets map[object.Ref]*Target
+	hookRun *HookRun
+	judge   *safety.Judge
+	// lookups are those that package safety has asked for.
+	lookups map[safety.Lookup]bool
+	// uninstalls means that the run removes the release, and records that the plan has a Record.
+	uninstalls, records bool
+	droppedWebhooks     []webhook.Webhook
 	// forgotten are inventory entries that need no step.
 	forgotten []object.Ref
 	// drained are the workloads whose pods must be gone before a teardown goes on.
@@ -64,6 +73,7 @@ type Analysis struct {
 func analyse(input Input, manager string) *Analysis {
 	a := &Analysis{
 		Input: input, Digest: Digest(input.Desired), Manager: manager, targets: map[object.Ref]*Target{},
+		lookups: map[safety.Lookup]bool{},
 		Admission: Admission{
 			APIs: input.Snapshot.APIs.WithCRDs(input.Release.CRDs()), Namespaces: input.Snapshot.Namespaces,
 		},
@@ -88,8 +98,6 @@ func analyse(input Input, manager string) *Analysis {
 		}
 		a.Targets, a.targets[d.Ref] = append(a.Targets, t), t
 	}
-	a.retention = retention{history: input.History, dependents: input.Snapshot.Dependents, shipped: a.targets}
-	a.retention.siblings = input.Siblings
 	return a
 }
 
@@ -137,7 +145,7 @@ func (a *Analysis) Unchanged() (count int) {
 func (a *Analysis) Drift() map[object.Ref][]string {
 	drift := map[object.Ref][]string{}
 	for _, t := range a.Targets {
-		if len(t.Drift) > 0 || (t.Action == Create && t.Reason == missing) {
+		if len(t.Drift) > 0 || t.missing {
 			drift[t.Ref] = t.Drift
 		}
 	}

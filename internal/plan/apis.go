@@ -55,7 +55,7 @@ func (a APIs) WithCRDs(crds []*object.Object) APIs {
 	kinds := map[schema.GroupKind][]Resource{}
 	maps.Copy(kinds, a.Kinds)
 	for _, crd := range crds {
-		kinds[DefinedKind(crd)] = DefinedResources(crd)
+		kinds[object.DefinedKind(crd)] = DefinedResources(crd)
 	}
 	return APIs{Kinds: kinds, Failed: a.Failed}
 }
@@ -93,17 +93,9 @@ func (a *APIs) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// DefinedKind returns the kind that a CRD defines.
-func DefinedKind(crd *object.Object) schema.GroupKind {
-	return schema.GroupKind{
-		Group: object.String(crd.Object, "spec", "group"),
-		Kind:  object.String(crd.Object, "spec", "names", "kind"),
-	}
-}
-
 // DefinedResources returns the versions that a CRD serves. The stored one is first, as it needs no conversion.
 func DefinedResources(crd *object.Object) []Resource {
-	kind := DefinedKind(crd)
+	kind := object.DefinedKind(crd)
 	var resources []Resource
 	for _, version := range object.Maps(crd.Object, "spec", "versions") {
 		if !object.Bool(version, "served") {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // Apply plans how to make the cluster match a release: an install, an upgrade or a rollback.
@@ -14,6 +15,7 @@ func Apply(input Input) (*Plan, *Analysis) {
 		t.Adopting, t.awaited = t.needsAdoption(), !bindsOnlyForAPod(a, t)
 	}
 	findMoves(a)
+	a.judge = safety.New(a.safetyFacts())
 	a.findWebhooks()
 	a.findDroppedWebhooks()
 	a.findServers()
@@ -60,14 +62,14 @@ func decideApply(a *Analysis, t *Target) {
 	case t.Live == nil && t.entry.Digest == "":
 		t.Action, t.Reason = Create, "new"
 	case t.Live == nil:
-		t.Action, t.Reason = Create, missing
+		t.createMissing()
 	case t.Ref.Is(object.Pod) && health.Of(t.Live).Failed:
 		t.writeAsNew(Recreate, "it failed")
 		t.mustBeNew = true
 	default:
 		t.decideUpdate(a.Options.Contested[t.Ref])
-		t.recreateIfImmutable(a.retention)
-		t.followReply(a.Snapshot.Replies[t.Ref], a.retention)
+		recreateIfImmutable(a, t)
+		followReply(a, t)
 	}
 	if t.Action == "" {
 		t.Send = nil

@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -40,17 +41,20 @@ func (a *Analysis) waitUntilGone(live *object.Object, reason string) Step {
 	return step
 }
 
-func (a *Analysis) deleteStep(live *object.Object, reason string) Step {
+func (a *Analysis) deleteStep(live *object.Object, purpose safety.Purpose, reason string) Step {
 	step := a.step(Delete, object.RefOf(live), reason)
 	if resource, served := a.Admission.APIs.Find(live.GroupVersionKind()); served {
 		step.Resource = resource // It could be read in this version, so it needs no other conversion.
 	}
-	step.Deletion = deletionOf(live)
+	step.Deletion, step.Saw = deletionOf(live, purpose), seen(step.Object, live, a.Manager)
+	if a.uninstalls {
+		step.Saw.Keys, step.Saw.Edits = false, nil // Hand edits go with their object.
+	}
 	return step
 }
 
-func deletionOf(live *object.Object) *Deletion {
-	return &Deletion{UID: live.GetUID(), Propagation: metav1.DeletePropagationBackground}
+func deletionOf(live *object.Object, purpose safety.Purpose) *Deletion {
+	return &Deletion{Purpose: purpose, UID: live.GetUID(), Propagation: metav1.DeletePropagationBackground}
 }
 
 func (a *Analysis) gateStep(action Action, hook webhook.Webhook, reason string) Step {

@@ -150,7 +150,7 @@ func (f part) keepLive(path ...string) {
 
 // cedeToController omits a field that a program has written.
 func (f part) cedeToController(path ...string) {
-	if slices.ContainsFunc(f.owners.foreign(f.path.Field(path...)), isController) {
+	if slices.ContainsFunc(f.owners.foreign(f.path.Field(path...)), object.IsController) {
 		object.Remove(f.send, path...)
 	}
 }

@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -34,6 +36,7 @@ const (
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
 	ProofIsStale     Condition = "its pods, CA or address are no longer those that were proven"
 	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
+	CameBack         Condition = "Kubernetes has made it again, empty, just after it was deleted"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"
 )
 
@@ -86,6 +89,7 @@ func rolloutContingencies(a *Analysis) []Contingency {
 		when(NotProven, unprovenSteps(a)...),
 		when(CrashedOnValues, crashRestarts(a, putBacks)...),
 		when(HookFails, failedHookDeletes(a)...),
+		when(CameBack, remnantSteps(a)...),
 	)
 }
 
@@ -188,10 +192,9 @@ func putBackSteps(a *Analysis) (steps []Step) {
 }
 
 func undoOf(a *Analysis, ref object.Ref) *Undo {
-	undo := &Undo{Live: a.Snapshot.Live[ref], Stays: ref.HoldsUserData()}
-	wasMissing := undo.Live == nil || slices.Contains(a.History.Unchecked, ref)
+	undo := &Undo{Live: a.Snapshot.Live[ref], Stays: !a.ask(a.undoing(ref)).Yes()}
 	// The last revision has a value that once passed the webhook.
-	if accepted := a.History.Previous[ref]; wasMissing && !undo.Stays && accepted != nil && a.History.Installed != "" {
+	if accepted := a.History.Previous[ref]; a.wasMissing(ref) && !undo.Stays && accepted != nil && a.History.Installed != "" {
 		if t := a.Target(ref); t != nil && object.Digest(t.Object) == object.Digest(accepted) {
 			undo.Stays = true
 		} else {
@@ -199,6 +202,18 @@ func undoOf(a *Analysis, ref object.Ref) *Undo {
 		}
 	}
 	return undo
+}
+
+// wasMissing reports whether an object may have been absent before its write under an exemption.
+func (a *Analysis) wasMissing(ref object.Ref) bool {
+	return a.Snapshot.Live[ref] == nil || slices.Contains(a.History.Unchecked, ref)
+}
+
+// undoing asks about an object that the run makes, or that an unfinished one has made.
+func (a *Analysis) undoing(ref object.Ref) safety.Deletion {
+	named := &object.Object{}
+	named.SetGroupVersionKind(ref.GroupKind().WithVersion("v1"))
+	return safety.Deletion{Purpose: safety.Undo, Live: a.Snapshot.Live[ref], Shipped: cmp.Or(a.shipped(ref), named)}
 }
 
 // mutationSteps gives mutating webhooks the real write that they missed, since a re-check is only a dry-run.

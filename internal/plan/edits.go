@@ -1,16 +1,14 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
-
-var dataFields = []string{"data", "binaryData"}
 
 // composeData leaves out the ConfigMap and Secret keys that others have set.
 func (t *Target) composeData() {
@@ -37,35 +35,19 @@ func (t *Target) unrestored() []Edit {
 
 // ForeignKeys returns the keys that others own in a live ConfigMap or Secret. Any other object, or nil, has none.
 func ForeignKeys(live *object.Object, manager string) []Edit {
-	if live == nil || !object.RefOf(live).Is(object.ConfigMap, object.Secret) {
-		return nil
-	}
 	return slices.DeleteFunc(keysOf(live), func(key Edit) bool {
 		return len(owners{live: live, manager: manager}.foreign(key.path())) == 0
 	})
 }
 
-// EditsDigest changes whenever ForeignKeys does.
-func EditsDigest(live *object.Object, manager string) string {
-	var parts []string
-	for _, key := range ForeignKeys(live, manager) {
-		parts = append(parts, fmt.Sprintf("%s %q %q", key.Field, key.Key, key.Value))
-	}
-	return digestOf(parts)
-}
-
-func keysOf(live *object.Object) []Edit {
-	var keys []Edit
-	for _, field := range dataFields {
-		values := object.StringMap(live.Object, field)
-		for _, key := range slices.Sorted(maps.Keys(values)) {
-			keys = append(keys, Edit{Object: object.RefOf(live), Field: field, Key: key, Value: values[key]})
-		}
+func keysOf(live *object.Object) (keys []Edit) {
+	for _, key := range object.KeysOf(live) {
+		keys = append(keys, Edit(key))
 	}
 	return keys
 }
 
-func (e Edit) isData() bool { return slices.Contains(dataFields, e.Field) }
+func (e Edit) isData() bool { return slices.Contains(object.DataFields, e.Field) }
 
 // keys lead to the edited field. Only a key of data may hold a dot itself.
 func (e Edit) keys() []string {
@@ -95,7 +77,7 @@ func (t *Target) composeKey(live Edit) (carry bool) {
 	if len(t.owners().foreign(live.path())) == 0 {
 		return t.Adopting && !t.pins(live) && t.adoptKey(live, shipped, ships)
 	}
-	if !t.pins(live) && !t.Rules.RevertEdits && t.isHandEdit(live) {
+	if !safety.MayOverwrite(t.overwrite(object.Key(live))).Yes() {
 		object.Remove(t.Send.Object, live.Field, live.Key)
 		t.Edits = append(t.Edits, live)
 	} else if !ships {
@@ -112,14 +94,6 @@ func (t *Target) ignores(key Edit) bool {
 		path := pointer.Path()
 		return path[0] == key.Field && (len(path) == 1 || path[1] == key.Key)
 	})
-}
-
-func (t *Target) isHandEdit(live Edit) bool {
-	if t.previous == nil {
-		return true
-	}
-	last, shipped := object.Value(t.previous.Object, live.Field, live.Key).(string)
-	return !shipped || last != live.Value
 }
 
 // adoptKey handles a key that the other tool set to something else than the release ships.

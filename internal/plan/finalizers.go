@@ -2,29 +2,10 @@ package plan
 
 import (
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 )
-
-// kubernetesFinalizers start the names of the finalizers that the cluster removes by itself.
-var kubernetesFinalizers = []string{
-	metav1.FinalizerDeleteDependents, "kubernetes.io/", "batch.kubernetes.io/", "service.kubernetes.io/",
-	"resource.kubernetes.io/", "networking.k8s.io/", "customresourcecleanup.apiextensions.k8s.io",
-}
-
-// controllerFinalizers returns the finalizers of an object that a release's controller may have to remove.
-func controllerFinalizers(live *object.Object) []string {
-	return slices.DeleteFunc(live.GetFinalizers(), func(name string) bool {
-		starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-		return name == metav1.FinalizerOrphanDependents || slices.ContainsFunc(kubernetesFinalizers, starts)
-	})
-}
-
-func isFinalized(live *object.Object) bool { return len(controllerFinalizers(live)) > 0 }
 
 // droppedControllers returns the long-running workloads that the run deletes for good.
 func (a *Analysis) droppedControllers() (controllers []Dropped) {
@@ -60,7 +41,7 @@ func finalizeBeforeTeardown(a *Analysis) {
 		return
 	}
 	for i, d := range a.Dropped {
-		if d.Action == Delete && isFinalized(d.Live) && !d.Ref.HoldsUserData() && !a.inUse(d.Ref) {
+		if d.Action == Delete && object.IsFinalized(d.Live) && !d.Ref.HoldsUserData() && !a.inUse(d.Ref) {
 			if d.Stage == Prune || d.Stage == Teardown {
 				a.Dropped[i].Stage, a.Dropped[i].needsController = controllers[at].Stage, true
 			}

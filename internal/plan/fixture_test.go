@@ -2,9 +2,12 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -18,6 +21,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
@@ -48,7 +52,7 @@ func fresh(t testing.TB, manifest string) plan.Input {
 			Endpoints: map[object.Ref]health.Endpoints{service: nil},
 		},
 	}
-	input.Snapshot.User.Username = "admin"
+	input.Snapshot.User, input.Snapshot.Lists = &authenticationv1.UserInfo{Username: "admin"}, map[safety.Lookup]safety.List{}
 	for _, kind := range []schema.GroupKind{
 		object.Namespace, object.CRD, object.ServiceAccount, object.Role, object.RoleBinding, object.ClusterRole, object.ClusterRoleBinding,
 		object.Secret, object.ConfigMap, object.Service, object.Deployment, object.ReplicaSet, object.StatefulSet, object.Pod, object.Job,
@@ -150,7 +154,19 @@ func build(planner plan.Planner, input plan.Input) (*plan.Plan, *plan.Analysis) 
 			input.Snapshot.Webhooks = append(input.Snapshot.Webhooks, webhook.Webhooks(input.Snapshot.Live[name])...)
 		}
 	}
-	return planner(input)
+	// A lookup that the test has not answered finds nothing beyond the snapshot.
+	lists := map[safety.Lookup]safety.List{}
+	maps.Copy(lists, input.Snapshot.Lists)
+	for input.Snapshot.Lists = lists; ; {
+		p, a := planner(input)
+		lookups := a.Needs().Lookups
+		if len(lookups) == 0 {
+			return p, a
+		}
+		for _, lookup := range lookups {
+			lists[lookup] = safety.List{}
+		}
+	}
 }
 
 // steps returns the steps that people are shown.

@@ -35,18 +35,23 @@ func helmEntries(a *Analysis) (entries []Entry) {
 			entries = append(entries, entry)
 		}
 	}
+	for _, spared := range a.Spared {
+		if entry := a.History.Inventory[spared.Object]; entry.FromHelm {
+			entries = append(entries, entry)
+		}
+	}
 	return entries
 }
 
 // isLeftByHelm reports whether a live object that no release has labelled is still the Helm release's.
 func (a *Analysis) isLeftByHelm(live *object.Object) bool {
-	return a.History.Inventory[object.RefOf(live)].FromHelm && object.HelmReleaseOf(live) == a.Release.Name
+	return a.History.Inventory[object.RefOf(live)].FromHelm && object.HelmReleaseOf(live) == a.Release.HelmName()
 }
 
 // wasGivenBackToHelm reports whether Helm has marked an object that still has a release's label. Adoption removes that mark.
 func wasGivenBackToHelm(live *object.Object) bool {
 	return object.HelmReleaseOf(live) != "" && slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
-		return toolOf(manager) != "" && adopts(live, manager)
+		return object.ToolOf(manager) != "" && adopts(live, manager)
 	})
 }
 

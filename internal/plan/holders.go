@@ -2,40 +2,20 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
 )
 
-var (
-	allocatedValue = regexp.MustCompile(`Invalid value: (?:\[\]string\{|\[)?"?([^\s"]+?)"?[\]}]?: .*?already allocated`)
-	conflict       = regexp.MustCompile(`(?i)already (marked|defined|exists|in use|used|taken|claimed)|conflicts? with`)
-)
-
-// AllocatedValue returns the port or address that a refusal says is taken, or "".
-func AllocatedValue(refusal string) string {
-	if match := allocatedValue.FindStringSubmatch(refusal); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// NamesHolder reports whether a refusal is about a conflict with the object of that name.
-func NamesHolder(refusal, name string) bool {
-	named := regexp.MustCompile(`[\s"'/]` + regexp.QuoteMeta(name) + `([\s"',]|\.?$)`)
-	return conflict.MatchString(refusal) && named.MatchString(refusal)
-}
-
 // lacks reports whether a write is refused for something that a live object, which may be nil, holds.
 // Any other refusal is a fault of the new object, and must never cost the old one.
-func (t *Target) lacks(live *object.Object, refusal string) bool {
+func (t *Target) lacks(live *object.Object, refusal *Refusal) bool {
 	if live == nil {
 		return false
 	}
-	taken := AllocatedValue(refusal)
+	taken := refusal.Taken
 	if taken == "" {
-		return NamesHolder(refusal, live.GetName())
+		return slices.Contains(refusal.Rivals, live.GetName())
 	}
 	// The server names only the first value that is taken, so each other one in such a field counts too.
 	wanted, held := valuesOf("", t.Object.Object["spec"]), valuesOf("", live.Object["spec"])

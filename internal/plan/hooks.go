@@ -116,7 +116,7 @@ func decideHooks(a *Analysis) {
 // restoreForHooks brings back lost accounts, roles and config first, since a pre hook may count on the last revision's.
 func restoreForHooks(a *Analysis) {
 	for _, t := range a.Targets {
-		if t.Action == Create && t.Reason == missing && t.Stage == Config && t.Ref.IsBuiltIn() {
+		if t.missing && t.Stage == Config && t.Ref.IsBuiltIn() {
 			t.Stage = CRDs
 		}
 	}
@@ -186,23 +186,6 @@ func (a *Analysis) followsCertificate(hook Desired) bool {
 	return a.Release.Chart.PutsCertificateIn(hook.Ref) && !object.HasDeletePolicy(hook.Object, object.HookSucceeded) &&
 		object.RunsOn(hook.Object, object.OnInstall, object.OnUpgrade) && !object.RunsOn(hook.Object, object.OnDelete) &&
 		a.Target(hook.Ref) == nil && !slices.ContainsFunc(a.Desired, isOrdinary)
-}
-
-// mayDelete is false where a delete policy would cost data, or an object that is not the hook's.
-func (a *Analysis) mayDelete(h *Hook) bool {
-	switch live := h.Live; {
-	case h.Runs():
-		return true
-	case a.Target(h.Ref) != nil, h.Ref.HoldsUserData(), whyMarked(h.Object) != "":
-		return false
-	case live == nil:
-		return true
-	default:
-		edited := slices.ContainsFunc(ForeignKeys(live, a.Manager), func(key Edit) bool {
-			return !slices.ContainsFunc(object.Owners(live, key.path()), isInstallTool)
-		})
-		return object.IsHook(live) && !edited && !isFinalized(live) && a.retention.whyKept(live) == ""
-	}
 }
 
 // dueHooks returns the hooks that the run writes.

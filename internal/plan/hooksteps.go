@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -42,12 +43,15 @@ func runWaves(a *Analysis, h *Hook) (waves [][]Step) {
 	return waves
 }
 
-func (h *Hook) step(action Action, reason string) Step {
-	return Step{Action: action, Object: h.Ref, Reason: reason, Resource: h.Resource, Hook: &HookStep{Phase: h.Phase, Mark: h.mark}}
+func (a *Analysis) stepOnHook(h *Hook, action Action, reason string) Step {
+	return Step{
+		Action: action, Object: h.Ref, Reason: reason, Resource: h.Resource, Saw: seen(h.Ref, h.Live, a.Manager),
+		Hook: &HookStep{Phase: h.Phase, Mark: h.mark, KeepMark: safety.MarkOf(h.Object)},
+	}
 }
 
 func hookStep(a *Analysis, h *Hook) Step {
-	step, send := h.step(Create, h.Reason), h.Object.DeepCopy()
+	step, send := a.stepOnHook(h, Create, h.Reason), h.Object.DeepCopy()
 	object.Set(send.Object, h.mark, "metadata", "annotations", HookMark)
 	if a.Manager == object.RepairManager {
 		// Another tool made the install, and it stays that tool's.
@@ -55,7 +59,8 @@ func hookStep(a *Analysis, h *Hook) Step {
 	}
 	step.Write = &Write{Object: send, Origin: h.Origin}
 	step.Hook.Again = h.again
-	step.Hook.Replaces = h.Runs() || (a.mayDelete(h) && object.HasDeletePolicy(h.Object, object.BeforeHookCreation))
+	step.Hook.Replaces = h.Runs() ||
+		(object.HasDeletePolicy(h.Object, object.BeforeHookCreation) && a.mayDelete(a.hookDeletion(h, safety.ReplaceHook)))
 	switch {
 	case h.Runs():
 		object.Remove(send.Object, jobTTL...)
@@ -64,7 +69,7 @@ func hookStep(a *Analysis, h *Hook) Step {
 		step.Action = Recreate
 	case h.Live != nil && !step.Hook.Replaces:
 		step.Action = Update
-		keepHandEdits(send, h.Live, a.Manager)
+		keepHandEdits(a, h, send)
 	}
 	return step
 }
@@ -83,13 +88,13 @@ func (a *Analysis) findsObject(h *Hook) bool {
 func (h *Hook) isWritten() bool { return h.Due || h.liveMark() == h.mark }
 
 func (a *Analysis) goesAfterSuccess(h *Hook) bool {
-	return object.HasDeletePolicy(h.Object, object.HookSucceeded) && a.mayDelete(h)
+	return object.HasDeletePolicy(h.Object, object.HookSucceeded) && a.mayDelete(a.hookDeletion(h, safety.CleanUpHook))
 }
 
 // keepHandEdits leaves out the keys that people or controllers have set.
-func keepHandEdits(send, live *object.Object, manager string) {
-	for _, key := range ForeignKeys(live, manager) {
-		if !slices.ContainsFunc(object.Owners(live, key.path()), isInstallTool) {
+func keepHandEdits(a *Analysis, h *Hook, send *object.Object) {
+	for _, key := range object.KeysOf(h.Live) {
+		if !safety.MayOverwrite(a.hookOverwrite(h, key)).Yes() {
 			object.Remove(send.Object, key.Field, key.Key)
 		}
 	}
@@ -99,7 +104,7 @@ func keepHandEdits(send, live *object.Object, manager string) {
 func hookDeletes(a *Analysis, stages ...StageName) (steps []Step) {
 	for _, h := range a.Hooks {
 		if h.isWritten() && slices.Contains(stages, h.Stage) && a.goesAfterSuccess(h) {
-			steps = append(steps, h.step(Delete, h.Phase+" hook; its policy is "+object.HookSucceeded))
+			steps = append(steps, a.stepOnHook(h, Delete, h.Phase+" hook; its policy is "+object.HookSucceeded))
 		}
 	}
 	return steps
@@ -113,13 +118,13 @@ func hookStage(a *Analysis, name StageName, first ...Step) Stage {
 // failedHookDeletes honours the policies when a phase fails: hook-failed for the one, hook-succeeded for the others.
 func failedHookDeletes(a *Analysis) (steps []Step) {
 	for _, h := range a.dueHooks() {
-		step := h.step(Delete, h.Phase+" hook; the phase has failed")
+		step := a.stepOnHook(h, Delete, h.Phase+" hook; the phase has failed")
 		step.Hook.IfItFailed = h.Runs() && object.HasDeletePolicy(h.Object, object.HookFailed)
 		step.Hook.IfAnotherFailed = object.HasDeletePolicy(h.Object, object.HookSucceeded)
 		mayFail := slices.ContainsFunc(a.dueHooks(), func(other *Hook) bool {
 			return other.Runs() && other.Phase == h.Phase && ((other == h && step.Hook.IfItFailed) || (other != h && step.Hook.IfAnotherFailed))
 		})
-		if mayFail && a.mayDelete(h) {
+		if mayFail && a.mayDelete(a.hookDeletion(h, safety.CleanUpHook)) {
 			steps = append(steps, step)
 		}
 	}

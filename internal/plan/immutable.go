@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // immutableFields lets a plan foresee the common cases without a dry-run. The server's reply covers all others.
@@ -19,18 +20,18 @@ var immutableFields = map[schema.GroupKind][]string{
 	object.ClusterRoleBinding: {"roleRef"},
 	object.Secret:             {"type"},
 
-	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}: {"value", "preemptionPolicy"},
-	{Group: "networking.k8s.io", Kind: "IngressClass"}:  {"spec.controller"},
+	object.PriorityClass: {"value", "preemptionPolicy"},
+	{Group: "networking.k8s.io", Kind: "IngressClass"}: {"spec.controller"},
 	object.StorageClass: {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
 }
 
 // recreateIfImmutable turns an update that the server will refuse into a re-create, if that loses no data.
 // It is a forecast: nothing is deleted until the server has refused the update and accepted the replacement.
-func (t *Target) recreateIfImmutable(keep retention) {
-	if t.Action == "" || t.whyNotRecreated(keep) != "" {
+func recreateIfImmutable(a *Analysis, t *Target) {
+	if t.Action == "" {
 		return
 	}
-	if field := t.immutableChange(); field != "" {
+	if field := t.immutableChange(); field != "" && a.ask(t.deletion(safety.Recreate)).Yes() {
 		t.writeAsNew(Recreate, field+" cannot be changed in place")
 	}
 }
@@ -48,7 +49,7 @@ func (t *Target) LeavesOldPods() bool {
 
 // immutableChange returns a field that the write changes and the server will not let change, or "".
 func (t *Target) immutableChange() string {
-	if t.Ref.Is(object.ConfigMap, object.Secret) && object.Bool(t.Live.Object, "immutable") {
+	if t.Ref.HasKeys() && object.Bool(t.Live.Object, "immutable") {
 		if !object.Bool(t.Send.Object, "immutable") || t.changes("data") || t.changes("binaryData") {
 			return "immutable data"
 		}
@@ -63,7 +64,7 @@ func (t *Target) immutableChange() string {
 
 // writeAsNew composes the object as if none were live, and then adds what must outlive the live one.
 func (t *Target) writeAsNew(action Action, reason string) {
-	live, saved, edits := t.Live, t.saved, slices.Concat(t.Edits, t.keptBySuccessor())
+	live, saved, edits := t.Live, t.saved, slices.Concat(t.Edits, t.keptBySuccessor(), t.keysOnlyOthersKeep())
 	// The saved edits that still hold are among those.
 	t.Live, t.saved, t.Edits, t.kept, t.before = nil, nil, nil, nil, nil
 	t.compose()
@@ -73,4 +74,11 @@ func (t *Target) writeAsNew(action Action, reason string) {
 	if replicas, kept := t.autoscaledReplicas(); kept {
 		object.Set(t.Send.Object, replicas, "spec", "replicas")
 	}
+}
+
+// keysOnlyOthersKeep returns the keys that an update leaves alone without their being hand edits: ignored ones that are not shipped.
+func (t *Target) keysOnlyOthersKeep() []Edit {
+	return slices.DeleteFunc(keysOf(t.Live), func(key Edit) bool {
+		return !t.ignores(key) || key.path().In(t.Object) != nil || len(t.owners().foreign(key.path())) == 0
+	})
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -30,11 +32,13 @@ type Input struct {
 type Release struct {
 	Name string `json:"name"`
 	// Namespace is for objects that name none.
-	Namespace string            `json:"namespace"`
-	Sources   []string          `json:"sources,omitempty"`
-	Documents []object.Document `json:"documents"`
-	Checks    []object.Check    `json:"checks,omitempty"`
-	DependsOn []string          `json:"dependsOn,omitempty"`
+	Namespace string `json:"namespace"`
+	// ReleaseName is the name that a chart and Helm's record have, or "" for Name.
+	ReleaseName string            `json:"releaseName,omitempty"`
+	Sources     []string          `json:"sources,omitempty"`
+	Documents   []object.Document `json:"documents"`
+	Checks      []object.Check    `json:"checks,omitempty"`
+	DependsOn   []string          `json:"dependsOn,omitempty"`
 	// LeastKubernetes is the oldest cluster version that the release runs on, or "".
 	LeastKubernetes string `json:"leastKubernetes,omitempty"`
 	// Stepwise has the version of each project that is upgraded one minor version at a time.
@@ -44,6 +48,9 @@ type Release struct {
 	// Chart is nil unless one of the sources is a chart.
 	Chart *object.Chart `json:"chart,omitempty"`
 }
+
+// HelmName returns the name that a chart sees.
+func (r Release) HelmName() string { return cmp.Or(r.ReleaseName, r.Name) }
 
 // Strategy is a way to upgrade.
 type Strategy string
@@ -104,17 +111,19 @@ type Snapshot struct {
 	Answers map[webhook.ID]webhook.Answer
 	// Served holds the certificate of each ready pod behind a port that the API server calls.
 	Served map[webhook.Address][]webhook.Served
-	// Replies holds what dry-runs of an earlier plan's Questions have shown, where that was anything.
+	// Refused holds what real writes have shown to earlier plans of the pass.
+	Refused map[object.Ref]*Refusal
+
+	// The rest holds the answers to a planner's Needs.
+
+	Lists map[safety.Lookup]safety.List
+	// User is empty if a silent webhook stopped the question.
+	User *authenticationv1.UserInfo
+	// Probed means that Answers and Served are complete.
+	Probed  bool
 	Replies map[object.Ref]Reply
-
-	// The rest is read only for a pass that may delete.
-
-	// User is also empty if a silent webhook stopped the question.
-	User authenticationv1.UserInfo
-	// Dependents are the claims and other user data that name an owner.
-	Dependents []*object.Object
-	// CustomResources holds the metadata of the objects of each CRD that a purge deletes.
-	CustomResources map[object.Ref][]*object.Object
+	// Tried is true for each write whose trial the server has answered.
+	Tried map[object.Ref]bool
 }
 
 // LacksEndpoints reports whether a Service is known to have no ready endpoint.
@@ -163,6 +172,8 @@ type History struct {
 	Unsettled bool
 	// Killed means that it never recorded its end.
 	Killed bool
+	// UninstallBegun means that an uninstall has deleted a part of the release.
+	UninstallBegun bool
 	// TornDown is the digest of the revision for which a teardown has finished.
 	TornDown string
 	// Carried holds hand edits that were saved before their objects were deleted.
@@ -171,6 +182,8 @@ type History struct {
 	Unchecked []object.Ref
 	// Unproven lists webhook configurations whose change has not been seen to work.
 	Unproven []object.Ref
+	// Leaving are the releases that the same command uninstalls before this one.
+	Leaving []string
 	// UsedElsewhere names another release that uses an object, or with an empty name a kind.
 	UsedElsewhere map[object.Ref]string
 }

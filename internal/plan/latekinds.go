@@ -34,7 +34,7 @@ func (a *Analysis) mayBeRedefined(t *Target) bool { return len(a.templates[t.Ref
 // orderAfterTemplates is for a write that the present schema of its kind refuses.
 func orderAfterTemplates(a *Analysis, t *Target) {
 	for _, template := range a.templates[t.Ref.GroupKind()] {
-		if a.Snapshot.Replies[template.Ref].Refusal == "" {
+		if a.refusalOf(template.Ref) == nil {
 			t.goesAfter(template)
 		}
 	}

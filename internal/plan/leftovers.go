@@ -13,7 +13,7 @@ func (t *Target) droppedFields() []object.FieldPath {
 	held := t.owners()
 	return slices.DeleteFunc(object.Extras(t.Live, t.Send), func(path object.FieldPath) bool {
 		shippedBefore := path.In(t.previous) != nil && object.Matches(path.In(t.previous), path.In(t.Live))
-		others := slices.DeleteFunc(held.foreign(path), func(manager string) bool { return manager == untracked })
+		others := slices.DeleteFunc(held.foreign(path), func(manager string) bool { return manager == object.Untracked })
 		shipped := path.In(t.Object) != nil && path.In(t.Object) != ""
 		return len(others) > 0 || shipped || (!held.ours(path) && !shippedBefore)
 	})
@@ -31,8 +31,8 @@ func (t *Target) defaultedFields() []object.FieldPath {
 
 // uncheckedDrops describes the dropped fields of an update that no dry-run has accepted.
 func (a *Analysis) uncheckedDrops(t *Target) []string {
-	if !a.isWorthAsking(t) || t.Ref.Is(object.ConfigMap, object.Secret) ||
-		(!a.isBlocked(t) && a.Snapshot.Replies[t.Ref].Refusal == "") {
+	if !a.isWorthAsking(t) || t.Ref.HasKeys() ||
+		(!a.isBlocked(t) && a.refusalOf(t.Ref) == nil) {
 		return nil
 	}
 	return describeFields(t.Live, t.droppedFields())

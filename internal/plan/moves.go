@@ -135,7 +135,7 @@ func (t *Target) returns() bool {
 		return false
 	}
 	managers := object.Owners(t.Live, nil)
-	isOtherTool := func(manager string) bool { return manager != t.manager && isInstallTool(manager) }
+	isOtherTool := func(manager string) bool { return manager != t.manager && object.IsInstallTool(manager) }
 	return slices.Contains(managers, t.manager) && !t.listed && !slices.ContainsFunc(managers, isOtherTool)
 }
 

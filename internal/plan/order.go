@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -36,7 +35,7 @@ func orderByNeed(a *Analysis) {
 			continue
 		}
 		orderAfterDroppedPods(a, t)
-		if refusal := a.Snapshot.Replies[t.Ref].Refusal; refusal != "" {
+		if refusal := a.refusalOf(t.Ref); refusal != nil {
 			orderAfterDropped(a, t, refusal)
 			orderAfterHolders(a, t, refusal)
 			orderAfterTemplates(a, t)
@@ -54,9 +53,9 @@ func (d *Dropped) goesBefore(t *Target) {
 	}
 }
 
-func orderAfterDropped(a *Analysis, t *Target, refusal string) {
+func orderAfterDropped(a *Analysis, t *Target, refusal *Refusal) {
 	// A quota that the run changes may have the room.
-	lacksRoom := strings.Contains(refusal, "exceeded quota") && !a.changesQuota(t.Ref.Namespace)
+	lacksRoom := refusal.OverQuota && !a.changesQuota(t.Ref.Namespace)
 	for i := range a.Dropped {
 		dropped := &a.Dropped[i]
 		if dropped.Ref.GroupKind() != t.Ref.GroupKind() {
@@ -75,7 +74,7 @@ func orderAfterDropped(a *Analysis, t *Target, refusal string) {
 }
 
 // orderAfterHolders covers the objects that stay, and whose own writes free what the target needs.
-func orderAfterHolders(a *Analysis, t *Target, refusal string) {
+func orderAfterHolders(a *Analysis, t *Target, refusal *Refusal) {
 	for _, other := range a.Targets {
 		if other != t && other.Ref.GroupKind() == t.Ref.GroupKind() && other.writes() && t.lacks(other.Live, refusal) {
 			t.goesAfter(other)

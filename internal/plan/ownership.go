@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -101,7 +102,7 @@ func (a *Analysis) findDroppedWebhooks() {
 			continue
 		}
 		_, listed := a.History.Inventory[hook.Configuration]
-		if (t == nil && listed && a.retention.whyKept(live) == "") || (t != nil && !webhook.Has(t.Object, hook.Name)) {
+		if (t == nil && listed && a.ask(safety.Deletion{Purpose: safety.Prune, Live: live}).Yes()) || (t != nil && !webhook.Has(t.Object, hook.Name)) {
 			a.droppedWebhooks = append(a.droppedWebhooks, hook)
 		}
 	}

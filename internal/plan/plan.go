@@ -137,8 +137,8 @@ func (p *Plan) HasChanges() bool {
 	return len(p.When(StaysSilent)) > 0
 }
 
-// Keep removes every step that the filter does not want, and the stages that are then empty.
-func (p *Plan) Keep(wanted func(StageName, Step) bool) {
+// keep removes every step that the filter does not want, and the stages that are then empty.
+func (p *Plan) keep(wanted func(StageName, Step) bool) {
 	for i, stage := range p.Stages {
 		p.Stages[i].Steps = slices.DeleteFunc(stage.Steps, func(step Step) bool { return !wanted(stage.Name, step) })
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 	"github.com/staged-installer/installer/manifests"
 )
@@ -146,7 +147,7 @@ var cases = map[string]struct {
 		input := toUninstall(t)
 		mine := &object.Object{Object: parse(t, `{apiVersion: sample.test/v1, kind: Widget, metadata: {name: mine, namespace: default}}`)}
 		input.Options.Purge = true
-		input.Snapshot.CustomResources = map[object.Ref][]*object.Object{object.NewRef(object.CRD, "", "widgets.sample.test"): {mine}}
+		input.Snapshot.Lists[safety.Lookup{Kind: object.KindOf(mine)}] = safety.List{Objects: []*object.Object{mine}}
 		return input
 	}},
 }

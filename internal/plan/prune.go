@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // Dropped is an object that leaves the release.
@@ -19,6 +20,8 @@ type Dropped struct {
 	// Heir is the release of the same config that ships the object now.
 	Heir string
 
+	// Loses means that only a purge may delete the object.
+	Loses bool
 	// forget is false in an uninstall, which needs its inventory to the end to know what calls its Services.
 	forget bool
 	// needsController puts the delete before those of a teardown.
@@ -38,16 +41,39 @@ func findDropped(a *Analysis) {
 		} else if !a.holds(live) {
 			a.forgotten = append(a.forgotten, ref)
 			continue
-		} else if why := a.retention.whyNotPruned(live); why != "" {
-			dropped.Action, dropped.Reason = Leave, dropped.Reason+"; "+why
-			dropped.Heir = a.Siblings.heirOf(ref)
-		} else {
-			dropped.Stage = deletionStage(a, live)
+		} else if !decidePrune(a, &dropped) {
+			continue
 		}
 		dropped.forget = dropped.Action != Postpone
 		a.Dropped = append(a.Dropped, dropped)
 	}
 	finalizeBeforeTeardown(a)
+}
+
+// decidePrune returns false for an object that stays in the inventory, for a run that can read more.
+// One that is still called is planned to go, so that the verdict refuses the whole run.
+func decidePrune(a *Analysis, dropped *Dropped) bool {
+	switch answer := a.ask(safety.Deletion{Purpose: safety.Prune, Live: dropped.Live}); answer.Cause {
+	case safety.Unread:
+		a.spare(dropped.Ref, safety.Prune, answer)
+		return false
+	case "", safety.Called:
+		dropped.Stage = deletionStage(a, dropped.Live)
+	default:
+		dropped.Action, dropped.Reason, dropped.Heir = Leave, dropped.Reason+"; "+answer.Why, a.Siblings.heirOf(dropped.Ref)
+	}
+	return true
+}
+
+// removal is the purpose for which the run deletes what leaves the release.
+func (a *Analysis) removal() safety.Purpose {
+	switch {
+	case !a.uninstalls:
+		return safety.Prune
+	case a.Options.Purge:
+		return safety.Purge
+	}
+	return safety.Uninstall
 }
 
 // holds reports whether a listed object, which may be nil, is the release's to delete.
@@ -91,11 +117,7 @@ func (a *Analysis) droppedStep(dropped Dropped) Step {
 	step := a.step(dropped.Action, dropped.Ref, dropped.Reason)
 	switch {
 	case dropped.Action == Delete:
-		step = a.deleteStep(dropped.Live, dropped.Reason)
-		if dropped.forget && dropped.Ref.Is(object.ConfigMap, object.Secret) {
-			// Data that arrives during the run keeps the object too.
-			step.HandEdits = EditsDigest(dropped.Live, a.Manager)
-		}
+		step = a.deleteStep(dropped.Live, a.removal(), dropped.Reason)
 	case dropped.Heir != "":
 		step.Patch = mergePatch(dropped.Heir, "metadata", "labels", object.ReleaseLabel)
 	case dropped.Action == Leave && dropped.Live != nil:
@@ -122,24 +144,23 @@ const finalizerTime = 30 * time.Second
 // those objects are gone, since no later run could finish their deletion without it.
 func pruneStage(a *Analysis) Stage {
 	first, rest := split(droppedSteps(a, Prune, Delete), func(step Step) bool {
-		return !step.Object.IsBuiltIn() || isFinalized(a.Snapshot.Live[step.Object])
+		return !step.Object.IsBuiltIn() || object.IsFinalized(a.Snapshot.Live[step.Object])
 	})
 	var headStart, finalized []Step
 	lastChance := a.disablesAController()
 	for _, step := range first {
 		wait := quiet(a.waitUntilGone(a.Snapshot.Live[step.Object], ""))
 		if lastChance && !a.inUse(step.Object) {
-			wait.Wait.Required = isFinalized(a.Snapshot.Live[step.Object])
+			wait.Wait.Required = object.IsFinalized(a.Snapshot.Live[step.Object])
 			finalized = append(finalized, wait)
 		} else {
 			wait.Wait.AtMost = finalizerTime
 			headStart = append(headStart, wait)
 		}
 	}
-	stage := newStage(Prune, workloadsLast(first), [][]Step{
-		slices.Concat(mark(Current), headStart), finalized,
-		rest, droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone), retireSteps(a),
-	})
+	stage := newStage(Prune, workloadsLast(first), slices.Concat(
+		[][]Step{slices.Concat(mark(Current), headStart), finalized}, aggregatesFirst(a, rest), remnantWaves(a),
+		[][]Step{droppedSteps(a, Prune, Leave), droppedSteps(a, Prune, Postpone), retireSteps(a)}))
 	stage.KeepsGoing = true
 	return stage
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // Repair plans the smallest cure for a deadlock: it creates what is missing, and changes nothing that exists.
@@ -22,6 +23,7 @@ func Repair(input Input) (*Plan, *Analysis) {
 			t.Final = t.Live
 		}
 	}
+	a.judge = safety.New(a.safetyFacts())
 	a.findWebhooks()
 	a.findServers()
 	for _, t := range a.Targets {
@@ -57,7 +59,7 @@ func decideRepair(a *Analysis, t *Target) {
 			t.runJob(lost)
 		}
 	} else if t.Live == nil {
-		t.Action, t.Reason = Create, missing
+		t.createMissing()
 	}
 	if t.Action == "" {
 		t.Send = nil

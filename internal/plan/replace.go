@@ -3,10 +3,13 @@ package plan
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"k8s.io/utils/ptr"
+
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // TearingDown is the value of History.TornDown while a teardown has begun and not finished.
@@ -25,9 +28,8 @@ func decideReplace(a *Analysis) {
 	if !tearsDown(a) {
 		return
 	}
-	access := ownAccess(a.Snapshot)
 	for _, t := range a.Targets {
-		if t.Live != nil && t.Owner == "" && t.Action != Postpone && !access[t.Ref] && replaceable(a, t) {
+		if t.Live != nil && t.Owner == "" && t.Action != Postpone && a.mayDelete(t.deletion(safety.Teardown)) {
 			t.tornDown = true
 			t.writeAsNew(Create, "replaced")
 		}
@@ -72,9 +74,7 @@ func teardownSteps(a *Analysis) []Step {
 	steps := droppedSteps(a, Teardown, Delete)
 	for _, t := range a.Targets {
 		if t.tornDown {
-			step := a.deleteStep(t.Live, "replaced")
-			step.HandEdits = t.handEdits()
-			steps = append(steps, step)
+			steps = append(steps, a.deleteStep(t.Live, safety.Teardown, "replaced"))
 		}
 	}
 	return steps
@@ -93,54 +93,20 @@ func teardownWaves(a *Analysis) [][]Step {
 	for _, workload := range a.drained {
 		drains = append(drains, quiet(a.wait(PodsAreGone, workload, "")))
 	}
-	return append(workloadsLast(finalized), workloads, drains, rest)
-}
-
-func replaceable(a *Analysis, t *Target) bool {
-	switch ref := t.Ref; {
-	case !ref.IsBuiltIn(), ref.Group == object.ValidatingWebhooks.Group, ref.Is(object.APIService, object.Job):
-		return false // Custom resources are user data, admission stays in force, and Jobs have their own rule.
-	case ref.Is(object.Service) && object.String(t.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer):
-		return false // It would lose its address.
-	case t.MovedFrom != "":
-		return false // A move keeps the UID.
-	case !ref.IsWorkload() && isFinalized(t.Live):
-		return false // Its controller may be gone by the time of the delete.
-	case ref.Is(object.Secret) && isFilledIn(t), ref.Is(object.ServiceAccount) && hasTokenSecret(a, ref):
-		return false
-	}
-	return a.retention.whyKept(t.Live) == ""
-}
-
-// hasTokenSecret reports whether the release has a Secret that Kubernetes would delete with the account.
-func hasTokenSecret(a *Analysis, account object.Ref) bool {
-	return slices.ContainsFunc(a.Targets, func(t *Target) bool {
-		return t.Ref.Is(object.Secret) && t.Ref.Namespace == account.Namespace &&
-			t.Object.GetAnnotations()[corev1.ServiceAccountNameKey] == account.Name
-	})
-}
-
-// isFilledIn reports whether a Secret holds values that the release does not ship.
-func isFilledIn(t *Target) bool {
-	for key, value := range object.StringMap(t.Live.Object, "data") {
-		if value != "" && object.String(t.Object.Object, "data", key) == "" {
-			return true
-		}
-	}
-	return false
+	return slices.Concat(workloadsLast(finalized), [][]Step{workloads, drains}, aggregatesFirst(a, rest))
 }
 
 // ownAccess returns the objects through which the installer's own user has its rights.
 func ownAccess(snapshot Snapshot) map[object.Ref]bool {
-	access := map[object.Ref]bool{}
-	if namespace, name, err := serviceaccount.SplitUsername(snapshot.User.Username); err == nil {
+	access, user := map[object.Ref]bool{}, ptr.Deref(snapshot.User, authenticationv1.UserInfo{})
+	if namespace, name, err := serviceaccount.SplitUsername(user.Username); err == nil {
 		access[object.NewRef(object.ServiceAccount, namespace, name)] = true
 	}
 	for ref, live := range snapshot.Live {
-		if snapshot.User.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
+		if user.Username == "" && (ref.Group == object.Role.Group || ref.Is(object.ServiceAccount)) {
 			access[ref] = true // Any of these could be the installer's.
 		}
-		if role, binds := roleBoundTo(snapshot.User, ref, live); binds {
+		if role, binds := roleBoundTo(user, ref, live); binds {
 			access[ref], access[role] = true, true
 		}
 	}

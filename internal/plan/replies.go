@@ -5,22 +5,44 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Reply is what dry-runs have shown of a planned write. The server knows its rules better than any list.
 type Reply struct {
-	// Refusal is the server's message, if it takes the write in no way.
-	Refusal string
+	// Accepted means that the server takes the write, if need be after Patch.
+	Accepted bool
+	// Refusal is set if it takes the write in no way.
+	Refusal *Refusal
 	// Patch is a merge patch after which the write is accepted and takes effect. Cleared names what it removes.
 	Patch   map[string]any
 	Cleared []string
 	// NeedsNew says why only a new object can have the shipped content, or is "".
 	NeedsNew string
-	// Owns names something with data that would be deleted along with the live object, or is "".
-	Owns string
 	// NotApplied lists the fields that do not get the shipped value, although the write is accepted.
 	NotApplied []string
+}
+
+// Refusal is the server's no to a write, with what a planner can act on.
+type Refusal struct {
+	// Err is the server's own reply.
+	Err error
+	// Immutable is the field that the server says cannot change, or "".
+	Immutable string
+	// Taken is the port or address that another object has, or "".
+	Taken     string
+	OverQuota bool
+	// Rivals holds the words of a refusal that speaks of a conflict. One may be the name of the other object.
+	Rivals []string
+}
+
+// refusalOf returns what a dry-run has shown of a write, or else what the real one has shown to an earlier plan.
+func (a *Analysis) refusalOf(ref object.Ref) *Refusal {
+	if reply := a.Snapshot.Replies[ref]; reply.Refusal != nil || reply.Patch != nil || reply.NeedsNew != "" {
+		return reply.Refusal
+	}
+	return a.Snapshot.Refused[ref]
 }
 
 // Question is a write that is worth a dry-run before the plan is final.
@@ -68,7 +90,7 @@ func (a *Analysis) isUntried(t *Target) bool {
 	if !a.isWorthAsking(t) {
 		return false
 	}
-	if a.Snapshot.Replies[t.Ref].Refusal != "" {
+	if a.refusalOf(t.Ref) != nil {
 		return a.changesJudges && !t.follows
 	}
 	// A dry-run sees neither that an address is taken, nor that several creates together exceed a quota.
@@ -87,7 +109,8 @@ func (a *Analysis) isBlocked(t *Target) bool {
 }
 
 // followReply changes an update into what the server needs for it.
-func (t *Target) followReply(reply Reply, keep retention) {
+func followReply(a *Analysis, t *Target) {
+	reply := a.Snapshot.Replies[t.Ref]
 	if t.Action != Update && t.Action != Adopt {
 		return
 	}
@@ -100,39 +123,16 @@ func (t *Target) followReply(reply Reply, keep retention) {
 		}
 	case reply.NeedsNew == "":
 	default:
-		t.recreateIfSafe(reply, keep)
+		recreateIfSafe(a, t, reply)
 	}
 }
 
-func (t *Target) recreateIfSafe(reply Reply, keep retention) {
-	why := t.whyNotRecreated(keep)
-	if why == "" && reply.Owns != "" && !t.orphansPods() {
-		why = "deleting it would delete " + reply.Owns
-	}
-	switch {
-	case why == "":
+func recreateIfSafe(a *Analysis, t *Target, reply Reply) {
+	switch answer := a.ask(t.deletion(safety.Recreate)); {
+	case answer.Yes():
 		t.writeAsNew(Recreate, reply.NeedsNew)
 		t.NotApplied, t.mustBeNew = nil, true
 	case len(reply.NotApplied) == 0:
-		t.Stuck = reply.NeedsNew + ", and it is not re-created because " + why
+		t.Stuck = reply.NeedsNew + ", and it is not re-created because " + answer.Why
 	}
-}
-
-// whyNotRecreated says what a re-create could destroy, or returns "".
-func (t *Target) whyNotRecreated(keep retention) string {
-	if t.orphansPods() || t.isUnusedClaim() {
-		return ""
-	}
-	if lost := keep.whatIsLost(t.Live); lost != "" || t.Ref.IsBuiltIn() {
-		return lost
-	}
-	if len(t.Live.GetFinalizers()) > 0 {
-		return "its controller may delete data along with it"
-	}
-	for _, path := range object.Extras(t.Live, t.Send) {
-		if len(t.owners().foreign(path)) > 0 {
-			return "someone else has set " + path.String()
-		}
-	}
-	return keep.whyNotPruned(t.Live)
 }

@@ -80,7 +80,7 @@ func (t *Target) mayRewrite() bool {
 // writtenThrough returns the resources of a CRD that an object has been written in, or all if that is not known.
 func writtenThrough(live, crd *object.Object) []Resource {
 	entries := object.Maps(live.Object, "metadata", "managedFields")
-	lost := len(entries) == 0 || slices.Contains(object.Owners(live, nil), untracked)
+	lost := len(entries) == 0 || slices.Contains(object.Owners(live, nil), object.Untracked)
 	return slices.DeleteFunc(DefinedResources(crd), func(resource Resource) bool {
 		return !lost && !slices.ContainsFunc(entries, func(entry map[string]any) bool {
 			return object.String(entry, "apiVersion") == resource.GroupVersion().String()

@@ -45,8 +45,9 @@ func layOut(a *Analysis) *Plan {
 	return p
 }
 
-// finish adds the record to a plan that stores something, and cuts any other down to what must be read.
+// finish adds the record to a plan that stores something, cuts any other down to what must be read, and has it judged.
 func finish(p *Plan, a *Analysis, record func(*Analysis) *Record) *Plan {
+	defer func() { a.Losses, a.records = a.Judge(p), p.Record != nil }()
 	switch {
 	case p.Stores && len(a.Terminating) == 0:
 		p.Record = record(a)
@@ -54,11 +55,11 @@ func finish(p *Plan, a *Analysis, record func(*Analysis) *Record) *Plan {
 		// The run ends in preflight, with a new plan.
 	case len(a.Problems()) > 0:
 		p.Contingencies = nil
-		p.Keep(func(_ StageName, step Step) bool { return slices.Contains([]Action{Wait, Probe, Verify}, step.Action) })
+		p.keep(func(_ StageName, step Step) bool { return slices.Contains([]Action{Wait, Probe, Verify}, step.Action) })
 	default:
 		// The probes that went into the snapshot have shown that all is well.
 		p.Contingencies = nil
-		p.Keep(func(stage StageName, step Step) bool { return stage == Ready && step.Action == Verify })
+		p.keep(func(stage StageName, step Step) bool { return stage == Ready && step.Action == Verify })
 		return p
 	}
 	p.Scope = scopeAtWebhooks(a)

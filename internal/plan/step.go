@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -73,8 +74,8 @@ type Step struct {
 	Manager string `json:"manager,omitempty"`
 	// Request is how webhooks see the step, if it changes the content of an object of the release.
 	Request *webhook.Request `json:"request,omitempty"`
-	// HandEdits is EditsDigest of a live ConfigMap or Secret. A run that has waited must find it unchanged.
-	HandEdits string `json:"handEdits,omitempty"`
+	// Saw is set on each step that deletes an object, or writes a ConfigMap or Secret.
+	Saw *Seen `json:"saw,omitempty"`
 	// Confirms is the object's inventory entry once the step is done.
 	Confirms *Entry `json:"confirms,omitempty"`
 	// Forgets takes the object out of the inventory once the step is done.
@@ -147,6 +148,8 @@ type HookStep struct {
 	Phase string `json:"phase"`
 	// Mark is the value of HookMark. An object that has it is not written again, and no other is deleted afterwards.
 	Mark string `json:"mark"`
+	// KeepMark is the keep mark that the hook ships, or "".
+	KeepMark string `json:"keepMark,omitempty"`
 	// Replaces deletes an object of that name first.
 	Replaces bool `json:"replaces,omitempty"`
 	// Again replaces a Job or Pod that has succeeded, even if it has the mark.
@@ -158,6 +161,7 @@ type HookStep struct {
 
 // Deletion names exactly the object that was read.
 type Deletion struct {
+	Purpose     safety.Purpose             `json:"purpose"`
 	UID         types.UID                  `json:"uid"`
 	Propagation metav1.DeletionPropagation `json:"propagation"`
 	// ResourceVersion is set for an object that may go only as it was read. Any change to it leads to a new plan.
@@ -189,6 +193,7 @@ const (
 	IsObserved     Until = "observed"      // a workload's controller has seen its spec
 	IsComplete     Until = "complete"      // a Job has succeeded
 	IsGone         Until = "gone"          // the object with the UID no longer exists
+	StaysGone      Until = "stays gone"    // nobody has made a deleted object again
 	IsServed       Until = "served"        // the cluster knows the object's kind and version
 	PodsAreGone    Until = "pods gone"     // a workload has no pod that may still run
 	NewPodIsReady  Until = "new pod ready" // behind a server's Service
@@ -239,6 +244,8 @@ type Trial struct {
 	AsNew bool `json:"asNew,omitempty"`
 	// Moved means that Object is in the default namespace, because its own does not exist yet.
 	Moved bool `json:"moved,omitempty"`
+	// Relabelled means that the run first changes the labels of the object's namespace.
+	Relabelled bool `json:"relabelled,omitempty"`
 	// Blocked means that a silent webhook stops the trial until the installer is exempt.
 	Blocked bool `json:"blocked,omitempty"`
 	// Rejudged passes over a refusal by a policy or quota, since the run changes those first.

@@ -54,7 +54,7 @@ func migrateSteps(a *Analysis) (steps []Step) {
 		step.Migration = &Migration{
 			Version: version, Definition: encode(object.Named(t.Object.Object, version, "spec", "versions")),
 		}
-		step.Migration.Objects, _ = a.Admission.APIs.Find(DefinedKind(t.Object).WithVersion(version))
+		step.Migration.Objects, _ = a.Admission.APIs.Find(object.DefinedKind(t.Object).WithVersion(version))
 		steps = append(steps, step)
 	}
 	return steps

@@ -45,7 +45,7 @@ func (t *Target) removeOwn(fields map[string]any, held owners, at object.FieldPa
 		path := at.Field(key)
 		others := held.foreign(path)
 		// Where managedFields are lost, the last revision tells what the release has set.
-		asShipped := slices.Equal(others, []string{untracked}) && reflect.DeepEqual(fields[key], path.In(t.previous))
+		asShipped := slices.Equal(others, []string{object.Untracked}) && reflect.DeepEqual(fields[key], path.In(t.previous))
 		if asShipped || (held.ours(path) && len(others) == 0) {
 			delete(fields, key)
 		} else {

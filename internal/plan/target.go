@@ -43,6 +43,8 @@ type Target struct {
 	// entry is the object's place in the inventory, if it is listed.
 	entry  Entry
 	listed bool
+	// missing means that someone has deleted the object.
+	missing bool
 	// guessed means that entry is not the record's.
 	guessed bool
 	// onlyIgnoredChanged means that the release changes nothing of the object but fields that it leaves to others.
@@ -93,8 +95,8 @@ type Setting struct {
 	Live, Shipped string
 }
 
-// missing is the reason for creating an object that should have been there.
-const missing = "missing"
+// createMissing plans to bring back an object that should have been there.
+func (t *Target) createMissing() { t.Action, t.Reason, t.missing = Create, "missing", true }
 
 func newTarget(d Desired, input Input, manager string) *Target {
 	t := &Target{

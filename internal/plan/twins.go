@@ -5,6 +5,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -76,7 +77,7 @@ func (a *Analysis) LeftTwins() (twins []*object.Object) {
 
 func leftTwinSteps(a *Analysis) (steps []Step) {
 	for _, twin := range a.LeftTwins() {
-		steps = append(steps, a.deleteStep(twin, "an unfinished run left this twin"))
+		steps = append(steps, a.deleteStep(twin, safety.Tidy, "an unfinished run left this twin"))
 	}
 	return steps
 }

@@ -1,19 +1,19 @@
 package plan
 
 import (
-	"cmp"
+	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Uninstall plans the removal of everything in the inventory. The input's only desired objects are delete hooks.
 func Uninstall(input Input) (*Plan, *Analysis) {
 	a := analyse(input, object.Manager(input.Release.Name))
-	a.retention.uninstalls = true
+	a.uninstalls = true
+	a.judge = safety.New(a.safetyFacts())
 	a.findWebhooks()
 	decideDeleteHooks(a)
 	gone := vanished(a)
@@ -26,6 +26,9 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 				gone[ref] = live
 			}
 		}
+	}
+	for _, crd := range a.Stranded() {
+		a.need(safety.Lookup{Kind: object.DefinedKind(crd)})
 	}
 	a.drain(gone)
 	finalizeBeforeTeardown(a)
@@ -40,12 +43,13 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 	// A purge may delete the namespace in which the last hooks run.
 	postDelete, beforeHooks := hookStage(a, PostDelete), Stage{}
 	if len(postDelete.Steps) > 0 {
-		beforeHooks, rest = newStage(Prune, [][]Step{rest}), nil
+		beforeHooks, rest = newStage(Prune, aggregatesFirst(a, rest)), nil
 	}
-	prune := newStage(Prune, [][]Step{rest, data, markLeftNamespaces(a, droppedSteps(a, Prune, Leave))})
+	prune := newStage(Prune, slices.Concat(aggregatesFirst(a, rest), [][]Step{data}, remnantWaves(a),
+		[][]Step{markLeftNamespaces(a, droppedSteps(a, Prune, Leave)), staysGoneWaits(a)}))
 	prune.KeepsGoing = true
 
-	p := newPlan(a, slices.Concat(lockContingencies(a), when(HookFails, failedHookDeletes(a)...)),
+	p := newPlan(a, slices.Concat(lockContingencies(a), when(HookFails, failedHookDeletes(a)...), when(CameBack, remnantSteps(a)...)),
 		hookStage(a, PreDelete, preDeleteExemptions(a)...),
 		newStage(Unblock, [][]Step{slices.Concat(droppedSteps(a, Unblock, Delete), callerRemovals(a, callers), leftTwinSteps(a))}),
 		// Custom resources go while their controller still runs.
@@ -55,7 +59,21 @@ func Uninstall(input Input) (*Plan, *Analysis) {
 	// With the hooks listed, a later run without them deletes one that hangs.
 	unlisted := slices.DeleteFunc(hookEntries(a), func(entry Entry) bool { return a.History.Inventory[entry.Ref].Digest != "" })
 	p.Stores, p.Record = true, &Record{Uninstalls: true, Hooks: a.hookRun, Inventory: unlisted}
+	a.Losses = a.Judge(p)
 	return p, a
+}
+
+// staysGoneWaits look once more at all that was deleted, but for what a later hook has the name of.
+func staysGoneWaits(a *Analysis) (steps []Step) {
+	for _, dropped := range a.Dropped {
+		isHook := slices.ContainsFunc(a.Hooks, func(h *Hook) bool { return h.Ref == dropped.Ref })
+		if dropped.Action == Delete && !isHook {
+			step := quiet(a.waitUntilGone(dropped.Live, ""))
+			step.Resource, step.Wait.Until = a.droppedStep(dropped).Resource, StaysGone
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 // markLeftNamespaces lets a late purge find them. Without its label, a bare Namespace has no field of the release's.
@@ -74,10 +92,15 @@ func markLeftNamespaces(a *Analysis, steps []Step) []Step {
 func decideRemoval(a *Analysis, live *object.Object) Dropped {
 	ref := object.RefOf(live)
 	dropped := Dropped{Ref: ref, Live: live, Action: Delete, Stage: Prune, Reason: "uninstalled"}
-	switch why := whyKeptAtUninstall(a, live); {
-	case why != "":
-		dropped.Action, dropped.Reason = Leave, why
-	case isCaller(ref):
+	if a.Options.Purge {
+		cause := a.ask(safety.Deletion{Purpose: safety.Uninstall, Live: live}).Cause
+		dropped.Loses = cause == safety.Data || cause == safety.Marked
+	}
+	// No later run could make up for a doubt, so such an object is planned to go, and the verdict refuses the whole run.
+	switch answer := a.ask(safety.Deletion{Purpose: a.removal(), Live: live}); {
+	case !answer.Yes() && answer.Cause != safety.Called && answer.Cause != safety.Unread:
+		dropped.Action, dropped.Reason = Leave, answer.Why+readability(live)
+	case ref.IsCaller():
 		dropped.Stage = Unblock
 	case !ref.IsBuiltIn():
 		dropped.Stage = Resources
@@ -85,25 +108,6 @@ func decideRemoval(a *Analysis, live *object.Object) Dropped {
 		dropped.Stage = Teardown
 	}
 	return dropped
-}
-
-func whyKeptAtUninstall(a *Analysis, live *object.Object) string {
-	ref := object.RefOf(live)
-	reserved := []string{a.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
-	switch claimed := a.retention.whyClaimed(live); {
-	case claimed != "":
-		return claimed
-	case ref.Is(object.Namespace) && slices.Contains(reserved, ref.Name):
-		return "the cluster or the installer needs it"
-	case a.Options.Purge:
-		return ""
-	case ref.Is(object.Secret) && object.IsHook(live):
-		return "it is a hook, and may hold the password of a volume that stays"
-	case isCaller(ref):
-		// Whatever its mark, it would call a Service that is gone.
-		return a.retention.whatIsLost(live)
-	}
-	return cmp.Or(a.retention.whatIsLost(live), whyMarked(live)) + readability(live)
 }
 
 // readability says what a CRD's objects lose with their conversion webhook, or returns "".
@@ -121,14 +125,39 @@ func readability(live *object.Object) string {
 
 // purgeSteps deletes users' custom resources of the kinds that go.
 func purgeSteps(a *Analysis) (steps []Step) {
-	for _, crd := range object.SortedRefs(a.Snapshot.CustomResources) {
-		for _, live := range a.Snapshot.CustomResources[crd] {
+	for _, dropped := range a.Dropped {
+		if dropped.Action != Delete || !dropped.Ref.Is(object.CRD) {
+			continue
+		}
+		for _, live := range a.CustomResources(dropped.Live).Objects {
 			if _, shipped := a.History.Inventory[object.RefOf(live)]; !shipped {
-				steps = append(steps, a.deleteStep(live, "purged"))
+				steps = append(steps, a.deleteStep(live, safety.Purge, "purged"))
 			}
 		}
 	}
 	return steps
+}
+
+// CustomResources returns the metadata of a CRD's objects. An uninstall reads those of each CRD that goes, or is Stranded.
+func (a *Analysis) CustomResources(crd *object.Object) safety.List {
+	return a.Snapshot.Lists[safety.Lookup{Kind: object.DefinedKind(crd)}]
+}
+
+// Stranded returns the CRDs that an uninstall leaves with a conversion webhook whose Service goes.
+func (a *Analysis) Stranded() (crds []*object.Object) {
+	for _, crd := range a.Snapshot.Lists[safety.Lookup{Kind: object.CRD}].Objects {
+		if service, _, converts := webhook.CalledService(crd); converts && a.deletes(service) && !a.deletes(object.RefOf(crd)) {
+			crds = append(crds, crd)
+		}
+	}
+	return crds
+}
+
+// need asks for a lookup, unless it was tried.
+func (a *Analysis) need(lookup safety.Lookup) {
+	if _, tried := a.Snapshot.Lists[lookup]; !tried {
+		a.lookups[lookup] = true
+	}
 }
 
 // Callers tells which webhooks and APIServices an uninstall must remove, whoever has made them.
@@ -148,15 +177,15 @@ func callersOf(a *Analysis) *Callers {
 		}
 	}
 	callers.Kept = slices.DeleteFunc(object.SortedRefs(a.History.UsedElsewhere), func(ref object.Ref) bool {
-		return !isCaller(ref) || ref.Name == ""
+		return !ref.IsCaller() || ref.Name == ""
 	})
 	return callers
 }
 
 // In returns what must go of a live object: all of it, some of its webhooks, or nothing.
 func (c *Callers) In(live *object.Object) (whole bool, webhooks []webhook.Webhook) {
-	ref, owner := object.RefOf(live), object.ReleaseOf(live)
-	if !isCaller(ref) || (owner != "" && owner != c.Release) || slices.Contains(c.Kept, ref) || isPinned(live) {
+	ref := object.RefOf(live)
+	if !ref.IsCaller() || safety.IsOthers(live, c.Release) || slices.Contains(c.Kept, ref) || safety.IsPinned(live) {
 		return false, nil
 	}
 	if service, _, calls := webhook.CalledService(live); calls {
@@ -176,14 +205,20 @@ func (c *Callers) In(live *object.Object) (whole bool, webhooks []webhook.Webhoo
 
 // callerRemovals stops the API server from calling the release's Services through what the release did not ship.
 func callerRemovals(a *Analysis, callers *Callers) (steps []Step) {
-	for _, ref := range object.SortedRefs(a.Snapshot.Live) {
-		whole, webhooks := callers.In(a.Snapshot.Live[ref])
+	apiServices := safety.Lookup{Kind: object.APIService}
+	a.need(apiServices)
+	candidates := maps.Clone(a.Snapshot.Live)
+	for _, live := range a.Snapshot.Lists[apiServices].Objects {
+		candidates[object.RefOf(live)] = live
+	}
+	for _, ref := range object.SortedRefs(candidates) {
+		whole, webhooks := callers.In(candidates[ref])
 		deleted := func(dropped Dropped) bool { return dropped.Ref == ref && dropped.Action == Delete }
 		if (!whole && len(webhooks) == 0) || slices.ContainsFunc(a.Dropped, deleted) {
 			continue
 		}
 		if whole {
-			steps = append(steps, a.deleteStep(a.Snapshot.Live[ref], "it calls a Service of the release"))
+			steps = append(steps, a.deleteStep(candidates[ref], a.removal(), "it calls a Service of the release"))
 		}
 		for _, hook := range webhooks {
 			steps = append(steps, a.gateStep(Remove, hook, "webhook "+hook.Name+" calls a Service of the release"))

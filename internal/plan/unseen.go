@@ -26,7 +26,7 @@ func AssumeUnseen(input *Input) {
 // dropUnseenSteps keeps hooks, which are written whatever the cluster has.
 func dropUnseenSteps(p *Plan, a *Analysis) {
 	if len(a.Snapshot.Unseen) > 0 {
-		p.Keep(func(_ StageName, step Step) bool { return step.Hook != nil || !a.Snapshot.Unseen[step.Object] })
+		p.keep(func(_ StageName, step Step) bool { return step.Hook != nil || !a.Snapshot.Unseen[step.Object] })
 	}
 }
 

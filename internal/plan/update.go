@@ -51,9 +51,9 @@ func (t *Target) withoutIgnored(o *object.Object) *object.Object {
 func (t *Target) drift() []string {
 	sent := t.withoutIgnored(t.Send)
 	var drifted []string
-	if t.Ref.Is(object.ConfigMap, object.Secret) {
+	if t.Ref.HasKeys() {
 		sent = &object.Object{Object: maps.Clone(sent.Object)}
-		for _, field := range dataFields {
+		for _, field := range object.DataFields {
 			delete(sent.Object, field)
 			drifted = append(drifted, t.dataDrift(field)...)
 		}

@@ -13,13 +13,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // keepVolumes leaves the edits whose revert could lose a volume, or a part of one.
 func (t *Target) keepVolumes(whole part) {
 	switch {
 	case t.Live == nil:
-	case t.Ref.Is(object.VolumeClaim) && !t.isUnusedClaim():
+	case t.Ref.Is(object.VolumeClaim) && !safety.IsUnusedClaim(t.Live):
 		if path := []string{"spec", "resources", "requests", "storage"}; isLarger(t.Live, t.Object, path) {
 			t.keep(whole, path...) // No claim can shrink.
 		}
@@ -108,15 +109,6 @@ func (t *Target) keptBySuccessor() []Edit {
 	})
 }
 
-// isUnusedClaim reports whether the live object is a claim that has never had a volume, and so holds no data.
-func (t *Target) isUnusedClaim() bool {
-	if t.Live == nil || !t.Ref.Is(object.VolumeClaim) {
-		return false
-	}
-	claim, _ := object.As[corev1.PersistentVolumeClaim](t.Live.Object)
-	return claim.Status.Phase == corev1.ClaimPending && claim.Spec.VolumeName == ""
-}
-
 // bindsOnlyForAPod reports whether a claim stays Pending until a pod uses it. The wait for that pod covers the claim.
 func bindsOnlyForAPod(a *Analysis, t *Target) bool {
 	if !t.Ref.Is(object.VolumeClaim) {
@@ -125,7 +117,7 @@ func bindsOnlyForAPod(a *Analysis, t *Target) bool {
 	claim, _ := object.As[corev1.PersistentVolumeClaim](t.Object.Object)
 	// A claim without a volume is made anew for a class that the release names, or no longer names.
 	namesClass := claim.Spec.StorageClassName != nil || (object.FieldPath{}.Field("spec", "storageClassName").In(t.previous) != nil)
-	if t.Live != nil && (!t.isUnusedClaim() || !namesClass) {
+	if t.Live != nil && (!safety.IsUnusedClaim(t.Live) || !namesClass) {
 		claim, _ = object.As[corev1.PersistentVolumeClaim](t.Live.Object)
 	}
 	if claim.Spec.VolumeName != "" {

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -50,7 +51,12 @@ func writeSteps(a *Analysis, stage StageName) (steps []Step) {
 
 func (a *Analysis) writeStep(t *Target) Step {
 	step := t.step(t.Action, t.Reason)
-	step.Request, step.HandEdits = new(a.writeRequest(t)), t.handEdits()
+	step.Request = new(a.writeRequest(t))
+	if t.Action == Create && t.Ref.HasKeys() {
+		step.Saw = seen(t.Ref, nil, t.manager)
+	} else if t.Action == Recreate || t.Ref.HasKeys() {
+		step.Saw = seen(t.Ref, t.Live, t.manager)
+	}
 	step.Confirms = &Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob || t.distrusts()}
 	step.Write = &Write{
 		Object: t.Send, Origin: t.Origin, Adopting: t.Adopting,
@@ -72,32 +78,25 @@ func (a *Analysis) writeStep(t *Target) Step {
 	// Without the claim, each later plan would see drift in a field whose value is right.
 	step.Write.Claims = !t.Ref.Is(object.CRD) && (t.before != nil || len(object.Drift(t.Send, t.Live, t.manager)) > 0)
 	if t.Action == Recreate {
-		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job) && !t.mustBeNew, deletionOf(t.Live)
+		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job) && !t.mustBeNew, deletionOf(t.Live, t.recreation())
 		if t.orphansPods() {
 			step.Deletion.Propagation = metav1.DeletePropagationOrphan
 		}
-		if t.isUnusedClaim() {
+		if safety.IsUnusedClaim(t.Live) {
 			step.Deletion.ResourceVersion = t.Live.GetResourceVersion() // It may get a volume during the run.
 		}
 	}
 	return step
 }
 
-func (t *Target) handEdits() string {
-	if t.Live == nil || !t.Ref.Is(object.ConfigMap, object.Secret) {
-		return ""
-	}
-	return EditsDigest(t.Live, t.manager)
-}
-
-// trialSteps dry-runs the writes of a plan that deletes something before they have all succeeded.
+// trialSteps has the dry-runs that a silent webhook has kept from preflight, for a plan that deletes before all writes have succeeded.
 func trialSteps(a *Analysis) (steps []Step) {
 	if !deletesEarly(a) {
 		return nil
 	}
 	for _, t := range a.Targets {
 		// The cluster cannot judge a custom resource whose schema the run changes.
-		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") && !t.follows {
+		if crd := a.crdOf(t.Resource); t.writes() && (crd == nil || crd.Action == "") && !t.follows && !a.Snapshot.Tried[t.Ref] {
 			step := quiet(t.step(DryRun, ""))
 			step.Trial = trialOf(a, t)
 			steps = append(steps, step)
@@ -129,6 +128,9 @@ func trialOf(a *Analysis, t *Target) *Trial {
 	if _, exists := a.Snapshot.Namespaces[t.Ref.Namespace]; trial.AsNew && !exists && t.Ref.Namespace != "" {
 		trial = trial.InDefaultNamespace()
 	}
+	// Policies and webhooks select by a namespace's labels.
+	namespace := a.Target(object.NewRef(object.Namespace, "", t.Ref.Namespace))
+	trial.Relabelled = namespace != nil && namespace.writes() && namespace.Live != nil && namespace.changes("metadata.labels")
 	trial.Rejudged = a.changesJudges
 	trial.Blocked = slices.ContainsFunc(a.Webhooks, func(hook webhook.Webhook) bool {
 		return a.Outage(hook) != "" && hook.State() != webhook.Dormant &&

@@ -16,6 +16,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -79,6 +80,7 @@ func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
 			n.allow(scope(d.Ref), "persistentvolumeclaims", "list")
 		}
 		n.addForKind(d, namespace)
+		n.addForDeletion(d.Ref, namespace)
 	}
 	if chart := release.Chart; chart != nil {
 		for _, read := range slices.Concat(chart.ValuesFrom, chart.Lookups) {
@@ -145,6 +147,21 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 	for _, service := range webhook.CalledServices(d.Object) {
 		n.allow("", "services", "get", service.Name)
 		n.allow("", "endpointslices.discovery.k8s.io", "list watch")
+	}
+}
+
+// addForDeletion allows the lists that tell whether anything still needs an object.
+func (n *Needs) addForDeletion(ref object.Ref, namespace string) {
+	serves := ref.Is(object.Service, object.Pod) || ref.KeepsPodsRunning()
+	if serves {
+		n.allow("", "customresourcedefinitions."+object.CRD.Group, "list")
+		n.allow(namespace, "services", "list")
+	}
+	if serves || ref.Is(object.ConfigMap, object.Secret, object.ServiceAccount, object.PriorityClass, object.RuntimeClass) {
+		for _, kind := range safety.WorkloadKinds {
+			resource, _ := meta.UnsafeGuessKindToResource(kind.WithVersion("v1"))
+			n.allow(namespace, resource.GroupResource().String(), "list")
+		}
 	}
 }
 

@@ -33,7 +33,8 @@ func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
 		}
 	}
 	const all = " [create delete get list patch update watch] []"
-	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[clusterroles] [bind] [view]",
+	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[pods] [list] []",
+		"apps[clusterroles] [bind] [view]",
 		"state[configmaps] [create delete get update] []", "state[secrets]" + all}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)

@@ -103,7 +103,7 @@ func (c *chartSource) renderWith(ctx context.Context, cluster Cluster, values co
 	if err != nil {
 		return rendered, err
 	}
-	r := &rendering{templates: t, cluster: cluster, state: state, crds: crds, namespace: c.release.Namespace}
+	r := &rendering{templates: t, cluster: cluster, state: state, crds: crds, namespace: c.release.Namespace, owner: c.release.Name}
 	if rendered.takeOver != nil {
 		r.helms = rendered.takeOver.Documents
 	}
@@ -162,7 +162,7 @@ func (c *chartSource) prepare(
 	}
 	t := &templates{chart: chart, values: values, capabilities: capabilities, decoded: map[[2]string]Decoded{}}
 	t.release = common.ReleaseOptions{
-		Name: cmp.Or(c.release.Name, "release-name"), Namespace: c.release.Namespace,
+		Name: cmp.Or(c.release.HelmName(), "release-name"), Namespace: c.release.Namespace,
 		Revision: state.Revision, IsUpgrade: state.IsUpgrade, IsInstall: !state.IsUpgrade,
 	}
 	// Only values that meet the schema are ever stored, and a large schema takes long to compile.

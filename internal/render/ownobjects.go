@@ -78,7 +78,7 @@ func holdingCertificate(pems []string) liveTest {
 }
 
 func (r *rendering) owns(live *object.Object) bool {
-	return object.ReleaseOf(live) == r.release.Name || object.HelmReleaseOf(live) == r.release.Name
+	return object.ReleaseOf(live) == r.owner || object.HelmReleaseOf(live) == r.release.Name
 }
 
 func (r *rendering) wasUnseen(live *object.Object) bool {

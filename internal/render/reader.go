@@ -42,7 +42,7 @@ func (r Reader) Read(ctx context.Context, release config.Release) (*Sources, err
 	return r.Fetch(ctx, release).Decode(ctx)
 }
 
-// Fetch reads the bytes of a release whose namespace is set. It leaves its errors to Decode, which reports all at once.
+// Fetch reads the bytes of a release. It leaves its errors to Decode, which reports all at once.
 func (r Reader) Fetch(ctx context.Context, release config.Release) Input {
 	in := Input{reader: r, release: release, aliases: &config.AliasBudget{}}
 	for _, from := range release.Sources {
@@ -121,6 +121,8 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 		s.chart.digest = digestOf(s.chart.files, others)
 	} else if in.reader.Values.Given() {
 		return nil, errors.New("--values and --set are for a chart, and none of the sources is one")
+	} else if in.release.ReleaseName != "" {
+		return nil, errors.New("--release-name and releaseName are for a chart, and none of the sources is one")
 	}
 	return s, nil
 }

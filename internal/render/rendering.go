@@ -17,6 +17,8 @@ type rendering struct {
 	state     *object.Chart
 	crds      Decoded
 	namespace string
+	// owner is the name of the installer's release, which the chart may know by another.
+	owner string
 	// helms are the objects in Helm's record, at a take-over.
 	helms []object.Document
 	// unseen is what the stored rendering of the same inputs has made because lookup did not find it.

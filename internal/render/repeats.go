@@ -21,6 +21,8 @@ type Repeat struct {
 	Path string
 	// Message says what became of the item. It quotes no text, which may be a password.
 	Message string
+	// Loses means that an item which has an effect under client-side apply has none now.
+	Loses bool
 }
 
 // dropRepeats makes one of the items that have one key, and drops null ones. It comes after the patches, which may
@@ -34,18 +36,19 @@ func (l *Loaded) dropRepeats(namespace string) {
 		}
 		ref.Namespace = namespaceOf(o, namespace)
 		ports := portNumbers(o)
-		typeOf(o.GroupVersionKind()).dropRepeats(o.Object, "", func(path, result string) {
+		typeOf(o.GroupVersionKind()).dropRepeats(o.Object, "", func(path, result string, loses bool) {
 			path = strings.TrimPrefix(path, ".")
-			l.Repeats = append(l.Repeats, Repeat{Object: ref, Origin: document.Origin, Path: path, Message: path + " " + result})
+			l.Repeats = append(l.Repeats, Repeat{Object: ref, Origin: document.Origin, Path: path, Message: path + " " + result, Loses: loses})
 		})
 		for name := range portNumbers(o) {
 			delete(ports, name)
 		}
 		l.usePortNumbers(o, ports, namespace)
+		l.findNamesInUse(ref, document.Origin, ports)
 	}
 }
 
-func (t fieldType) dropRepeats(value any, path string, found func(path, result string)) any {
+func (t fieldType) dropRepeats(value any, path string, found func(path, result string, loses bool)) any {
 	if fields, isMap := value.(map[string]any); isMap && t.Map != nil {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			fields[name] = t.field(name).dropRepeats(fields[name], path+"."+name, found)
@@ -57,7 +60,7 @@ func (t fieldType) dropRepeats(value any, path string, found func(path, result s
 	}
 	if t.List.ElementRelationship == merge.Associative && slices.Contains(items, nil) {
 		items = slices.DeleteFunc(items, func(item any) bool { return item == nil })
-		found(path, "has an empty item, which is left out")
+		found(path, "has an empty item, which is left out", false)
 	}
 	keys, places := make([]string, len(items)), map[string][]int{}
 	for i, item := range items {
@@ -68,13 +71,34 @@ func (t fieldType) dropRepeats(value any, path string, found func(path, result s
 	for i, item := range items {
 		at, itemPath := places[keys[i]], path+"["+keys[i]+"]"
 		if len(at) > 1 && i == at[0] {
-			found(itemPath, "is given more than once; "+joinRepeats(path, items, at))
+			loses := hasEffect(path, items, at)
+			found(itemPath, "is given more than once; "+joinRepeats(path, items, at), loses)
 		}
 		if i == at[len(at)-1] {
 			kept = append(kept, t.resolve(t.List.ElementType).dropRepeats(item, itemPath, found))
 		}
 	}
 	return kept
+}
+
+// hasEffect reports whether one of the items at those places does something that no single item can do in their stead.
+// Of repeats in other lists, the API server refuses all, or Kubernetes uses only the last.
+func hasEffect(path string, items []any, at []int) bool {
+	bindings := map[string]bool{}
+	for n, i := range at {
+		item, _ := items[i].(map[string]any)
+		if strings.HasSuffix(path, ".ports") && object.Int(item, 0, "hostPort") != 0 {
+			bindings[fmt.Sprint(item["hostIP"], " ", item["hostPort"])] = true
+		}
+		reads := func(reader any) bool {
+			fields, _ := reader.(map[string]any)
+			return slices.Contains(reference.FindAllString(object.String(fields, "value"), -1), "$("+object.String(item, "name")+")")
+		}
+		if strings.HasSuffix(path, ".env") && n+1 < len(at) && item["valueFrom"] != nil && slices.ContainsFunc(items[i+1:at[n+1]+1], reads) {
+			return true
+		}
+	}
+	return len(bindings) > 1
 }
 
 // joinRepeats gives the last of the items at those places what Kubernetes would make of them all, and says what that is.
@@ -166,50 +190,6 @@ func inlineVariable(dropped any, readers []any) {
 				}
 				return match
 			})
-		}
-	}
-}
-
-// portNumbers returns the ports of a workload that have a name.
-func portNumbers(o *object.Object) map[string]int64 {
-	numbers := map[string]int64{}
-	for _, container := range object.Containers(o) {
-		for _, port := range object.Maps(container, "ports") {
-			if name := object.String(port, "name"); name != "" {
-				numbers[name] = object.Int(port, 0, "containerPort")
-			}
-		}
-	}
-	return numbers
-}
-
-// usePortNumbers keeps a workload's probes, hooks and Services working when a port has lost one of its names.
-func (l *Loaded) usePortNumbers(workload *object.Object, lost map[string]int64, namespace string) {
-	if len(lost) == 0 {
-		return
-	}
-	renumber := func(fields map[string]any, field string) {
-		if number, isLost := lost[object.String(fields, field)]; isLost {
-			fields[field] = number
-		}
-	}
-	handlers := [][]string{
-		{"livenessProbe"}, {"readinessProbe"}, {"startupProbe"}, {"lifecycle", "postStart"}, {"lifecycle", "preStop"},
-	}
-	for _, container := range object.Containers(workload) {
-		for _, path := range handlers {
-			renumber(object.Map(object.Map(container, path...), "httpGet"), "port")
-			renumber(object.Map(object.Map(container, path...), "tcpSocket"), "port")
-		}
-	}
-	placed := workload.DeepCopy()
-	placed.SetNamespace(namespaceOf(workload, namespace))
-	for _, service := range object.OfKind(object.ObjectsOf(l.Documents), object.Service) {
-		selector := service.DeepCopy()
-		if selector.SetNamespace(namespaceOf(service, namespace)); object.Selects(selector, placed) {
-			for _, port := range object.Maps(service.Object, "spec", "ports") {
-				renumber(port, "targetPort")
-			}
 		}
 	}
 }

@@ -178,3 +178,24 @@ func TestDistinctPortsNeedNoSchema(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatThatClientSideApplyWouldKeepIsALoss(t *testing.T) {
+	const twoNames = "ports: [{containerPort: 8, name: a}, {containerPort: 8, name: b}]"
+	monitor := func(kind, port string) string {
+		return "\n---\n{apiVersion: m.test/v1, kind: " + kind + ", metadata: {name: x}, spec: {endpoints: [{port: " + port + "}]}}"
+	}
+	for text, want := range map[string]bool{
+		containerWith("ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8, hostPort: 8080}]"):                  true,
+		containerWith("ports: [{containerPort: 8, hostPort: 80, hostIP: 127.0.0.1}, {containerPort: 8, hostPort: 80}]"): true,
+		containerWith("ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8, name: a}]"):                         false,
+		containerWith("env: [{name: A, valueFrom: {}}, {name: A, value: $(A)b}]"):                                       true,
+		containerWith("env: [{name: A, valueFrom: {}}, {name: A, value: b}, {name: B, value: $(A)}]"):                   false,
+		containerWith(twoNames) + monitor("PodMonitor", "a"):                                                            true,
+		containerWith(twoNames) + monitor("PodMonitor", "b"):                                                            false,
+		containerWith(twoNames) + monitor("ServiceMonitor", "a"):                                                        false,
+	} {
+		if repeats := loadText(t, text).Repeats; slices.ContainsFunc(repeats, func(r Repeat) bool { return r.Loses }) != want || len(repeats) == 0 {
+			t.Errorf("%s: got %v", text, repeats)
+		}
+	}
+}

@@ -57,8 +57,13 @@ func (s *Sources) ChartName() string {
 	return s.chart.metadata.Name
 }
 
-// Rename gives a name to a release that has none yet.
-func (s *Sources) Rename(name string) { s.release.Name, s.chart.release.Name = name, name }
+// Place gives the release the names and the namespace that were not known when its sources were read. It must precede Render.
+func (s *Sources) Place(name, releaseName, namespace string) {
+	s.release.Name, s.release.ReleaseName, s.release.Namespace = name, releaseName, namespace
+	if s.chart != nil {
+		s.chart.release = s.release
+	}
+}
 
 // ValuesFrom returns the objects from which the chart takes values.
 func (s *Sources) ValuesFrom() (refs []object.Ref) {

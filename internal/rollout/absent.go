@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -57,27 +59,31 @@ func (i *Installer) leftovers(
 	applied := func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager == object.Manager(name) && entry.Operation == metav1.ManagedFieldsOperationApply
 	}
-	written, complete := i.Client.Search(ctx, apis, func(item *metav1.PartialObjectMetadata) bool {
+	search := cluster.Search{Matches: func(item *metav1.PartialObjectMetadata) bool {
 		return item.Annotations[object.LeftByAnnotation] == name || slices.ContainsFunc(item.ManagedFields, applied)
-	})
+	}}
+	for _, kind := range apis.SortedKinds() {
+		// There are very many Events, and no release ships one.
+		if resource, _ := apis.Preferred(kind); kind.Kind != "Event" || !object.NewRef(kind, "", "").IsBuiltIn() {
+			search.Resources = append(search.Resources, resource)
+		}
+	}
+	written, skipped, err := i.Client.Search(ctx, search)
 	used := usedElsewhere(records, name)
 	for _, kind := range apis.SortedKinds() {
 		if resource, _ := apis.Preferred(kind); used[object.NewRef(kind, "", "")] != "" {
 			used[object.NewRef(object.CRD, "", resource.GroupResource().String())] = used[object.NewRef(kind, "", "")]
 		}
 	}
-	reserved := []string{request.Options.StateNamespace, metav1.NamespaceDefault, metav1.NamespaceSystem,
-		metav1.NamespacePublic}
 	for _, found := range written {
 		ref := object.RefOf(found)
 		switch {
 		case object.ReleaseOf(found) != "", used[ref] != "":
-		case ref.Is(object.Namespace) && slices.Contains(reserved, ref.Name):
-		case found.GetAnnotations()[object.PruneAnnotation] == "disabled":
+		case safety.IsReserved(ref, request.Options.StateNamespace), safety.IsPinned(found):
 		case found.GetDeletionTimestamp() == nil:
 			left = append(left, ref)
 		}
 	}
 	slices.SortFunc(left, object.Ref.Compare)
-	return left, complete
+	return left, err == nil && len(skipped)+len(apis.Failed) == 0
 }

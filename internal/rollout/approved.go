@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,7 +30,7 @@ func (i *Installer) Approve(ctx context.Context, saved SavedPlan, requests []Req
 		case cluster != saved.Cluster:
 			refuseWith(request, planOutdated(fmt.Sprintf("it was made for the cluster %s, and this is %s", saved.Cluster, cluster)))
 		case at < 0:
-			refuseWith(request, planOutdated("it does not have release "+request.Release.Name))
+			held[n].Approved = &SavedRelease{Name: request.Release.Name}
 		default:
 			held[n].Approved = &saved.Releases[at]
 		}
@@ -38,8 +39,19 @@ func (i *Installer) Approve(ctx context.Context, saved SavedPlan, requests []Req
 		return held, outdated, nil // A pass checks its own plan before it writes.
 	}
 	previews, err := i.PreviewAll(ctx, held)
+	// changed holds the releases that are no longer those of the file, or that depend on such a one, with the one that changed.
+	changed := map[string]string{}
 	for n, preview := range previews {
-		if findings := held[n].Approved.outdated(i, preview, false); findings != nil {
+		release, findings := held[n].Release, held[n].Approved.outdated(i, preview, false)
+		for _, dependency := range release.DependsOn {
+			changed[release.Name] = cmp.Or(changed[release.Name], changed[dependency])
+		}
+		if cause := changed[release.Name]; cause != "" && findings == nil && preview.Plan.Stores {
+			findings = planOutdated("it depends on release " + cause + ", which has changed since")
+		} else if !held[n].Approved.hasInputsOf(preview) {
+			changed[release.Name] = release.Name
+		}
+		if findings != nil {
 			refuseWith(held[n], findings)
 		}
 	}
@@ -60,11 +72,14 @@ func planOutdated(differences ...string) check.Findings {
 // outdated returns the finding for a preview that does more than the saved plan, which may be nil.
 // Begun means that this pass has already carried out a part of it.
 func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) check.Findings {
-	if r == nil {
+	// To do nothing is within any plan, as for a release that another pull request has changed since.
+	if r == nil || !preview.Plan.Stores {
 		return nil
+	} else if r.Salt == "" {
+		return planOutdated("it does not have release " + r.Name)
 	}
 	var differences []string
-	if !begun && inputsDigest(preview, r.Salt) != r.Inputs {
+	if !begun && !r.hasInputsOf(preview) {
 		differences = append(differences, "the sources, values or overrides are not those that were planned")
 	}
 	resumed := begun || r.wasBegun(preview)
@@ -72,7 +87,7 @@ func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) chec
 	for _, step := range r.Steps {
 		saved[step.Object] = append(saved[step.Object], step)
 	}
-	for _, step := range i.savedSteps(preview) {
+	for _, step := range i.savedSteps(preview, r.Salt) {
 		if why := step.beyond(saved[step.Object], resumed); why != "" {
 			differences = append(differences, fmt.Sprintf("%s %s (%s): %s", step.Action, step.Object, step.Reason, why))
 		}
@@ -81,6 +96,10 @@ func (r *SavedRelease) outdated(i *Installer, preview *Preview, begun bool) chec
 		return nil
 	}
 	return planOutdated(differences...)
+}
+
+func (r *SavedRelease) hasInputsOf(preview *Preview) bool {
+	return inputsDigest(preview, r.Salt) == r.Inputs
 }
 
 // wasBegun reports whether a run of this content has started since the plan was saved, and has not succeeded.
@@ -97,12 +116,14 @@ func (s SavedStep) beyond(saved []SavedStep, resumed bool) (why string) {
 	why = "the saved plan does not do this"
 	for _, approved := range saved {
 		switch {
+		case approved.Content != s.Content && s.Content != "" && approved.Content != "" && approved.Action == plan.Postpone && !resumed:
+			why = "its content is not what was planned"
 		case approved.Action == plan.Postpone, resumed && approved.makesAnew(), resumed && !s.destroys() && !approved.Action.Writes() && !s.Action.Writes():
 			return ""
 		case !s.isPartOf(approved.Action) && (!resumed || s.destroys()):
 		case approved.UID != s.UID && s.UID != "":
 			why = "this is another object than the one that was planned"
-		case approved.Content != s.Content && s.Content != "" && !resumed:
+		case approved.Content != s.Content && s.Content != "" && approved.Content != "" && !resumed:
 			why = "its content is not what was planned"
 		default:
 			if why = s.changesBeyond(approved, resumed); why == "" {
@@ -132,6 +153,9 @@ func (s SavedStep) changesBeyond(approved SavedStep, resumed bool) string {
 		case was != s.Changes[path] && !resumed:
 			return path + " has been changed since"
 		}
+	}
+	if s.Secrets != "" && s.Secrets != approved.Secrets && !resumed {
+		return "a secret value that it overwrites has been changed since"
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ import (
 // With returns the request with a rendering of its sources.
 func (r Request) With(loaded render.Loaded) Request {
 	r.Release = plan.Release{
-		Name: r.Release.Name, Namespace: r.Release.Namespace, DependsOn: r.Release.DependsOn,
+		Name: r.Release.Name, Namespace: r.Release.Namespace, ReleaseName: r.Release.ReleaseName, DependsOn: r.Release.DependsOn,
 		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes, Chart: loaded.Chart,
 		Stepwise: loaded.Stepwise,
 	}
@@ -32,10 +32,15 @@ func (r Request) With(loaded render.Loaded) Request {
 	}
 	r.Findings = nil
 	for _, repeat := range loaded.Repeats {
-		r.Findings = append(r.Findings, check.Finding{
+		finding := check.Finding{
 			Code: check.DuplicateEntry, Severity: check.Warning, Object: repeat.Object.String(),
 			Message: repeat.Message, Fix: "correct the list in " + repeat.Origin,
-		})
+		}
+		if repeat.Loses {
+			finding.Severity = check.Error
+			finding.Fix = "server-side apply cannot hold both items; " + finding.Fix + ", or accept the loss with --skip-check " + string(check.DuplicateEntry)
+		}
+		r.Findings = append(r.Findings, finding)
 	}
 	r.Findings = r.Findings.Finished(r.Options.SkipChecks)
 	return r
@@ -44,7 +49,9 @@ func (r Request) With(loaded render.Loaded) Request {
 // chartRendering is what came with the rendering that a request holds.
 type chartRendering struct {
 	// record is the version of the record that it rests on. With any other, the chart is rendered again.
-	record   string
+	record string
+	// identity is that of the request's chart, which a pass lets go of once the revision is fixed.
+	identity string
 	helm     plan.Helm
 	takeOver *render.TakeOver
 	// unseen is what a review's user may not look up.
@@ -66,6 +73,9 @@ func (i *Installer) Rendered(ctx context.Context, request Request) (Request, err
 		return request, err
 	}
 	request.rendering = nil
+	if findings, err := i.checkBinding(ctx, request, preview.record); err != nil || len(findings) > 0 {
+		return request, err // Its pass or its plan shows the finding.
+	}
 	return i.renderChart(ctx, request, preview.record, apis, version)
 }
 
@@ -136,7 +146,9 @@ func (i *Installer) renderChart(
 		}
 	}
 	request = request.With(loaded)
-	request.rendering = &chartRendering{record: record.Version(), takeOver: loaded.TakeOver, unseen: lookups.unseen, attempted: attempted}
+	request.rendering = &chartRendering{
+		record: record.Version(), identity: request.Chart.Identity(), takeOver: loaded.TakeOver, unseen: lookups.unseen, attempted: attempted,
+	}
 	request.noteHelm(helmRecord, apis)
 	return request, nil
 }

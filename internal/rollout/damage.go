@@ -49,11 +49,13 @@ func (p *Preview) opaqueOthers() []string {
 	})
 }
 
-// withholdDropped hides from a planner what it would prune. The record keeps those entries for a later run.
+// withholdDropped hides from a planner what the release no longer has. The record keeps those entries for a later run.
 func withholdDropped(input plan.Input) {
-	for ref := range droppedRefs(input) {
-		delete(input.History.Inventory, ref)
+	shipped := map[object.Ref]bool{}
+	for _, d := range input.Desired {
+		shipped[d.Ref] = true
 	}
+	maps.DeleteFunc(input.History.Inventory, func(ref object.Ref, _ plan.Entry) bool { return !shipped[ref] })
 }
 
 func recordRef(namespace, release string) object.Ref {

@@ -171,9 +171,11 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	for _, record := range x.records {
 		maps.Copy(input.History.Proofs, record.Proofs)
 	}
-	if _, err := x.probeInto(ctx, plan.Inspect(input)); err != nil {
+	probed, err := x.preflight().Probe(ctx, plan.Inspect(input))
+	if err != nil {
 		return err
 	}
+	x.snapshot, input.Snapshot = probed, probed
 	x.webhooks = plan.Inspect(input)
 	return nil
 }

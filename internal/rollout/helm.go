@@ -14,7 +14,7 @@ import (
 func (i *Installer) findHelm(
 	ctx context.Context, request Request, record *state.Record, stored []object.Chart,
 ) (state.HelmRecord, *object.HelmRelease, error) {
-	name, namespace := request.Release.Name, request.Release.Namespace
+	name, namespace := request.Release.HelmName(), request.Release.Namespace
 	if record.Current != 0 {
 		if len(stored) > 0 && stored[0].HelmNamespace != "" {
 			namespace = stored[0].HelmNamespace

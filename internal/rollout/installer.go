@@ -71,13 +71,17 @@ type Request struct {
 
 	// NoHooks leaves out the hooks of an uninstall.
 	NoHooks bool
+	// Leaving are the releases that the preview of an uninstall takes as removed.
+	Leaving []string
 
 	rollbackOf int
 	rendering  *chartRendering
+	// isStored means that Release is a stored revision.
+	isStored bool
 	// uninstalls and repairs say that the pass installs nothing.
 	uninstalls, repairs bool
 	// refused holds the refusals that earlier plans of the pass have met.
-	refused map[object.Ref]string
+	refused map[object.Ref]*plan.Refusal
 	// suspends makes the pass suspend a release that a daemon manages.
 	suspends bool
 	// assumed are dependencies that a preview takes as installed.

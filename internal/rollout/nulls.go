@@ -16,7 +16,7 @@ import (
 func (i *Installer) dropRefusedNulls(ctx context.Context, input plan.Input) (err error) {
 	crds := map[schema.GroupKind]*object.Object{}
 	for _, crd := range input.Release.CRDs() {
-		crds[plan.DefinedKind(crd)] = crd
+		crds[object.DefinedKind(crd)] = crd
 	}
 	for n, d := range input.Desired {
 		if !d.Served() || !d.HasNullField() {

@@ -114,6 +114,7 @@ func (p *pass) round(ctx context.Context) error {
 		p.request.Planned(preview.Plan)
 	}
 	if preview.Plan.Stores {
+		p.forewarn()
 		p.Reads.End()
 		if err := p.acquire(ctx); err != nil {
 			return err
@@ -135,15 +136,20 @@ func (p *pass) round(ctx context.Context) error {
 	return p.executor.Run(ctx)
 }
 
-// noteRefusals tells the next plan what only a real write could show.
-func (p *pass) noteRefusals() {
-	refused := map[object.Ref]string{}
-	maps.Copy(refused, p.request.refused)
-	for _, t := range p.preview.Analysis.Targets {
-		if refusal := p.executor.Refusal(t.Ref); refusal != "" {
-			refused[t.Ref] = refusal
+// forewarn says before the first write what is hard to mend after it.
+func (p *pass) forewarn() {
+	for _, finding := range p.preview.Findings {
+		if finding.Code == check.ConversionLeft && p.lock == nil {
+			p.progress.Notice("%s: %s; %s", finding.Object, finding.Message, finding.Fix)
 		}
 	}
+}
+
+// noteRefusals tells the next plan what only a real write could show.
+func (p *pass) noteRefusals() {
+	refused := map[object.Ref]*plan.Refusal{}
+	maps.Copy(refused, p.request.refused)
+	maps.Copy(refused, p.executor.Refusals())
 	p.request.refused = refused
 }
 

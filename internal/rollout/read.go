@@ -20,11 +20,14 @@ func (i *Installer) store(request Request) *state.Store {
 	return state.NewStore(i.Client, request.Options.StateNamespace, object.Manager(request.Release.Name))
 }
 
-// read gathers a plan's input. What decides whether a delete is safe is read only if deletes says so.
-func (i *Installer) read(ctx context.Context, request Request, deletes func(plan.Input) bool) (*Preview, plan.Input, error) {
+// read gathers what every plan needs. Preflight reads the rest as the planner asks for it.
+func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.Input, error) {
 	i = i.sharing()
 	// Objects are read after the record, so that an unchanged record vouches for them once the lock is held.
 	preview, apis, version, err := i.readRecords(ctx, request)
+	if err == nil && !request.uninstalls {
+		err = i.holdToBinding(ctx, request, preview.record)
+	}
 	if err == nil {
 		request, err = i.renderChart(ctx, request, preview.record, apis, version)
 	}
@@ -48,10 +51,11 @@ func (i *Installer) read(ctx context.Context, request Request, deletes func(plan
 	if !request.uninstalls && (preview.record.Rebuilt || len(preview.opaqueOthers()) > 0) {
 		withholdDropped(input)
 	}
+	input.History.Leaving = request.Leaving
 	query := cluster.Query{
 		Release: request.Release.Name, APIs: apis, Desired: input.Desired,
-		Inventory: input.History.Inventory, MayDelete: deletes(input), WillDelete: willDelete(input),
-		Partial: request.Reviews, StateNamespace: request.Options.StateNamespace,
+		Inventory: input.History.Inventory,
+		Partial:   request.Reviews, StateNamespace: request.Options.StateNamespace,
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -109,6 +113,8 @@ func (i *Installer) readRecords(
 	for _, dependency := range request.assumed {
 		apis = apis.WithCRDs(dependency.CRDs())
 	}
+	preview.records = maps.Clone(preview.records)
+	maps.DeleteFunc(preview.records, func(other string, _ *state.Record) bool { return slices.Contains(request.Leaving, other) })
 	if preview.record = preview.records[name]; preview.record == nil {
 		preview.record = state.NewRecord(name)
 	}
@@ -125,32 +131,14 @@ func (i *Installer) readRecords(
 	return preview, apis, version, err
 }
 
-func mayDelete(input plan.Input) bool {
-	history := input.History
-	settled := history.Installed == plan.Digest(input.Desired) && !history.Unsettled && !input.Options.Force
-	return len(droppedRefs(input)) > 0 || (!settled && (!history.IsEmpty() || input.Options.Strategy == plan.Replacing))
-}
-
-func willDelete(input plan.Input) bool {
-	return len(droppedRefs(input)) > 0 || input.Options.Strategy == plan.Replacing
-}
-
-// droppedRefs returns the entries of the inventory that the release no longer has.
-func droppedRefs(input plan.Input) map[object.Ref]plan.Entry {
-	dropped := maps.Clone(input.History.Inventory)
-	for _, d := range input.Desired {
-		delete(dropped, d.Ref)
-	}
-	return dropped
-}
-
 func historyOf(preview *Preview) plan.History {
 	record := preview.record
 	history := plan.History{
 		Inventory: maps.Clone(record.Inventory), TornDown: record.TornDown, Carried: preview.journal.Carried,
-		UsedElsewhere: usedElsewhere(preview.records, record.Name),
-		Unsettled:     record.Rebuilt || (record.Version() != "" && record.Outcome.Status != state.Succeeded),
-		Killed:        record.Outcome.Status == state.Running,
+		UsedElsewhere:  usedElsewhere(preview.records, record.Name),
+		Unsettled:      record.Rebuilt || (record.Version() != "" && record.Outcome.Status != state.Succeeded),
+		Killed:         record.Outcome.Status == state.Running,
+		UninstallBegun: record.UninstallBegun || record.Outcome.Status == state.Uninstalling,
 		// Losing a record is no reason to replace what runs.
 		Installed: preview.salvaged, Attempted: preview.salvaged, Hooks: record.Hooks, Proofs: record.Proofs,
 	}

@@ -32,6 +32,10 @@ func (s *Status) Healthy() bool { return len(s.Problems) == 0 && len(s.Drift) ==
 // Status examines one release. It stores nothing.
 func (i *Installer) Status(ctx context.Context, request Request, record *state.Record) (*Status, error) {
 	status := &Status{Record: record}
+	if record.Version() == "" {
+		status.Problems = []string{"it is not installed"}
+		return status, nil
+	}
 	if _, err := i.store(request).Journal(ctx, record); err != nil {
 		return nil, err
 	}

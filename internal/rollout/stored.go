@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/state"
@@ -22,7 +23,7 @@ func (i *Installer) Records(ctx context.Context, request Request) ([]*state.Reco
 	}), err
 }
 
-// Record returns the record of the request's release, or refuses if there is none.
+// Record returns the record of the request's release. It refuses if there is none, or if that is for another namespace.
 func (i *Installer) Record(ctx context.Context, request Request) (*state.Record, error) {
 	records, err := i.Records(ctx, request)
 	if err != nil {
@@ -31,7 +32,7 @@ func (i *Installer) Record(ctx context.Context, request Request) (*state.Record,
 	var names []string
 	for _, record := range records {
 		if record.Name == request.Release.Name {
-			return record, nil
+			return record, i.holdToBinding(ctx, request, record)
 		}
 		names = append(names, record.Name)
 	}
@@ -64,6 +65,7 @@ func (i *Installer) Stored(ctx context.Context, request Request, revision *state
 		return request, refuse("revision %d: %v; apply the release from its source", revision.Number, err)
 	}
 	request.Release, request.Findings, request.Chart, request.rendering, request.Decode = release, nil, nil, nil, nil
+	request.isStored = true
 	return request, err
 }
 
@@ -150,4 +152,25 @@ func (i *Installer) NameForRepair(ctx context.Context, request Request) (string,
 		}
 	}
 	return best, nil
+}
+
+// RecordsIn returns the records of the releases in the request's namespace, or all if it names none.
+func (i *Installer) RecordsIn(ctx context.Context, request Request) (records []*state.Record, err error) {
+	all, err := i.Records(ctx, request)
+	for _, record := range all {
+		request.Release.Name = record.Name
+		if findings, err := i.checkBinding(ctx, request, record); err != nil {
+			return nil, err
+		} else if len(findings) == 0 {
+			records = append(records, record)
+		}
+	}
+	return records, err
+}
+
+// ClusterID returns the UID that names the cluster. Zero is the default timeout.
+func (i *Installer) ClusterID(ctx context.Context, timeout time.Duration) (string, error) {
+	ctx, limit := limitTime(ctx, timeout)
+	defer limit.stop()
+	return i.Client.ID(ctx)
 }

@@ -50,22 +50,20 @@ func (i *Installer) PreviewUninstall(ctx context.Context, request Request) (*Pre
 	if !isInstalled(preview.record) {
 		preview.Findings = append(preview.Findings, i.explainAbsence(ctx, request, preview))
 	}
-	unseen := check.Unseen(preview.Analysis)
-	preview.Findings, preview.Partial = append(preview.Findings, unseen...), len(unseen) > 0
 	return preview, nil
 }
 
 func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Preview, error) {
 	request, err := i.withDeleteHooks(ctx, request)
 	if err != nil {
-		return nil, err
+		return stopped(request, err)
 	}
-	preview, input, err := i.read(ctx, request, func(plan.Input) bool { return true })
+	preview, input, err := i.read(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	if !isInstalled(preview.record) {
-		preview.Plan, preview.Analysis = &plan.Plan{Release: request.Release.Name}, &plan.Analysis{Input: input}
+		preview.stop()
 		return preview, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(preview.records)) {
@@ -76,21 +74,7 @@ func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Pre
 	if err := preview.refuseBlindUninstall(request.Options.StateNamespace); err != nil {
 		return nil, err
 	}
-	apiServices, err := i.Client.List(ctx, cluster.APIServices, "", "")
-	if err != nil {
-		return nil, err
-	}
-	for _, live := range apiServices {
-		input.Snapshot.Live[object.RefOf(live)] = live
-	}
-	// Only the planner can tell which CRDs go, and so whose objects must be listed.
-	preview.Plan, preview.Analysis = plan.Uninstall(input)
-	input.Snapshot.CustomResources, err = i.customResources(ctx, preview.Analysis)
-	if len(input.Snapshot.CustomResources) > 0 {
-		preview.Plan, preview.Analysis = plan.Uninstall(input)
-	}
-	preview.Findings = append(preview.Findings, i.findOrphans(ctx, preview.Analysis).Finished(request.Options.SkipChecks)...)
-	return preview, err
+	return preview, i.planAndCheck(ctx, preview, input, plan.Uninstall, check.Uninstall)
 }
 
 // withDeleteHooks gives an uninstall the hooks that the stored revision has for it. One that is damaged has none.
@@ -98,6 +82,9 @@ func (i *Installer) withDeleteHooks(ctx context.Context, request Request) (Reque
 	request.uninstalls = true
 	records, err := i.store(request).Records(ctx)
 	record := records[request.Release.Name]
+	if err == nil {
+		err = i.holdToBinding(ctx, request, record)
+	}
 	if err != nil || record == nil || record.Effective() == nil || request.NoHooks {
 		return request, err
 	}
@@ -112,45 +99,24 @@ func (i *Installer) withDeleteHooks(ctx context.Context, request Request) (Reque
 	return request, err
 }
 
-func (i *Installer) customResources(ctx context.Context, a *plan.Analysis) (map[object.Ref][]*object.Object, error) {
-	found := map[object.Ref][]*object.Object{}
-	for _, dropped := range a.Dropped {
-		if dropped.Action != plan.Delete || !dropped.Ref.Is(object.CRD) {
-			continue
-		}
-		if resources := plan.DefinedResources(dropped.Live); len(resources) > 0 {
-			var err error
-			if found[dropped.Ref], err = i.Client.ListMetadata(ctx, resources[0], "", ""); err != nil {
-				return nil, fmt.Errorf("%s: %w", dropped.Ref, err)
-			}
-		}
-	}
-	return found, nil
-}
-
 // Loss is user data that a purge would delete.
 type Loss struct {
 	What  string `json:"what"`
 	Count int    `json:"count"`
 }
 
-// Losses counts what purging a release would delete beyond the objects that it shipped.
-// It returns ErrNotInstalled if there is no such release.
-func (i *Installer) Losses(ctx context.Context, request Request) ([]Loss, error) {
-	ctx, limit := limitTime(ctx, request.Timeout)
+// IsInstalled reports whether a preview has found its release.
+func (p *Preview) IsInstalled() bool { return isInstalled(p.record) }
+
+// Losses counts what the purge of a preview would delete beyond the objects that the release shipped.
+func (i *Installer) Losses(ctx context.Context, preview *Preview) (losses []Loss, err error) {
+	ctx, limit := limitTime(ctx, preview.request.Timeout)
 	defer limit.stop()
-	preview, err := i.previewUninstall(ctx, request)
-	if err != nil {
-		return nil, err
-	} else if !isInstalled(preview.record) {
-		return nil, ErrNotInstalled
-	}
-	var losses []Loss
 	for _, dropped := range preview.Analysis.Dropped {
 		switch ref := dropped.Ref; {
 		case dropped.Action != plan.Delete:
 		case ref.Is(object.CRD):
-			losses = append(losses, Loss{What: ref.Name, Count: len(preview.Analysis.Snapshot.CustomResources[ref])})
+			losses = append(losses, Loss{What: ref.Name, Count: len(preview.Analysis.CustomResources(dropped.Live).Objects)})
 		case ref.Is(object.Namespace):
 			claims, err := i.Client.ListMetadata(ctx, cluster.VolumeClaims, ref.Name, "")
 			if err != nil {
@@ -158,9 +124,38 @@ func (i *Installer) Losses(ctx context.Context, request Request) ([]Loss, error)
 			}
 			losses = append(losses, Loss{What: ref.String() + ", with everything in it", Count: 1},
 				Loss{What: "volume claims in " + ref.Name, Count: len(claims)})
-		case preview.Analysis.LosesData(dropped.Live):
+		case dropped.Loses:
 			losses = append(losses, Loss{What: ref.String() + ", with its data", Count: 1})
 		}
 	}
 	return slices.DeleteFunc(losses, func(loss Loss) bool { return loss.Count == 0 }), nil
+}
+
+// PreviewUninstalls plans the removal of releases in the order given, each as if those before it were gone.
+func (i *Installer) PreviewUninstalls(ctx context.Context, requests []Request) (previews []*Preview, err error) {
+	var leaving []string
+	for _, request := range requests {
+		request.Leaving, leaving = leaving, append(slices.Clip(leaving), request.Release.Name)
+		preview, err := i.PreviewUninstall(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		previews = append(previews, preview)
+	}
+	return previews, nil
+}
+
+// UninstallAll removes releases in the order given. After a failure it leaves the rest, which that release may need.
+func (i *Installer) UninstallAll(ctx context.Context, requests []Request) (results []*Result) {
+	failed := ""
+	for _, request := range requests {
+		result := &Result{Release: request.Release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, failed)}
+		if failed == "" {
+			if result = i.Uninstall(ctx, request); result.Err != nil {
+				failed = result.Release
+			}
+		}
+		results = append(results, result)
+	}
+	return results
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -16,14 +15,6 @@ import (
 
 // unseenValues means that a chart's values are in an object which the user may not read.
 type unseenValues struct{ error }
-
-// preview has no step, since a rendering with other values would show changes that are none.
-func (u unseenValues) preview(request Request) *Preview {
-	return &Preview{
-		Plan: &plan.Plan{Release: request.Release.Name}, Analysis: &plan.Analysis{}, Partial: true, request: request,
-		Findings: check.Findings{check.Unread("nothing of the release was checked, since its values are unknown: " + u.Error())},
-	}
-}
 
 // noteUnseen completes the input of a review from what could be read.
 func noteUnseen(input *plan.Input, preview *Preview) {
@@ -57,7 +48,7 @@ func noteUnseen(input *plan.Input, preview *Preview) {
 func (i *Installer) noteUnseenHelm(ctx context.Context, input *plan.Input, record *state.Record) {
 	isHelms := func(d plan.Desired) bool {
 		live := input.Snapshot.Live[d.Ref]
-		return live != nil && live.GetAnnotations()["meta.helm.sh/release-name"] == input.Release.Name
+		return live != nil && object.HelmReleaseOf(live) == input.Release.HelmName()
 	}
 	if input.Release.Chart == nil || record.Current != 0 || len(input.Helm.Records) > 0 || !slices.ContainsFunc(input.Desired, isHelms) {
 		return
@@ -72,8 +63,7 @@ func readRecordsOrSummary(ctx context.Context, store *state.Store, request Reque
 	if preview.records, err = store.Records(ctx); !request.Reviews || !cluster.LacksRight(err) {
 		return err
 	}
-	record := state.NewRecord(request.Release.Name)
-	record.Current = store.SummarisedRevision(ctx, record.Name)
+	record := store.Summarised(ctx, request.Release.Name)
 	preview.records, preview.recordsRefused = map[string]*state.Record{record.Name: record}, err
 	return nil
 }

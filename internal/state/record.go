@@ -66,10 +66,18 @@ type Revision struct {
 	Content    Blob    `json:"content"`
 }
 
+// Binding is where a release lives. Its objects would get other names or places if this changed.
+type Binding struct {
+	// Namespace is "" in a record that has no revision, or whose revisions alone say it.
+	Namespace   string `json:"namespace,omitempty"`
+	ReleaseName string `json:"releaseName,omitempty"`
+}
+
 // Record is what is known of one release.
 type Record struct {
 	Format int    `json:"format"`
 	Name   string `json:"name"`
+	Binding
 	// Revisions are the last five, oldest first.
 	Revisions []Revision `json:"revisions,omitempty"`
 	// Current is the number of the last revision that succeeded, or 0.
@@ -87,6 +95,8 @@ type Record struct {
 	Proofs plan.Proofs `json:"proofs,omitempty"`
 	// Repairs holds the Services of the last pass, if that was a repair.
 	Repairs []object.Ref `json:"repairs,omitempty"`
+	// UninstallBegun means that an uninstall has started since the last apply.
+	UninstallBegun bool `json:"uninstallBegun,omitempty"`
 	// Rebuilt means that the record was found damaged, and that no apply has succeeded since.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 

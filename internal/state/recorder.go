@@ -58,7 +58,7 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 		delete(r.record.Inventory, ref)
 	}
 	if change.Revision != nil || change.Uninstalls {
-		r.record.Hooks = change.Hooks
+		r.record.Hooks, r.record.UninstallBegun = change.Hooks, change.Uninstalls
 	}
 	status := Running
 	if change.Uninstalls {
@@ -91,6 +91,9 @@ func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, co
 		r.record.Latest().Content = blob
 	}
 	r.record.Latest().Input = cmp.Or(content.InputDigest, r.record.Latest().Input)
+	if rollbackOf == 0 || r.record.Namespace == "" {
+		r.record.Binding = Binding{Namespace: content.Namespace, ReleaseName: content.ReleaseName}
+	}
 	r.revision, r.record.DependsOn, r.record.TornDown = r.record.Latest().Number, content.DependsOn, planned.TornDown
 	return nil
 }

@@ -24,6 +24,11 @@ func summaryOf(record *Record) map[string]string {
 	if revision := record.Effective(); revision != nil {
 		data["source"] = strings.Join(revision.Sources, "\n")
 	}
+	for key, value := range map[string]string{"namespace": record.Namespace, "releaseName": record.ReleaseName} {
+		if value != "" {
+			data[key] = value
+		}
+	}
 	return data
 }
 
@@ -76,10 +81,12 @@ func (s *Store) summaryWrite(ctx context.Context, record *Record) (write func(dr
 	}, nil
 }
 
-// SummarisedRevision returns the current revision by the summary, or 0 if there is none to read.
-func (s *Store) SummarisedRevision(ctx context.Context, release string) (revision int) {
+// Summarised returns a record with the little that the summary says, which is nothing if there is none to read.
+func (s *Store) Summarised(ctx context.Context, release string) *Record {
+	record := NewRecord(release)
 	if summary, err := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace).Get(ctx, ObjectName(release), metav1.GetOptions{}); err == nil {
-		revision, _ = strconv.Atoi(summary.Data["revision"])
+		record.Current, _ = strconv.Atoi(summary.Data["revision"])
+		record.Binding = Binding{Namespace: summary.Data["namespace"], ReleaseName: summary.Data["releaseName"]}
 	}
-	return revision
+	return record
 }

@@ -1,4 +1,4 @@
-package main
+package load
 
 import (
 	"context"
@@ -33,9 +33,9 @@ func pullSecretsOf(release config.Release, stateNamespace string) (refs []object
 }
 
 // secretReader connects only when a source needs its login.
-func (a *app) secretReader(stateNamespace string) source.SecretReader {
+func (l *Loader) secretReader(stateNamespace string) source.SecretReader {
 	return func(ctx context.Context, pullSecret string) (*corev1.Secret, error) {
-		installer, err := a.connect()
+		installer, err := l.Connect()
 		if err != nil {
 			return nil, err
 		}

@@ -1,8 +1,9 @@
-package rollout
+package preflight
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +21,7 @@ import (
 
 // reviewer judges each write of a plan as the server would: by a dry-run where one can tell, and else by a schema.
 type reviewer struct {
-	*Installer
+	Reader
 	analysis *plan.Analysis
 	// assumed are the dependencies that will be applied first.
 	assumed []plan.Release
@@ -34,46 +35,70 @@ type reviewer struct {
 // errUntried is the result of a dry-run that says nothing about the real write.
 var errUntried = errors.New("not tried")
 
-func (i *Installer) reviewWrites(ctx context.Context, preview *Preview) (findings check.Findings, err error) {
-	r := &reviewer{
-		Installer: i, analysis: preview.Analysis, assumed: preview.request.assumed, shippedCRDs: map[schema.GroupKind]*object.Object{},
-		custom: map[schema.GroupVersionKind]*check.Schema{}, published: map[schema.GroupVersion]*check.Published{},
-	}
-	for _, release := range append(slices.Clone(r.assumed), r.analysis.Release) {
-		for _, crd := range release.CRDs() {
-			r.shippedCRDs[plan.DefinedKind(crd)] = crd
-		}
-	}
-	reviews := r.analysis.Reviews()
+// try has each write judged before the first is made. It also returns for which of them the server has answered.
+func (r Reader) try(
+	ctx context.Context, request Request, a *plan.Analysis, reviews []plan.Review,
+) (findings check.Findings, answered map[object.Ref]bool, err error) {
+	reviewer := newReviewer(r, a, request.Assumed)
 	replies := make([]error, len(reviews))
 	var group errgroup.Group
 	group.SetLimit(cluster.Parallelism)
 	for n, review := range reviews {
 		group.Go(func() error {
-			replies[n] = r.dryRun(probe.Quietly(ctx), review)
-			return context.Cause(ctx)
+			if replies[n] = reviewer.dryRun(probe.Quietly(ctx), review); replies[n] != nil && ctx.Err() != nil {
+				return fmt.Errorf("%s: %w", review.Ref, replies[n])
+			}
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	answered = map[object.Ref]bool{}
+	for n, review := range reviews {
+		if !review.Hook {
+			answered[review.Ref] = review.Trial != nil && webhook.Unanswered(replies[n]) == ""
+		}
+	}
+	findings, untried := reviewer.judge(ctx, reviews, replies)
+	if request.Reviews {
+		findings = append(findings, untried...)
+	}
+	return findings, answered, context.Cause(ctx)
+}
+
+func newReviewer(reader Reader, a *plan.Analysis, assumed []plan.Release) *reviewer {
+	r := &reviewer{
+		Reader: reader, analysis: a, assumed: assumed, shippedCRDs: map[schema.GroupKind]*object.Object{},
+		custom: map[schema.GroupVersionKind]*check.Schema{}, published: map[schema.GroupVersion]*check.Published{},
+	}
+	for _, release := range append(slices.Clone(r.assumed), r.analysis.Release) {
+		for _, crd := range release.CRDs() {
+			r.shippedCRDs[object.DefinedKind(crd)] = crd
+		}
+	}
+	return r
+}
+
+// judge returns what is wrong with the writes, and which of them no dry-run has judged.
+func (r *reviewer) judge(ctx context.Context, reviews []plan.Review, replies []error) (findings, notChecked check.Findings) {
 	untried := map[bool][]object.Ref{}
 	for n, review := range reviews {
 		switch reply := replies[n]; {
 		case reply == nil:
-		case errors.Is(reply, errUntried), cluster.LacksRight(reply):
+		case errors.Is(reply, errUntried), cluster.LacksRight(reply), webhook.Unanswered(reply) != "":
 			findings = append(findings, r.bySchema(ctx, review)...)
 			// A CRD that is yet to be applied judges here as it will in the server.
 			if forbidden := cluster.LacksRight(reply); forbidden || r.shippedCRDs[review.Ref.GroupKind()] == nil {
 				untried[forbidden] = append(untried[forbidden], review.Ref)
 			}
-		case r.analysis.ChangesServerOf(webhook.DeniedBy(reply)):
+		case r.analysis.MayRelent(webhook.DeniedBy(reply), review.Target):
 			findings = append(findings, check.TrialDenied(*review.Trial, reply))
 		default:
 			findings = append(findings, check.Refused(review, reply.Error())...)
 		}
 	}
-	return slices.Concat(findings, check.Untried(untried[true], true), check.Untried(untried[false], false)), context.Cause(ctx)
+	return findings, slices.Concat(check.Untried(untried[true], true), check.Untried(untried[false], false))
 }
 
 func (r *reviewer) dryRun(ctx context.Context, review plan.Review) error {
@@ -81,26 +106,33 @@ func (r *reviewer) dryRun(ctx context.Context, review plan.Review) error {
 	if review.Trial == nil || (r.shippedCRDs[review.Ref.GroupKind()] != nil && !review.OwnKind) {
 		return errUntried
 	}
+	step, err := r.send(ctx, review)
+	byAdmission := webhook.DeniedBy(err) != "" || cluster.IsPolicyDenial(err) || apierrors.IsForbidden(err)
+	switch {
+	case err == nil, cluster.LacksRight(err), webhook.Unanswered(err) != "", review.Final && len(r.assumed) == 0 && cluster.IsAllocated(err):
+		return err
+	case apply.Passing(step, err), cluster.IsConversionFailure(err),
+		byAdmission && (step.Trial.Moved || step.Trial.Relabelled || len(r.assumed) > 0):
+		return errUntried
+	}
+	return err
+}
+
+// send makes a write's trial, unless the planner's own dry-run of it has been answered. It returns the step as it was tried.
+func (r *reviewer) send(ctx context.Context, review plan.Review) (plan.Step, error) {
 	step := *review.Trial
+	if review.Reply.Accepted && review.Reply.Refusal == nil {
+		return step, nil
+	} else if review.Reply.Refusal != nil {
+		return step, review.Reply.Refusal.Err
+	}
 	err := apply.SendTrial(ctx, r.Client, r.analysis.Manager, step)
 	if apierrors.IsNotFound(err) && step.Trial.AsNew && len(r.assumed) > 0 && review.Ref.Namespace != "" {
 		// Its namespace comes with a dependency.
 		step.Trial = step.Trial.InDefaultNamespace()
 		err = apply.SendTrial(ctx, r.Client, r.analysis.Manager, step)
 	}
-	// An update that takes several requests is tried as a create here, so the planner's own dry-run knows more.
-	if refusal := r.analysis.Snapshot.Replies[review.Ref].Refusal; err == nil && refusal != "" && !step.Trial.Rejudged {
-		err = errors.New(refusal)
-	}
-	byAdmission := webhook.DeniedBy(err) != "" || cluster.IsPolicyDenial(err) || apierrors.IsForbidden(err)
-	switch {
-	case err == nil, cluster.LacksRight(err), review.Final && len(r.assumed) == 0 && cluster.IsAllocated(err):
-		return err
-	case apply.Passing(step, err), webhook.Unanswered(err) != "", cluster.IsConversionFailure(err),
-		byAdmission && (step.Trial.Moved || len(r.assumed) > 0):
-		return errUntried
-	}
-	return err
+	return step, err
 }
 
 // bySchema finds nothing in an object whose schema cannot be had. The list of untried writes covers that.

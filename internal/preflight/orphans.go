@@ -1,4 +1,4 @@
-package rollout
+package preflight
 
 import (
 	"context"
@@ -15,16 +15,16 @@ import (
 const orphanTimeout = 15 * time.Second
 
 // checkUsersObjects runs the checks that read objects which are too many for a snapshot.
-func (i *Installer) checkUsersObjects(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
-	findings, err := i.checkSchemas(ctx, a)
+func (r Reader) checkUsersObjects(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
+	findings, err := r.checkSchemas(ctx, a)
 	if err != nil {
 		return nil, err
 	}
-	return append(findings, i.findOrphans(ctx, a)...), nil
+	return append(findings, r.findOrphans(ctx, a)...), nil
 }
 
 // findOrphans reads nothing unless the run deletes a controller.
-func (i *Installer) findOrphans(ctx context.Context, a *plan.Analysis) check.Findings {
+func (r Reader) findOrphans(ctx context.Context, a *plan.Analysis) check.Findings {
 	ctx, cancel := context.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
 	kinds := a.AbandonedKinds()
@@ -33,7 +33,7 @@ func (i *Installer) findOrphans(ctx context.Context, a *plan.Analysis) check.Fin
 	group.SetLimit(kindsAtOnce)
 	for n, kind := range kinds {
 		group.Go(func() error {
-			objects, err := i.Client.ListMetadata(ctx, kind.Resource, "", "")
+			objects, err := r.Client.ListMetadata(ctx, kind.Resource, "", "")
 			findings[n], errs[n] = check.Orphans(a, kind, objects), err
 			return nil
 		})

@@ -1,4 +1,4 @@
-package rollout
+package preflight
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // update tries the write as it is planned. Where that takes several requests, it tries their end result.
@@ -45,8 +44,8 @@ func (q inquiry) createCopy(ctx context.Context, o *object.Object) (result *obje
 		if result, err = q.create(ctx, o); !cluster.IsAllocated(err) {
 			break
 		}
-		if value := plan.AllocatedValue(err.Error()); value != "" {
-			removeValue(o.Object["spec"], value)
+		if refusal := cluster.RefusalOf(err); refusal != nil && refusal.Taken != "" {
+			removeValue(o.Object["spec"], refusal.Taken)
 		} else if o.GetNamespace() != metav1.NamespaceDefault {
 			o.SetNamespace(metav1.NamespaceDefault)
 		} else {

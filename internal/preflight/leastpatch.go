@@ -1,4 +1,4 @@
-package rollout
+package preflight
 
 import (
 	"context"
@@ -27,7 +27,7 @@ func (q inquiry) leastPatch(ctx context.Context, isGood func(*object.Object) boo
 	if !found {
 		return plan.Reply{}, nil
 	}
-	return plan.Reply{Patch: q.patchTo(object.Without(merged, removed)), Cleared: namesOf(removed)}, try(removed)
+	return plan.Reply{Accepted: true, Patch: q.patchTo(object.Without(merged, removed)), Cleared: namesOf(removed)}, try(removed)
 }
 
 // removable returns the fields that may be cleared for the sake of an update. Users' data is never among them.

@@ -1,8 +1,7 @@
-package main
+package load
 
 import (
-	"runtime/debug"
-	"sync"
+	"context"
 	"time"
 
 	"github.com/staged-installer/installer/internal/plan"
@@ -13,17 +12,18 @@ import (
 const recallTimeout = time.Second
 
 // recall looks for the stored revisions of input that has not changed.
-type recall struct {
-	start    func(rollout.Request) <-chan plan.Release
-	timedOut bool
-}
+type recall struct{ timedOut bool }
 
 // find also starts the release's reads, which then overlap its decoding. A nil recall finds nothing.
-func (r *recall) find(request rollout.Request) (release plan.Release, found bool) {
+func (r *recall) find(ctx context.Context, l *Loader, request rollout.Request) (release plan.Release, found bool) {
 	if r == nil || r.timedOut {
 		return release, false
 	}
-	recalled := r.start(request)
+	installer, err := l.Connect()
+	if err != nil {
+		return release, false
+	}
+	recalled := installer.Recall(ctx, request)
 	if request.Release.InputDigest == "" {
 		return release, false
 	}
@@ -34,15 +34,3 @@ func (r *recall) find(request rollout.Request) (release plan.Release, found bool
 	}
 	return release, found
 }
-
-// buildIdentity changes with the program's source and libraries, since another build may decode the same input differently.
-var buildIdentity = sync.OnceValue(func() string {
-	identity := versionLine()
-	if info, known := debug.ReadBuildInfo(); known {
-		identity += info.Main.Sum
-		for _, dependency := range info.Deps {
-			identity += dependency.Sum
-		}
-	}
-	return identity
-})

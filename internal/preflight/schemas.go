@@ -1,4 +1,4 @@
-package rollout
+package preflight
 
 import (
 	"context"
@@ -19,11 +19,11 @@ import (
 const kindsAtOnce = 4
 
 // checkSchemas judges the live objects that the run sends through another schema. For any other kind it reads none.
-func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
+func (r Reader) checkSchemas(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
 	if a.Options.Skips(string(check.CRDDropsData)) && a.Options.Skips(string(check.CRDInvalidatesObjects)) {
 		return nil, nil
 	}
-	others, err := i.othersCRDs(ctx, a)
+	others, err := r.othersCRDs(ctx, a)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.F
 		group.Go(func() error {
 			impact := &check.SchemaImpact{CRD: t.Ref}
 			for _, change := range changes {
-				err := i.judgeObjects(ctx, a, t, change, impact)
+				err := r.judgeObjects(ctx, a, t, change, impact)
 				if errors.Is(err, cluster.ErrUnreadable) {
 					impact.Unread = err
 				} else if err != nil {
@@ -55,9 +55,9 @@ func (i *Installer) checkSchemas(ctx context.Context, a *plan.Analysis) (check.F
 }
 
 // othersCRDs leaves out a CRD that is off limits, since a release needs no right on what it does not ship.
-func (i *Installer) othersCRDs(ctx context.Context, a *plan.Analysis) (crds []*plan.Target, err error) {
+func (r Reader) othersCRDs(ctx context.Context, a *plan.Analysis) (crds []*plan.Target, err error) {
 	for _, ref := range a.OthersCRDs() {
-		live, err := i.Client.Get(ctx, cluster.CRDs, ref)
+		live, err := r.Client.Get(ctx, cluster.CRDs, ref)
 		if err != nil && !apierrors.IsForbidden(err) {
 			return nil, err
 		} else if live != nil {
@@ -67,7 +67,7 @@ func (i *Installer) othersCRDs(ctx context.Context, a *plan.Analysis) (crds []*p
 	return crds, nil
 }
 
-func (i *Installer) judgeObjects(
+func (r Reader) judgeObjects(
 	ctx context.Context, a *plan.Analysis, crd *plan.Target, change plan.SchemaChange, impact *check.SchemaImpact,
 ) error {
 	switch {
@@ -77,7 +77,7 @@ func (i *Installer) judgeObjects(
 		return fmt.Errorf("%w: its conversion webhook is down", cluster.ErrUnreadable)
 	}
 	var judge check.SchemaChange
-	return i.Client.EachCustomPage(ctx, crd.Live, change.Read, func(page []*object.Object) (err error) {
+	return r.Client.EachCustomPage(ctx, crd.Live, change.Read, func(page []*object.Object) (err error) {
 		for _, live := range page {
 			after, whole := a.AfterRun(live)
 			if after == nil || !change.Reaches(live) {

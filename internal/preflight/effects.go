@@ -1,11 +1,13 @@
-package rollout
+package preflight
 
 import (
 	"context"
 	"net"
 	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 )
@@ -35,8 +37,27 @@ func (q inquiry) replyToAccepted(ctx context.Context, reply plan.Reply, result *
 		}
 	}
 	reply.NotApplied = append(reply.NotApplied, namesOf(dropped)...)
-	reply.NeedsNew = dropped[0].String() + " cannot be removed in place"
+	if q.isImmutable(ctx, dropped, fresh) {
+		reply.NeedsNew = dropped[0].String() + " cannot be removed in place"
+	}
 	return reply
+}
+
+// isImmutable asks outright for the values that a new object has, since the server otherwise keeps the old ones without a word.
+// It reports whether the server then refuses one of the dropped fields as immutable.
+func (q inquiry) isImmutable(ctx context.Context, dropped []object.FieldPath, fresh *object.Object) bool {
+	extras := object.Extras(q.Live, q.Send)
+	wanted := object.Without(object.Overlay(q.Live, q.Send), extras)
+	for _, path := range extras {
+		if parent, isMap := path[:len(path)-1].In(wanted).(map[string]any); isMap && path.In(fresh) != nil {
+			parent[*path[len(path)-1].FieldName] = path.In(fresh)
+		}
+	}
+	_, err := q.patch(ctx, q.patchTo(wanted))
+	return cluster.IsImmutable(err) && slices.ContainsFunc(namesOf(dropped), func(name string) bool {
+		field := cluster.RefusalOf(err).Immutable
+		return strings.HasPrefix(field, name) || strings.HasPrefix(name, field)
+	})
 }
 
 // keptIn returns those of the fields that have their live value in an object.

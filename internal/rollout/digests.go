@@ -1,0 +1,96 @@
+package rollout
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/render"
+)
+
+// digester gives a saved step the digests of what it writes and overwrites. Generated values are others in the run, and do not count.
+type digester struct {
+	analysis  *plan.Analysis
+	generated []object.Generated
+	// secrets knows those of this release alone. The installer's own redactor knows more in one run than in another.
+	secrets *object.Redactor
+	salt    string
+}
+
+func newDigester(a *plan.Analysis, salt string) digester {
+	d := digester{analysis: a, secrets: &object.Redactor{}, salt: salt}
+	if a.Release.Chart != nil {
+		d.generated = a.Release.Chart.Generated
+	}
+	for _, desired := range a.Desired {
+		if d.secrets.Learn(desired.Object); a.Snapshot.Live[desired.Ref] != nil {
+			d.secrets.Learn(a.Snapshot.Live[desired.Ref])
+		}
+	}
+	return d
+}
+
+func (d digester) addTo(saved *SavedStep, step plan.Step) {
+	a := d.analysis
+	switch t := a.Target(step.Object); {
+	case step.Hook != nil && step.Write != nil:
+		at := slices.IndexFunc(a.Hooks, func(h *plan.Hook) bool { return h.Ref == step.Object && h.Phase == step.Hook.Phase })
+		saved.Content = d.content(a.Hooks[at].Object)
+		// A hook object that exists has its keys replaced as any other.
+		if live := a.Hooks[at].Live; live != nil && step.Object.HasKeys() {
+			d.addChanges(saved, step.Object, keyChanges(live, step.Write))
+		}
+	case t != nil && step.Hook == nil && (step.Write != nil || step.Action == plan.Postpone):
+		saved.Content = d.content(t.Object)
+		d.addChanges(saved, t.Ref, t.Changes())
+	}
+}
+
+func keyChanges(live *object.Object, write *plan.Write) (changes []object.Change) {
+	for _, key := range object.KeysOf(live) {
+		if write.Replaces(key) {
+			changes = append(changes, object.Change{Path: key.String(), From: key.Value})
+		}
+	}
+	return changes
+}
+
+func (d digester) content(shipped *object.Object) string {
+	text := encoded(render.WithoutGenerated(shipped, d.generated).Object)
+	if d.isSecret(object.RefOf(shipped), text) {
+		return slowDigest(text, d.salt)
+	}
+	return quickDigest(text)
+}
+
+func (d digester) addChanges(saved *SavedStep, ref object.Ref, changes []object.Change) {
+	var secret []string
+	saved.Changes = map[string]string{}
+	for _, change := range changes {
+		if text := encoded(change.From); change.From != nil && d.isSecret(ref, text) {
+			saved.Changes[change.Path], secret = "", append(secret, change.Path, text)
+		} else {
+			saved.Changes[change.Path] = quickDigest(text)
+		}
+	}
+	if len(secret) > 0 {
+		saved.Secrets = slowDigest(encoded(secret), d.salt)
+	}
+}
+
+func (d digester) isSecret(ref object.Ref, text string) bool {
+	return ref.Is(object.Secret) || d.secrets.Redact(text) != text
+}
+
+func encoded(value any) string {
+	text, _ := json.Marshal(value) // It was decoded from JSON.
+	return string(text)
+}
+
+func quickDigest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}

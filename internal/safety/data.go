@@ -1,0 +1,134 @@
+package safety
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// These rules look at what the object itself holds.
+
+func holdsData(_ *inquiry, d Deletion) Answer {
+	switch {
+	case d.Purpose == Recreate && IsUnusedClaim(d.Live), d.Orphans:
+	case d.ref().HoldsUserData():
+		return no(Data, "it may hold user data")
+	case object.String(d.object().Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
+		return no(Data, "deleting it would delete its volumes")
+	}
+	return Answer{}
+}
+
+// IsUnusedClaim reports whether a live object, which may be nil, is a claim that has never had a volume.
+func IsUnusedClaim(live *object.Object) bool {
+	return live != nil && object.KindOf(live) == object.VolumeClaim &&
+		object.String(live.Object, "status", "phase") == string(corev1.ClaimPending) && object.String(live.Object, "spec", "volumeName") == ""
+}
+
+func holdsAddress(_ *inquiry, d Deletion) Answer {
+	if d.ref().Is(object.Service) && object.String(d.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer) {
+		return no(Data, "it would lose its address")
+	}
+	return Answer{}
+}
+
+func finalized(_ *inquiry, d Deletion) Answer {
+	if d.Live != nil && !d.ref().IsWorkload() && object.IsFinalized(d.Live) {
+		return no(Data, "its controller may delete data along with it, or be gone by then")
+	}
+	return Answer{}
+}
+
+// holdsUsersFields is for custom resources, of which nothing is known but that people keep data in them.
+func holdsUsersFields(q *inquiry, d Deletion) Answer {
+	if d.ref().IsBuiltIn() {
+		return Answer{}
+	} else if len(d.Live.GetFinalizers()) > 0 {
+		return no(Data, "its controller may delete data along with it")
+	}
+	for _, path := range object.Extras(d.Live, d.Shipped) {
+		if othersOwn(d.Live, path, d.Ours) {
+			return no(Data, "someone else has set %s", path)
+		}
+	}
+	return shared(q, d)
+}
+
+// filledIn is for Secrets that got their values in the cluster, and for the account that such a token would go with.
+func filledIn(q *inquiry, d Deletion) Answer {
+	switch ref := d.ref(); {
+	case ref.Is(object.Secret):
+		for _, key := range object.KeysOf(d.Live) {
+			if key.Value != "" && object.String(d.Shipped.Object, key.Field, key.Key) == "" {
+				return no(Data, "it holds values that the release does not ship")
+			}
+		}
+	case ref.Is(object.ServiceAccount):
+		for other, shipped := range q.Shipped {
+			if other.Is(object.Secret) && other.Namespace == ref.Namespace && shipped.GetAnnotations()[corev1.ServiceAccountNameKey] == ref.Name {
+				return no(Data, "Kubernetes would delete its token with it")
+			}
+		}
+	}
+	return Answer{}
+}
+
+func edited(q *inquiry, d Deletion) Answer {
+	for _, key := range object.KeysOf(d.Live) {
+		if answer := MayOverwrite(Overwrite{Live: d.Live, Key: key, Previous: q.Previous[d.ref()], Ours: d.Ours}); !answer.Yes() {
+			return answer
+		}
+	}
+	return Answer{}
+}
+
+// leftByHook is there because charts render a hook for one event only, and count on Helm to leave its object.
+func leftByHook(_ *inquiry, d Deletion) Answer {
+	if object.IsHook(d.Live) {
+		return no(Data, "it is a hook")
+	}
+	return Answer{}
+}
+
+func hookSecret(_ *inquiry, d Deletion) Answer {
+	if d.ref().Is(object.Secret) && object.IsHook(d.Live) {
+		return no(Data, "it is a hook, and may hold the password of a volume that stays")
+	}
+	return Answer{}
+}
+
+// holdsUnstoredKeys is for values that no rollback could bring back.
+func holdsUnstoredKeys(q *inquiry, d Deletion) Answer {
+	// Kubernetes makes a token again, and one that is left would stay valid.
+	if object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
+		return Answer{}
+	}
+	keys := slices.DeleteFunc(object.KeysOf(d.Live), func(key object.Key) bool { return key.Value == "" || q.isFromARevision(d.Live, key) })
+	switch len(keys) {
+	case 0:
+		return Answer{}
+	case 1:
+		return no(Data, "it holds data that no revision has: %s", keys[0])
+	}
+	return no(Data, "it holds data that no revision has: %s and %d more", keys[0], len(keys)-1)
+}
+
+func (f Facts) isFromARevision(live *object.Object, key object.Key) bool {
+	entry := f.Inventory[key.Object]
+	if previous := f.Previous[key.Object]; previous != nil && (key.IsIn(previous) || strings.HasPrefix(entry.Digest, object.Digest(previous))) {
+		return key.IsIn(previous)
+	}
+	// A revision that failed wrote the object last, so only the owners can tell.
+	managers := object.Owners(live, key.Path())
+	isOther := func(manager string) bool {
+		return !strings.HasPrefix(manager, object.ManagerPrefix) && (!entry.FromHelm || !object.IsInstallTool(manager))
+	}
+	return len(managers) > 0 && !slices.ContainsFunc(managers, isOther) && !slices.Contains(f.Carried, key)
+}
+
+func othersOwn(live *object.Object, path object.FieldPath, ours []string) bool {
+	return slices.ContainsFunc(object.Holders(live, path), func(manager string) bool { return !slices.Contains(ours, manager) })
+}
