@@ -11,7 +11,7 @@ LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
-UPSTREAM ?= tekton flux gatekeeper
+UPSTREAM ?= tekton gatekeeper
 # No tool's figures depend on these programs more than another's, so they are built for a short compile time.
 QUICK_BUILD := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
 BENCH ?= .
@@ -64,7 +64,7 @@ test-upstream: e2e-inputs $(UPSTREAM) test-charts
 test-charts: e2e-inputs
 	E2E_PREPARED=1 KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin $(GO_TEST) -timeout 20m -tags upstream ./e2e/upstream/charts
 
-test-operators: e2e-inputs gatekeeper knative
+test-operators: e2e-inputs tekton flux gatekeeper knative
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream,operators -run '^TestOperator$(OPERATOR)' ./e2e/upstream
 
 # The killed runs mostly wait for their lock to expire.
@@ -93,9 +93,9 @@ e2e-inputs: build $(HELM)
 tekton:
 	go build -C e2e/tekton -ldflags '-s -w' -o ../../bin/tekton/ tool
 
-# A benchmark runs Flux, so only QUICK=1 gives up its speed.
+# A benchmark runs Flux, so it is built for speed.
 flux:
-	go build -C e2e/flux $(if $(QUICK),$(QUICK_BUILD),-ldflags '-s -w') -o ../../bin/flux/ tool
+	go build -C e2e/flux -ldflags '-s -w' -o ../../bin/flux/ tool
 
 gatekeeper knative:
 	go build -C e2e/$@ $(QUICK_BUILD) -o ../../bin/$@/ tool
