@@ -236,7 +236,7 @@ func TestDaemonDoesNotRetryARevisionThatWasRolledBack(t *testing.T) {
 	e, sample := begin(t)
 	d := startDaemon(e, e.Config(entry("sample", sample, "")).Path)
 	d.says("/readyz", "ok")
-	d.write(entry("sample", sample.Setting("colour", "plaid"), "rollbackOnFailure: true"))
+	d.write(entry("sample", sample.Setting("colour", "plaid"), "rollbackOnFailure: true, skipChecks: [invalid-object]"))
 	d.says("/readyz", "was rolled back")
 	heals(e)
 	d.Signal(syscall.SIGTERM)

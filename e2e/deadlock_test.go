@@ -282,7 +282,7 @@ func TestPutBackSparesAnEditMadeSince(t *testing.T) {
 	e.KillAfter(e.Is(http.MethodPatch, "/deployments/webhook"), func(flags ...string) *kit.Run { return bad.Run("apply", flags...) })
 	awaitWebhook(e)
 	e.Patch(settings, "data: {greeting: edited}")
-	bad.With("{apiVersion: v1, kind: Service, metadata: {name: typo, namespace: sample}}").Run("apply").Exits(1, "put back")
+	bad.With("{apiVersion: v1, kind: Service, metadata: {name: typo, namespace: sample}}").Run("apply", unchecked...).Exits(1, "put back")
 	kit.Equal(e, "settings", e.Field(settings, "data"), "map[colour:blue greeting:edited]")
 	sample.Apply(`greeting: "edited"`)
 }

@@ -102,7 +102,7 @@ func TestErrorsThatCannotHealAreNotRetried(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, sample := begin(t)
-			writes := e.Writes(func() { sample.With(test.object).Run("apply").Exits(1, test.cause, "/sample/bad") })
+			writes := e.Writes(func() { sample.With(test.object).Run("apply", unchecked...).Exits(1, test.cause, "/sample/bad") })
 			tries := slices.DeleteFunc(writes, func(r kit.Request) bool { return r.ObjectRef.Name != "bad" })
 			kit.Equal(e, "tries", len(tries), 1)
 		})
@@ -112,7 +112,7 @@ func TestErrorsThatCannotHealAreNotRetried(t *testing.T) {
 func TestHugeFailureIsRecorded(t *testing.T) {
 	e, sample := begin(t)
 	sample.Apply()
-	run := sample.Setting("colour", strings.Repeat("x", 1_000_000)).Run("apply").Exits(1, "denied the request")
+	run := sample.Setting("colour", strings.Repeat("x", 1_000_000)).Run("apply", unchecked...).Exits(1, "denied the request")
 	if len(run.Output()) < 1_000_000 {
 		t.Fatalf("the error has only %d bytes", len(run.Output()))
 	}
@@ -140,3 +140,6 @@ func TestSecretValuesStayOutOfAllOutput(t *testing.T) {
 		e.Lacks(run.Output(), "s3ntinel", encoded, "cHJldmlvdXM")
 	}
 }
+
+// unchecked lets a write that its dry-run refuses get as far as the run, as one does that could not be tried.
+var unchecked = []string{"--skip-check", "invalid-object"}

@@ -35,7 +35,7 @@ func TestHistoryAndRollback(t *testing.T) {
 	kit.Equal(e, "colour", e.Field(settings, "data", "colour"), "teal")
 
 	for i := range 5 {
-		version2(sample).Setting("colour", fmt.Sprint("wrong", i)).Run("apply").Exits(1)
+		version2(sample).Setting("colour", fmt.Sprint("wrong", i)).Run("apply", unchecked...).Exits(1)
 	}
 	kit.Equal(e, "history", history(e), "[{4 2 succeeded true} {6 0 failed false} {7 0 failed false} {8 0 failed false} {9 0 failed false}]")
 	kit.Equal(e, "the record and five revisions", countState(e), 6)
@@ -43,7 +43,7 @@ func TestHistoryAndRollback(t *testing.T) {
 
 	// This rollback pushes its own source out of the history, and must still be repeatable.
 	for range 2 {
-		e.Installer("rollback", e.Name, "6").Exits(1, "wrong1")
+		e.Installer("rollback", e.Name, "6", "--skip-check", "invalid-object").Exits(1, "wrong1")
 	}
 }
 

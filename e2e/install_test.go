@@ -74,7 +74,9 @@ func TestShippedResourcesPassTheWebhooks(t *testing.T) {
 	e, sample := begin(t)
 	sample.With(widget("shipped")).Apply()
 	kit.Equal(e, "the mutating webhook's mark", e.Field("Widget/default/shipped", "metadata", "annotations", "defaulted"), "true")
-	sample.With(badWidget).Run("apply").Exits(1, "Widget/default/bad", "spec.size must be at least 1")
+	e.StoresNothing(func() {
+		sample.With(badWidget).Run("apply").Exits(2, "Widget/default/bad", "spec.size must be at least 1")
+	})
 }
 
 func TestUnprovableWebhooksAreCalledReachable(t *testing.T) {

@@ -215,10 +215,11 @@ func TestTypoDeletesNothing(t *testing.T) {
 	e.StoresNothing(func() {
 		typo(sample).Run("apply", replace...).Exits(2, "invalid-object", "Allways")
 		sample.Container("imagePulPolicy: Always").Run("apply", replace...).Exits(2, "imagePulPolicy")
+		typo(sample).Run("apply").Exits(2, "Allways")
 		typo(newSelector).Run("apply").Exits(2, "Allways")
 		typo(sample.Without(mutateHook)).Run("apply").Exits(2, "Allways")
 	})
-	writes := e.Writes(func() { typo(sample).Run("apply").Exits(1, "Allways") })
+	writes := e.Writes(func() { typo(sample).Run("apply", unchecked...).Exits(1, "Allways") })
 	if slices.ContainsFunc(writes, func(r kit.Request) bool { return r.Verb == "delete" }) {
 		t.Error("an ordinary validation error led to a delete")
 	}
@@ -310,6 +311,6 @@ func TestReplaceKeepsWhatWouldTakeOtherThingsAlong(t *testing.T) {
 func TestRollbackDoesNotRunAFinishedJobAgain(t *testing.T) {
 	e, sample := begin(t)
 	sample.With(job("name: once", "ttlSecondsAfterFinished: 0", "true")).Apply()
-	sample.With(job("name: once", "ttlSecondsAfterFinished: 0", "echo two")).Setting("colour", "plaid").Run("apply").Exits(1, "denied")
+	sample.With(job("name: once", "ttlSecondsAfterFinished: 0", "echo two")).Setting("colour", "plaid").Run("apply", unchecked...).Exits(1, "denied")
 	e.Lacks(e.Installer("rollback", e.Name).Exits(0).Output(), "Job/")
 }

@@ -44,8 +44,8 @@ func (c Chart) Set(value string) Chart {
 // Run starts an installer command on the chart.
 func (c Chart) Run(command string, args ...string) *Run {
 	c.e.Helper()
-	own := []string{command, "-f", c.Dir, "--name", c.e.Name, "-n", c.e.Name, "--create-namespace", "--timeout", "90s"}
-	return c.e.Installer(slices.Concat(own, c.flags, args)...)
+	own := []string{command, "-f", c.Dir, "-n", c.e.Name, "--create-namespace"}
+	return c.e.Installer(c.e.withDefaults(slices.Concat(own, c.flags, args))...)
 }
 
 // Apply applies the chart, which must succeed and print the texts.

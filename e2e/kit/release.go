@@ -143,7 +143,7 @@ func (r Release) File() string { return r.e.File("release.yaml", r.YAML()) }
 // Run starts an installer command on the release.
 func (r Release) Run(command string, args ...string) *Run {
 	r.e.Helper()
-	return r.e.Installer(append([]string{command, "-f", r.File(), "--name", r.e.Name, "--timeout", "90s"}, args...)...)
+	return r.e.Installer(r.e.withDefaults(append([]string{command, "-f", r.File()}, args...))...)
 }
 
 // Apply applies the release, which must succeed and print the texts.

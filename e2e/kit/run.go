@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -75,6 +76,16 @@ func (e *Env) Launch(command *exec.Cmd) *Run {
 func (e *Env) Installer(args ...string) *Run {
 	e.Helper()
 	return e.Launch(e.Command(Bin("installer"), args...))
+}
+
+// withDefaults adds the test's name and a timeout, unless the arguments have their own.
+func (e *Env) withDefaults(args []string) []string {
+	for _, flag := range [][]string{{"--name", e.Name}, {"--timeout", "90s"}} {
+		if !slices.Contains(args, flag[0]) {
+			args = append(args, flag...)
+		}
+	}
+	return args
 }
 
 // Kubectl starts kubectl as the cluster's admin.
