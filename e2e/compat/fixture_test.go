@@ -47,7 +47,9 @@ func (r *release) saveFixture(path string) {
 	for _, kind := range r.kinds() {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind)
-		r.Check(r.Client.List(r.Context(), list))
+		if err := r.Client.List(r.Context(), list); !meta.IsNoMatchError(err) {
+			r.Check(err)
+		}
 		for _, o := range list.Items {
 			if r.owns(&o) {
 				makePortable(&o)
@@ -86,6 +88,11 @@ func makePortable(o *unstructured.Unstructured) {
 
 // restoreFixture puts the file's objects into the cluster, and waits until they are in effect.
 func (r *release) restoreFixture(path string) {
+	r.restoreObjects(path)
+	r.Eventually("the webhook is in effect", r.refusesOthers)
+}
+
+func (r *release) restoreObjects(path string) {
 	content, err := os.ReadFile(path)
 	r.Check(err)
 	documents, served := strings.ReplaceAll(string(content), caPlaceholder, r.encodedCA()), false
@@ -99,7 +106,6 @@ func (r *release) restoreFixture(path string) {
 		key := client.ObjectKey{Namespace: r.name, Name: "server"}
 		return !served || r.Client.Get(r.Context(), key, &discoveryv1.EndpointSlice{}) == nil
 	})
-	r.Eventually("the webhook is in effect", r.refusesOthers)
 }
 
 func (r *release) restore(o *unstructured.Unstructured) {

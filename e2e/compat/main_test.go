@@ -2,8 +2,8 @@
 // that commit stored, and keeps its commands, flags, config keys and JSON fields.
 //
 // testdata/released/COMMIT holds what that commit's binary stored and printed. record.sh writes such a folder, and
-// nobody edits one. The stored state has checksums of v1.yaml, v2.yaml and overrides.yaml in testdata/input, so
-// those must not change either.
+// nobody edits one. The stored state has checksums of v1.yaml, v2.yaml, overrides.yaml and generating/ in
+// testdata/input, so those must not change either.
 package compat
 
 import (

@@ -19,8 +19,11 @@ type shell struct {
 func newShell(t *testing.T, name string) *shell {
 	s := &shell{t: t, name: name, dir: t.TempDir()}
 	s.env = []string{"HOME=" + t.TempDir(), "INSTALLER_STATE_NAMESPACE=" + s.stateNamespace()}
-	inputs, err := filepath.Glob("testdata/input/*")
+	inputs, err := filepath.Glob("testdata/input/*.yaml")
 	check(t, err)
+	for _, chart := range []string{"keys", "generating"} {
+		check(t, os.CopyFS(filepath.Join(s.dir, chart), os.DirFS("testdata/input/"+chart)))
+	}
 	for _, input := range inputs {
 		content, err := os.ReadFile(input)
 		check(t, err)

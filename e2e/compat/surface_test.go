@@ -121,7 +121,7 @@ func TestConfigKeys(t *testing.T) {
 	rendered := s.run(0, "render -c every-key.yaml")
 	for _, effect := range []string{
 		"name: base", `number: "3"`, `switch: "true"`, "mirror.test/team/server:1", "minReadySeconds: 7",
-		"staged-installer/disabled",
+		"staged-installer/disabled", "given-inline", "given-in-a-file",
 	} {
 		if !strings.Contains(rendered, effect) {
 			t.Errorf("the rendered release lacks %s", effect)

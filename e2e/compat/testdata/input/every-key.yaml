@@ -2,10 +2,19 @@ apiVersion: staged-installer/v1
 kind: Installation
 stateNamespace: NAME-state
 mirror: mirror
+cluster: 0b9c6a1e-0000-4000-8000-000000000000
 releases:
 - name: base
   sources:
   - {ref: "URL/base.yaml", sha256: CHECKSUM, tokenEnv: SOURCE_TOKEN, caFile: ca.pem}
+- name: chart
+  namespace: NAME
+  sources:
+  - ref: keys
+    version: 1.0.0
+    valuesFiles: [values.yaml]
+    valuesFrom: [{kind: Secret, name: values, key: own.yaml, optional: true}]
+    values: {inline: given-inline}
 - name: NAME
   sources: [{ref: v1.yaml}]
   namespace: NAME

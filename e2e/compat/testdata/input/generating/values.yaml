@@ -1,0 +1,3 @@
+users: [bob, eve]
+extra: false
+level: info
