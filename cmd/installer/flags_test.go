@@ -100,9 +100,6 @@ var daemonsOwn = []string{"listen", "interval", "force", "output", "termination-
 type sensitive struct {
 	*guarded
 	texts *strings.Replacer
-
-	mu       sync.Mutex
-	requests map[string]bool
 }
 
 func newSensitive(t *testing.T) *sensitive {
@@ -134,18 +131,20 @@ func newSensitive(t *testing.T) *sensitive {
 	s.Check(s.Client.Delete(t.Context(), apart))
 	s.Eventually("the namespace is gone", func() bool { return s.Live(apart) == nil })
 	stop()
-	s.connect()
 	return s
 }
 
 // connect writes a kubeconfig that has a second context, and another whose first context is that one.
-func (s *sensitive) connect() {
+// Each command has its own proxy, since a request that it has given up on may arrive during the next.
+func (s *sensitive) connect() (requests func() []string) {
+	var mu sync.Mutex
+	seen := map[string]bool{}
 	file := s.Kubeconfig(s.Proxy(s.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		s.mu.Lock()
+		mu.Lock()
 		if !r.URL.Query().Has("watch") && !strings.Contains(r.URL.Path, "/leases") {
-			s.requests[r.Method+" "+r.URL.Path+" "+r.Header.Get("Impersonate-User")] = true
+			seen[r.Method+" "+r.URL.Path+" "+r.Header.Get("Impersonate-User")] = true
 		}
-		s.mu.Unlock()
+		mu.Unlock()
 		if apiserver.IsWrite(r) && !strings.Contains(r.URL.Path, "/leases") {
 			http.Error(w, "no writes", http.StatusBadRequest)
 		} else {
@@ -162,6 +161,11 @@ func (s *sensitive) connect() {
 	config.Clusters["absent"].Server, config.CurrentContext = "::", "other"
 	s.Check(clientcmd.WriteToFile(*config, "other.kubeconfig"))
 	s.Setenv("KUBECONFIG", file)
+	return func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Sorted(maps.Keys(seen))
+	}
 }
 
 // untilFailure ends a daemon at its first failure, and keeps only that line.
@@ -179,16 +183,14 @@ func (u *untilFailure) Write(line []byte) (int, error) {
 }
 
 var (
-	times = regexp.MustCompile(`"time":"[^"]*"|[\d.]+m?s\b|"seconds": ?[\d.e-]+`)
+	times = regexp.MustCompile(`"time":"[^"]*"|[\d.]+m?s\b|"seconds": ?[\d.e-]+|127\.0\.0\.1:\d+`)
 	// Other tests leave kinds behind, and a daemon's requests after its first failure are a matter of timing.
 	ofInterest = regexp.MustCompile(`selfsubjectreviews|/secrets| other$`)
 )
 
 // trace returns all that can be seen of a command.
 func (s *sensitive) trace(line string) string {
-	s.mu.Lock()
-	s.requests = map[string]bool{}
-	s.mu.Unlock()
+	requests := s.connect()
 	ctx, stop := context.WithCancel(s.Context())
 	defer stop()
 	var stdout, stderr strings.Builder
@@ -201,9 +203,7 @@ func (s *sensitive) trace(line string) string {
 	copied, _ := filepath.Glob("copy/*/*")
 	s.Check(os.RemoveAll("copy"))
 	seen := []string{fmt.Sprint("exit ", code, ", a file: ", os.Remove("written") == nil, copied), stdout.String(), stderr.String(), daemon.line}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, request := range slices.Sorted(maps.Keys(s.requests)) {
+	for _, request := range requests() {
 		if ofInterest.MatchString(request) && daemon.line == "" {
 			seen = append(seen, request)
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -175,6 +176,23 @@ func TestEditWhileAHookRunsIsKept(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatComesToDependOnAnObjectWhileAHookRunsKeepsIt(t *testing.T) {
+	s := newPlain(t)
+	owner, mounted, unused := configMap("owner", ""), configMap("mounted", ""), configMap("unused", "")
+	s.ship([]string{owner, mounted, unused})
+	s.run(0, applyHere)
+	dependent := s.Object(`{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: mine, ` + ownedBy(s.Live(s.Object(owner))) + `}}`)
+	user := s.Object(deploymentOf("a", "envFrom: [{configMapRef: {name: mounted}}]"))
+	s.OnJob = func(ctx context.Context, _ *batchv1.Job) error {
+		return errors.Join(s.Client.Create(ctx, dependent), s.Client.Create(ctx, user))
+	}
+	s.RunControllers(s.Name)
+	s.ship([]string{configMap("new", ""), jobWith("migrate", "helm.sh/hook: pre-upgrade")})
+	s.run(0, applyHere+" --allow-mass-prune", "may no longer be deleted")
+	s.wantLive(true, owner, mounted)
+	s.wantLive(false, unused)
 }
 
 // before returns the flag for a connection on which something happens just before the first write that matches.

@@ -27,6 +27,8 @@ type Session struct {
 	Progress *Progress
 	// MayWrite returns an error once another run may have the release's lock.
 	MayWrite func() error
+	// CheckAgain returns the deletions of the stages that are no longer safe.
+	CheckAgain func(context.Context, []plan.Stage) ([]plan.Loss, error)
 }
 
 // Executor runs one plan.
@@ -80,14 +82,27 @@ func (e *Executor) Run(ctx context.Context) error {
 	}
 	ctx, e.background = newBackground(ctx)
 	var err error
-	for _, stage := range e.plan.Stages {
+	for n, stage := range e.plan.Stages {
 		e.Progress.Enter(stage.Name)
 		e.sender.mayExempt.Store(stage.MayExempt)
+		if stage.ChecksAgain {
+			if err = e.checkAgain(ctx, e.plan.Stages[n:]); err != nil {
+				break
+			}
+		}
 		if err = e.runStage(ctx, stage); err != nil {
 			break
 		}
 	}
 	return e.deferrals.explain(e.background.stop(err))
+}
+
+func (e *Executor) checkAgain(ctx context.Context, stages []plan.Stage) error {
+	losses, err := e.CheckAgain(ctx, stages)
+	if len(losses) > 0 {
+		return surprise("%s may no longer be deleted: %s", losses[0].Step.Object, losses[0].Answer.Why)
+	}
+	return err
 }
 
 func (e *Executor) runStage(ctx context.Context, stage plan.Stage) error {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,12 +84,14 @@ func unsearched(a *plan.Analysis) Findings {
 	if kinds = slices.Compact(kinds); len(kinds) == 0 {
 		return nil
 	}
-	named := kinds[0]
-	if len(kinds) > 1 {
-		named += fmt.Sprintf(" and %d more kinds", len(kinds)-1)
+	// People give owners to these more than to any other kind.
+	common := slices.DeleteFunc([]string{object.Secret.Kind, object.ConfigMap.Kind}, func(kind string) bool { return !slices.Contains(kinds, kind) })
+	named, rest := cmp.Or(strings.Join(common, ", "), kinds[0]), len(kinds)-max(len(common), 1)
+	if rest > 0 {
+		named += fmt.Sprintf(" and %d more kinds", rest)
 	}
-	return Findings{{NotChecked, Note, "", named + " cannot be listed, so it is not known whether such an object is owned by one that is deleted",
-		"none, unless someone has given such objects an owner in this release"}}
+	return Findings{{NotChecked, Warning, "", named + " cannot be listed, so it is not known whether such an object is owned by one that is deleted",
+		"if someone gives such objects an owner in this release, grant the right to list them"}}
 }
 
 // strandedConversions is for CRDs that stay while their conversion webhook goes. Kubernetes empties a namespace
@@ -100,10 +103,13 @@ func strandedConversions(a *plan.Analysis) (findings Findings) {
 		if !preferred.Namespaced || slices.Equal(stored, []string{preferred.Version}) || (len(list.Objects) == 0 && list.Failure == "") {
 			continue
 		}
+		fix := "delete them while the release runs, with kubectl delete " + shellWord(crd.GetName()) + " --all --all-namespaces"
+		if _, shipped := a.History.Inventory[object.RefOf(crd)]; shipped && !a.Options.Purge {
+			fix += ", or uninstall with --purge"
+		}
 		findings = append(findings, Finding{ConversionLeft, Warning, object.RefOf(crd).String(),
 			"it stays, and its conversion webhook goes, so the deletion of namespaces with its objects will hang" + namespacesOf(list.Objects),
-			fmt.Sprintf("delete them while the release runs, with kubectl delete %s --all --all-namespaces, or uninstall with --purge; "+
-				"afterwards, apply the release again first", shellWord(crd.GetName()))})
+			fix + "; afterwards, apply the release again first"})
 	}
 	return findings
 }

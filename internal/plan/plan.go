@@ -81,6 +81,8 @@ type Stage struct {
 	MayExempt bool `json:"mayExempt,omitempty"`
 	// KeepsGoing runs all steps, even after one has failed.
 	KeepsGoing bool `json:"keepsGoing,omitempty"`
+	// ChecksAgain repeats the lookups that the plan's deletions rest on, since a hook or a rollout has taken time.
+	ChecksAgain bool `json:"checksAgain,omitempty"`
 }
 
 // Server is a Service that the API server calls, and what runs behind it.

@@ -155,7 +155,7 @@ func newPlan(a *Analysis, contingencies []Contingency, stages ...Stage) *Plan {
 }
 
 func withSteps(stages ...Stage) []Stage {
-	return slices.DeleteFunc(stages, func(stage Stage) bool { return len(stage.Steps) == 0 })
+	return checkAgainAfterDelays(slices.DeleteFunc(stages, func(stage Stage) bool { return len(stage.Steps) == 0 }))
 }
 
 // newStage numbers the lanes and waves that have steps.

@@ -40,6 +40,40 @@ func (a *Analysis) Judge(p *Plan) (losses []Loss) {
 	return losses
 }
 
+// checkAgainAfterDelays marks each stage that deletes something after the run has waited for a hook or for pods.
+func checkAgainAfterDelays(stages []Stage) []Stage {
+	delayed := false
+	for n, stage := range stages {
+		if delayed && slices.ContainsFunc(stage.Steps, Step.deletesWhatWasRead) {
+			stages[n].ChecksAgain, delayed = true, false
+		}
+		delayed = delayed || slices.ContainsFunc(stage.Steps, func(step Step) bool {
+			return step.Hook != nil || (step.Action == Wait && (stage.Name == Endpoints || stage.Name == Ready))
+		})
+	}
+	return stages
+}
+
+func (s Step) deletesWhatWasRead() bool { return s.Hook == nil && s.Deletion != nil }
+
+// LossesWith judges the deletions of some stages again with newer lists, and returns those that were no loss before.
+func (a *Analysis) LossesWith(lists map[safety.Lookup]safety.List, stages []Stage) (losses []Loss) {
+	later, facts := *a, a.judge.Facts
+	facts.Lists = lists
+	later.judge, later.lookups = safety.New(facts), map[safety.Lookup]bool{}
+	for _, stage := range stages {
+		for _, step := range stage.Steps {
+			if !step.deletesWhatWasRead() || later.known(step.Object) == nil || !a.judgeDeletion(step).Yes() {
+				continue
+			}
+			if answer := later.judgeDeletion(step); !answer.Yes() {
+				losses = append(losses, Loss{Step: step, Answer: answer})
+			}
+		}
+	}
+	return losses
+}
+
 func (a *Analysis) judgeStep(step Step) safety.Answer {
 	switch action := step.Action; {
 	case step.Hook != nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -99,4 +100,13 @@ func (r Reader) search(ctx context.Context, snapshot plan.Snapshot, namespace st
 	}
 	list.Objects, list.Skipped, err = r.Client.Search(ctx, search)
 	return list, err
+}
+
+// CheckAgain repeats the lookups of an analysis, and returns the deletions of the stages that have become a loss since.
+func (r Reader) CheckAgain(ctx context.Context, a *plan.Analysis, stages []plan.Stage) ([]plan.Loss, error) {
+	lists, _, err := r.lookUp(ctx, a.Snapshot, slices.Collect(maps.Keys(a.Snapshot.Lists)), false)
+	if err != nil {
+		return nil, err
+	}
+	return a.LossesWith(lists, stages), nil
 }

@@ -77,7 +77,11 @@ func (i *Installer) checkBinding(ctx context.Context, request Request, record *s
 		return nil, err
 	}
 	if asked.Namespace != "" && asked.Namespace != bound.Namespace && !isHarmless(request, record, bound.Namespace) {
-		findings = append(findings, check.OtherNamespace(asked.Name, bound.Namespace, asked.Namespace))
+		finding := check.OtherNamespace(asked.Name, bound.Namespace, asked.Namespace)
+		if request.isStored {
+			finding = check.RevisionElsewhere(asked.Name, bound.Namespace, asked.Namespace)
+		}
+		findings = append(findings, finding)
 	}
 	if installed := cmp.Or(bound.ReleaseName, asked.Name); (asked.ReleaseName != "" || request.Chart != nil) && asked.HelmName() != installed {
 		findings = append(findings, check.OtherReleaseName(asked.Name, installed, asked.HelmName()))
@@ -91,7 +95,8 @@ func isHarmless(request Request, record *state.Record, bound string) bool {
 	if request.isStored {
 		return !slices.Contains(namespacesOf(request.Release.Objects(plan.APIs{})), request.Release.Namespace) || slices.Contains(used, request.Release.Namespace)
 	}
-	return !slices.Contains(used, bound) && slices.Contains(used, request.Release.Namespace)
+	// With a second namespace, -n would seem to narrow an uninstall to one of them.
+	return (!request.uninstalls || len(used) == 1) && !slices.Contains(used, bound) && slices.Contains(used, request.Release.Namespace)
 }
 
 // misplaced ends the reading of a request that checkBinding has found fault with.

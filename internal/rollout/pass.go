@@ -172,6 +172,9 @@ func (p *pass) begin(preview *Preview) {
 	p.keeper.ForgetGone(preview.Analysis.Snapshot.Webhooks)
 	p.executor = apply.New(apply.Session{
 		Client: p.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite,
+		CheckAgain: func(ctx context.Context, stages []plan.Stage) ([]plan.Loss, error) {
+			return p.preflight().CheckAgain(ctx, preview.Analysis, stages)
+		},
 	}, preview.Plan)
 	if p.lock == nil {
 		p.store.Manager = preview.Plan.Manager

@@ -2,6 +2,7 @@ package safety
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -49,7 +50,9 @@ var conversionStrategy = object.FieldPath{}.Field("spec", "conversion", "strateg
 // called is for a Service that a remaining webhook, conversion or APIService of any owner calls, and for its last workload.
 func called(q *inquiry, d Deletion) Answer {
 	ref := d.ref()
-	if !ref.Is(object.Service, object.Pod) && !ref.KeepsPodsRunning() {
+	if ref.Is(object.Namespace) {
+		return holdsCalled(q, d)
+	} else if !ref.Is(object.Service, object.Pod) && !ref.KeepsPodsRunning() {
 		return Answer{}
 	}
 	q.rely(Lookup{Kind: object.APIService}, Lookup{Kind: object.CRD})
@@ -61,6 +64,20 @@ func called(q *inquiry, d Deletion) Answer {
 			answer := no(Called, "%s stays, and calls %s", object.RefOf(c.caller), c.service)
 			answer.Caller = c.caller
 			return answer
+		}
+	}
+	return Answer{}
+}
+
+// holdsCalled is for a Namespace with a Service that is called. The rest of the release can go without it.
+func holdsCalled(q *inquiry, d Deletion) Answer {
+	q.rely(Lookup{Kind: object.APIService}, Lookup{Kind: object.CRD})
+	for _, c := range q.index().calls {
+		if c.service.Namespace != d.ref().Name || q.ends(d, c) {
+			continue
+		}
+		if q.rely(Lookup{object.Service, c.service.Namespace}); q.index().known[c.service] != nil {
+			return no(Claimed, "%s stays, and calls %s", object.RefOf(c.caller), c.service)
 		}
 	}
 	return Answer{}
@@ -96,16 +113,20 @@ func (q *inquiry) isLastBehind(d Deletion, ref object.Ref) bool {
 	return true
 }
 
-// IsOthers reports whether another release, or a tool that manages releases, has installed a live object.
-// What kubectl or a program has made belongs to the release whose Service it calls.
+// IsOthers reports whether another release or a tool that manages releases has installed a live object, or someone has marked it.
+// Anything else that kubectl or a program has made belongs to the release whose Service it calls.
 func IsOthers(live *object.Object, release string) bool {
 	if owner := object.ReleaseOf(live); owner != "" {
 		return owner != release
 	}
-	return object.HelmReleaseOf(live) != "" || slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
-		return object.ToolOf(manager) != "" && object.ToolOf(manager) != object.Kubectl && manager != object.RepairManager
+	return object.HelmReleaseOf(live) != "" || MarkOf(live) != "" || slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
+		tool := object.ToolOf(manager)
+		return provisioners.MatchString(manager) || (tool != "" && tool != object.Kubectl && manager != object.RepairManager)
 	})
 }
+
+// provisioners matches the field managers of Terraform and Pulumi, which keep their own record of what they have made.
+var provisioners = regexp.MustCompile(`(?i)^(terraform|hashicorp|pulumi)`)
 
 // isMadeByPods reports whether a webhook configuration or an APIService outside the release calls only its Services.
 func (q *inquiry) isMadeByPods(live *object.Object) bool {

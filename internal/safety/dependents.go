@@ -16,6 +16,7 @@ func takesAlong(q *inquiry, d Deletion) Answer {
 		return Answer{}
 	}
 	q.lookForDependents(d)
+	q.lookForLinks()
 	if lost := q.lostWith(d, d.Live, map[types.UID]bool{}); lost != nil {
 		return no(Data, "deleting it would delete %s", object.RefOf(lost))
 	}
@@ -31,9 +32,6 @@ func (q *inquiry) lookForDependents(d Deletion) {
 	}
 	for _, namespace := range namespaces {
 		q.rely(Lookup{object.VolumeClaim, namespace})
-	}
-	if ref.Is(object.Job, object.Pod) && d.Purpose != Prune && d.Purpose != Uninstall {
-		return // Hooks come and go with each upgrade, which must not cost a search.
 	}
 	q.consult(Lookup{Namespace: ref.Namespace})
 	for _, crd := range q.index().crds {
@@ -51,6 +49,13 @@ func (q *inquiry) lookForDependents(d Deletion) {
 		for _, kind := range operatorState {
 			q.rely(Lookup{kind, ref.Namespace})
 		}
+	}
+}
+
+// lookForLinks reads the pods and ReplicaSets through which a workload may own something. A search leaves them out, since they are many.
+func (q *inquiry) lookForLinks() {
+	for _, namespace := range q.index().ownedByPods {
+		q.rely(Lookup{object.Pod, namespace}, Lookup{object.ReplicaSet, namespace}, Lookup{object.Job, namespace})
 	}
 }
 
@@ -83,7 +88,7 @@ func (q *inquiry) mayGoWith(d Deletion, owner, dependent *object.Object) bool {
 		return true // It may have copied the marks of its owner's template.
 	case IsPinned(dependent), q.UsedElsewhere[ref] != "", q.Heirs[ref] != "":
 		return false
-	case d.Purpose == Purge:
+	case d.Purpose == Purge, isEphemeral(dependent, owner) && MarkOf(dependent) == "":
 		return true
 	case ref.HoldsUserData(), listed, q.Shipped[ref] != nil:
 		return false
@@ -95,6 +100,14 @@ func (q *inquiry) mayGoWith(d Deletion, owner, dependent *object.Object) bool {
 		return false
 	}
 	return metav1.IsControlledBy(dependent, owner) || (hasController(object.RefOf(owner)) && isWrittenByProgramsOnly(dependent))
+}
+
+// isEphemeral reports whether a claim is that of a pod's ephemeral volume, which goes whenever the pod does.
+func isEphemeral(claim, pod *object.Object) bool {
+	return object.KindOf(claim) == object.VolumeClaim && object.KindOf(pod) == object.Pod && metav1.IsControlledBy(claim, pod) &&
+		slices.ContainsFunc(object.Maps(pod.Object, "spec", "volumes"), func(volume map[string]any) bool {
+			return volume["ephemeral"] != nil && claim.GetName() == pod.GetName()+"-"+object.String(volume, "name")
+		})
 }
 
 // isInherited reports whether a controller has copied a mark from an owner that may go in spite of it.

@@ -109,6 +109,8 @@ type index struct {
 	// crds and namespaces are those that the release has, or has objects in.
 	crds       []*object.Object
 	namespaces []string
+	// ownedByPods are the namespaces in which a pod or a ReplicaSet owns something that Kubernetes has not made.
+	ownedByPods []string
 }
 
 func (f Facts) newIndex() index {
@@ -153,6 +155,10 @@ func (x *index) addLive(live *object.Object, isOwn bool) {
 	x.byUID[live.GetUID()] = live
 	for _, owner := range live.GetOwnerReferences() {
 		x.dependents[owner.UID] = append(x.dependents[owner.UID], live)
+		isLink := (owner.Kind == object.Pod.Kind || owner.Kind == object.ReplicaSet.Kind) && !IsMadeByKubernetes(object.RefOf(live))
+		if isLink && live.GetNamespace() != "" && !slices.Contains(x.ownedByPods, live.GetNamespace()) {
+			x.ownedByPods = append(x.ownedByPods, live.GetNamespace())
+		}
 	}
 	if IsPinned(live) {
 		x.pinned = append(x.pinned, object.RefOf(live))

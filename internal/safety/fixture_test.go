@@ -99,7 +99,8 @@ func (w *world) list(lookup safety.Lookup) (list safety.List) {
 		return safety.List{Failure: "forbidden"}
 	}
 	for _, o := range w.others {
-		if (lookup.IsSearch() || object.KindOf(o) == lookup.Kind) && (lookup.Namespace == "" || lookup.Namespace == o.GetNamespace()) {
+		searched := lookup.IsSearch() && !safety.IsMadeByKubernetes(object.RefOf(o))
+		if (searched || object.KindOf(o) == lookup.Kind) && (lookup.Namespace == "" || lookup.Namespace == o.GetNamespace()) {
 			list.Objects = append(list.Objects, o)
 		}
 	}

@@ -138,6 +138,40 @@ func TestDependentsCountHoweverDistant(t *testing.T) {
 	w.want(w.ask(safety.Deletion{Purpose: safety.Prune, Live: owner}), safety.Data, "PersistentVolumeClaim/ns/data")
 }
 
+func TestWhatThePodsOfAWorkloadOwn(t *testing.T) {
+	ofPod := strings.Replace(ownedBy("pod", true), "Any", "Pod", 1)
+	for dependent, want := range map[string]safety.Cause{
+		"PersistentVolumeClaim/pod-scratch metadata: {" + ofPod + "}":                                                  "",
+		"PersistentVolumeClaim/pod-scratch metadata: {annotations: {staged-installer/prune: disabled}, " + ofPod + "}": safety.Data,
+		"PersistentVolumeClaim/pod-data metadata: {" + ofPod + "}":                                                     safety.Data,
+		"ConfigMap/mine metadata: {" + strings.Replace(ownedBy("set", false), "Any", "ReplicaSet", 1) + "}":            safety.Data,
+	} {
+		for _, purpose := range []safety.Purpose{safety.Prune, safety.Uninstall, safety.Teardown, safety.Recreate} {
+			w := newWorld(t, purpose)
+			w.other("kube-controller-manager", "ReplicaSet/set metadata: {"+ownedBy("owner", true)+"}")
+			w.other("kube-controller-manager", "Pod/pod spec: {volumes: [{name: scratch, ephemeral: {}}]}, metadata: {"+ownedBy("set", true)+"}")
+			w.other("kubectl-create", dependent)
+			w.want(w.ask(w.deletionOf(purpose, "Deployment/owner", nil)), want, "")
+		}
+	}
+}
+
+func TestJobDoesNotRunAgainAtTheCostOfWhatItOwns(t *testing.T) {
+	w := newWorld(t, safety.Rerun)
+	job := w.stays("Job/owner")
+	w.other("kubectl-create", "Secret/mine metadata: {"+ownedBy("owner", false)+"}")
+	w.want(w.ask(safety.Deletion{Purpose: safety.Rerun, Live: job, Shipped: job}), safety.Data, "Secret/ns/mine")
+}
+
+func TestPurgeSparesANamespaceWhoseServiceIsCalled(t *testing.T) {
+	w := newWorld(t, safety.Purge)
+	purge := safety.Deletion{Purpose: safety.Purge, Live: w.installed("Namespace/ns")}
+	w.other("helm", "APIService/theirs spec: {service: {namespace: ns, name: other}}")
+	w.want(w.ask(purge), "", "")
+	w.other("helm", "Service/other")
+	w.want(w.ask(purge), safety.Claimed, "calls Service/ns/other")
+}
+
 func TestPurgeSparesWhatHoldsAPinnedObject(t *testing.T) {
 	for _, holder := range []string{"Namespace/ns", "CustomResourceDefinition/widgets spec: {group: a.test, names: {kind: Widget}}"} {
 		w := newWorld(t, safety.Purge)
@@ -202,6 +236,8 @@ func TestWhatARemainingCallerNeeds(t *testing.T) {
 	}{
 		{"staged-installer:other", "ValidatingWebhookConfiguration/c" + others + hook, safety.Called, safety.Called},
 		{"helm", "ValidatingWebhookConfiguration/c" + hook, safety.Called, safety.Called},
+		{"Terraform", "ValidatingWebhookConfiguration/c" + hook, safety.Called, safety.Called},
+		{"kubectl", "ValidatingWebhookConfiguration/c metadata: {annotations: {helm.sh/resource-policy: keep}}," + hook, safety.Called, safety.Called},
 		{"its-pod", "ValidatingWebhookConfiguration/c" + hook, safety.Called, ""},
 		{"its-pod", "ValidatingWebhookConfiguration/c metadata: {annotations: {staged-installer/prune: disabled}}," + hook, safety.Called, safety.Called},
 		{"argocd-controller", "APIService/c spec: " + service, safety.Called, safety.Called},
