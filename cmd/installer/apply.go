@@ -25,6 +25,7 @@ func (a *app) applyCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.apply(command.Context(), options) },
 	}
 	addPassFlags(command, &options.Flags)
+	addRegenerateFlag(command, &options.Flags)
 	addRollbackFlag(command, &options.Flags)
 	command.Flags().StringVar(&options.planFile, "plan", "", "file from plan --out; refuse to do anything that it does not")
 	return command

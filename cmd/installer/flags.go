@@ -105,3 +105,9 @@ func (s *strategyFlag) Set(value string) error {
 	*s = strategyFlag(value)
 	return nil
 }
+
+// addRegenerateFlag is not for a daemon, which would draw the value anew in every pass.
+func addRegenerateFlag(command *cobra.Command, to *load.Flags) {
+	command.Flags().StringArrayVar(&to.Chart.Values.Regenerate, "regenerate", nil,
+		"draw a chart's generated value anew: Secret/NAMESPACE/NAME:KEY, with :ITEM for one of a list; repeatable")
+}

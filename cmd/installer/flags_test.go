@@ -71,7 +71,7 @@ var uses = map[string][]string{
 // values are chosen to change something. A flag that is not listed takes none.
 var values = map[string]string{
 	"filename": "URL.too", "config": "absent.yaml", "name": "other", "namespace": "other", "release-name": "other", "state-namespace": "other",
-	"repo": "URL", "chart-version": "9", "values": "URL.values", "set": "a=b", "set-string": "a=b", "mirror": "absent",
+	"repo": "URL", "chart-version": "9", "values": "URL.values", "set": "a=b", "set-string": "a=b", "regenerate": "a:b", "mirror": "absent",
 	"kube-version": "1.99.0", "api-versions": "a.test/v1", "output": "json", "timeout": "1ms", "kubeconfig": "other.kubeconfig", "context": "other",
 	"strategy": "replace", "skip-check": "unknown", "max-object-size": "1", "plan": "absent.json", "service-account": "other",
 	"webhook": "other.test", "listen": "nowhere", "interval": "1ms", "as": "other", "out": "written", "termination-log": "written",
@@ -106,11 +106,12 @@ func newSensitive(t *testing.T) *sensitive {
 	s := &sensitive{guarded: newPlain(t)}
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(5 * time.Millisecond) // Longer than the shortest --timeout.
-		if strings.HasSuffix(r.URL.Path, ".values") {
+		switch {
+		case strings.HasSuffix(r.URL.Path, ".values"):
 			_, _ = io.WriteString(w, "a: b")
-		} else if strings.HasSuffix(r.URL.Path, "index.yaml") {
+		case strings.HasSuffix(r.URL.Path, "index.yaml"):
 			_, _ = io.WriteString(w, "{apiVersion: v1, entries: {app: [{apiVersion: v2, name: app, version: 1.0.0, urls: [app.tgz]}]}}")
-		} else {
+		default:
 			_, _ = fmt.Fprintf(w, "{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}}", path.Base(r.URL.Path))
 		}
 	}))

@@ -33,6 +33,8 @@ var layers = []struct {
 	{name: "internal/safety", pure: true},
 	{name: "internal/health", pure: true},
 	{name: "internal/render"},
+	{name: "internal/chart"},
+	{name: "internal/chart/generated"},
 	{name: "internal/source"},
 	{name: "internal/config"},
 	{name: "internal/webhook", pure: true},
@@ -95,7 +97,7 @@ func TestPackageTableIsCompleteAndDocumented(t *testing.T) {
 		}
 	}
 	var documented []string
-	rows := regexp.MustCompile("(?m)^\\| `((?:cmd|internal)/\\w+|manifests)` \\|")
+	rows := regexp.MustCompile("(?m)^\\| `((?:cmd|internal)/[\\w/]+|manifests)` \\|")
 	for _, row := range rows.FindAllStringSubmatch(read(t, "docs/contributing.md"), -1) {
 		documented = append(documented, row[1])
 	}

@@ -17,7 +17,7 @@ func (a *app) offlineLoader(flags load.Flags) *load.Loader {
 	flags.Scope = a.scope
 	namespace, _, _ := a.connection.ToRawKubeConfigLoader().Namespace()
 	return &load.Loader{
-		Flags: flags, Stdin: a.stdin, Redactor: a.redactor, Report: a.report, ContextNamespace: namespace, Program: buildIdentity(),
+		Flags: flags, Stdin: a.stdin, Report: a.report, ContextNamespace: namespace, Program: buildIdentity(),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -50,10 +51,10 @@ func jobWith(name, annotations string) string {
 }
 
 // refuses wants both plan and apply to exit 2 with the texts, and to write nothing.
-func (s *guarded) refuses(flags string, texts ...string) {
+func (s *guarded) refuses(texts ...string) {
 	s.Helper()
-	s.refusesTo("plan -n NAME"+input+flags, texts...)
-	s.refusesTo(applyHere+flags, texts...)
+	s.refusesTo("plan -n NAME"+input, texts...)
+	s.refusesTo(applyHere, texts...)
 }
 
 func (s *guarded) refusesTo(line string, texts ...string) {
@@ -83,7 +84,7 @@ func TestFirstApplyDoesNotRecreateTheOwnerOfAClaim(t *testing.T) {
 	s.Create(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: NAME, name: data, ` + ownedBy(old) + `},
 		spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
 	s.ship([]string{deploymentOf("new", "")})
-	s.refuses("", "spec.selector cannot be changed in place", "would delete PersistentVolumeClaim/NAME/data")
+	s.refuses("spec.selector cannot be changed in place", "would delete PersistentVolumeClaim/NAME/data")
 }
 
 func TestApplyRefusesWhatItsDryRunRefuses(t *testing.T) {
@@ -91,11 +92,11 @@ func TestApplyRefusesWhatItsDryRunRefuses(t *testing.T) {
 	s.RunControllers(s.Name)
 	broken := []string{configMap("a", "data: {a: new}"), deploymentOf("a", "ports: [{containerPort: 70000}]")}
 	s.ship(broken)
-	s.refuses("", "invalid-object Deployment/NAME/app")
+	s.refuses("invalid-object Deployment/NAME/app")
 	s.ship([]string{configMap("a", "data: {a: old}"), deploymentOf("a", "")})
 	s.run(0, applyHere)
 	s.ship(broken)
-	s.refuses("", "invalid-object Deployment/NAME/app")
+	s.refuses("invalid-object Deployment/NAME/app")
 }
 
 func TestServiceIsRecreatedOnlyForAnImmutableFieldAndWithoutALoss(t *testing.T) {
@@ -107,7 +108,7 @@ func TestServiceIsRecreatedOnlyForAnImmutableFieldAndWithoutALoss(t *testing.T) 
 	s.ship(service(keep, ""))
 	s.run(0, applyHere)
 	s.ship(service(keep, "clusterIP: None"))
-	s.refuses("", "it is marked helm.sh/resource-policy: keep")
+	s.refuses("it is marked helm.sh/resource-policy: keep")
 
 	policy := s.Proxy(s.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if r.Method != http.MethodPatch || !strings.HasSuffix(r.URL.Path, "/services/web") {
@@ -196,10 +197,10 @@ func TestWhatComesToDependOnAnObjectWhileAHookRunsKeepsIt(t *testing.T) {
 }
 
 // before returns the flag for a connection on which something happens just before the first write that matches.
-func (s *guarded) before(method, path string, happen func()) string {
+func (s *guarded) before(request string, happen func()) string {
 	var once sync.Once
 	return " --kubeconfig " + s.Kubeconfig(s.Proxy(s.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if apiserver.IsWrite(r) && r.Method == method && strings.Contains(r.URL.Path, path) {
+		if apiserver.IsWrite(r) && regexp.MustCompile(request).MatchString(r.Method+" "+r.URL.Path) {
 			once.Do(happen)
 		}
 		next.ServeHTTP(w, r)
@@ -215,13 +216,13 @@ func TestEditJustBeforeTheWriteIsKept(t *testing.T) {
 		}
 	}
 	s.ship([]string{configMap("a", "data: {key: old, other: old}")})
-	s.run(0, applyHere+s.before(http.MethodPatch, "/configmaps/a", func() { s.Create(configMap("a", "data: {key: first}")) }), "planning again")
+	s.run(0, applyHere+s.before("PATCH .*/configmaps/a", func() { s.Create(configMap("a", "data: {key: first}")) }), "planning again")
 	want("first")
 	s.Check(s.Client.Delete(t.Context(), s.Object(configMap("a", ""))))
 	s.run(0, applyHere)
 	s.ship([]string{configMap("a", "data: {key: new, other: new}")})
 	edit := func() { s.edit(configMap("a", ""), `[{"op": "replace", "path": "/data/key", "value": "second"}]`) }
-	s.run(0, applyHere+s.before(http.MethodPatch, "/configmaps/a", edit), "planning again")
+	s.run(0, applyHere+s.before("PATCH .*/configmaps/a", edit), "planning again")
 	want("second")
 }
 
@@ -234,7 +235,7 @@ func TestMarkThatArrivesDuringTheRunHolds(t *testing.T) {
 	mark := func() {
 		s.edit(account, `[{"op": "add", "path": "/metadata/annotations", "value": {"helm.sh/resource-policy": "keep"}}]`)
 	}
-	s.run(0, applyHere+s.before(http.MethodPatch, "/configmaps/a", mark), "was marked")
+	s.run(0, applyHere+s.before("PATCH .*/configmaps/a", mark), "was marked")
 	s.wantLive(true, account)
 }
 
@@ -256,7 +257,7 @@ func TestSecondHostPortIsNotDropped(t *testing.T) {
 	s := newPlain(t)
 	s.RunControllers(s.Name)
 	s.ship([]string{deploymentOf("a", "ports: [{containerPort: 8, hostPort: 80}, {containerPort: 8, hostPort: 8080}]")})
-	s.refuses("", "error duplicate-entry", "hostPort 80")
+	s.refuses("error duplicate-entry", "hostPort 80")
 	s.run(2, "render -f release.yaml", "duplicate-entry")
 	s.run(0, applyHere+" --skip-check duplicate-entry")
 }
@@ -314,7 +315,7 @@ func TestUninstallSucceedsOnlyIfNothingHasComeBack(t *testing.T) {
 		makeAgain := func() {
 			s.Check(s.Client.Create(t.Context(), s.Object(role+`, rules: [{nonResourceURLs: [/a], verbs: [get]}]}`), client.FieldOwner(manager)))
 		}
-		s.run(code, "uninstall mine"+s.before(http.MethodDelete, "/configmaps/a", makeAgain), "made it again")
+		s.run(code, "uninstall mine"+s.before("DELETE .*/configmaps/a", makeAgain), "made it again")
 		s.wantLive(code != 0, role+"}")
 		s.Check(client.IgnoreNotFound(s.Client.Delete(t.Context(), s.Object(role+"}"))))
 	}

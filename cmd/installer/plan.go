@@ -26,6 +26,7 @@ func (a *app) planCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return a.plan(command.Context(), options) },
 	}
 	addPassFlags(command, &options.Flags)
+	addRegenerateFlag(command, &options.Flags)
 	addDiffFlag(command, &options.diff)
 	command.Flags().BoolVar(&options.exitOnChanges, "exit-code", false, "exit with 3 if there are changes")
 	command.Flags().StringVar(&options.file, "out", "", "save the plan in this file, for apply --plan")

@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/render"
 )
 
 // helmInstall is how one of the tools that are built on Helm installs.
@@ -38,7 +38,7 @@ func (e *env) installAs(tool helmInstall, values string) *object.Object {
 	e.Helper()
 	version, err := e.Typed.Discovery().ServerVersion()
 	e.Check(err)
-	cluster := render.Cluster{Version: version.GitVersion, APIVersions: []string{"apps/v1/Deployment"}, Now: time.Now().Add(-time.Hour)}
+	cluster := chart.Cluster{Version: version.GitVersion, APIVersions: []string{"apps/v1/Deployment"}, Now: time.Now().Add(-time.Hour)}
 	loaded, err := e.request("values: "+values).Chart.Render(e.Context(), cluster)
 	e.Check(err)
 	var manifest []byte

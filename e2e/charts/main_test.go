@@ -100,7 +100,7 @@ func (e *env) load(path string) (rollout.Request, error) {
 	if err != nil {
 		return rollout.Request{}, err
 	}
-	sources, err := render.Reader{Loader: &source.Loader{}, Redactor: e.installer.Redactor}.Read(e.Context(), installation.Releases[0])
+	sources, err := render.Reader{Loader: &source.Loader{}}.Read(e.Context(), installation.Releases[0])
 	return rollout.Request{
 		Release: plan.Release{Name: e.Name, Namespace: e.Name}, Chart: sources, Timeout: time.Minute,
 		Options: plan.Options{Strategy: plan.InPlace, StateNamespace: e.Name, Adopt: e.adopt},

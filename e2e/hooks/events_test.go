@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -30,7 +31,7 @@ func (e *env) chart(documents []string, set ...string) pass {
 	e.Check(os.Mkdir(filepath.Join(dir, "templates"), 0o755))
 	e.Check(os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("{apiVersion: v2, name: hooks, version: 1.0.0}"), 0o644))
 	e.Check(os.WriteFile(filepath.Join(dir, "templates", "all.yaml"), []byte(strings.Join(documents, "\n---\n")), 0o644))
-	reader := render.Reader{Loader: &source.Loader{}, Values: render.ValueFlags{Set: set}, Redactor: &object.Redactor{}}
+	reader := render.Reader{Loader: &source.Loader{}, Values: chart.ValueFlags{Set: set}}
 	sources, err := reader.Read(e.Context(), config.Release{Name: e.Name, Namespace: e.Name, Sources: []config.Source{{Ref: dir}}})
 	e.Check(err)
 	request := e.request()

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -30,10 +30,10 @@ func TestNullsAndRepeatsThatKubectlAccepts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := begin(t)
-			reader := render.Reader{Loader: &source.Loader{Stdin: strings.NewReader(test.document)}, Redactor: &object.Redactor{}}
+			reader := render.Reader{Loader: &source.Loader{Stdin: strings.NewReader(test.document)}}
 			sources, err := reader.Read(t.Context(), config.Release{Namespace: e.Name, Sources: []config.Source{{Ref: "-"}}})
 			e.Check(err)
-			loaded, err := sources.Render(t.Context(), render.Cluster{Now: time.Now()})
+			loaded, err := sources.Render(t.Context(), chart.Cluster{Now: time.Now()})
 			e.Check(err)
 			rendered, err := loaded.Documents[0].Object.MarshalJSON()
 			e.Check(err)

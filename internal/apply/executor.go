@@ -25,6 +25,7 @@ type Session struct {
 	Keeper   *gate.Keeper
 	Recorder *state.Recorder
 	Progress *Progress
+	Redactor *object.Redactor
 	// MayWrite returns an error once another run may have the release's lock.
 	MayWrite func() error
 	// CheckAgain returns the deletions of the stages that are no longer safe.

@@ -53,7 +53,7 @@ var errJobFailed = errors.New("it failed")
 
 func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 	// With restartPolicy OnFailure the pod is deleted as the Job fails, and its log with it.
-	var lastCrash []string
+	var lastCrash cluster.Explanation
 	look := func(ctx context.Context) (string, error) {
 		live, err := e.Client.Get(ctx, step.Resource, step.Object)
 		if err != nil || live == nil {
@@ -68,9 +68,7 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 		}
 		policy := corev1.RestartPolicy(object.String(object.PodTemplate(live), "spec", "restartPolicy"))
 		if !status.Ready() && policy == corev1.RestartPolicyOnFailure {
-			if lines := e.Client.Explain(ctx, live); len(lines) >= len(lastCrash) {
-				lastCrash = lines
-			}
+			lastCrash = fuller(lastCrash, e.Client.Explain(ctx, live))
 		}
 		return status.Reason, nil
 	}
@@ -81,9 +79,13 @@ func (e *Executor) followJob(ctx context.Context, step plan.Step) error {
 	if !errors.Is(err, errJobFailed) && !isTimeout(err) {
 		return err
 	}
-	lines := e.explain(ctx, step.Object)
-	if len(lines) < len(lastCrash) {
-		lines = lastCrash
+	return explained(err, e.showLogs(fuller(lastCrash, e.explanationOf(ctx, step.Object)))...)
+}
+
+// fuller returns the later explanation, unless the earlier one says more.
+func fuller(earlier, later cluster.Explanation) cluster.Explanation {
+	if len(later.Lines)+len(later.Logs) < len(earlier.Lines)+len(earlier.Logs) {
+		return earlier
 	}
-	return explained(err, lines...)
+	return later
 }

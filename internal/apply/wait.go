@@ -75,17 +75,30 @@ func (e *Executor) scopesOf(steps []plan.Step) []cluster.Scope {
 	return slices.Collect(maps.Keys(scopes))
 }
 
-// explain gathers why objects are not ready. It has time of its own, since the run's may be over.
+// explain gathers why objects are not ready, and shows their pods' logs.
 func (e *Executor) explain(ctx context.Context, refs ...object.Ref) (lines []string) {
 	for _, ref := range refs {
-		reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-		live, _ := e.get(reading, ref)
-		cancel()
-		if live != nil {
-			lines = append(lines, e.Client.Explain(ctx, live)...)
-		}
+		lines = append(lines, e.showLogs(e.explanationOf(ctx, ref))...)
 	}
 	return lines
+}
+
+// explanationOf has time of its own, since the run's may be over.
+func (e *Executor) explanationOf(ctx context.Context, ref object.Ref) cluster.Explanation {
+	reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if live, _ := e.get(reading, ref); live != nil {
+		return e.Client.Explain(ctx, live)
+	}
+	return cluster.Explanation{}
+}
+
+// showLogs reports the logs as progress, which is never stored, and returns the lines that an error may hold.
+func (e *Executor) showLogs(explanation cluster.Explanation) []string {
+	for _, log := range explanation.Logs {
+		e.Progress.Notice("%s:\n%s", log.Title, e.Redactor.RedactLog(log.Text))
+	}
+	return explanation.Lines
 }
 
 // get reads an object in its preferred version.

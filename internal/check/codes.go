@@ -21,6 +21,7 @@ const (
 	FinalizerOrphaned       Code = "finalizer-orphaned"
 	GateLeft                Code = "gate-left"
 	GateStripped            Code = "gate-stripped"
+	GeneratedValueUnclear   Code = "generated-value-unclear"
 	HPAMissingRequests      Code = "hpa-missing-requests"
 	HPANoMetrics            Code = "hpa-no-metrics"
 	InvalidObject           Code = "invalid-object"
@@ -60,7 +61,7 @@ const (
 
 // Codes lists every code.
 var Codes = []Code{
-	UpgradeSkipsVersion, ConversionLeft, NamespaceChanged, ReleaseNameChanged, WouldLoseData,
+	UpgradeSkipsVersion, ConversionLeft, NamespaceChanged, ReleaseNameChanged, WouldLoseData, GeneratedValueUnclear,
 	AdoptionChangesSettings, AffinityBlocksRollout, APINotServed, ClaimNotResized, ClusterTooOld, CRDDropsData,
 	CRDInvalidatesObjects, CRDScopeChanged, DuplicateEntry, FieldNotApplied, FinalizerOrphaned, GateLeft,
 	HPAMissingRequests, HPANoMetrics, InvalidObject, KindNotServedYet, LeaseStale, ManagedByDaemon,

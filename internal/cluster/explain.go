@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -24,9 +26,19 @@ const (
 	explainTimeout = 5 * time.Second
 )
 
-// Explain says why an object is not ready: its pods' states, their last warnings and crash logs.
-// It leaves out what it cannot read.
-func (c *Client) Explain(ctx context.Context, o *object.Object) []string {
+// Explanation says why an object is not ready.
+type Explanation struct {
+	// Lines have its pods' states and their last warnings, and say where to find each log.
+	Lines []string
+	// Logs are the last lines of the containers that have crashed. They may hold anything, and must never be stored.
+	Logs []Log
+}
+
+// Log is the end of a container's log, without the values of the Secrets that its pod names.
+type Log struct{ Title, Text string }
+
+// Explain leaves out what it cannot read.
+func (c *Client) Explain(ctx context.Context, o *object.Object) Explanation {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
 	defer cancel()
 	ref := object.RefOf(o)
@@ -35,13 +47,15 @@ func (c *Client) Explain(ctx context.Context, o *object.Object) []string {
 		lines = append(lines, fmt.Sprintf("%s cannot create pods: %s", ref, message))
 	}
 	var pods []corev1.Pod
+	var logs []Log
 	if ref.IsWorkload() {
 		pods, _ = c.PodsOf(ctx, o)
 	}
 	pods = slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return health.PodReady(&pod) && health.Restarts(&pod) == 0 })
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	for _, pod := range pods[:min(len(pods), explainedPods)] {
-		lines = append(lines, c.explainPod(ctx, &pod)...)
+		ofPod := c.explainPod(ctx, &pod)
+		lines, logs = append(lines, ofPod.Lines...), append(logs, ofPod.Logs...)
 	}
 	if len(lines) == 0 {
 		written := lastWrite(o)
@@ -50,10 +64,11 @@ func (c *Client) Explain(ctx context.Context, o *object.Object) []string {
 			lines = append(lines, fmt.Sprintf("%s: last warning: %s", ref, warning))
 		}
 	}
-	return lines
+	return Explanation{lines, logs}
 }
 
-func (c *Client) explainPod(ctx context.Context, pod *corev1.Pod) []string {
+func (c *Client) explainPod(ctx context.Context, pod *corev1.Pod) Explanation {
+	var logs []Log
 	lines := []string{fmt.Sprintf("Pod/%s/%s: %s", pod.Namespace, pod.Name, health.PodState(pod))}
 	explains := func(warning corev1.Event) bool { return health.Explains(pod, warning) }
 	if warning := c.lastWarning(ctx, pod, explains); warning != "" {
@@ -64,15 +79,46 @@ func (c *Client) explainPod(ctx context.Context, pod *corev1.Pod) []string {
 		if crash == nil || crash.ExitCode == 0 {
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("  container %s exited with %d (%s); its last lines:", container.Name, crash.ExitCode, crash.Reason))
-		previous := container.State.Terminated == nil
+		previous, command := container.State.Terminated == nil, fmt.Sprintf("kubectl logs -n %s %s -c %s", pod.Namespace, pod.Name, container.Name)
+		if previous {
+			command += " --previous"
+		}
+		lines = append(lines, fmt.Sprintf("  container %s exited with %d (%s); for its log: %s", container.Name, crash.ExitCode, crash.Reason, command))
 		// The kubelet may move on to the next attempt between the two reads.
 		log := cmp.Or(c.log(ctx, pod, container.Name, previous), c.log(ctx, pod, container.Name, !previous))
-		for line := range strings.Lines(log) {
-			lines = append(lines, "    "+strings.TrimRight(line, "\r\n"))
+		if log == "" {
+			continue
+		}
+		title := fmt.Sprintf("the last lines of container %s in Pod/%s/%s", container.Name, pod.Namespace, pod.Name)
+		if secrets, err := c.secretsOf(ctx, pod); err != nil {
+			logs = append(logs, Log{title, "(left out, since they may show a Secret that cannot be read: " + err.Error() + ")"})
+		} else {
+			logs = append(logs, Log{title, secrets.RedactLog(log)})
 		}
 	}
-	return lines
+	return Explanation{lines, logs}
+}
+
+// secretsOf returns a redactor that knows each Secret which a pod names.
+func (c *Client) secretsOf(ctx context.Context, pod *corev1.Pod) (*object.Redactor, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+	if err != nil {
+		return nil, err
+	}
+	o, redactor := &object.Object{Object: fields}, &object.Redactor{}
+	o.SetGroupVersionKind(object.Pod.WithVersion("v1"))
+	for _, ref := range object.References(o) {
+		if !ref.Is(object.Secret) {
+			continue
+		}
+		secret, err := c.Get(ctx, Secrets, ref)
+		if err != nil {
+			return nil, err
+		} else if secret != nil {
+			redactor.Learn(secret)
+		}
+	}
+	return redactor, nil
 }
 
 func (c *Client) log(ctx context.Context, pod *corev1.Pod, container string, previous bool) string {
@@ -81,7 +127,10 @@ func (c *Client) log(ctx context.Context, pod *corev1.Pod, container string, pre
 	if err != nil || strings.HasPrefix(string(log), "unable to retrieve container logs") {
 		return ""
 	}
-	return string(log)
+	if len(log) >= logBytes {
+		log = log[:bytes.LastIndexByte(log, '\n')+1] // Half a secret would not be known.
+	}
+	return strings.TrimRight(strings.ReplaceAll(string(log), "\r\n", "\n"), "\n")
 }
 
 func (c *Client) lastWarning(ctx context.Context, o metav1.Object, relevant func(corev1.Event) bool) string {

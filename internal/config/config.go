@@ -170,6 +170,8 @@ type ValuesFrom struct {
 	Name     string `yaml:"name"`
 	Key      string `yaml:"key"`
 	Optional bool   `yaml:"optional"`
+	// TargetPath is where the key's text goes as one value. Without it, the text is a file of values.
+	TargetPath string `yaml:"targetPath"`
 }
 
 // Image replaces the start of image names.

@@ -122,6 +122,7 @@ func (s Source) validate(p *problems) {
 		p.unless((from.Kind == "ConfigMap" || from.Kind == "Secret") && len(validation.IsDNS1123Subdomain(from.Name)) == 0,
 			from.Place, "an entry of valuesFrom needs kind: ConfigMap or Secret, and its name")
 		p.unless(from.Key == "" || len(validation.IsConfigMapKey(from.Key)) == 0, from.Place, "key must be letters, digits, -, _ and .")
+		p.unless(!strings.ContainsAny(from.TargetPath, "=,"), from.Place, "targetPath must be one path as for --set, such as auth.password")
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
@@ -69,7 +69,7 @@ func TestValuesAndOverridesThatAreCutShortGetTheLongRest(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "Chart.yaml"), []byte("{apiVersion: v2, name: a, version: 1.0.0}"), 0o600))
 	read := func(images []config.Image, set ...string) (wanted Wanted) {
 		release := config.Release{Name: "a", Sources: []config.Source{{Ref: dir}}, Images: images}
-		reader := render.Reader{Loader: &source.Loader{}, Values: render.ValueFlags{Set: set}, Redactor: &object.Redactor{}}
+		reader := render.Reader{Loader: &source.Loader{}, Values: chart.ValueFlags{Set: set}}
 		sources, err := reader.Read(t.Context(), release)
 		must(t, err)
 		wanted.Request.Chart, wanted.Request.Release.Name, wanted.Overrides = sources, "a", release.OverridesTree()

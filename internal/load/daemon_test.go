@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/staged-installer/installer/internal/apply"
-	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -17,10 +17,10 @@ import (
 
 func TestDaemonMakesTheSameRequestAsApply(t *testing.T) {
 	on := new(true)
-	loader := &Loader{Redactor: &object.Redactor{}, Report: func(apply.Event) {}, Flags: Flags{
+	loader := &Loader{Report: func(apply.Event) {}, Flags: Flags{
 		Scope:   Scope{Namespace: "place", StateNamespace: "state", Timeout: time.Hour},
 		Sources: []string{"../../manifests/sample-chart"}, Name: "a", ReleaseName: "b",
-		Chart:            ChartFlags{Values: render.ValueFlags{Set: []string{"colour=red"}}},
+		Chart:            ChartFlags{Values: chart.ValueFlags{Set: []string{"colour=red"}}},
 		HighAvailability: on, CreateNamespace: on, SkipChecks: []string{"suspended"}, MaxObjectSize: "3Mi",
 		Upgrade: &UpgradeFlags{Strategy: plan.Replacing, Adopt: on, AllowMassPrune: on, MigrateStorage: on, RollbackOnFailure: on},
 	}}

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -50,9 +50,9 @@ type UpgradeFlags struct {
 // ChartFlags choose a chart and its values.
 type ChartFlags struct {
 	Repo, Version string
-	Values        render.ValueFlags
+	Values        chart.ValueFlags
 	// Offline stands in for the cluster in commands that have none.
-	Offline render.Cluster
+	Offline chart.Cluster
 }
 
 // HasConfig reports whether a config file is named.

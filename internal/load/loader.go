@@ -11,10 +11,9 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -22,9 +21,8 @@ import (
 // Loader reads the releases that one command line describes.
 type Loader struct {
 	Flags
-	Stdin    io.Reader
-	Redactor *object.Redactor
-	Report   func(apply.Event)
+	Stdin  io.Reader
+	Report func(apply.Event)
 	// Connect is nil for a command that uses no cluster. It must return the same installer each time.
 	Connect func() (*rollout.Installer, error)
 	// ContextNamespace is the kubeconfig's. A new release from -f gets it, unless another is given.
@@ -120,10 +118,10 @@ func (l *Loader) Named(ctx context.Context) (requests []rollout.Request, err err
 // Catalogue reads an entry of the catalogue, which has no release behind it.
 func (l *Loader) Catalogue(ctx context.Context, entry string) (rollout.Request, error) {
 	release := config.Release{Name: "repair", Namespace: "default", Sources: []config.Source{{Ref: entry}}}
-	return l.one(ctx, &config.Installation{}, release, render.ValueFlags{})
+	return l.one(ctx, &config.Installation{}, release, chart.ValueFlags{})
 }
 
-func (l *Loader) one(ctx context.Context, installation *config.Installation, release config.Release, values render.ValueFlags) (rollout.Request, error) {
+func (l *Loader) one(ctx context.Context, installation *config.Installation, release config.Release, values chart.ValueFlags) (rollout.Request, error) {
 	d, err := l.read(ctx, installation, release, values, nil)
 	if err != nil {
 		return d.request, err
@@ -141,7 +139,7 @@ func (l *Loader) siblingLoader(selected selection) func(context.Context, *rollou
 	others.ReleaseName, others.Namespace, others.Upgrade = "", "", nil
 	return func(ctx context.Context, installer *rollout.Installer) (releases []plan.Release, err error) {
 		for _, release := range selected.others {
-			request, err := others.one(ctx, selected.Installation, release, render.ValueFlags{})
+			request, err := others.one(ctx, selected.Installation, release, chart.ValueFlags{})
 			if err == nil {
 				request, err = installer.Rendered(ctx, request)
 			}

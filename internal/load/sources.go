@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -24,7 +25,7 @@ type draft struct {
 }
 
 func (l *Loader) read(
-	ctx context.Context, installation *config.Installation, release config.Release, values render.ValueFlags, recall *recall,
+	ctx context.Context, installation *config.Installation, release config.Release, values chart.ValueFlags, recall *recall,
 ) (d draft, err error) {
 	if d.request, err = l.request(installation, release); err != nil {
 		return d, err
@@ -34,7 +35,7 @@ func (l *Loader) read(
 	release.Namespace, release.ReleaseName = d.request.Release.Namespace, d.request.Release.ReleaseName
 	release.HighAvailability = cmp.Or(l.HighAvailability, release.HighAvailability)
 	d.request.Reviews, d.request.PullSecrets = l.Reviews, pullSecretsOf(release, d.request.Options.StateNamespace)
-	d.input = render.Reader{Loader: l.sourceLoader(installation), Values: values, Redactor: l.Redactor}.Fetch(fetching, release)
+	d.input = render.Reader{Loader: l.sourceLoader(installation), Values: values}.Fetch(fetching, release)
 	d.request.Release.InputDigest = d.input.Digest(l.Program)
 	if recalled, found := recall.find(ctx, l, d.request); found {
 		l.reportDigests(release.Name, d.input.Digests())
@@ -123,7 +124,7 @@ func (l *Loader) guessName(ctx context.Context, d draft) (string, error) {
 	}
 	d.request.Release.Namespace = cmp.Or(d.request.Release.Namespace, l.defaultNamespace())
 	sources.Place("", "", d.request.Release.Namespace)
-	loaded, err := sources.Render(ctx, render.Cluster{})
+	loaded, err := sources.Render(ctx, chart.Cluster{})
 	if err != nil {
 		return "", BadInput{err}
 	}

@@ -19,6 +19,12 @@ type Chart struct {
 	APIVersions []string      `json:"apiVersions,omitempty"`
 	Generated   []Generated   `json:"generated,omitempty"`
 	Inherited   []Replacement `json:"inherited,omitempty"`
+	// GeneratedFields are the leaves that change with any generated value, checksums included.
+	GeneratedFields []string `json:"generatedFields,omitempty"`
+	// Rendered is the digest of all that the templates have produced.
+	Rendered string `json:"rendered,omitempty"`
+	// Secrets is nil in a revision that did not trace them.
+	Secrets *Secrets `json:"secrets,omitempty"`
 	// Notes is NOTES.txt, with secrets masked.
 	Notes string `json:"notes,omitempty"`
 	// ValuesFrom and Lookups are what the rendering reads from the cluster. A lookup without a name is a list.
@@ -41,6 +47,20 @@ func (c *Chart) PutsCertificateIn(ref Ref) bool {
 	})
 }
 
+// KeepsValueIn reports whether a Secret or ConfigMap may hold the only copy of a value that the chart has drawn.
+// So may a Secret that the chart reads back.
+func (c *Chart) KeepsValueIn(ref Ref) bool {
+	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.Kind+"/"+ref.Name+" .data.") }
+	if ref.Is(Secret) && (slices.Contains(c.Lookups, ref) || slices.ContainsFunc(c.GeneratedFields, isOfObject)) {
+		return true
+	}
+	return ref.HasKeys() && slices.ContainsFunc(c.Generated, func(value Generated) bool {
+		// A ConfigMap's date or public certificate is of no use later.
+		isDrawn := value.Function != "now" && !strings.HasPrefix(value.Function, "gen")
+		return (isDrawn || ref.Is(Secret)) && slices.ContainsFunc(value.Fields, isOfObject)
+	})
+}
+
 // Generated is the result of one call to a template function that draws on randomness or the clock.
 type Generated struct {
 	// Call is the template, the function, and which of its calls in that template. It is "" once no call is made.
@@ -49,13 +69,17 @@ type Generated struct {
 	// Arguments is their digest, or "" for a value that was read from a live object.
 	Arguments string          `json:"arguments,omitempty"`
 	Value     json.RawMessage `json:"value"`
-	// Fields are those that change with the value. They tell which call is the same one in another chart version.
+	// Fields are the leaves that show the value.
 	Fields []string `json:"fields,omitempty"`
+	// Places say whose value it is. A revision may have none, and then the live objects tell.
+	Places []string `json:"places,omitempty"`
+	// Item has the labels of the loops in which it was drawn.
+	Item []string `json:"item,omitempty"`
 	// Replaces is the certificate that this one has renewed.
 	Replaces string `json:"replaces,omitempty"`
 }
 
-// Replacement keeps a generated text that another tool installed, where it cannot be traced to a call.
+// Replacement keeps a generated text that is live, where no value is known that renders as it.
 type Replacement struct {
 	Field    string `json:"field"`
 	Rendered string `json:"rendered"`

@@ -113,3 +113,10 @@ func Distinct(documents []Document) ([]Document, []error) {
 	}
 	return distinct, conflicts
 }
+
+// DigestOf returns the checksum of texts, bytes and decoded JSON.
+func DigestOf(parts ...any) string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(parts) // Those always encode.
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

@@ -1,70 +1,61 @@
 package object
 
 import (
-	"cmp"
-	"encoding/base64"
-	"encoding/json"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 )
 
-// Redacted stands in for a Secret's value.
-const Redacted = "***"
-
-// shortestSecret keeps values such as "true" or "1" from blanking ordinary words.
-const shortestSecret = 6
-
-// Redactor removes Secret values from text that others wrote: server errors, denials and pod logs.
-type Redactor struct {
-	mu     sync.Mutex
-	values map[string]bool
+// Secrets are the texts of a release that are secret by their origin, wherever they show.
+type Secrets struct {
+	// Values come from a Secret or an encrypted file, are generated, or show in a Secret.
+	Values []string `json:"values,omitempty"`
+	// Fields are the whole texts of the fields outside Secrets that depend on those.
+	Fields []string `json:"fields,omitempty"`
 }
 
-// Learn remembers the values of o if it is a Secret.
-func (r *Redactor) Learn(o *Object) {
-	if KindOf(o) != Secret {
-		return
+// Public holds the texts that cannot be kept secret, since all output names objects by them.
+type Public map[string]bool
+
+// PublicTexts returns the kinds and names of the documents, some more names, and each run of words within a name.
+func PublicTexts(documents []Document, names ...string) Public {
+	public := Public{"": true}
+	for _, document := range documents {
+		o := document.Object
+		public[o.GetKind()], public[o.GetAPIVersion()] = true, true
+		names = append(names, o.GetName(), o.GetNamespace())
 	}
-	for _, encoded := range StringMap(o.Object, "data") {
-		r.LearnText(encoded)
-		if plain, err := base64.StdEncoding.DecodeString(encoded); err == nil {
-			r.LearnText(string(plain))
+	for _, name := range names {
+		words := strings.Split(name, "-")
+		for start := range words {
+			for end := start + 1; end <= len(words); end++ {
+				public[strings.Join(words[start:end], "-")] = true
+			}
 		}
 	}
+	return public
 }
 
-// LearnText remembers one secret, also as it looks when quoted, in JSON, or cut into lines.
-func (r *Redactor) LearnText(secret string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.values == nil {
-		r.values = map[string]bool{}
-	}
-	quoted := strconv.Quote(secret)
-	encoded, _ := json.Marshal(secret) // Any text can be encoded.
-	for _, form := range append(strings.Split(secret, "\n"), quoted[1:len(quoted)-1], string(encoded[1:len(encoded)-1])) {
-		if form = strings.TrimSpace(form); len(form) >= shortestSecret {
-			r.values[form] = true
-		}
-	}
+// Without returns those of the texts that are not public, sorted and each once.
+func (p Public) Without(texts []string) []string {
+	texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return p[text] })
+	slices.Sort(texts)
+	return slices.Compact(texts)
 }
 
-// Redact returns text without the remembered values.
-func (r *Redactor) Redact(text string) string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var found []string
-	for value := range r.values {
-		if strings.Contains(text, value) {
-			found = append(found, value)
-		}
+var (
+	ciphertext = regexp.MustCompile(`(^|: "?)ENC\[AES256_GCM,data:`)
+	// These are the references of vals, which Helmfile uses, and of Argo CD's Vault plugin.
+	secretReference = regexp.MustCompile(`^[^\n]*(\b(secret)?ref\+[a-z0-9]+://|<path:[^#<>\s]+#[^<>]+>)[^\n]*\n?$`)
+)
+
+// Unresolved says why a text only stands for a secret, and what to do, or returns "". A file that is stored whole may hold such texts.
+func Unresolved(text string) string {
+	switch {
+	case ciphertext.MatchString(text) && !strings.Contains(strings.TrimSpace(text), "\n"):
+		return "is still encrypted with SOPS; give the whole encrypted file as a file of values or as a manifest"
+	case secretReference.MatchString(text):
+		return "is another tool's reference to a secret, which would be applied as it is; resolve it first, as with vals eval, or use valuesFrom"
 	}
-	// Longest first, so that a value which holds another goes whole.
-	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	for _, value := range found {
-		text = strings.ReplaceAll(text, value, Redacted)
-	}
-	return text
+	return ""
 }

@@ -47,6 +47,15 @@ type Release struct {
 	InputDigest string `json:"-"`
 	// Chart is nil unless one of the sources is a chart.
 	Chart *object.Chart `json:"chart,omitempty"`
+	// Secrets are the texts that were encrypted in the manifests.
+	Secrets object.Secrets `json:"secrets,omitzero"`
+}
+
+// Teach has a redactor learn what is secret in the release by its origin.
+func (r Release) Teach(redactor *object.Redactor) {
+	if redactor.LearnSecrets(&r.Secrets); r.Chart != nil {
+		redactor.LearnSecrets(r.Chart.Secrets)
+	}
 }
 
 // HelmName returns the name that a chart sees.
@@ -154,6 +163,8 @@ type Edit struct {
 
 // History is what the records say.
 type History struct {
+	// Charts is what the last revisions keep of a chart. Only an uninstall has it.
+	Charts    []object.Chart
 	Inventory map[object.Ref]Entry
 	// Installed is the digest of the last revision that succeeded, or "".
 	Installed string

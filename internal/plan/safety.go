@@ -14,7 +14,7 @@ func (a *Analysis) safetyFacts() safety.Facts {
 		Release: a.Release.Name, StateNamespace: a.Options.StateNamespace,
 		Uninstalls: a.uninstalls, Purges: a.uninstalls && a.Options.Purge, Resumes: a.uninstalls && a.History.UninstallBegun,
 		Live: a.Snapshot.Live, Previous: a.History.Previous, UsedElsewhere: a.History.UsedElsewhere, Lists: a.Snapshot.Lists,
-		Leaving: a.History.Leaving,
+		Leaving: a.History.Leaving, Charts: a.History.Charts,
 		Shipped: map[object.Ref]*object.Object{}, Inventory: map[object.Ref]safety.Entry{}, Heirs: map[object.Ref]string{},
 	}
 	for ref, entry := range a.History.Inventory {

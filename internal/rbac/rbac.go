@@ -138,9 +138,10 @@ func (n *Needs) addForKind(d plan.Desired, namespace string) {
 		n.allow(namespace, "replicasets.apps", "list patch")
 		n.allow(namespace, "horizontalpodautoscalers.autoscaling", "list")
 		n.allow(namespace, "poddisruptionbudgets.policy", "list")
-		for _, mount := range object.Mounts(d.Object) {
-			if mount.Is(object.Secret) {
-				n.allow(namespace, "secrets", "get", mount.Name)
+		// A pod's log is shown only without the values of these.
+		for _, named := range object.References(d.Object) {
+			if named.Is(object.Secret) {
+				n.allow(namespace, "secrets", "get", named.Name)
 			}
 		}
 	}

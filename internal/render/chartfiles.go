@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
-	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/staged-installer/installer/internal/config"
@@ -129,36 +127,6 @@ func (s *chartSize) add(files []source.File, depth int) error {
 		if err := s.add(inner, depth+1); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// loadChart gives each rendering a chart of its own, since Helm removes disabled subcharts from it.
-func loadChart(files []source.File) (*helmchart.Chart, error) {
-	buffered := make([]*archive.BufferedFile, len(files))
-	for i, file := range files {
-		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Content}
-	}
-	chart, err := loader.LoadFiles(buffered)
-	if err != nil {
-		return nil, withoutValues(err, nil)
-	}
-	return chart, nil
-}
-
-// checkInstallable finds what no values can cure.
-func checkInstallable(chart *helmchart.Chart) error {
-	if chart.Metadata.Type == "library" {
-		return fmt.Errorf("%s: a library chart cannot be installed; give a chart that uses it", chartFile)
-	}
-	var missing []string
-	for _, dependency := range chart.Metadata.Dependencies {
-		if !slices.ContainsFunc(chart.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == dependency.Name }) {
-			missing = append(missing, dependency.Name)
-		}
-	}
-	if len(missing) > 0 {
-		return fmt.Errorf("%s: dependencies lists %s, which charts/ lacks; run helm dependency build", chartFile, strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -100,7 +100,8 @@ var identityFields = [][]string{
 
 func checkIdentity(o *object.Object, at locator) error {
 	if object.Value(o.Object, "sops", "mac") != nil {
-		return fmt.Errorf("%s: this document is encrypted with SOPS; pipe it through sops --decrypt", at("sops"))
+		return fmt.Errorf("%s: this document is encrypted with SOPS, and cannot be decrypted in a chart, kustomization or archive, nor for an operator; "+
+			"give it as a source of its own", at("sops"))
 	}
 	for _, path := range identityFields {
 		if err := checkText(o.Object, at, path...); err != nil {

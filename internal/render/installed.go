@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -15,7 +16,7 @@ const (
 // AsHelmInstalled returns the objects and hooks of the revision that Helm last deployed, marked as Helm marks them.
 func AsHelmInstalled(name string, helm *object.HelmRelease) ([]object.Document, error) {
 	manifests := append([]string{helm.Manifests[len(helm.Manifests)-1]}, helm.Hooks...)
-	decoded, err := Decode("Helm's record", []byte(splitAsHelm(strings.Join(manifests, "\n---\n"))))
+	decoded, err := Decode("Helm's record", []byte(chart.SplitAsHelm(strings.Join(manifests, "\n---\n"))))
 	for _, document := range decoded.Documents {
 		if fields := document.Object.Object; !object.IsHook(document.Object) {
 			object.Set(fields, "Helm", "metadata", "labels", "app.kubernetes.io/managed-by")

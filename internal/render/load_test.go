@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -56,11 +56,11 @@ func load(t *testing.T, sources ...config.Source) (Loaded, error) {
 }
 
 func loadWith(t *testing.T, loader *source.Loader, release config.Release) (Loaded, error) {
-	sources, err := Reader{Loader: loader, Redactor: &object.Redactor{}}.Read(t.Context(), release)
+	sources, err := Reader{Loader: loader}.Read(t.Context(), release)
 	if err != nil {
 		return Loaded{}, err
 	}
-	loaded, err := sources.Render(t.Context(), Cluster{Now: time.Now()})
+	loaded, err := sources.Render(t.Context(), chart.Cluster{Now: time.Now()})
 	loaded.Notices = append(sources.Notices(), loaded.Notices...)
 	return loaded, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
@@ -16,9 +17,7 @@ import (
 type Reader struct {
 	Loader *source.Loader
 	// Values are for the release's chart.
-	Values ValueFlags
-	// Redactor learns the secrets among a chart's values.
-	Redactor *object.Redactor
+	Values chart.ValueFlags
 }
 
 // Input is a release's sources as bytes.
@@ -90,7 +89,7 @@ func (in Input) Digest(program string) string {
 			return ""
 		}
 	}
-	return digestOf(program, in.release.Overrides(), in.Digests())
+	return object.DigestOf(program, in.release.Overrides(), in.Digests())
 }
 
 // Decode parses the sources. Every error but source.ErrUnavailable is bad input.
@@ -110,18 +109,19 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 		case fetched.from.HasChartKeys():
 			err = fmt.Errorf("%s is not a chart, so it takes no repository, version or values", source.Where(fetched.from))
 		default:
-			err, others = s.manifests.addSource(fetched.Fetched, in.release), append(others, fetched.Digest.SHA256)
+			err, others = s.manifests.addSource(ctx, fetched.Fetched, in.release), append(others, fetched.Digest.SHA256)
 		}
 		errs = append(errs, err)
 	}
 	if err := source.JoinErrors(errs); err != nil {
 		return nil, err
 	}
-	if s.chart != nil {
-		s.chart.digest = digestOf(s.chart.files, others)
-	} else if in.reader.Values.Given() {
-		return nil, errors.New("--values and --set are for a chart, and none of the sources is one")
-	} else if in.release.ReleaseName != "" {
+	switch {
+	case s.chart != nil:
+		s.chart.SetSiblings(others)
+	case in.reader.Values.Given():
+		return nil, errors.New("--values, --set and --regenerate are for a chart, and none of the sources is one")
+	case in.release.ReleaseName != "":
 		return nil, errors.New("--release-name and releaseName are for a chart, and none of the sources is one")
 	}
 	return s, nil

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
@@ -28,27 +31,31 @@ type Loaded struct {
 	Digests  []source.Digest
 	// Chart is nil unless a source is one. TakeOver is nil unless Helm has a release of it.
 	Chart    *object.Chart
-	TakeOver *TakeOver
+	TakeOver *chart.TakeOver
+	// Unclear are the generated values for whose sake the objects must not be written.
+	Unclear []generated.Unclear
+	// Secrets are the texts that were encrypted in the manifests.
+	Secrets object.Secrets
 
 	aliases *config.AliasBudget
 	entries []*source.Entry
 }
 
 // Render returns the release's objects. Only a chart depends on the cluster. Every error but a lookup's is bad input.
-func (s *Sources) Render(ctx context.Context, cluster Cluster) (Loaded, error) {
+func (s *Sources) Render(ctx context.Context, cluster chart.Cluster) (Loaded, error) {
 	all := s.manifests
 	if all.Notices = nil; s.chart != nil {
 		// Overrides change objects in place, and a chart is rendered many times.
 		all.Decoded, all.Checks, all.aliases = all.copy(), slices.Clone(all.Checks), &config.AliasBudget{}
-		rendered, err := s.chart.render(ctx, cluster)
+		rendered, err := s.chart.Render(ctx, cluster)
 		if err != nil {
 			return Loaded{}, err
 		}
 		if len(rendered.Documents) == 0 {
-			return Loaded{}, fmt.Errorf("chart %s renders no objects; check its values", s.chart.metadata.Name)
+			return Loaded{}, fmt.Errorf("chart %s renders no objects; check its values", s.chart.Metadata.Name)
 		}
-		all.add(rendered.Decoded)
-		all.Chart, all.TakeOver = rendered.state, rendered.takeOver
+		all.add(Decoded{Documents: rendered.Documents, Notices: rendered.Notices})
+		all.Chart, all.TakeOver, all.Unclear = rendered.State, rendered.TakeOver, rendered.Unclear
 	}
 	var conflicts []error
 	if all.Documents, conflicts = object.Distinct(all.Documents); len(all.Documents) > maxDocuments {
@@ -61,6 +68,9 @@ func (s *Sources) Render(ctx context.Context, cluster Cluster) (Loaded, error) {
 	if err := all.customise(s.release); err != nil {
 		return Loaded{}, err
 	}
+	if err := checkResolved(all.Documents); err != nil {
+		return Loaded{}, err
+	}
 	all.dropRepeats(s.release.Namespace)
 	if high := s.release.HighAvailability; high != nil {
 		all.Documents = WithAvailability(all.Documents, s.release.Namespace, *high)
@@ -68,12 +78,27 @@ func (s *Sources) Render(ctx context.Context, cluster Cluster) (Loaded, error) {
 	return all, nil
 }
 
+// checkResolved finds a value of a Secret that only stands for one.
+func checkResolved(documents []object.Document) error {
+	for _, document := range documents {
+		if object.KindOf(document.Object) != object.Secret {
+			continue
+		}
+		for _, leaf := range object.Leaves(document.Object) {
+			if key, isValue := strings.CutPrefix(leaf.Path, ".data."); isValue && object.Unresolved(leaf.Text) != "" {
+				return fmt.Errorf("%s: the key %s %s", document.Origin, key, object.Unresolved(leaf.Text))
+			}
+		}
+	}
+	return nil
+}
+
 // Validate returns the error that loading a file would give.
 func Validate(file source.File) error {
 	files, err := filesInChartArchive(file)
 	if files != nil {
-		_, err = newChartSource(files, config.Source{})
-	} else if err == nil {
+		_, err = newChart(files, config.Source{})
+	} else if err == nil && encryptedText(file) == nil {
 		_, err = decodeFile(file, &config.AliasBudget{})
 	}
 	return err

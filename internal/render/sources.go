@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
@@ -14,33 +15,7 @@ import (
 type Sources struct {
 	release   config.Release
 	manifests Loaded
-	chart     *chartSource
-}
-
-func (r Reader) addChart(ctx context.Context, s *Sources, from config.Source, files []source.File, digest source.Digest) error {
-	if s.chart != nil {
-		return fmt.Errorf("%s is a second chart; give it a release of its own", source.Where(from))
-	}
-	chart, err := newChartSource(files, from)
-	if err != nil {
-		return fmt.Errorf("%s: %w", digest.Source, err)
-	}
-	chart.release, chart.redactor = s.release, r.Redactor
-	chart.given, err = readValues(from, r.Values, func(ref string) (source.File, error) { return r.Loader.ReadFile(ctx, ref) })
-	if source.IsRange(from) {
-		s.manifests.Notices = append(s.manifests.Notices, rangeNotice(chart))
-		from.Version = chart.metadata.Version
-		digest.Source = source.Name(source.ChartAddress(from))
-	}
-	s.chart, s.manifests.Digests = chart, append(s.manifests.Digests, digest)
-	return err
-}
-
-func rangeNotice(chart *chartSource) string {
-	if chart.from.Version == "" {
-		return fmt.Sprintf("the latest version of chart %s is %s", chart.metadata.Name, chart.metadata.Version)
-	}
-	return fmt.Sprintf("the newest version of chart %s in %s is %s", chart.metadata.Name, chart.from.Version, chart.metadata.Version)
+	chart     *chart.Source
 }
 
 // Digests returns the checksum of each source.
@@ -54,41 +29,39 @@ func (s *Sources) ChartName() string {
 	if s.chart == nil {
 		return ""
 	}
-	return s.chart.metadata.Name
+	return s.chart.Metadata.Name
 }
 
 // Place gives the release the names and the namespace that were not known when its sources were read. It must precede Render.
 func (s *Sources) Place(name, releaseName, namespace string) {
 	s.release.Name, s.release.ReleaseName, s.release.Namespace = name, releaseName, namespace
 	if s.chart != nil {
-		s.chart.release = s.release
+		s.chart.Release = s.release
 	}
 }
 
 // ValuesFrom returns the objects from which the chart takes values.
-func (s *Sources) ValuesFrom() (refs []object.Ref) {
-	for _, from := range s.chart.from.ValuesFrom {
-		refs = append(refs, s.chart.refOf(from))
-	}
-	return refs
-}
+func (s *Sources) ValuesFrom() []object.Ref { return s.chart.ValuesFrom() }
 
 // Identity changes whenever the chart, the values of this machine or the overrides do. Unlike the objects, it needs no cluster.
 func (s *Sources) Identity() string {
-	given := s.chart.given
-	return digestOf(s.chart.digest, given.files, given.inline, given.flags, s.ValuesFrom(), s.release.Overrides())
+	return object.DigestOf(s.chart.Identity(), s.release.Overrides())
 }
+
+// Regenerates returns the entries of --regenerate.
+func (s *Sources) Regenerates() []string { return s.chart.Regenerates() }
 
 // Values returns the chart's values from this machine.
-func (s *Sources) Values() map[string]any {
-	values, _ := s.chart.given.merged(nil) // Read has reported any error.
-	return values
-}
+func (s *Sources) Values() map[string]any { return s.chart.Values() }
 
-func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error {
+func (l *Loaded) addSource(ctx context.Context, fetched source.Fetched, release config.Release) error {
 	var all Decoded
 	errs := make([]error, len(fetched.Files))
 	for i, file := range fetched.Files {
+		file, secrets, err := decrypt(ctx, file)
+		if err != nil {
+			return err
+		}
 		var decoded Decoded
 		if decoded, errs[i] = decodeFile(file, l.aliases); errors.Is(errs[i], config.ErrAliases) {
 			return errs[i]
@@ -96,6 +69,9 @@ func (l *Loaded) addSource(fetched source.Fetched, release config.Release) error
 		if fetched.Entry != nil {
 			moveToStage(decoded.Documents, fetched.Entry.Files[i].Stage)
 		}
+		// Whoever has no key must not get past a file by way of an earlier revision.
+		decoded.Volatile = decoded.Volatile || len(secrets) > 0
+		l.Secrets.Values = append(l.Secrets.Values, object.PublicTexts(decoded.Documents).Without(secrets)...)
 		all.add(decoded)
 	}
 	if err := object.JoinErrors(errs); err != nil {

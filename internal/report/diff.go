@@ -23,10 +23,10 @@ func (p *Printer) diff(t *plan.Target) []object.Change {
 		from, fromMasked := p.redactedValue(change.From)
 		to, toMasked := p.redactedValue(change.To)
 		// What a secret replaces is as a rule its forerunner, which is not known if no Secret that the user may read has it.
-		if toMasked && !fromMasked && from != nil {
+		if toMasked && from != nil && (!fromMasked || to == object.Redacted) {
 			from = object.Redacted
 		}
-		changes[i].From, changes[i].To = from, to
+		changes[i].Path, changes[i].From, changes[i].To = p.redactor.Redact(change.Path), from, to
 	}
 	return changes
 }
@@ -51,14 +51,27 @@ func maskedChanges(t *plan.Target, changes []object.Change) []object.Change {
 	return changes
 }
 
-// redactedValue keeps a text's lines, so that its diff shows only those that differ.
+// redactedValue masks each text or number in a value by itself, so that its diff shows only those that differ.
 func (p *Printer) redactedValue(value any) (_ any, masked bool) {
-	text, isText := value.(string)
-	if !isText {
-		text = valueText(value)
-	}
-	if redacted := p.redactor.Redact(text); redacted != text {
-		return redacted, true
+	switch typed := value.(type) {
+	case map[string]any:
+		fields := map[string]any{}
+		for key, item := range typed {
+			shown, itemMasked := p.redactedValue(item)
+			fields[p.redactor.Redact(key)], masked = shown, masked || itemMasked
+		}
+		return fields, masked
+	case []any:
+		items := make([]any, len(typed))
+		for i, item := range typed {
+			shown, itemMasked := p.redactedValue(item)
+			items[i], masked = shown, masked || itemMasked
+		}
+		return items, masked
+	case string, int64, float64:
+		if text := fmt.Sprint(typed); p.redactor.Mask(text) != text {
+			return p.redactor.Mask(text), true
+		}
 	}
 	return value, false
 }

@@ -22,7 +22,7 @@ type keptEdit struct {
 func (p *Printer) keptEdits(edits []plan.Edit) []keptEdit {
 	kept := []keptEdit{}
 	for _, edit := range edits {
-		value := p.redactor.Redact(edit.Value)
+		value := p.redactor.Mask(edit.Value)
 		if edit.Object.Is(object.Secret) {
 			value = object.Redacted
 		}

@@ -98,7 +98,7 @@ func (p *Printer) printEditsAsConfig(edits []plan.Edit) {
 		if edit.Object != last {
 			p.Line("    %s/%s:", edit.Object.Namespace, edit.Object.Name)
 		}
-		p.Line("      %q: %q", edit.Key, p.redactor.Redact(edit.Value))
+		p.Line("      %q: %q", edit.Key, p.redactor.Mask(edit.Value))
 		last = edit.Object
 	}
 }

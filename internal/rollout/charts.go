@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
@@ -25,7 +27,7 @@ func (r Request) With(loaded render.Loaded) Request {
 	r.Release = plan.Release{
 		Name: r.Release.Name, Namespace: r.Release.Namespace, ReleaseName: r.Release.ReleaseName, DependsOn: r.Release.DependsOn,
 		Documents: loaded.Documents, Checks: loaded.Checks, LeastKubernetes: loaded.LeastKubernetes, Chart: loaded.Chart,
-		Stepwise: loaded.Stepwise,
+		Stepwise: loaded.Stepwise, Secrets: loaded.Secrets,
 	}
 	for _, digest := range loaded.Digests {
 		r.Release.Sources = append(r.Release.Sources, digest.Source)
@@ -42,6 +44,9 @@ func (r Request) With(loaded render.Loaded) Request {
 		}
 		r.Findings = append(r.Findings, finding)
 	}
+	for _, unclear := range loaded.Unclear {
+		r.Findings = append(r.Findings, check.UnclearValue(unclear.Object, unclear.Place, unclear.Why))
+	}
 	r.Findings = r.Findings.Finished(r.Options.SkipChecks)
 	return r
 }
@@ -53,9 +58,11 @@ type chartRendering struct {
 	// identity is that of the request's chart, which a pass lets go of once the revision is fixed.
 	identity string
 	helm     plan.Helm
-	takeOver *render.TakeOver
+	takeOver *chart.TakeOver
 	// unseen is what a review's user may not look up.
 	unseen map[object.Ref]error
+	// regenerate are the entries of --regenerate.
+	regenerate []string
 	// attempted means that the newest revision has the same chart and values, whatever its outcome.
 	attempted bool
 }
@@ -109,14 +116,17 @@ func (i *Installer) renderChart(
 	if request.Reviews {
 		lookups.unseen = map[object.Ref]error{}
 	}
-	cluster := render.Cluster{
+	cluster := chart.Cluster{
 		Version: version, Now: time.Now(), Installed: record.Current != 0, NextRevision: max(record.Current, 1),
 		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
 		},
+		OwnSecrets: func(namespace string) []*object.Object {
+			return lookups.ownSecrets(ctx, request.Release.Name, namespace)
+		},
 	}
 	var err error
-	if cluster.Stored, err = i.storedCharts(ctx, request, record); err != nil {
+	if cluster.Stored, cluster.Shipped, err = i.storedCharts(ctx, request, record); err != nil {
 		return request, err
 	}
 	if latest := record.Latest(); latest != nil {
@@ -148,14 +158,15 @@ func (i *Installer) renderChart(
 	request = request.With(loaded)
 	request.rendering = &chartRendering{
 		record: record.Version(), identity: request.Chart.Identity(), takeOver: loaded.TakeOver, unseen: lookups.unseen, attempted: attempted,
+		regenerate: request.Chart.Regenerates(),
 	}
 	request.noteHelm(helmRecord, apis)
 	return request, nil
 }
 
-// storedCharts returns what the newest revision and the current one keep of a chart. After a rollback it adds the one
+// storedCharts returns what the newest revision and the current one keep of a chart, and their objects. After a rollback it adds the one
 // that was undone, so that its passwords are not lost, and a daemon knows the same objects for what it has rolled back.
-func (i *Installer) storedCharts(ctx context.Context, request Request, record *state.Record) (charts []object.Chart, err error) {
+func (i *Installer) storedCharts(ctx context.Context, request Request, record *state.Record) (charts []object.Chart, shipped []object.Document, err error) {
 	for n, revision := range slices.Backward(record.Revisions) {
 		undone := n == len(record.Revisions)-2 && record.Latest().RollbackOf != 0
 		if n < len(record.Revisions)-1 && revision.Number != record.Current && !undone {
@@ -164,12 +175,13 @@ func (i *Installer) storedCharts(ctx context.Context, request Request, record *s
 		release, err := state.Get[plan.Release](ctx, i.store(request), record.Name, revision.Content)
 		// Without a revision, the generated values are read from the live objects.
 		if err != nil && !errors.Is(err, state.ErrDamaged) {
-			return nil, err
+			return nil, nil, err
 		} else if release.Chart != nil {
 			charts = append(charts, *release.Chart)
 		}
+		shipped = append(shipped, release.Documents...)
 	}
-	return charts, nil
+	return charts, shipped, nil
 }
 
 // apiVersionsOf lists what the cluster serves as Helm does. A group that does not answer is as it was last seen.
@@ -219,6 +231,15 @@ func (l *chartLookups) lookup(ctx context.Context, kind schema.GroupVersionKind,
 		l.failure = fmt.Errorf("reading what the chart looks up: %w", err)
 	}
 	return fields, err
+}
+
+// ownSecrets returns none to a user who may not list them. The chart's Secrets are then read by their names.
+func (l *chartLookups) ownSecrets(ctx context.Context, release, namespace string) []*object.Object {
+	secrets, err := l.Client.List(ctx, cluster.Secrets, namespace, labels.Set{object.ReleaseLabel: release}.String())
+	if err != nil && !cluster.LacksRight(err) {
+		l.failure = fmt.Errorf("reading the release's generated values: %w", err)
+	}
+	return secrets
 }
 
 func (l *chartLookups) read(ctx context.Context, resource plan.Resource, ref object.Ref) (map[string]any, error) {

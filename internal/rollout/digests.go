@@ -6,25 +6,23 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 )
 
 // digester gives a saved step the digests of what it writes and overwrites. Generated values are others in the run, and do not count.
 type digester struct {
 	analysis  *plan.Analysis
-	generated []object.Generated
+	generated generated.Fields
 	// secrets knows those of this release alone. The installer's own redactor knows more in one run than in another.
 	secrets *object.Redactor
 	salt    string
 }
 
 func newDigester(a *plan.Analysis, salt string) digester {
-	d := digester{analysis: a, secrets: &object.Redactor{}, salt: salt}
-	if a.Release.Chart != nil {
-		d.generated = a.Release.Chart.Generated
-	}
+	d := digester{analysis: a, secrets: &object.Redactor{}, salt: salt, generated: generated.FieldsIn(a.Release.Chart)}
+	a.Release.Teach(d.secrets)
 	for _, desired := range a.Desired {
 		if d.secrets.Learn(desired.Object); a.Snapshot.Live[desired.Ref] != nil {
 			d.secrets.Learn(a.Snapshot.Live[desired.Ref])
@@ -59,7 +57,7 @@ func keyChanges(live *object.Object, write *plan.Write) (changes []object.Change
 }
 
 func (d digester) content(shipped *object.Object) string {
-	text := encoded(render.WithoutGenerated(shipped, d.generated).Object)
+	text := encoded(d.generated.Without(shipped).Object)
 	if d.isSecret(object.RefOf(shipped), text) {
 		return slowDigest(text, d.salt)
 	}
@@ -82,7 +80,7 @@ func (d digester) addChanges(saved *SavedStep, ref object.Ref, changes []object.
 }
 
 func (d digester) isSecret(ref object.Ref, text string) bool {
-	return ref.Is(object.Secret) || d.secrets.Redact(text) != text
+	return ref.Is(object.Secret) || d.secrets.RedactLog(text) != text
 }
 
 func encoded(value any) string {

@@ -38,6 +38,7 @@ func (i *Installer) inheritArrivals(ctx context.Context, request Request, record
 			} else if err != nil {
 				return fmt.Errorf("reading release %s, from which %s may move here: %w", name, wanted[0], err)
 			}
+			release.Teach(i.Redactor)
 			shipped := release.Objects(input.Snapshot.APIs)
 			for _, ref := range wanted {
 				if o := shipped[ref]; o != nil && !object.IsHook(o) {

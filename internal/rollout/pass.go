@@ -171,7 +171,7 @@ func (p *pass) begin(preview *Preview) {
 	p.recorder.Load(preview.record, preview.journal)
 	p.keeper.ForgetGone(preview.Analysis.Snapshot.Webhooks)
 	p.executor = apply.New(apply.Session{
-		Client: p.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite,
+		Client: p.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite, Redactor: p.Redactor,
 		CheckAgain: func(ctx context.Context, stages []plan.Stage) ([]plan.Loss, error) {
 			return p.preflight().CheckAgain(ctx, preview.Analysis, stages)
 		},

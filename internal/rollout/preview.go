@@ -63,7 +63,8 @@ func (i *Installer) previewRepair(ctx context.Context, request Request) (*Previe
 			return d.Ref.String() == finding.Object && input.Snapshot.Live[d.Ref] != nil
 		}
 		return finding.Code == check.AdoptionChangesSettings ||
-			(finding.Code == check.DuplicateEntry && finding.Severity == check.Error && slices.ContainsFunc(input.Desired, exists))
+			(slices.Contains([]check.Code{check.DuplicateEntry, check.GeneratedValueUnclear}, finding.Code) &&
+				finding.Severity == check.Error && slices.ContainsFunc(input.Desired, exists))
 	})
 	return preview, i.planAndCheck(ctx, preview, input, plan.Repair, check.Repair)
 }

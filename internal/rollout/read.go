@@ -22,7 +22,9 @@ func (i *Installer) store(request Request) *state.Store {
 
 // read gathers what every plan needs. Preflight reads the rest as the planner asks for it.
 func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.Input, error) {
-	i = i.sharing()
+	if i = i.sharing(); request.ByDaemon {
+		i.Redactor = i.Redactor.NextPass(request.Release.Name)
+	}
 	// Objects are read after the record, so that an unchanged record vouches for them once the lock is held.
 	preview, apis, version, err := i.readRecords(ctx, request)
 	if err == nil && !request.uninstalls {
@@ -42,6 +44,7 @@ func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.I
 	if err := i.dropRefusedNulls(ctx, input); err != nil {
 		return nil, input, err
 	}
+	request.Release.Teach(i.Redactor)
 	for _, d := range input.Desired {
 		i.Redactor.Learn(d.Object)
 	}
@@ -66,9 +69,16 @@ func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.I
 		input.History.Previous, err = i.previous(groupCtx, request, preview.record, query)
 		return err
 	})
+	if request.uninstalls {
+		group.Go(func() (err error) {
+			input.History.Charts, _, err = i.storedCharts(groupCtx, request, preview.record)
+			return err
+		})
+	}
 	if err := group.Wait(); err != nil {
 		return nil, input, err
 	}
+	releaseHandEdits(request, &input)
 	if !request.repairs && !request.uninstalls {
 		if err := i.inheritArrivals(ctx, request, preview.records, &input); err != nil {
 			return nil, input, err
@@ -179,6 +189,7 @@ func (i *Installer) previous(
 	} else if err != nil {
 		return nil, err
 	}
+	release.Teach(i.Redactor)
 	objects = release.Objects(query.APIs)
 	for _, o := range objects {
 		i.Redactor.Learn(o)

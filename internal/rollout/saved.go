@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -102,7 +101,7 @@ func (i *Installer) savedSteps(preview *Preview, salt string) []SavedStep {
 				continue
 			}
 			named := step.Object
-			if (step.Action != plan.Delete || step.Hook != nil) && render.HasGeneratedName(named, digests.generated) {
+			if (step.Action != plan.Delete || step.Hook != nil) && digests.generated.HasName(named) {
 				named.Name = "*"
 			}
 			saved := SavedStep{Stage: stage.Name, Action: step.Action, Object: named.String(), Reason: i.Redactor.Redact(step.Reason)}

@@ -105,7 +105,9 @@ func (i *Installer) rollbackRequest(ctx context.Context, request Request, number
 	// A stored revision cannot have been cut off.
 	request.Options.AllowMassPrune, request.Options.Rollback, request.rollbackOf = true, true, revision.Number
 	stored, err := i.Stored(ctx, request, revision)
-	stored.Release.Name = request.Release.Name
+	if stored.Release.Name = request.Release.Name; err == nil {
+		stored.Findings, err = i.checkOlderValues(ctx, stored, record)
+	}
 	return stored, err
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -31,11 +31,12 @@ func noteUnseen(input *plan.Input, preview *Preview) {
 		return
 	}
 	if chart := input.Release.Chart; chart != nil {
+		fields := generated.FieldsIn(chart)
 		input.Release.Documents = slices.Clone(input.Release.Documents)
 		for n, document := range input.Release.Documents {
 			for ref, live := range input.Snapshot.Live {
 				if own := object.RefOf(document.Object); ref.GroupKind() == own.GroupKind() && ref.Name == own.Name {
-					input.Release.Documents[n].Object = render.WithGeneratedOf(document.Object, live, chart.Generated)
+					input.Release.Documents[n].Object = fields.AsIn(document.Object, live)
 				}
 			}
 		}

@@ -100,6 +100,31 @@ func hookSecret(_ *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
+// holdsPassword is for a value that no source could bring back, and that a volume which stays may need.
+func holdsPassword(q *inquiry, d Deletion) Answer {
+	ref := d.ref()
+	if slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
+		return no(Data, "it holds a generated value, which a later install reads back")
+	} else if !ref.Is(object.Secret) || object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
+		return Answer{}
+	}
+	shipped := q.Previous[ref]
+	for _, key := range object.KeysOf(d.Live) {
+		// A controller fills a Secret that is shipped empty again.
+		managers := object.Owners(d.Live, key.Path())
+		isFilledIn := len(managers) > 0 && !slices.ContainsFunc(managers, func(manager string) bool { return !object.IsController(manager) }) &&
+			!slices.ContainsFunc(object.KeysOf(shipped), func(own object.Key) bool { return own.Value != "" })
+		switch {
+		case key.Value == "", isFilledIn:
+		case !q.isFromARevision(d.Live, key):
+			return no(Data, "someone has set %s", key)
+		case len(q.Previous) == 0 && len(q.Charts) == 0 && q.Inventory[ref].Digest != "":
+			return no(Data, "its revision is lost, so it may hold a generated value")
+		}
+	}
+	return Answer{}
+}
+
 // holdsUnstoredKeys is for values that no rollback could bring back.
 func holdsUnstoredKeys(q *inquiry, d Deletion) Answer {
 	// Kubernetes makes a token again, and one that is left would stay valid.

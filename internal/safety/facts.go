@@ -27,6 +27,8 @@ type Facts struct {
 	// Previous holds the objects of the installed revision.
 	Previous  map[object.Ref]*object.Object
 	Inventory map[object.Ref]Entry
+	// Charts is what the last revisions keep of a chart.
+	Charts []object.Chart
 	// Carried are hand edits that an unfinished run has saved.
 	Carried []object.Key
 

@@ -89,7 +89,7 @@ func rulesFor(purpose Purpose) []rule {
 	case Prune:
 		return []rule{leavesRelease, shared, pinned, holdsData, marked, leftByHook, holdsUnstoredKeys, reserved, takesAlong, used, called}
 	case Uninstall:
-		return []rule{leavesRelease, shared, pinned, reserved, hookSecret, holdsData, markedUnlessCaller, takesAlong, used, called}
+		return []rule{leavesRelease, shared, pinned, reserved, hookSecret, holdsData, holdsPassword, markedUnlessCaller, takesAlong, used, called}
 	case Purge:
 		return []rule{leavesRelease, shared, pinned, reserved, holdsClaimed, takesAlong, called}
 	case Teardown:

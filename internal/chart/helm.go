@@ -1,0 +1,153 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"sigs.k8s.io/yaml"
+
+	"github.com/staged-installer/installer/internal/object"
+)
+
+// TakeOver is how a chart and its values compare with a release that Helm has made.
+type TakeOver struct {
+	// Changed means that they are not what Helm has deployed.
+	Changed bool
+	// LostValues are those that only Helm was given, as lines of the config with secrets masked, or "".
+	LostValues string
+	// Documents are the objects of Helm's revision.
+	Documents []object.Document
+
+	hooks []object.Document
+}
+
+// takeOver returns nil if Helm has no release, or only the record of one that is gone.
+func (c *Source) takeOver(chart *helmchart.Chart, values common.Values, cluster Cluster) (*TakeOver, error) {
+	if cluster.Helm == nil {
+		return nil, nil
+	}
+	takeOver := c.compareWithHelm(chart, values, cluster.Helm)
+	// A take-over that was cut short may have left nothing of Helm's, and Helm's own first install may have made nothing.
+	if (len(cluster.Stored) > 0 && cluster.Stored[0].TakesOver) || !cluster.Helm.EverDeployed {
+		return &takeOver, nil
+	}
+	for _, document := range signsOfLife(takeOver.Documents) {
+		o := document.Object
+		fields, err := cluster.Lookup(o.GetAPIVersion(), o.GetKind(), cmp.Or(o.GetNamespace(), c.Release.Namespace), o.GetName())
+		live := &object.Object{Object: fields}
+		wasOurs := slices.Contains(object.Owners(live, nil), object.Manager(c.Release.Name)) && object.HelmReleaseOf(live) == ""
+		if err != nil || (len(fields) > 0 && !wasOurs) {
+			return &takeOver, err
+		}
+	}
+	return nil, nil
+}
+
+// signsOfLife leaves out what an uninstall keeps, unless the release has nothing else.
+func signsOfLife(documents []object.Document) []object.Document {
+	isKept := func(d object.Document) bool {
+		return object.RefOf(d.Object).HoldsUserData() || isMarkedToKeep(d.Object)
+	}
+	if rest := slices.DeleteFunc(slices.Clone(documents), isKept); len(rest) > 0 {
+		return rest
+	}
+	return documents
+}
+
+func isMarkedToKeep(o *object.Object) bool {
+	return o.GetAnnotations()["helm.sh/resource-policy"] == "keep"
+}
+
+// documentsOf leaves out what cannot be read, which is then only not pruned.
+func (c *Source) documentsOf(manifests []string) (documents []object.Document) {
+	for _, manifest := range manifests {
+		decoded, _, _ := c.decode("Helm's record", []byte(SplitAsHelm(manifest)))
+		documents = append(documents, decoded...)
+	}
+	return documents
+}
+
+func (c *Source) compareWithHelm(chart *helmchart.Chart, values common.Values, helm *object.HelmRelease) TakeOver {
+	takeOver := TakeOver{Documents: c.documentsOf(helm.Manifests), hooks: c.documentsOf(helm.Hooks)}
+	ours, _ := commonutil.CoalesceValues(chart, values)
+	theirs, _ := commonutil.CoalesceValues(chart, helm.Values)
+	sameTemplates := len(chart.Templates) == len(helm.Templates) && !slices.ContainsFunc(chart.Templates, func(file *common.File) bool {
+		return !bytes.Equal(file.Data, helm.Templates[file.Name])
+	})
+	// Flux adds the digest of an artifact to the version.
+	version, _, _ := strings.Cut(helm.ChartVersion, "+")
+	sameVersion := chart.Metadata.Version == version || chart.Metadata.Version == helm.ChartVersion
+	takeOver.Changed = !helm.Deployed || chart.Name() != helm.ChartName || !sameVersion || !sameTemplates || !sameJSON(ours, theirs)
+
+	if lost := lostValues(helm.Values, values, ours); len(lost) > 0 {
+		documents := slices.Concat(takeOver.Documents, takeOver.hooks)
+		secrets := slices.Concat(valuesOfSecrets(documents), namedAsSecrets(helm.Values), heldBySecrets(documents, helm.Values))
+		lines, _ := yaml.Marshal(map[string]any{"values": masked(lost, nil, secrets)}) // Decoded JSON always encodes.
+		if takeOver.LostValues = strings.TrimSpace(string(lines)); strings.Contains(takeOver.LostValues, object.Redacted) {
+			takeOver.LostValues += "\n# Replace each " + object.Redacted + " with its value, which helm get values shows."
+		}
+	}
+	return takeOver
+}
+
+func sameJSON(a, b any) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}
+
+// lostValues returns those of Helm's values that the user neither gives again nor changes, and that are no defaults.
+func lostValues(helms, given, effective map[string]any) map[string]any {
+	lost := map[string]any{}
+	for key, value := range helms {
+		own, isGiven := given[key]
+		theirMap, isMap := value.(map[string]any)
+		ownMap, isOwnMap := own.(map[string]any)
+		if isMap && (isOwnMap || !isGiven) {
+			if below := lostValues(theirMap, ownMap, object.Map(effective, key)); len(below) > 0 {
+				lost[key] = below
+			}
+		} else if (!isGiven || holdsMask(own)) && !sameJSON(value, effective[key]) {
+			lost[key] = value
+		}
+	}
+	return lost
+}
+
+// holdsMask reports whether a value was copied from our own output, with the mask still in place of a secret.
+func holdsMask(value any) (found bool) {
+	eachValue(value, nil, func(_ []string, text string) { found = found || text == object.Redacted })
+	return found
+}
+
+// masked returns values with each one hidden that looks secret, or is found in a Secret.
+func masked(value any, path []string, secrets []string) any {
+	switch typed := value.(type) {
+	case map[string]any:
+		fields := map[string]any{}
+		for key, item := range typed {
+			fields[key] = masked(item, append(slices.Clip(path), key), secrets)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(typed))
+		for i, item := range typed {
+			items[i] = masked(item, path, secrets)
+		}
+		return items
+	}
+	isSecret := false
+	eachValue(value, path, func(path []string, text string) {
+		isSecret = looksSecret(path) || slices.Contains(secrets, text) || maskWords(text, secrets) != text
+	})
+	if isSecret {
+		return object.Redacted
+	}
+	return value
+}

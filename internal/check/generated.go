@@ -1,0 +1,15 @@
+package check
+
+import "github.com/staged-installer/installer/internal/object"
+
+// UnclearValue is the finding for a place whose new value may be taking over from one that is in use.
+func UnclearValue(ref object.Ref, place, why string) Finding {
+	return Finding{GeneratedValueUnclear, Error, ref.String(), place + ": " + why,
+		"to keep the value in use, set it in the chart's values or put it into that key by hand; for a new one, add --regenerate " + shellWord(place)}
+}
+
+// OlderValue is the finding for a rollback to a revision that had another generated value.
+func OlderValue(place string) Finding {
+	return Finding{GeneratedValueUnclear, Error, "", place + ": its generated value has changed since that revision, and would change back",
+		"to keep the value in use, apply that revision's chart and values; to have the older one, add --skip-check " + string(GeneratedValueUnclear)}
+}

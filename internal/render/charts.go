@@ -1,0 +1,55 @@
+package render
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
+)
+
+func newChart(files []source.File, from config.Source) (*chart.Source, error) {
+	if err := new(chartSize).add(files, 0); err != nil {
+		return nil, err
+	}
+	c, err := chart.New(files, from, func(file string, text []byte) ([]object.Document, []string, error) {
+		decoded, err := Decode(file, text)
+		return decoded.Documents, decoded.Notices, err
+	})
+	if err != nil {
+		return nil, withoutValues(err, nil)
+	}
+	return c, nil
+}
+
+func (r Reader) addChart(ctx context.Context, s *Sources, from config.Source, files []source.File, digest source.Digest) (err error) {
+	if s.chart != nil {
+		return fmt.Errorf("%s is a second chart; give it a release of its own", source.Where(from))
+	}
+	if s.chart, err = newChart(files, from); err != nil {
+		return fmt.Errorf("%s: %w", digest.Source, err)
+	}
+	s.chart.Release = s.release
+	if source.IsRange(from) {
+		s.manifests.Notices = append(s.manifests.Notices, rangeNotice(s.chart))
+		from.Version = s.chart.Metadata.Version
+		digest.Source = source.Name(source.ChartAddress(from))
+	}
+	s.manifests.Digests = append(s.manifests.Digests, digest)
+	return s.chart.ReadValues(r.Values, func(ref string) (source.File, []string, error) {
+		file, err := r.Loader.ReadFile(ctx, ref)
+		if err != nil {
+			return file, nil, err
+		}
+		return decrypt(ctx, file)
+	})
+}
+
+func rangeNotice(c *chart.Source) string {
+	if c.From.Version == "" {
+		return fmt.Sprintf("the latest version of chart %s is %s", c.Metadata.Name, c.Metadata.Version)
+	}
+	return fmt.Sprintf("the newest version of chart %s in %s is %s", c.Metadata.Name, c.From.Version, c.Metadata.Version)
+}
