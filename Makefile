@@ -11,6 +11,10 @@ LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
+SOPS_VERSION := 3.13.1
+SOPS := bin/sops-$(SOPS_VERSION)/bin/sops
+AGE_VERSION := 1.3.1
+AGE := bin/age-$(AGE_VERSION)/bin/age-keygen
 UPSTREAM ?= tekton gatekeeper
 # No tool's figures depend on these programs more than another's, so they are built for a short compile time.
 QUICK_BUILD := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
@@ -26,7 +30,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs tekton clean
+.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs sops tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -61,7 +65,7 @@ test-upstream: e2e-inputs $(UPSTREAM) test-charts
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
 
 # Each published chart gets a bare API server, so this needs no root.
-test-charts: e2e-inputs
+test-charts: e2e-inputs sops
 	E2E_PREPARED=1 KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin $(GO_TEST) -timeout 20m -tags upstream ./e2e/upstream/charts
 
 test-operators: e2e-inputs tekton flux gatekeeper knative
@@ -90,6 +94,9 @@ e2e-inputs: build $(HELM)
 	go run ./deploy/image -name images.test/installer:1 -roots $(CA_ROOTS) -archive bin/image.tar $$(go env GOARCH)=bin/installer
 	tools=$$(e2e/fetch-tools.sh) && ln -sfn "$$tools" bin/tools
 
+sops: $(SOPS) $(AGE)
+	ln -sf $(abspath $^) bin/
+
 tekton:
 	go build -C e2e/tekton -ldflags '-s -w' -o ../../bin/tekton/ tool
 
@@ -112,6 +119,12 @@ $(LINTER):
 
 $(HELM):
 	$(call fetch,kubernetes-helm=$(HELM_VERSION),helm.sh/helm/v4/cmd/helm@v$(HELM_VERSION))
+
+$(SOPS):
+	$(call fetch,go-sops=$(SOPS_VERSION),github.com/getsops/sops/v3/cmd/sops@v$(SOPS_VERSION))
+
+$(AGE):
+	$(call fetch,age=$(AGE_VERSION),filippo.io/age/cmd/age-keygen@v$(AGE_VERSION))
 
 clean:
 	rm -rf bin dist

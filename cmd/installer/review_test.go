@@ -184,7 +184,7 @@ func TestCopyOfASecretStaysOutOfTheCommentAndTheFile(t *testing.T) {
 	s.run(0, "apply"+chart)
 	plan := "plan -o markdown --set password=new&secret" + chart
 	for _, flags := range []string{" --out plan.json", s.reader("viewer", viewed...)} {
-		if _, comment := s.run(0, plan+flags, `+   "db:***@host"`); strings.Contains(comment, "&secret") {
+		if _, comment := s.run(0, plan+flags, `+   "***"`); strings.Contains(comment, "&secret") {
 			t.Errorf("with%s, the comment has a password:\n%s", flags, comment)
 		}
 	}

@@ -14,13 +14,15 @@ import (
 func TestUpgradeAndRollbackKeepGeneratedValues(t *testing.T) {
 	e := begin(t)
 	e.equal("the notes", e.apply("").Notes, "Log in to app.test with ***")
-	running := e.running()
+	running, kept := e.running(), e.kept()
 
 	const upgraded = "values: {level: debug, extra: true}"
 	e.write("app/templates/secret.yaml", "{{- $_ := randAlphaNum 20 }}"+e.read("app/templates/secret.yaml"))
 	e.apply(upgraded)
 	e.equal("the level", e.field("ConfigMap/app", "/data/level"), "debug")
-	e.equal("after the upgrade", e.running(), running)
+	if e.equal("after the upgrade", e.kept(), kept); e.running() == running {
+		t.Error("the random annotation has not rolled the pods")
+	}
 	token := e.field("Secret/extra", "/data/token")
 
 	e.succeeds(e.installer.Rollback(t.Context(), e.stored(), 0))
@@ -111,9 +113,9 @@ func TestWebhookAnswersWithItsNewCertificate(t *testing.T) {
 				e.write(file, strings.Replace(e.read(file), line, line+"  annotations: {helm.sh/hook: '"+phases+"'}\n", 1))
 			}
 			e.apply("values: {webhook: true}")
-			first, pods := e.field("Secret/tls", "/data"), e.running()
+			first, pods := e.field("Secret/tls", "/data"), e.kept()
 			e.apply("values: {webhook: true, level: debug}")
-			e.equal("the certificate and the pods", e.field("Secret/tls", "/data")+e.running(), first+pods)
+			e.equal("the certificate and the pods", e.field("Secret/tls", "/data")+e.kept(), first+pods)
 			if e.apply("values: {webhook: true, host: other.test}"); e.field("Secret/tls", "/data") == first {
 				t.Error("the certificate has its old names")
 			}

@@ -50,7 +50,7 @@ func TestDaemonFollowsValues(t *testing.T) {
 	file := e.write("values/file.yaml", "level: first")
 	log := e.runDaemon("valuesFiles: [values/file.yaml]\nvaluesFrom: [{kind: Secret, name: values, optional: true}]", file)
 	e.Eventually("the install has ended", func() bool { return strings.Contains(log(), `"applied"`) })
-	running := e.running()
+	kept := e.kept()
 
 	e.write("values/file.yaml", "level: second")
 	e.awaitLevel("second")
@@ -68,8 +68,22 @@ func TestDaemonFollowsValues(t *testing.T) {
 	e.Check(e.Client.Delete(t.Context(), e.find("Secret/values")))
 	e.awaitLevel("second")
 	e.equal("lines about the broken values", fmt.Sprint(strings.Count(log(), "/values values.yaml:1")), "1")
-	e.equal("after all upgrades", e.running(), running)
+	e.equal("after all upgrades", e.kept(), kept)
 	if strings.Contains(log(), "hunter2") || strings.Contains(log(), e.password()) {
 		t.Error("the log holds a password")
 	}
+}
+
+func TestDaemonForgetsTheSecretsOfOldRevisions(t *testing.T) {
+	e := begin(t)
+	e.write("app/templates/hook.yaml", "")
+	e.Create(`{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: values}, stringData: {level: secret-0}}`)
+	e.runDaemon("valuesFrom: [{kind: Secret, name: values, key: level, targetPath: level}]")
+	for n := range 5 {
+		level := fmt.Sprint("secret-", n)
+		e.edit("Secret/values", `{"stringData": {"level": "`+level+`"}}`)
+		e.awaitLevel(level)
+		e.equal("the present value", e.installer.Redactor.Redact(level), object.Redacted)
+	}
+	e.equal("the first value", e.installer.Redactor.Redact("secret-0"), "secret-0")
 }

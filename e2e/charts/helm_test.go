@@ -113,7 +113,7 @@ func TestTakeOverRestartsNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			e := begin(t)
 			record := e.installAs(tool, "{level: debug}")
-			running := e.running()
+			running, kept := e.running(), e.kept()
 			e.edit("ConfigMap/app", `{"data": {"site": "edited"}}`)
 			e.apply("values: {level: debug}")
 			e.equal("the hand edit", e.field("ConfigMap/app", "/data/site"), "edited")
@@ -128,7 +128,7 @@ func TestTakeOverRestartsNothing(t *testing.T) {
 			e.equal("the record's owner", e.Live(record).GetLabels()["owner"], "staged-installer")
 			e.adopt = false
 			e.equal("the warning", findingOf(e.apply("values: {level: info}"), check.StillManaged).Message, "")
-			e.equal("after an upgrade", e.running(), running)
+			e.equal("after an upgrade", e.kept(), kept)
 			e.wantJobs("prepare-upgrade")
 		})
 	}

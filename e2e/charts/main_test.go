@@ -195,6 +195,12 @@ func (e *env) running() string {
 	return e.password() + e.field("Deployment/app", "/metadata/uid") + e.field("Deployment/app", "/spec/template")
 }
 
+// kept is running without the annotations that roll the pods at each upgrade.
+func (e *env) kept() string {
+	return e.password() + e.field("Deployment/app", "/metadata/uid") + e.field("Deployment/app", "/spec/template/spec") +
+		e.field("Deployment/app", "/spec/template/metadata/annotations/checksum")
+}
+
 func (e *env) equal(what, got, want string) {
 	e.Helper()
 	if got != want {

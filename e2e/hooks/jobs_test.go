@@ -3,6 +3,7 @@ package hooks_test
 import (
 	"context"
 	"sync"
+	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +15,21 @@ import (
 	"github.com/staged-installer/installer/e2e/apiserver"
 )
 
-const podLog = "the last words of the pod"
+const (
+	podLog       = "the last words of the pod"
+	secretsInLog = ": in-an-address 482 of-another"
+)
+
+func TestLogOfAFailedHookShowsNoSecret(t *testing.T) {
+	e := begin(t)
+	e.Create(`{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: theirs}, stringData: {a: of-another}}`)
+	e.jobs.script("migrate", func() bool { return false })
+	e.fails(e.applying(
+		`{apiVersion: v1, kind: Secret, metadata: {name: own}, stringData: {url: "db://app:in-an-address@db", pin: "482"}}`,
+		`{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, annotations: {helm.sh/hook: post-install}}, spec: {backoffLimit: 0,
+  template: {spec: {restartPolicy: Never, containers: [{name: a, image: a, envFrom: [{secretRef: {name: theirs}}]}]}}}}`,
+	), podLog+": *** *** ***", "for its log: kubectl logs -n "+e.Name+" migrate-")
+}
 
 // jobs stands in for the Job controller and the kubelet in the test's namespace.
 type jobs struct {

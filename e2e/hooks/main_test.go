@@ -74,17 +74,19 @@ func (e *env) uninstalling(ctx context.Context, i *rollout.Installer) *rollout.R
 type outcome struct {
 	*rollout.Result
 	writes []string
-	killed bool
+	// notices are what went to stderr alone.
+	notices string
+	killed  bool
 }
 
 // kill lets a pass store nothing after the write for which last is true. It may give up its lock, which spares the wait for that.
 func (e *env) kill(run pass, last func(writes []string) bool) (o outcome) {
 	ctx, cancel := context.WithCancel(e.Context())
 	defer cancel()
-	var mu sync.Mutex
+	var mu, notices sync.Mutex
 	client, err := cluster.New(e.Proxy(e.user, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/log") {
-			_, _ = fmt.Fprintln(w, podLog)
+			_, _ = fmt.Fprintln(w, podLog+secretsInLog)
 			return
 		} else if !apiserver.IsWrite(r) || strings.Contains(r.URL.Path, "/leases") {
 			next.ServeHTTP(w, r)
@@ -106,6 +108,11 @@ func (e *env) kill(run pass, last func(writes []string) bool) (o outcome) {
 	result := run(ctx, &rollout.Installer{Client: client, Redactor: &object.Redactor{}, Report: func(event apply.Event) {
 		if event.Kind == apply.Done || event.Kind == apply.Notice {
 			e.Log(event.Stage, event.Action, event.Subject, event.Text)
+		}
+		if event.Kind == apply.Notice {
+			notices.Lock()
+			defer notices.Unlock()
+			o.notices += event.Text + "\n"
 		}
 	}})
 	mu.Lock()
@@ -131,9 +138,13 @@ func (e *env) fails(run pass, texts ...string) {
 	e.Helper()
 	o := e.try(run)
 	for _, text := range texts {
-		if got := fmt.Sprint(o.Err, o.Findings); o.Err == nil || !strings.Contains(got, text) {
+		if got := fmt.Sprint(o.Err, o.Findings, o.notices); o.Err == nil || !strings.Contains(got, text) {
 			e.Fatalf("%q is missing from: %s", text, got)
 		}
+	}
+	// The error is stored, and raised as an Event.
+	if strings.Contains(fmt.Sprint(o.Err, o.Findings), podLog) {
+		e.Errorf("a pod's log is in the error: %v", o.Err)
 	}
 }
 

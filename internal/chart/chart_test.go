@@ -232,3 +232,31 @@ func TestNotesShowNoSecret(t *testing.T) {
 		t.Errorf("got %q, want %q", notes, want)
 	}
 }
+
+func TestTargetPath(t *testing.T) {
+	for text, want := range map[string]string{
+		"word": `"word"`, "3": "3", "true": "true", `"3"`: `"3"`, "007": `"007"`, `a,b=c\d`: `"a,b=c\\d"`, "{a,b}": `["a","b"]`,
+		`{"a": "b,c"}`: `"{\"a\": \"b,c\"}"`, "two\nlines\n": `"two\nlines\n"`, "{open": `"{open"`, "": `""`,
+	} {
+		in := newInstalled(t)
+		in.live["Secret/s"] = mustDecode(t, secretText("s", fmt.Sprintf("key: %q", text))).Documents[0].Object
+		in.from.ValuesFrom = []config.ValuesFrom{{Kind: "Secret", Name: "s", Key: "key", TargetPath: "users[0].word"}}
+		var inline yaml.Node
+		must(t, yaml.Unmarshal([]byte("users: [{name: ann, word: inline}]"), &inline))
+		in.from.Values = *inline.Content[0]
+		loaded := in.begin(chartText{"settings": settingsText("c", "a: {{ toJson .Values.users | quote }}")})
+		if got := object.String(loaded.Documents[0].Object.Object, "data", "a"); got != `[{"name":"ann","word":`+want+`}]` {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestNotesShowNoSecretInDisguise(t *testing.T) {
+	notes := newInstalled(t).begin(chartText{
+		"secret":              `{{ $_ := set .Values "drawn" (randAlphaNum 20) }}` + secretText("s", "a: {{ .Values.drawn }}", "b: {{ .Values.word | sha1sum }}"),
+		"templates/NOTES.txt": `use {{ upper .Values.drawn }} or {{ .Values.word | b32enc }} at {{ .Values.host }}`,
+	}, "word=hunter2,host=db.test").Chart.Notes
+	if want := "use *** or *** at db.test"; notes != want {
+		t.Errorf("got %q, want %q", notes, want)
+	}
+}

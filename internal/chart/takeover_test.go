@@ -152,3 +152,14 @@ func TestInheritedChecksumIgnoresHandEdits(t *testing.T) {
 		}
 	}
 }
+
+func TestTimeAsHelmPrintsItStays(t *testing.T) {
+	const helms = "2026-01-02 03:04:05.6 +0100 CET m=+0.071"
+	in, chart := newInstalled(t), chartText{"settings": settingsText("c", "made: {{ now | quote }}"), "pods": podsText("now")}
+	in.installByHelm(chart)
+	in.edit("ConfigMap/c", ".data.made", helms)
+	in.edit("Deployment/app", ".spec.template.metadata.annotations.sum", helms)
+	before := in.fields()
+	in.apply(chart)
+	in.wantChanged(before)
+}

@@ -163,6 +163,8 @@ type Edit struct {
 
 // History is what the records say.
 type History struct {
+	// SecretsTraced means that the installed revision says which of its fields are secret.
+	SecretsTraced bool
 	// Charts is what the last revisions keep of a chart. Only an uninstall has it.
 	Charts    []object.Chart
 	Inventory map[object.Ref]Entry

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // diff returns a target's changes without any Secret's value.
-func (p *Printer) diff(t *plan.Target) []object.Change {
+func (p *Printer) diff(a *plan.Analysis, t *plan.Target) []object.Change {
 	changes := t.Changes()
 	if t.Ref.Is(object.Secret) && t.Live != nil {
 		changes = maskedChanges(t, changes)
@@ -26,9 +27,25 @@ func (p *Printer) diff(t *plan.Target) []object.Change {
 		if toMasked && from != nil && (!fromMasked || to == object.Redacted) {
 			from = object.Redacted
 		}
+		if from != nil && !t.Ref.Is(object.Secret) && mayHaveHadSecrets(a) && (!t.Ref.IsBuiltIn() || freeText.MatchString(change.Path)) {
+			from = object.Redacted
+		}
 		changes[i].Path, changes[i].From, changes[i].To = p.redactor.Redact(change.Path), from, to
 	}
 	return changes
+}
+
+// freeText matches the fields of built-in kinds into which charts print what they like.
+var freeText = regexp.MustCompile(`^(data|binaryData)\b|\b(env|args|command|annotations|httpHeaders)\b|[cC]ontainers(\[[^\]]*\])?$`)
+
+// mayHaveHadSecrets reports whether a chart deals in secrets, and nothing tells which live fields were made from them.
+func mayHaveHadSecrets(a *plan.Analysis) bool {
+	chart := a.Release.Chart
+	if chart == nil || a.History.SecretsTraced {
+		return false
+	}
+	isSecret := func(d plan.Desired) bool { return d.Ref.Is(object.Secret) }
+	return len(chart.ValuesFrom) > 0 || (chart.Secrets != nil && len(chart.Secrets.Values) > 0) || slices.ContainsFunc(a.Desired, isSecret)
 }
 
 func maskedChanges(t *plan.Target, changes []object.Change) []object.Change {

@@ -50,7 +50,7 @@ func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedReleas
 			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
 			if t := a.Target(step.Object); t != nil && step.Action.Writes() && step.Hook == nil {
 				if planned.Summary = t.CRDSummary(); withDiff {
-					planned.Diff = p.diff(t)
+					planned.Diff = p.diff(a, t)
 				}
 			}
 			if !step.Quiet {

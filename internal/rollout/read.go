@@ -66,7 +66,7 @@ func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.I
 		return err
 	})
 	group.Go(func() (err error) {
-		input.History.Previous, err = i.previous(groupCtx, request, preview.record, query)
+		input.History.Previous, input.History.SecretsTraced, err = i.previous(groupCtx, request, preview.record, query)
 		return err
 	})
 	if request.uninstalls {
@@ -170,10 +170,10 @@ func historyOf(preview *Preview) plan.History {
 // previous returns the objects of the record's effective revision, if it has one.
 func (i *Installer) previous(
 	ctx context.Context, request Request, record *state.Record, query cluster.Query,
-) (objects map[object.Ref]*object.Object, err error) {
+) (objects map[object.Ref]*object.Object, secretsTraced bool, err error) {
 	revision, release, store := record.Effective(), request.Release, i.store(request)
 	if revision == nil {
-		return nil, nil
+		return nil, false, nil
 	}
 	if revision.Digest != plan.Digest(query.Desired) {
 		release, err = state.Get[plan.Release](ctx, store, query.Release, revision.Content)
@@ -185,16 +185,16 @@ func (i *Installer) previous(
 		// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
 		text := "going on without the last revision: " + err.Error()
 		i.Report(apply.Event{Kind: apply.Notice, Release: query.Release, Text: text})
-		return nil, nil
+		return nil, false, nil
 	} else if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	release.Teach(i.Redactor)
 	objects = release.Objects(query.APIs)
 	for _, o := range objects {
 		i.Redactor.Learn(o)
 	}
-	return objects, nil
+	return objects, release.Chart == nil || release.Chart.Secrets != nil, nil
 }
 
 // usedElsewhere maps what other releases use, the namespaces and kinds of their objects included, to a user's name.

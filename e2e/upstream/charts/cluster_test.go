@@ -33,7 +33,7 @@ func begin(t *testing.T, p pair) *cluster {
 	p.archive(t, p.old)
 	c := &cluster{Env: apiserver.Alone(t), pair: p}
 	recorded, writes := c.RecordWrites(c.Config)
-	c.shell, c.writes, c.OnJob = shell{t, c.Kubeconfig(recorded)}, writes, c.certgen
+	c.shell, c.writes, c.OnJob = shell{t: t, kubeconfig: c.Kubeconfig(recorded)}, writes, c.certgen
 	c.RunControllers(c.Name)
 	c.RunServers(c.Name)
 	return c

@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if err := kit.Prepare(context.Background(), "e2e-inputs"); err != nil {
+	if err := kit.Prepare(context.Background(), "e2e-inputs", "sops"); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -66,6 +66,7 @@ func (p pair) archive(t *testing.T, version string) string {
 type shell struct {
 	t          *testing.T
 	kubeconfig string
+	env        []string
 }
 
 // run returns stdout, and ends the test unless the program has the exit code. An argument may hold several, but not a path.
@@ -81,7 +82,7 @@ func (s shell) run(code int, program string, arguments ...string) string {
 	}
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(s.t.Context(), kit.Bin(program), words...)
-	command.Env = []string{"KUBECONFIG=" + s.kubeconfig, "HOME=" + s.t.TempDir()}
+	command.Env = append([]string{"KUBECONFIG=" + s.kubeconfig, "HOME=" + s.t.TempDir()}, s.env...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); command.ProcessState.ExitCode() != code {
 		s.t.Fatalf("%s: %v, want exit code %d\n%s%.4000s", command, err, code, &stderr, &stdout)

@@ -19,7 +19,7 @@ import (
 
 func TestRendersAsHelmTemplate(t *testing.T) {
 	forEachPair(t, func(t *testing.T, p pair) {
-		s := shell{t, os.DevNull}
+		s := shell{t: t, kubeconfig: os.DevNull}
 		for _, version := range []string{p.old, p.next} {
 			archive, flags := p.archive(t, version), "-n apps --kube-version 1.34.0 --api-versions monitoring.coreos.com/v1 "+p.flags
 			helms := objectsIn(t, s.run(0, helm, "template --include-crds --skip-tests release", archive, flags))

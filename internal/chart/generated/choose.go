@@ -98,6 +98,8 @@ func (r *resolver) chooseForPlace(c *call) {
 		}
 	}
 	switch {
+	case len(c.live) == 0 && !isKept && c.name() == clock:
+		c.isLost = true
 	case len(c.live) == 0 && !isKept:
 		c.offers = r.keptWithoutPlace(c)
 	case len(c.live) == 0:

@@ -63,12 +63,18 @@ func (r *resolver) pins(out Output, dependent []*hole, g *generator) []object.Re
 		if outcome != found && h.plain {
 			live = c.text
 		}
+		ours := rendered[h]
+		// An annotation or a time that fills its field is kept whole, since each tool prints a time in its own way.
+		if theirs := r.counterpart(h.field).text(h.path); outcome != found && !strings.Contains(h.text+theirs, "\n") &&
+			(h.rollsPods() || (c != nil && c.name() == clock)) {
+			ours, live = fieldTexts(h.in(out))[h.path], theirs
+		}
 		switch {
-		case live == "", live == rendered[h], rendered[h] == "", c != nil && c.isAsked:
+		case live == "", live == ours, ours == "", c != nil && c.isAsked:
 		case h.rollsPods():
-			forPods = append(forPods, h.pins(out, rendered[h], live)...)
+			forPods = append(forPods, h.pins(out, ours, live)...)
 		default:
-			pins = append(pins, h.pins(out, rendered[h], live)...)
+			pins = append(pins, h.pins(out, ours, live)...)
 		}
 	}
 	// An annotation of pods may be a checksum, which must change if any ConfigMap or Secret does.
@@ -80,7 +86,7 @@ func (r *resolver) pins(out Output, dependent []*hole, g *generator) []object.Re
 
 func (h *hole) pins(out Output, rendered, live string) (pins []object.Replacement) {
 	context := ""
-	if before, _ := h.lineAround(); len(rendered) < shortestUnique && h.leaves[0] == h.path {
+	if before, _ := h.lineAround(); len(rendered) < shortestUnique && h.leaves[0] == h.path && h.drawn() != h.text {
 		context = before
 	}
 	for _, path := range h.leaves {
