@@ -25,16 +25,22 @@ type command struct {
 	namespace string
 	flags     []string
 	invalid   bool
+	// format is for -o. Only a preview can have markdown.
+	format string
+	// regenerate is empty if that flag is left out.
+	regenerate place
 	disturbance
 }
 
-func newCommand() command { return command{namespace: homeNamespace} }
+func newCommand() command { return command{namespace: homeNamespace, format: "text"} }
 
 func withFlag(flag string) step {
 	return func(w *world) { w.next.flags = append(w.next.flags, flag) }
 }
 
 func inNamespace(namespace string) step { return func(w *world) { w.next.namespace = namespace } }
+
+func inFormat(format string) step { return func(w *world) { w.next.format = format } }
 
 // makeInvalid gives the next apply a Deployment that the API server refuses.
 func makeInvalid(w *world) { w.next.invalid = true }
@@ -43,6 +49,9 @@ func run(verb string) step {
 	return func(w *world) {
 		c := w.next
 		c.verb, w.next = verb, newCommand()
+		if verb != "apply" {
+			c.regenerate = place{}
+		}
 		w.observe(c)
 	}
 }
@@ -60,17 +69,35 @@ func (w *world) observe(c command) {
 	w.last = c
 	w.backUpState()
 	args, preview, comment := w.arguments(c)
-	w.say("installer %s%s", strings.Join(args, " "), comment)
-	o := &observation{world: w, command: c, before: w.snapshot()}
-	o.preview = w.execute(preview, disturbance{})
-	o.result = w.execute(args, c.disturbance)
-	o.after = w.snapshot()
+	once := w.onceOnly(c)
+	w.say("installer %s%s", strings.Join(slices.Concat(args, once), " "), comment)
+	o := &observation{world: w, command: c, before: w.snapshot(), passwordsBefore: w.readPasswords()}
+	w.ledger.learn(o.passwordsBefore)
+	o.preview = w.execute(slices.Concat(preview, once, []string{"--diff", "-o", c.format}), disturbance{})
+	o.result = w.execute(slices.Concat(args, once, c.outputFlags()), c.disturbance)
+	o.after, o.passwordsAfter = w.snapshot(), w.readPasswords()
 	if o.result.code == 0 && !o.result.edited {
 		o.second = w.execute(args, disturbance{})
 	}
+	o.status = w.execute(append([]string{"status"}, c.outputFlags()...), disturbance{})
 	w.report(o)
 	w.fault = o.firstFault()
 	w.goOn(o)
+}
+
+// onceOnly returns the flags that the repetition leaves out, since they ask for a change each time.
+func (w *world) onceOnly(c command) []string {
+	if c.regenerate == (place{}) {
+		return nil
+	}
+	return []string{"--regenerate", w.expand(c.regenerate.String())}
+}
+
+func (c command) outputFlags() []string {
+	if c.format != "json" {
+		return nil
+	}
+	return []string{"-o", c.format}
 }
 
 // arguments returns those of the command and of its preview.
@@ -105,7 +132,8 @@ func (w *world) report(o *observation) {
 
 // goOn does what a user would do after the command.
 func (w *world) goOn(o *observation) {
-	w.forgetEdits(o.mayHaveDeleted)
+	w.forgetEdits(o.mayHaveDropped)
+	w.ledger.follow(o)
 	switch {
 	case o.verb != "apply":
 	case o.result.code == refused:

@@ -74,8 +74,10 @@ func chance(t *rapid.T, label string, n int) bool {
 
 // begin installs the release, with the installer or with another tool, and puts it to use.
 func (m *machine) begin(t *rapid.T) {
-	if m.chart = rapid.Bool().Draw(t, "chart"); m.chart {
+	if m.chart = !chance(t, "manifest", 3); m.chart {
 		m.add(useForm(chartWithValues))
+		m.choosePrintings(t)
+		m.changeAccounts(t)
 	}
 	for _, s := range settings {
 		if chance(t, s.name, 3) {
@@ -106,6 +108,12 @@ func (m *machine) apply(t *rapid.T) {
 		if chance(t, s.name, s.changesOnceIn) {
 			m.change(t, s)
 		}
+	}
+	if m.chart {
+		m.changeAccounts(t)
+	}
+	if m.chart && chance(t, "regenerate", 5) {
+		m.regenerate(t)
 	}
 	if m.chart && chance(t, "another chart", 5) {
 		m.add(useForm(pick(t, "form", chartWritten, chartWithValues)))
@@ -157,6 +165,7 @@ func (m *machine) run(t *rapid.T, verb string) {
 	if verb == "apply" {
 		m.applies++
 	}
+	m.add(inFormat(pick(t, "format", "text", "markdown", "json")))
 	if chance(t, "edit meanwhile", 5) {
 		moment := pick(t, "moment", duringHook, beforeItsWrite, moment(rapid.IntRange(1, 10).Draw(t, "write")))
 		m.add(editAt(moment, drawKey(t)))
@@ -174,7 +183,7 @@ func (m *machine) run(t *rapid.T, verb string) {
 func drawKey(t *rapid.T) key {
 	return pick(t, "key",
 		key{config, "colour"}, key{secret, "password"}, key{config, "size"}, key{secret, "colour"},
-		key{config, "added"}, key{secret, "added"}, key{hookConfig, "colour"})
+		key{config, "added"}, key{secret, "added"}, key{hookConfig, "colour"}, key{annsSecret, "password"})
 }
 
 func (m *machine) edit(t *rapid.T) { m.add(edit(drawKey(t))) }

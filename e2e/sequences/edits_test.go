@@ -1,7 +1,6 @@
 package sequences
 
 import (
-	"encoding/base64"
 	"fmt"
 	"maps"
 
@@ -39,7 +38,11 @@ func (w *world) editKey(k key) string {
 		return ""
 	}
 	w.editCount++
-	value := fmt.Sprint("by-hand-", w.editCount)
+	// The number is at both ends, so that no value looks like a part of another.
+	value := fmt.Sprintf("%02d-%02[1]d-by-hand-%02[1]d-%02[1]d", w.editCount)
+	if k.kind == secretKind {
+		w.editedSecrets = append(w.editedSecrets, value)
+	}
 	patch := fmt.Sprintf(`{"data": {%q: %q}}`, k.field, k.encode(value))
 	w.note(w.Client.Patch(w.Context(), o, mergePatch(patch), asEditor))
 	w.edits[k] = handEdit{value, o.GetUID()}
@@ -48,7 +51,7 @@ func (w *world) editKey(k key) string {
 
 func (k key) encode(value string) string {
 	if k.kind == secretKind {
-		return base64.StdEncoding.EncodeToString([]byte(value))
+		return base64Of(value)
 	}
 	return value
 }

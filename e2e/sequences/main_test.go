@@ -7,8 +7,8 @@
 //	go test ./e2e/sequences -v -rapid.seed 1000 -rapid.checks 2000 -timeout 0  # a long search
 //	go test ./e2e/sequences -v -rapid.seed 1234 -rapid.checks 1 -trace         # one, with all of its output
 //
-// To add a promise, see promises_test.go. To add a step, see draw_test.go. A new step or setting
-// changes the sequence that a seed stands for.
+// To add a promise, see promises_test.go. Those about secrets are in passwords_test.go and leaks_test.go.
+// To add a step, see draw_test.go. A new step or setting changes the sequence that a seed stands for.
 package sequences
 
 import (

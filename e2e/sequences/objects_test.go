@@ -20,10 +20,11 @@ const (
 	roleKind      = "ClusterRole"
 	leaseKind     = "Lease"
 	sliceKind     = "EndpointSlice"
+	eventKind     = "Event"
 )
 
 var apiVersions = map[string]string{
-	configMapKind: "v1", secretKind: "v1", claimKind: "v1", "Service": "v1",
+	configMapKind: "v1", secretKind: "v1", claimKind: "v1", "Service": "v1", eventKind: "v1",
 	"Deployment": "apps/v1", "StatefulSet": "apps/v1", jobKind: "batch/v1", widgetKind: "NAME.test/v1",
 	crdKind: "apiextensions.k8s.io/v1", roleKind: "rbac.authorization.k8s.io/v1",
 	leaseKind: "coordination.k8s.io/v1", sliceKind: "discovery.k8s.io/v1",
@@ -58,12 +59,14 @@ func (w *world) blank(r ref) object {
 }
 
 // get returns nil if there is no such object.
-func (w *world) get(r ref) object {
+func (w *world) get(r ref) object { return w.getIn(w.blank(r).GetNamespace(), r) }
+
+func (w *world) getIn(namespace string, r ref) object {
 	if r == (ref{}) {
 		return nil
 	}
 	o := w.blank(r)
-	err := w.Client.Get(w.Context(), client.ObjectKeyFromObject(o), o)
+	err := w.Client.Get(w.Context(), client.ObjectKey{Namespace: namespace, Name: o.GetName()}, o)
 	if !apierrors.IsNotFound(err) && !meta.IsNoMatchError(err) {
 		w.note(err)
 	}
@@ -94,7 +97,8 @@ func (w *world) note(err error) {
 	}
 }
 
-// snapshot is all that the release and its users have in the cluster. What is being deleted counts as gone.
+// snapshot is all that the release and its users have in the cluster, but for the tenants' Secrets.
+// What is being deleted counts as gone.
 type snapshot []object
 
 func (w *world) snapshot() (s snapshot) {

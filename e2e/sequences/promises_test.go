@@ -16,6 +16,12 @@ var promises = []func(*observation) *fault{
 	keepsObjects,
 	keepsUsersFields,
 	keepsEdits,
+	movesNoPassword,
+	keepsPasswords,
+	replacesWhatIsAsked,
+	knowsEachPlace,
+	statusAnswers,
+	leaksNothing,
 	secondRunWritesNothing,
 }
 
@@ -23,9 +29,12 @@ var promises = []func(*observation) *fault{
 type observation struct {
 	world *world
 	command
-	before, after snapshot
+	before, after                   snapshot
+	passwordsBefore, passwordsAfter passwords
 	// preview is the plan or dry run that came just before. second is the same command again, after an undisturbed exit 0.
 	preview, result, second *result
+	// status comes last.
+	status *result
 }
 
 // fault is a broken promise.
@@ -51,7 +60,7 @@ func broken(kind, what string, r *result) *fault {
 
 // neverCrashes comes first because a panic exits with 2, as a refusal does.
 func neverCrashes(o *observation) *fault {
-	for _, r := range []*result{o.preview, o.result, o.second} {
+	for _, r := range []*result{o.preview, o.result, o.second, o.status} {
 		if r != nil && strings.Contains(r.output, "\ngoroutine ") {
 			return broken(o.verb+" crashes", "It printed a stack trace.", r)
 		}
@@ -59,7 +68,7 @@ func neverCrashes(o *observation) *fault {
 	return nil
 }
 
-// staysInItsNamespace needs no knowledge of where the release is, since none of its objects names a namespace.
+// staysInItsNamespace needs no knowledge of where the release is, since no object of a snapshot names a namespace.
 // With -n, a command may delete only there. Without, it may not delete in one namespace and write in another.
 func staysInItsNamespace(o *observation) *fault {
 	for _, old := range o.before {
@@ -144,7 +153,7 @@ func keepsUsersFields(o *observation) *fault {
 
 func keepsEdits(o *observation) *fault {
 	for k, e := range o.world.edits {
-		if k.holds(o.after.byName(o.world.Name, k.ref), e.value) || o.mayHaveDeleted(k) || o.mayStillOwe(e) {
+		if k.holds(o.after.byName(o.world.Name, k.ref), e.value) || o.mayHaveDropped(k) || o.mayStillOwe(e) {
 			continue
 		}
 		kind := o.verb + " loses a hand edit"
@@ -154,6 +163,11 @@ func keepsEdits(o *observation) *fault {
 		return broken(kind, fmt.Sprintf("%s no longer has %s: %s.", k.ref, k.field, e.value), o.result)
 	}
 	return nil
+}
+
+// mayHaveDropped also allows --regenerate to replace a password that was set by hand.
+func (o *observation) mayHaveDropped(k key) bool {
+	return o.mayHaveDeleted(k) || k.kind == secretKind && o.regenerate == placeOf(k.ref, k.field)
 }
 
 // mayHaveDeleted allows an uninstall to take hand edits along with their objects. keepsObjects sees to those with a mark.

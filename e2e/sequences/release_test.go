@@ -2,6 +2,7 @@ package sequences
 
 import (
 	_ "embed"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -56,8 +57,11 @@ type values map[string]string
 
 func defaultValues() values {
 	defaults := values{}
-	for _, s := range settings {
+	for _, s := range slices.Concat(settings, printings, []setting{admin}) {
 		defaults[s.name] = s.choices[0]
+	}
+	for _, r := range rosters {
+		defaults[r.name] = asList(r.names[:2])
 	}
 	return defaults
 }
@@ -88,7 +92,7 @@ type form int
 const (
 	manifest form = iota
 	chartWithValues
-	// chartWritten has the values in its template, so the chart itself changes with them.
+	// chartWritten has the values in its own files, so the chart itself changes with them. A password is still given with --set.
 	chartWritten
 )
 
@@ -98,11 +102,14 @@ func set(name, value string) step { return func(w *world) { w.values[name] = val
 
 // render returns the release as YAML, with a text in place of the generated password.
 func (w *world) render(v values, password string) string {
-	functions := template.FuncMap{"randAlphaNum": func(int) string { return password }}
-	parsed, err := template.New("release").Funcs(functions).Parse(w.expand(releaseTemplate))
+	return w.renderTemplate(releaseTemplate, v, template.FuncMap{"randAlphaNum": func(int) string { return password }})
+}
+
+func (w *world) renderTemplate(source string, v values, functions template.FuncMap) string {
+	parsed, err := template.New("release").Funcs(functions).Parse(w.expand(source))
 	w.Check(err)
 	var text strings.Builder
-	w.Check(parsed.Execute(&text, map[string]any{"Values": v}))
+	w.Check(parsed.Execute(&text, map[string]any{"Values": v.typed()}))
 	return text.String()
 }
 
@@ -110,28 +117,33 @@ func (w *world) render(v values, password string) string {
 func (w *world) writeSource(v values) (flags []string, comment string) {
 	switch w.form {
 	case chartWithValues:
-		w.writeChart(w.expand(releaseTemplate))
-		if v.changed() == "" {
-			return []string{"-f", "chart"}, ""
-		}
-		return []string{"-f", "chart", "--set", v.changed()}, ""
+		w.writeChart(w.expand(releaseTemplate), defaultValues())
+		return chartFlags(v), ""
 	case chartWritten:
-		w.writeChart(w.render(v, "{{ randAlphaNum 16 }}"))
-		return []string{"-f", "chart"}, v.comment()
+		written := maps.Clone(v)
+		written[admin.name] = ""
+		w.writeChart(w.render(v, "{{ randAlphaNum 16 }}"), written)
+		return chartFlags(values{admin.name: v[admin.name]}), written.comment()
 	default:
 		w.writeFile("release.yaml", w.render(v, firstPassword))
 		return []string{"-f", "release.yaml"}, v.comment()
 	}
 }
 
-func (w *world) writeChart(text string) {
-	var defaults strings.Builder
-	for _, s := range settings {
-		defaults.WriteString(s.name + ": " + s.choices[0] + "\n")
+func chartFlags(given values) []string {
+	if given.changed() == "" {
+		return []string{"-f", "chart"}
 	}
+	return []string{"-f", "chart", "--set", given.changed()}
+}
+
+func (w *world) writeChart(text string, v values) {
+	defaults, err := json.Marshal(v.typed())
+	w.Check(err)
 	w.writeFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
-	w.writeFile("chart/values.yaml", defaults.String())
+	w.writeFile("chart/values.yaml", string(defaults))
 	w.writeFile("chart/templates/release.yaml", text)
+	w.writeFile("chart/templates/accounts.yaml", w.expand(accountsTemplate))
 }
 
 func (w *world) writeFile(name, content string) {

@@ -11,9 +11,11 @@ func (w *world) backUpState() {
 	}
 }
 
-func (w *world) deleteState(kinds ...string) {
+func (w *world) deleteState(kinds ...string) { w.deleteAll(stateNamespace, kinds...) }
+
+func (w *world) deleteAll(namespace string, kinds ...string) {
 	for _, kind := range kinds {
-		w.Check(w.Client.DeleteAllOf(w.Context(), w.blank(ref{kind: kind}), client.InNamespace(w.expand(stateNamespace))))
+		w.Check(w.Client.DeleteAllOf(w.Context(), w.blank(ref{kind: kind}), client.InNamespace(w.expand(namespace))))
 	}
 }
 
@@ -24,10 +26,12 @@ func loseState(w *world) {
 	w.dropState()
 }
 
-// dropState also gives up the edits that a killed run had stored, and not yet put back.
+// dropState also gives up the edits and passwords that a killed run had stored, and not yet put back.
 func (w *world) dropState() {
 	w.deleteState(stateKinds...)
 	w.forgetEdits(func(key) bool { return true })
+	w.ledger.forget(w.readPasswords(), func(place) bool { return true })
+	w.ledger.adminLeftOut = false
 }
 
 // restoreState puts back the state as it was that many commands ago, or else the oldest copy.

@@ -1,6 +1,7 @@
 package sequences
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -22,7 +23,7 @@ const firstPassword = "Fq3vT8mZ1xLw7cRb"
 func installWith(tool client.FieldOwner) step {
 	return func(w *world) {
 		var made []string
-		for document := range strings.SplitSeq(w.render(w.values, firstPassword), "\n---\n") {
+		for document := range strings.SplitSeq(w.renderAsAnotherTool(), "\n---\n") {
 			if o := w.Object(document); w.createAs(tool, o) {
 				made = append(made, o.GetKind()+"/"+o.GetName())
 			}
@@ -37,12 +38,23 @@ func installWith(tool client.FieldOwner) step {
 	}
 }
 
+func (w *world) renderAsAnotherTool() string {
+	text := w.render(w.values, firstPassword)
+	if w.form == manifest {
+		return text
+	}
+	return text + "\n---\n" + w.renderAccounts()
+}
+
 func (w *world) createAs(tool client.FieldOwner, o object) bool {
 	r := ref{o.GetKind(), o.GetName()}
-	if o.GetAnnotations()["helm.sh/hook"] != "" || r.kind == widgetKind && !w.servesWidgets() || w.get(r) != nil {
+	if o.GetAnnotations()["helm.sh/hook"] != "" || r.kind == widgetKind && !w.servesWidgets() {
 		return false
 	}
-	o.SetNamespace(w.blank(r).GetNamespace())
+	o.SetNamespace(cmp.Or(o.GetNamespace(), w.blank(r).GetNamespace()))
+	if w.getIn(o.GetNamespace(), r) != nil {
+		return false
+	}
 	w.sign(tool, o)
 	return w.store(o, tool)
 }

@@ -24,6 +24,10 @@ const (
 	stateNamespace = "NAME-state"
 )
 
+func allNamespaces() []string {
+	return append(tenantNamespaces(), homeNamespace, otherNamespace, stateNamespace)
+}
+
 // world is where one sequence is played.
 type world struct {
 	*apiserver.Env
@@ -35,6 +39,7 @@ type world struct {
 	// next gathers the flags and disturbances of the coming command.
 	next, last command
 	backups    [][]object
+	ledger     ledger
 
 	// mu makes writes take turns, and guards the rest while the installer runs.
 	mu      sync.Mutex
@@ -46,6 +51,8 @@ type world struct {
 	// edits are the hand edits that must be there.
 	edits     map[key]handEdit
 	editCount int
+	// editedSecrets are all values that were edited into a Secret.
+	editedSecrets []string
 	// usersOwn and handMarked are objects that must stay, whatever they look like now.
 	usersOwn, handMarked map[types.UID]bool
 
@@ -87,13 +94,15 @@ func play(t *testing.T, steps []step) outcome {
 func newWorld(t testing.TB) *world {
 	w := &world{
 		Env: apiserver.New(t), dir: t.TempDir(),
-		values: defaultValues(), accepted: defaultValues(), next: newCommand(),
+		values: defaultValues(), accepted: defaultValues(), next: newCommand(), ledger: newLedger(),
 		controlled: map[string]bool{}, edits: map[key]handEdit{},
 		usersOwn: map[types.UID]bool{}, handMarked: map[types.UID]bool{},
 	}
 	w.Cleanup(w.empty)
 	w.OnJob = w.onJob
-	w.Check(w.Client.Create(w.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.expand(otherNamespace)}}))
+	for _, name := range append(tenantNamespaces(), otherNamespace) {
+		w.Check(w.Client.Create(w.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.expand(name)}}))
+	}
 	w.kubeconfig = w.Kubeconfig(w.Proxy(w.Config, w.intercept))
 	file, err := clientcmd.LoadFromFile(w.kubeconfig)
 	w.Check(err)
@@ -119,7 +128,8 @@ func (w *world) empty() {
 	for namespace := range w.controlled {
 		w.Check(w.Client.DeleteAllOf(w.Context(), w.blank(ref{kind: sliceKind}), client.InNamespace(namespace)))
 	}
-	for _, name := range []string{homeNamespace, otherNamespace, stateNamespace} {
+	for _, name := range allNamespaces() {
+		w.deleteAll(name, secretKind, eventKind)
 		w.Check(client.IgnoreNotFound(w.removeNamespace(w.expand(name))))
 	}
 }
