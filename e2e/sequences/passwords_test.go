@@ -81,11 +81,20 @@ func replacesWhatIsAsked(o *observation) *fault {
 	return nil
 }
 
-// knowsEachPlace holds since the chart renames nothing, and prints each password next to its owner's name.
+// knowsEachPlace holds since the chart prints each password next to its owner's name.
 // A rollback may give this finding, to refuse an older password.
 func knowsEachPlace(o *observation) *fault {
-	if o.verb == "apply" && o.result.code == refused && strings.Contains(o.result.output, "generated-value-unclear") {
+	isUnclear := o.result.code == refused && strings.Contains(o.result.output, "generated-value-unclear")
+	if o.verb == "apply" && isUnclear && !o.looksLikeRenaming() {
 		return broken("apply finds a plain place unclear", "Nothing was renamed.", o.result)
 	}
 	return nil
+}
+
+// looksLikeRenaming allows for doubts about the one Secret that comes and goes without being in a list.
+func (o *observation) looksLikeRenaming() bool {
+	own := placeOf(secret, "password")
+	isLive := slices.ContainsFunc(o.passwordsBefore.places(), func(p place) bool { return p.atHome() == own })
+	isShipped := slices.Contains(o.world.values.places(), own)
+	return isLive != isShipped && strings.Contains(o.result.output, "/"+own.secret+":"+own.key)
 }
