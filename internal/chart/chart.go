@@ -90,6 +90,9 @@ func (c *Source) Render(ctx context.Context, cluster Cluster) (Rendered, error) 
 	if err != nil {
 		return Rendered{}, withoutGivenValues(err, values, r.knownSecrets())
 	}
+	if takeOver := rendered.TakeOver; takeOver != nil && len(takeOver.lost) > 0 {
+		takeOver.LostValues = c.lostLines(ctx, takeOver, cluster)
+	}
 	if cluster.Lookup == nil && len(c.From.ValuesFrom) > 0 {
 		rendered.Notices = append(rendered.Notices, c.From.PlaceOf("valuesFrom").String()+": valuesFrom is left out, since this command reads no cluster")
 	}

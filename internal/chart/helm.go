@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type TakeOver struct {
 	Documents []object.Document
 
 	hooks []object.Document
+	lost  map[string]any
 }
 
 // takeOver returns nil if Helm has no release, or only the record of one that is gone.
@@ -84,16 +86,27 @@ func (c *Source) compareWithHelm(chart *helmchart.Chart, values common.Values, h
 	version, _, _ := strings.Cut(helm.ChartVersion, "+")
 	sameVersion := chart.Metadata.Version == version || chart.Metadata.Version == helm.ChartVersion
 	takeOver.Changed = !helm.Deployed || chart.Name() != helm.ChartName || !sameVersion || !sameTemplates || !sameJSON(ours, theirs)
-
-	if lost := lostValues(helm.Values, values, ours); len(lost) > 0 {
-		documents := slices.Concat(takeOver.Documents, takeOver.hooks)
-		secrets := slices.Concat(valuesOfSecrets(documents), namedAsSecrets(helm.Values), heldBySecrets(documents, helm.Values))
-		lines, _ := yaml.Marshal(map[string]any{"values": masked(lost, nil, secrets)}) // Decoded JSON always encodes.
-		if takeOver.LostValues = strings.TrimSpace(string(lines)); strings.Contains(takeOver.LostValues, object.Redacted) {
-			takeOver.LostValues += "\n# Replace each " + object.Redacted + " with its value, which helm get values shows."
-		}
-	}
+	takeOver.lost = lostValues(helm.Values, values, ours)
 	return takeOver
+}
+
+// lostLines returns the values that only Helm was given, as lines of the config. A rendering with Helm's values tells which are secret.
+func (c *Source) lostLines(ctx context.Context, takeOver *TakeOver, cluster Cluster) string {
+	values, documents := cluster.Helm.Values, slices.Concat(takeOver.Documents, takeOver.hooks)
+	secrets := slices.Concat(valuesOfSecrets(documents), namedAsSecrets(values), heldBySecrets(documents, values))
+	cluster.Helm, cluster.Stored = nil, nil
+	r := &rendering{source: c, cluster: cluster, lookups: newLookups(cluster.Lookup), reads: newLookups(nil)}
+	if rendered, err := r.render(ctx, values); err == nil {
+		secrets = append(secrets, rendered.State.Secrets.Values...)
+	} else {
+		eachValue(values, nil, func(_ []string, text string) { secrets = append(secrets, text) })
+	}
+	encoded, _ := yaml.Marshal(map[string]any{"values": masked(takeOver.lost, nil, secrets)}) // Decoded JSON always encodes.
+	lines := strings.TrimSpace(string(encoded))
+	if strings.Contains(lines, object.Redacted) {
+		lines += "\n# Replace each " + object.Redacted + " with its value, which helm get values shows."
+	}
+	return lines
 }
 
 func sameJSON(a, b any) bool {

@@ -96,3 +96,12 @@ func TestWhatATakeOverCountsAs(t *testing.T) {
 		}
 	}
 }
+
+func TestLostValueThatShowsInASecretAsAHashIsMasked(t *testing.T) {
+	in := newInstalled(t)
+	in.recordOfHelm("{admin: only-hashed, colour: red}")
+	chart := helmsChart.with(chartText{"secret": secretText("s", `hash: {{ .Values.admin | default "none" | sha256sum }}`)})
+	if lines := in.begin(chart).TakeOver.LostValues; strings.Contains(lines, "only-hashed") || !strings.Contains(lines, "colour: red") {
+		t.Errorf("got %s", lines)
+	}
+}

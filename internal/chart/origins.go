@@ -232,7 +232,7 @@ func (t tracer) runAltered(ctx context.Context, texts []string, withOthers bool)
 	}
 	functions := generated.Replay(values, t.known.Now)
 	functions["fail"] = func(string) string { return "" }
-	functions["semverCompare"] = func(constraint, version string) bool { return chartutil.IsCompatibleRange(constraint, version) }
+	functions["semverCompare"] = chartutil.IsCompatibleRange
 	other := *t.templates
 	other.values = common.Values(alteredValue(map[string]any(t.values), chosen).(map[string]any))
 	return other.runner(ctx, func(apiVersion, kind, namespace, name string) (map[string]any, error) {

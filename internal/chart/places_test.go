@@ -308,3 +308,11 @@ func BenchmarkGeneratedValues(b *testing.B) {
 		}
 	}
 }
+
+func TestHandEditIsNoReasonToDoubtANewValue(t *testing.T) {
+	in, chart := newInstalled(t), chartText{"secret": secretText("s", drawnPassword, "{{- if .Values.token }}", drawnToken, "{{- end }}")}
+	in.apply(chart)
+	in.edit("Secret/s", ".data.password", "edited-by-hand")
+	in.apply(chart, "token=true")
+	in.want(passwordField, "edited-by-hand")
+}

@@ -48,6 +48,9 @@ func adoption(a *plan.Analysis) (findings Findings) {
 	if a.Options.Adopt {
 		return nil
 	}
+	// What a secret field has now was as a rule made from that secret's forerunner.
+	secrets := &object.Redactor{}
+	a.Release.Teach(secrets)
 	for _, t := range a.Targets {
 		if len(t.Overwrites) == 0 {
 			continue
@@ -59,6 +62,9 @@ func adoption(a *plan.Analysis) (findings Findings) {
 				lines = append(lines, fmt.Sprintf("images: [{from: %s, to: %s}]", setting.Shipped, setting.Live))
 			} else {
 				changed = append(changed, setting.Key)
+				if secrets.Mask(object.String(t.Object.Object, "data", setting.Key)) == object.Redacted {
+					setting.Live = object.Redacted
+				}
 				lines = append(lines, fmt.Sprintf("    %s: %s", strconv.Quote(setting.Key), strconv.Quote(setting.Live)))
 			}
 		}
@@ -66,6 +72,9 @@ func adoption(a *plan.Analysis) (findings Findings) {
 			lines = []string{fmt.Sprintf("ignore: [{target: {kind: Secret, name: %s}, paths: [/data]}]", t.Ref.Name)}
 		} else if t.Ref.Is(object.ConfigMap) {
 			lines = slices.Insert(lines, 0, "configMaps:", "  "+t.Ref.Namespace+"/"+t.Ref.Name+":")
+			if slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(line, strconv.Quote(object.Redacted)) }) {
+				lines = append(lines, "# Replace each "+object.Redacted+" with its live value.")
+			}
 		}
 		findings = append(findings, Finding{AdoptionChangesSettings, Error, t.Ref.String(),
 			"adoption would change " + strings.Join(slices.Compact(changed), ", "),

@@ -162,7 +162,7 @@ func (g *generator) pairs(over any) any {
 		outer := slices.Clip(file.loops)
 		defer func() { file.loops = outer }()
 		for i, key := range keys {
-			if file.loops = append(outer, itemOf(key, elements[i])); !yield(key, elements[i]) { //nolint:gocritic // Each item takes the last one's place.
+			if file.loops = append(outer, itemOf(key, elements[i])); !yield(key, elements[i]) {
 				return
 			}
 		}

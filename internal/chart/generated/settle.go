@@ -55,13 +55,13 @@ func (r *resolver) tryOffers() error {
 	open := slices.DeleteFunc(slices.Clone(r.calls), func(c *call) bool { return len(c.live) == 0 || len(c.offers) == 0 })
 	for len(open) > 0 {
 		out, _, err := r.replay((*call).first)
-		texts, failed := textsIn(out, r.fields), []*call{}
-		risky := slices.DeleteFunc(slices.Clone(open), func(c *call) bool { return isPEM(textOf(c.first())) || ordinary.MatchString(textOf(c.first())) })
-		if len(risky) > 0 && (err != nil || sizeOf(out) != sizeOf(r.out)) {
-			failed = risky
-		} else if err != nil {
+		failed := slices.DeleteFunc(slices.Clone(open), func(c *call) bool { return isPEM(textOf(c.first())) || ordinary.MatchString(textOf(c.first())) })
+		switch {
+		case len(failed) > 0 && (err != nil || sizeOf(out) != sizeOf(r.out)):
+		case err != nil:
 			return err
-		} else {
+		default:
+			texts := textsIn(out, r.fields)
 			open = slices.DeleteFunc(open, func(c *call) bool { return c.isBorneOutBy(texts) })
 			failed = slices.Clone(open)
 		}

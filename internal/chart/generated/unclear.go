@@ -29,7 +29,8 @@ func (r *resolver) unclear(result Result, g *generator) (all []Unclear) {
 		if c.isAsked || c.name() == clock || len(c.places()) == 0 {
 			continue
 		}
-		h, why := c.places()[0], ""
+		var why string
+		h := c.places()[0]
 		_, isDrawn := g.drawn[c.name()]
 		doubted := slices.IndexFunc(c.places(), func(h *hole) bool { return r.hidesValue(h, c, explained, g) })
 		heir := slices.IndexFunc(orphans, func(o orphan) bool { return c.isNew() && o.mayPassTo(c) })
@@ -140,7 +141,19 @@ func (r *resolver) orphans(result Result, g *generator) (orphans []orphan) {
 			shown[leaf.Text], given[name] = true, !generated[name]
 		}
 	}
+	// Nor is one whose place has another live value by now. A record without places has only the leaves for that.
+	filled := map[string]bool{}
+	for _, c := range slices.DeleteFunc(slices.Clone(r.calls), (*call).isNew) {
+		maps.Copy(filled, setOf(slices.Concat(r.places[c], c.leafNames(result.Output))))
+	}
 	for _, value := range r.values {
+		marks := value.Places
+		if len(marks) == 0 {
+			marks = value.Fields
+		}
+		if slices.ContainsFunc(marks, func(mark string) bool { return filled[mark] && !rollsPods(mark) }) {
+			continue
+		}
 		isGiven := slices.ContainsFunc(value.Fields, func(name string) bool { return given[name] })
 		isOfName := slices.ContainsFunc(value.Fields, func(name string) bool { return strings.HasSuffix(name, " name") })
 		if value.Call != "" && value.Function != clock && hasPlace(value) && !shown[textOf(value)] && !isGiven && !isOfName {
