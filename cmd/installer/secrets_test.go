@@ -160,3 +160,18 @@ func TestTextThatOnlyStandsForASecretIsRefused(t *testing.T) {
 	s.Check(os.WriteFile(filepath.Join(tools, "sops"), []byte("#!/bin/sh\necho no key fits >&2; exit 128"), 0o700))
 	s.refusesTo("apply --values values.yaml"+chartHere, "values.yaml: sops cannot decrypt it", "no key fits")
 }
+
+func TestPruneLeavesThePasswordOfAVolumeThatItLeaves(t *testing.T) {
+	s := newPlain(t)
+	s.RunControllers(s.Name)
+	s.writeChart(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`, "{{ if .Values.db }}", drawnPassword,
+		`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 0, selector: {matchLabels: {a: b}},
+  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}},
+  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]}}`, "{{ end }}")
+	s.run(0, "apply --set db=true"+chartHere)
+	password := s.key("db", "password")
+	s.run(0, "apply --allow-mass-prune"+chartHere, "which the volume of StatefulSet/NAME/db may need")
+	s.run(0, "uninstall app")
+	s.run(0, "apply --set db=true"+chartHere)
+	s.wantKey("db", "password", password)
+}

@@ -2,18 +2,13 @@ package chart
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/object"
@@ -22,7 +17,7 @@ import (
 // What depends on a value is found by a run in which that value is altered. So no encoding hides it.
 
 // mostTraceRuns bounds each search. What it has not cleared by then counts as secret.
-const mostTraceRuns = 32
+const mostTraceRuns = 48
 
 // findSecrets returns the secret values and the fields that depend on them, and the notes without either.
 func (r *rendering) findSecrets(ctx context.Context, result generated.Result, documents []object.Document) (*object.Secrets, string) {
@@ -34,11 +29,19 @@ func (r *rendering) findSecrets(ctx context.Context, result generated.Result, do
 	t := tracer{rendering: r, result: result}
 	public := object.PublicTexts(documents, r.known.Namespace, r.release.Name)
 	values := public.Without(slices.Concat(r.secretValues, namedAsSecrets(r.values), heldBySecrets(documents, r.values)))
-	fields, notes := []string(nil), result.Notes
+	fields, notes, traced := []string(nil), result.Notes, true
 	// No command without a cluster shows a diff or notes.
 	if r.cluster.Lookup != nil {
-		values = append(values, t.shownInSecrets(ctx, public.Without(t.otherValues(values)))...)
-		fields, notes = t.dependingOn(ctx, values)
+		shown, rigid := t.shownInSecrets(ctx, public.Without(t.otherValues(values)))
+		fields, notes, traced = t.dependingOn(ctx, slices.Concat(values, shown))
+		values = slices.Concat(values, shown, rigid)
+	}
+	for _, value := range values {
+		eachValue(parsed(value), nil, func(path []string, text string) {
+			if looksSecret(path) {
+				values = append(values, text)
+			}
+		})
 	}
 	for _, value := range result.Values {
 		if value.Call != "" && generated.CertificateOf(value) == "" {
@@ -57,10 +60,12 @@ func (r *rendering) findSecrets(ctx context.Context, result generated.Result, do
 	}
 	effective, _ := commonutil.CoalesceValues(r.chart, r.values)
 	inNotes := slices.Concat(valuesOfSecrets(slices.Concat(documents, r.lookups.secrets())), namedAsSecrets(effective), public.Without(values))
-	if notes != "" {
+	if notes != "" && traced {
 		notes = maskWords(notes, inNotes)
+	} else if notes != "" {
+		notes = "(left out, since it is not known which words depend on a secret)"
 	}
-	return &object.Secrets{Values: public.Without(values), Fields: public.Without(fields)}, notes
+	return &object.Secrets{Values: public.Without(values), Fields: public.Without(fields), Untraced: !traced}, notes
 }
 
 // knownSecrets returns what an error may quote besides the given values.
@@ -76,6 +81,8 @@ func (r *rendering) knownSecrets() []string {
 type tracer struct {
 	*rendering
 	result generated.Result
+	// keepsChecks lets the chart fail on a value that it does not like.
+	keepsChecks bool
 }
 
 // otherValues returns the given values that are not known to be secret, nor to be the chart's own defaults.
@@ -94,72 +101,102 @@ func (t tracer) otherValues(secrets []string) (others []string) {
 	return others
 }
 
-// shownInSecrets returns those of the values with which a key of a Secret changes.
-func (t tracer) shownInSecrets(ctx context.Context, values []string) (secrets []string) {
-	isSecret := func(d object.Document) bool { return object.KindOf(d.Object) == object.Secret }
-	if len(values) == 0 || !slices.ContainsFunc(t.result.Documents(), isSecret) {
-		return nil
+// shownInSecrets returns those of the values with which a key of a Secret changes. Rigid are those without which the chart does not render.
+func (t tracer) shownInSecrets(ctx context.Context, values []string) (shown, rigid []string) {
+	isSecret := func(o *object.Object) bool { return object.KindOf(o) == object.Secret }
+	if len(values) == 0 || !slices.ContainsFunc(object.ObjectsOf(t.result.Documents()), isSecret) {
+		return nil, nil
 	}
 	base, err := t.runAltered(ctx, nil, false)
 	if err != nil {
-		return values
+		return values, nil
 	}
 	groups := [][]string{values}
 	for runs := 0; len(groups) > 0 && runs < mostTraceRuns; runs++ {
 		group := groups[0]
 		groups = groups[1:]
 		other, err := t.runAltered(ctx, group, false)
-		changes := false
-		eachChange(base, other, func(o *object.Object, leaf object.Leaf, exists bool) {
-			changes = changes || (exists && object.KindOf(o) == object.Secret && strings.HasPrefix(leaf.Path, ".data."))
+		// A value that switches a key off may hide another that shows in it.
+		changes, hides := false, false
+		gone := eachChange(base, other, func(o *object.Object, leaf object.Leaf, exists bool) {
+			if isSecret(o) && strings.HasPrefix(leaf.Path, ".data.") {
+				changes, hides = changes || exists, hides || !exists
+			}
 		})
 		switch {
-		case len(group) > 1 && (changes || err != nil):
+		case len(group) > 1 && (changes || hides || err != nil || slices.ContainsFunc(gone, isSecret)):
 			groups = append(groups, group[:len(group)/2], group[len(group)/2:])
 		case changes:
-			secrets = append(secrets, group...)
+			shown = append(shown, group...)
+		case err != nil:
+			rigid = append(rigid, group...)
 		}
 	}
-	return slices.Concat(secrets, slices.Concat(groups...))
+	return slices.Concat(shown, slices.Concat(groups...)), rigid
 }
 
 // dependingOn returns the fields that change with the values, with a Secret that is looked up, or with what is generated.
-// In the notes it masks the words that do.
-func (t tracer) dependingOn(ctx context.Context, values []string) (fields []string, notes string) {
+// In the notes it masks the words that do. Traced is false if that could not be seen for one of them.
+func (t tracer) dependingOn(ctx context.Context, values []string) (fields []string, notes string, traced bool) {
 	notes = t.result.Notes
 	if len(values) == 0 && len(t.lookups.secrets()) == 0 && (notes == "" || len(t.result.Fields) == 0) {
-		return nil, notes
+		return nil, notes, true
 	}
 	base, err := t.runAltered(ctx, nil, false)
-	if err != nil {
-		base = t.result.Output
-	}
-	groups, masked := [][]string{values}, map[int]bool{}
-	for runs := 0; len(groups) > 0 && runs < mostTraceRuns; runs++ {
+	// The empty text stands for what is looked up or generated.
+	groups, masked := [][]string{append([]string{""}, values...)}, map[int]bool{}
+	traced = err == nil
+	for runs := 0; len(groups) > 0 && runs < mostTraceRuns && traced; runs++ {
 		group := groups[0]
 		groups = groups[1:]
-		other, err := t.runAltered(ctx, group, runs == 0 || len(group) == 0)
-		if err != nil {
-			if runs == 0 {
-				groups = append(groups, nil)
-			}
-			if len(group) > 1 || (runs == 0 && len(group) == 1) {
-				groups = slices.AppendSeq(groups, slices.Chunk(group, (len(group)+1)/2))
-			}
-			continue
-		}
+		other, err := t.runAltered(ctx, group, group[0] == "")
 		changed := map[string]bool{}
-		eachChange(base, other, func(o *object.Object, leaf object.Leaf, _ bool) { changed[object.LeafName(o, leaf.Path)] = true })
-		fields = append(fields, t.textsOf(changed)...)
-		maps.Copy(masked, differingWords(base.Notes, other.Notes))
+		gone := eachChange(base, other, func(o *object.Object, leaf object.Leaf, _ bool) { changed[object.LeafName(o, leaf.Path)] = true })
+		switch {
+		case len(group) > 1 && (err != nil || len(gone) > 0):
+			// A value that switches an object off hides what the others do to it.
+			groups = append(groups, group[:len(group)/2], group[len(group)/2:])
+		case err != nil:
+			traced = false
+		default:
+			fields = append(fields, t.textsOf(changed)...)
+			maps.Copy(masked, differingWords(base.Notes, other.Notes))
+		}
 	}
+	return fields, withMaskedWords(notes, masked), traced && len(groups) == 0
+}
+
+func withMaskedWords(text string, numbers map[int]bool) string {
 	n := -1
-	return fields, nonSpace.ReplaceAllStringFunc(notes, func(word string) string {
-		if n++; masked[n] {
+	return nonSpace.ReplaceAllStringFunc(text, func(word string) string {
+		if n++; numbers[n] {
 			return object.Redacted
 		}
 		return word
 	})
+}
+
+// withoutDependentWords masks the words of a template's error that change with a secret.
+func (r *rendering) withoutDependentWords(ctx context.Context, failure error) error {
+	secrets := slices.Concat(r.secretValues, namedAsSecrets(r.values))
+	if len(secrets) == 0 && len(r.lookups.secrets()) == 0 {
+		return failure
+	}
+	t, message := tracer{rendering: r, keepsChecks: true}, failure.Error()
+	// An error that is the same with other secrets holds none, and nor does one that a run with the same does not repeat.
+	if _, same := t.runAltered(ctx, nil, false); same == nil {
+		return failure
+	}
+	_, other := t.runAltered(ctx, secrets, true)
+	kept := "execution error at"
+	if other != nil {
+		kept = other.Error()
+	}
+	masked := differingWords(message, kept)
+	for n, word := range nonSpace.FindAllString(message, -1) {
+		masked[n] = masked[n] && !place.MatchString(word)
+	}
+	return errors.New(withMaskedWords(message, masked))
 }
 
 // textsOf returns the real texts of some leaves outside Secrets, which are masked anyway.
@@ -193,8 +230,8 @@ func differingWords(text, other string) map[int]bool {
 	return numbers
 }
 
-// eachChange visits the leaves of one run that another has with another text, or lacks. Objects are paired by name, or else by order.
-func eachChange(base, other generated.Output, visit func(o *object.Object, leaf object.Leaf, exists bool)) {
+// eachChange visits the leaves of one run that another has with another text, or lacks. It returns the objects that the other lacks.
+func eachChange(base, other generated.Output, visit func(o *object.Object, leaf object.Leaf, exists bool)) (gone []*object.Object) {
 	for file, documents := range base.Files {
 		theirs, byRef := other.Files[file], map[object.Ref]*object.Object{}
 		for _, document := range theirs {
@@ -203,7 +240,10 @@ func eachChange(base, other generated.Output, visit func(o *object.Object, leaf 
 		for i, document := range documents {
 			counterpart := byRef[object.RefOf(document.Object)]
 			if len(documents) == len(theirs) {
-				counterpart = theirs[i].Object
+				counterpart = theirs[i].Object // Its name may be among what differs.
+			}
+			if counterpart == nil {
+				gone = append(gone, document.Object)
 			}
 			if counterpart == nil || counterpart == document.Object {
 				continue
@@ -216,88 +256,5 @@ func eachChange(base, other generated.Output, visit func(o *object.Object, leaf 
 			}
 		}
 	}
-}
-
-// runAltered alters the given values that are among the texts. WithOthers also alters what is generated, and Secrets that are looked up.
-// It reads nothing new from the cluster, and the chart's own checks of its values are off.
-func (t tracer) runAltered(ctx context.Context, texts []string, withOthers bool) (generated.Output, error) {
-	chosen, values := map[string]bool{}, slices.Clone(t.result.Values)
-	for _, text := range texts {
-		chosen[text] = true
-	}
-	for i, value := range values {
-		if texts := generated.TextsOf(value); withOthers && len(texts) == 1 && !strings.Contains(texts[0], "\n") && value.Value[0] == '"' {
-			values[i].Value, _ = json.Marshal(altered(texts[0]))
-		}
-	}
-	functions := generated.Replay(values, t.known.Now)
-	functions["fail"] = func(string) string { return "" }
-	functions["semverCompare"] = chartutil.IsCompatibleRange
-	other := *t.templates
-	other.values = common.Values(alteredValue(map[string]any(t.values), chosen).(map[string]any))
-	return other.runner(ctx, func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-		key := lookupKey{apiVersion, kind, namespace, name}
-		fields := runtime.DeepCopyJSON(t.lookups.found[key])
-		if t.result.NotFound[kind+"/"+name] || fields == nil {
-			return map[string]any{}, nil
-		} else if len(fields) == 0 {
-			fields = t.earlierSecret(key)
-		}
-		for _, secret := range secretsAmong(fields) {
-			for _, key := range object.KeysOf(secret.Object) {
-				if plain, _ := base64.StdEncoding.DecodeString(key.Value); withOthers {
-					object.Set(secret.Object.Object, base64.StdEncoding.EncodeToString([]byte(altered(string(plain)))), key.Field, key.Key)
-				}
-			}
-		}
-		return fields, nil
-	})(functions, false)
-}
-
-func alteredValue(value any, chosen map[string]bool) any {
-	switch typed := value.(type) {
-	case common.Values:
-		return alteredValue(map[string]any(typed), chosen)
-	case map[string]any:
-		fields := make(map[string]any, len(typed))
-		for key, item := range typed {
-			fields[key] = alteredValue(item, chosen)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(typed))
-		for i, item := range typed {
-			items[i] = alteredValue(item, chosen)
-		}
-		return items
-	case string:
-		if chosen[typed] {
-			return altered(typed)
-		}
-	case int64:
-		if chosen[strconv.FormatInt(typed, 10)] {
-			return typed + 1
-		}
-	case float64:
-		if chosen[strconv.FormatFloat(typed, 'f', -1, 64)] {
-			return typed + 1
-		}
-	}
-	return value
-}
-
-// altered returns a text of the same build in which each letter and digit is the next one. A template only gets longer.
-func altered(text string) string {
-	next := strings.Map(func(r rune) rune {
-		for _, row := range [][2]rune{{'a', 'z'}, {'A', 'Z'}, {'0', '9'}} {
-			if row[0] <= r && r <= row[1] {
-				return row[0] + (r-row[0]+1)%(row[1]-row[0]+1)
-			}
-		}
-		return r
-	}, text)
-	if next == text || strings.Contains(text, "{{") {
-		return text + "x"
-	}
-	return next
+	return gone
 }

@@ -41,11 +41,28 @@ var printings = map[string]struct{ template, finds string }{
 		secretText("s", "file: |", "{{- range $i := until (len .Values.users) }}", "  {{ index $.Values.users $i }}:{{ PW }}", "{{- end }}"),
 		`(?:=|\n)USER:(\w+)`,
 	},
+	"numbered keys": {
+		secretText("s", "{{- range $i := until (len .Values.users) }}", "{{ $i }}-word: {{ PW }}", "{{ $i }}-user: {{ index $.Values.users $i }}", "{{- end }}"),
+		`user=USER\n.*word=(\w+)`,
+	},
+	"optional lines": {
+		secretText("s", "file: |") + optional("ann") + optional("bob") + optional("bob-admin") + optional("carol") + optional("dave") + optional("eve"),
+		`(?:=|\n)USER_PASSWORD=(\w+)`,
+	},
+	"items of one name": {
+		`{{ $all := list }}{{ range append .Values.users "root" }}{{ $all = append $all (dict "name" "app" "contact" (dict "mail" .)) }}{{ end }}` +
+			secretText("s", "file: |", "{{- range $all }}", "  {{ .name }} {{ .contact.mail }} {{ PW }}", "{{- end }}"),
+		`app USER (\w+)`,
+	},
 	"a list of an object": {objectText("Widget", "w", "spec", "logins:", each("  - {login: {{ . }}, word: {{ PW }}}")), `login=USER\n.*word=(\w+)`},
 	"arguments":           {objectText("Widget", "w", "spec", "args:", each("  - --login={{ . }}:{{ PW }}")), `login=USER:(\w+)`},
 }
 
 func each(text string) string { return "{{- range .Values.users }}\n" + text + "\n{{- end }}" }
+
+func optional(user string) string {
+	return `{{- if has "` + user + `" .Values.users }}` + "\n    " + user + "_PASSWORD={{ PW }}\n{{- end }}\n"
+}
 
 func inFile(lines string) string { return secretText("s", "file: |", each("    "+lines)) }
 
@@ -85,6 +102,10 @@ func TestEachUserKeepsTheirPasswordHoweverTheListChanges(t *testing.T) {
 						in.loseRecord()
 					} else if record == "older" && step > 0 {
 						in.cluster = older
+					}
+					// Where a file has no list, or a key has only a number, the run may stop instead.
+					if loaded, _ := in.try(chart, usersFlag(users)); len(loaded.Unclear) > 0 && slices.Contains([]string{"optional lines", "numbered keys"}, name) {
+						continue
 					}
 					if in.apply(chart, usersFlag(users)); step == 0 {
 						older = in.cluster
@@ -180,7 +201,7 @@ func TestValuesInOneFileAreNotMixedUp(t *testing.T) {
 		if !hasRecord {
 			in.loseRecord()
 		}
-		in.wantUnclear(file(section("queue"), section("cache")), "host=a", "Secret/ns/s:file")
+		in.wantUnclear(file(section("queue"), section("cache")), "host=a", "Secret/ns/s:file:queue.password")
 		in.apply(file(section("cache"), section("queue"), section("db")), "host=a")
 		if in.passwordOf("db", finds) != db || in.passwordOf("cache", finds) != cache || slices.Contains([]string{db, cache}, in.passwordOf("queue", finds)) {
 			t.Errorf("%s and %s have become\n%s", db, cache, in.field("Secret/s .data.file"))
@@ -300,9 +321,11 @@ func BenchmarkGeneratedValues(b *testing.B) {
 				for n := range users {
 					users[n] = fmt.Sprint("user", n)
 				}
+				// The second rendering reads each value from a list that has changed.
 				for b.Loop() {
-					_, err := newInstalled(b).try(printed(printings[name].template), usersFlag(users))
-					must(b, err)
+					in := newInstalled(b)
+					in.installByHelm(printed(printings[name].template), usersFlag(users))
+					in.begin(printed(printings[name].template), usersFlag(users[1:]))
 				}
 			})
 		}
@@ -315,4 +338,44 @@ func TestHandEditIsNoReasonToDoubtANewValue(t *testing.T) {
 	in.edit("Secret/s", ".data.password", "edited-by-hand")
 	in.apply(chart, "token=true")
 	in.want(passwordField, "edited-by-hand")
+}
+
+func TestLinesThatOnlyTheirNamesTellApart(t *testing.T) {
+	const finds = `(?:=|\n)USER_PASSWORD=(\w+)`
+	for _, form := range []string{"PW", "PW | sha256sum"} {
+		file := func(names ...string) chartText {
+			lines := []string{"file: |"}
+			for _, name := range names {
+				lines = append(lines, "  "+name+"_PASSWORD={{ "+form+" }}")
+			}
+			return printed(secretText("s", lines...))
+		}
+		in := newInstalled(t)
+		in.apply(file("A", "B"))
+		a, b := in.passwordOf("A", finds), in.passwordOf("B", finds)
+		if in.apply(file("B", "A")); in.passwordOf("A", finds) != a || in.passwordOf("B", finds) != b {
+			t.Errorf("%s and %s have become\n%s", a, b, in.field("Secret/s .data.file"))
+		}
+		in.wantUnclear(file("B", "C"), "", "Secret/ns/s:file:C_PASSWORD")
+		in.regenerate = []string{"Secret/ns/s:file:C_PASSWORD"}
+		if in.apply(file("B", "C")); in.passwordOf("B", finds) != b || slices.Contains([]string{a, b}, in.passwordOf("C", finds)) {
+			t.Errorf("%s and %s have become\n%s", a, b, in.field("Secret/s .data.file"))
+		}
+	}
+}
+
+func TestDisguiseFollowsWhatItIsMadeWith(t *testing.T) {
+	in, chart := newInstalled(t), printed(secretText("s", "sum: {{ print (PW) .Values.salt | sha256sum }}"))
+	in.apply(chart, "salt=a")
+	first := in.fields()
+	in.apply(chart, "salt=b")
+	in.wantChanged(first, "Secret/s .data.sum")
+	in.apply(chart, "salt=a")
+	in.wantChanged(first)
+}
+
+func TestDroppedSettingIsNoReasonToDoubtANewValue(t *testing.T) {
+	in := newInstalled(t)
+	in.apply(chartText{"secret": secretText("s", "smtp-host: mail.example.com")})
+	in.wantUnclear(chartText{"secret": secretText("s", drawnToken)}, "")
 }

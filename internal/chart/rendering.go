@@ -52,8 +52,10 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	}
 	r.know(state, rendered.TakeOver)
 	result, err := r.resolve(ctx)
-	if err = cmp.Or(r.readFailure, err); err != nil {
-		return rendered, err
+	if r.readFailure != nil {
+		return rendered, r.readFailure
+	} else if err != nil {
+		return rendered, r.withoutDependentWords(ctx, err)
 	}
 	rendered.Documents, rendered.Unclear, rendered.State = withCRDs(result.Output, crds.documents), result.Unclear, state
 	rendered.Notices = slices.Concat(crds.notices, result.Notices, r.noticeOfDraws(result))

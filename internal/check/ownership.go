@@ -51,6 +51,7 @@ func adoption(a *plan.Analysis) (findings Findings) {
 	// What a secret field has now was as a rule made from that secret's forerunner.
 	secrets := &object.Redactor{}
 	a.Release.Teach(secrets)
+	untraced := a.Release.Chart.MayHideSecrets()
 	for _, t := range a.Targets {
 		if len(t.Overwrites) == 0 {
 			continue
@@ -62,7 +63,7 @@ func adoption(a *plan.Analysis) (findings Findings) {
 				lines = append(lines, fmt.Sprintf("images: [{from: %s, to: %s}]", setting.Shipped, setting.Live))
 			} else {
 				changed = append(changed, setting.Key)
-				if secrets.Mask(object.String(t.Object.Object, "data", setting.Key)) == object.Redacted {
+				if untraced || secrets.Mask(object.String(t.Object.Object, "data", setting.Key)) == object.Redacted {
 					setting.Live = object.Redacted
 				}
 				lines = append(lines, fmt.Sprintf("    %s: %s", strconv.Quote(setting.Key), strconv.Quote(setting.Live)))

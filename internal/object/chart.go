@@ -47,6 +47,9 @@ func (c *Chart) PutsCertificateIn(ref Ref) bool {
 	})
 }
 
+// MayHideSecrets reports whether any field of the chart, which may be nil, may depend on a secret.
+func (c *Chart) MayHideSecrets() bool { return c != nil && c.Secrets != nil && c.Secrets.Untraced }
+
 // KeepsValueIn reports whether a Secret or ConfigMap may hold the only copy of a value that the chart has drawn.
 // So may a Secret that the chart reads back.
 func (c *Chart) KeepsValueIn(ref Ref) bool {

@@ -12,7 +12,12 @@ type Secrets struct {
 	Values []string `json:"values,omitempty"`
 	// Fields are the whole texts of the fields outside Secrets that depend on those.
 	Fields []string `json:"fields,omitempty"`
+	// Untraced means that the chart does not render with other secrets, so that any field may depend on one.
+	Untraced bool `json:"untraced,omitempty"`
 }
+
+// AreTraced reports whether the fields are known. S may be nil.
+func (s *Secrets) AreTraced() bool { return s != nil && !s.Untraced }
 
 // Public holds the texts that cannot be kept secret, since all output names objects by them.
 type Public map[string]bool

@@ -165,7 +165,7 @@ type Edit struct {
 type History struct {
 	// SecretsTraced means that the installed revision says which of its fields are secret.
 	SecretsTraced bool
-	// Charts is what the last revisions keep of a chart. Only an uninstall has it.
+	// Charts is what the last revisions keep of a chart.
 	Charts    []object.Chart
 	Inventory map[object.Ref]Entry
 	// Installed is the digest of the last revision that succeeded, or "".

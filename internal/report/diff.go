@@ -27,12 +27,20 @@ func (p *Printer) diff(a *plan.Analysis, t *plan.Target) []object.Change {
 		if toMasked && from != nil && (!fromMasked || to == object.Redacted) {
 			from = object.Redacted
 		}
-		if from != nil && !t.Ref.Is(object.Secret) && mayHaveHadSecrets(a) && (!t.Ref.IsBuiltIn() || freeText.MatchString(change.Path)) {
-			from = object.Redacted
+		if !t.Ref.Is(object.Secret) && (!t.Ref.IsBuiltIn() || freeText.MatchString(change.Path)) {
+			untraced := a.Release.Chart.MayHideSecrets()
+			from, to = maskedIf(untraced || mayHaveHadSecrets(a), from), maskedIf(untraced, to)
 		}
 		changes[i].Path, changes[i].From, changes[i].To = p.redactor.Redact(change.Path), from, to
 	}
 	return changes
+}
+
+func maskedIf(isSecret bool, value any) any {
+	if isSecret && value != nil {
+		return object.Redacted
+	}
+	return value
 }
 
 // freeText matches the fields of built-in kinds into which charts print what they like.

@@ -47,7 +47,7 @@ func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedReleas
 	for _, whole := range preview.Plan.Stages {
 		stage := plannedStage{Name: whole.Name}
 		for _, step := range whole.Steps {
-			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: step.Reason}
+			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: p.redactor.Redact(step.Reason)}
 			if t := a.Target(step.Object); t != nil && step.Action.Writes() && step.Hook == nil {
 				if planned.Summary = t.CRDSummary(); withDiff {
 					planned.Diff = p.diff(a, t)

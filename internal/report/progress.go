@@ -152,7 +152,7 @@ func (p *Progress) renderDone(out *strings.Builder) {
 			p.done = p.done[1:]
 		}
 		for _, change := range fold(changes) {
-			text := Printable(change.Object) + "  " + p.printer.paint(faint, Printable(change.Reason))
+			text := Printable(change.Object) + "  " + p.printer.paint(faint, p.printer.prose(change.Reason))
 			out.WriteString(p.line(apply.Event{Release: first.Release, Stage: change.Stage}, cell{styleOf(change.Action), string(change.Action)}, text))
 		}
 		if first.Kind == apply.Notice {

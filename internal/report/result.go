@@ -62,9 +62,13 @@ func (p *Printer) resultDocument(result *rollout.Result) *resultDocument {
 	if result == nil {
 		return nil
 	}
+	changes := orEmpty(slices.Clone(result.Changes))
+	for i, change := range changes {
+		changes[i].Reason = p.redactor.Redact(change.Reason)
+	}
 	return &resultDocument{
 		Name: result.Release, Succeeded: result.Err == nil, Error: p.errorText(result.Err), Revision: result.Revision,
-		Seconds: result.Duration.Round(time.Millisecond).Seconds(), Changes: orEmpty(result.Changes), Unchanged: result.Unchanged,
+		Seconds: result.Duration.Round(time.Millisecond).Seconds(), Changes: changes, Unchanged: result.Unchanged,
 		Webhooks: orEmpty(result.Webhooks), Edits: p.keptEdits(result.Edits), Findings: p.redacted(result.Findings),
 		Notes: p.redactor.Redact(result.Notes), RolledBack: p.resultDocument(result.RolledBack),
 	}

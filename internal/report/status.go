@@ -71,7 +71,7 @@ func (p *Printer) Status(status *rollout.Status) {
 	if len(document.Drift) > 0 {
 		var rows [][]cell
 		for _, change := range document.Drift {
-			rows = append(rows, []cell{{plain, change.Object}, {yellow, change.Reason}})
+			rows = append(rows, []cell{{plain, change.Object}, {yellow, p.redactor.Redact(change.Reason)}})
 		}
 		p.Line("\nDiffers from revision %d:", document.Revision)
 		p.table("  ", rows)

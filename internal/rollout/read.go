@@ -60,13 +60,14 @@ func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.I
 		Inventory: input.History.Inventory,
 		Partial:   request.Reviews, StateNamespace: request.Options.StateNamespace,
 	}
+	var chart *object.Chart
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		input.Snapshot, err = i.Client.Snapshot(groupCtx, query)
 		return err
 	})
 	group.Go(func() (err error) {
-		input.History.Previous, input.History.SecretsTraced, err = i.previous(groupCtx, request, preview.record, query)
+		input.History.Previous, chart, err = i.previous(groupCtx, request, preview.record, query)
 		return err
 	})
 	if request.uninstalls {
@@ -77,6 +78,9 @@ func (i *Installer) read(ctx context.Context, request Request) (*Preview, plan.I
 	}
 	if err := group.Wait(); err != nil {
 		return nil, input, err
+	}
+	if input.History.SecretsTraced = input.History.Previous != nil && (chart == nil || chart.Secrets.AreTraced()); chart != nil {
+		input.History.Charts = append(input.History.Charts, *chart)
 	}
 	releaseHandEdits(request, &input)
 	if !request.repairs && !request.uninstalls {
@@ -167,13 +171,13 @@ func historyOf(preview *Preview) plan.History {
 	return history
 }
 
-// previous returns the objects of the record's effective revision, if it has one.
+// previous returns the objects of the record's effective revision, if it has one, and what that keeps of a chart.
 func (i *Installer) previous(
 	ctx context.Context, request Request, record *state.Record, query cluster.Query,
-) (objects map[object.Ref]*object.Object, secretsTraced bool, err error) {
+) (objects map[object.Ref]*object.Object, chart *object.Chart, err error) {
 	revision, release, store := record.Effective(), request.Release, i.store(request)
 	if revision == nil {
-		return nil, false, nil
+		return nil, nil, nil
 	}
 	if revision.Digest != plan.Digest(query.Desired) {
 		release, err = state.Get[plan.Release](ctx, store, query.Release, revision.Content)
@@ -185,16 +189,16 @@ func (i *Installer) previous(
 		// Without it, every key that someone else owns counts as a hand edit, which loses nothing.
 		text := "going on without the last revision: " + err.Error()
 		i.Report(apply.Event{Kind: apply.Notice, Release: query.Release, Text: text})
-		return nil, false, nil
+		return nil, nil, nil
 	} else if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	release.Teach(i.Redactor)
 	objects = release.Objects(query.APIs)
 	for _, o := range objects {
 		i.Redactor.Learn(o)
 	}
-	return objects, release.Chart == nil || release.Chart.Secrets != nil, nil
+	return objects, release.Chart, nil
 }
 
 // usedElsewhere maps what other releases use, the namespaces and kinds of their objects included, to a user's name.

@@ -125,6 +125,21 @@ func holdsPassword(q *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
+// opensVolume keeps a generated value beside a volume that the same prune leaves. The record has it too, but only until an uninstall.
+func opensVolume(q *inquiry, d Deletion) Answer {
+	ref := d.ref()
+	if !slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
+		return Answer{}
+	}
+	for _, other := range object.SortedRefs(q.Previous) {
+		hasVolume := other.Is(object.VolumeClaim) || len(object.Maps(q.Previous[other].Object, "spec", "volumeClaimTemplates")) > 0
+		if hasVolume && other.Namespace == ref.Namespace && q.Shipped[other] == nil {
+			return no(Data, "it holds a generated value, which the volume of %s may need", other)
+		}
+	}
+	return Answer{}
+}
+
 // holdsUnstoredKeys is for values that no rollback could bring back.
 func holdsUnstoredKeys(q *inquiry, d Deletion) Answer {
 	// Kubernetes makes a token again, and one that is left would stay valid.

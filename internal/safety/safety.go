@@ -87,7 +87,7 @@ type rule func(*inquiry, Deletion) Answer
 func rulesFor(purpose Purpose) []rule {
 	switch purpose {
 	case Prune:
-		return []rule{leavesRelease, shared, pinned, holdsData, marked, leftByHook, holdsUnstoredKeys, reserved, takesAlong, used, called}
+		return []rule{leavesRelease, shared, pinned, holdsData, marked, leftByHook, holdsUnstoredKeys, opensVolume, reserved, takesAlong, used, called}
 	case Uninstall:
 		return []rule{leavesRelease, shared, pinned, reserved, hookSecret, holdsData, holdsPassword, markedUnlessCaller, takesAlong, used, called}
 	case Purge:

@@ -27,6 +27,8 @@ type choice struct {
 	offers []object.Generated
 	// live holds what its holes have now, if the first offer has yet to show that it renders the same.
 	live map[*hole]string
+	// fallback is the record's value if the cluster is as the record says. It is for a disguise that changes with the inputs.
+	fallback []object.Generated
 	// isLost means that it has had a value which is not known. What depends on that keeps its live text.
 	isLost bool
 	// text is the live one of a value that shows plainly.
@@ -80,14 +82,11 @@ func (r *resolver) isAsked(c *call) (asked bool) {
 	return asked
 }
 
-// chooseForPlace takes the live value, and else the record's. A record that the cluster bears out spares the reading.
+// chooseForPlace takes the live value, and else the record's.
 func (r *resolver) chooseForPlace(c *call) {
 	kept, isKept := r.kept(c)
 	if isKept {
 		c.offers = []object.Generated{kept}
-	}
-	if isKept && kept.Call != "" && r.bearsOut(c, kept) {
-		return
 	}
 	c.live, c.doubts = map[*hole]string{}, map[*hole]outcome{}
 	for _, h := range c.places() {
@@ -95,6 +94,11 @@ func (r *resolver) chooseForPlace(c *call) {
 			c.live[h] = text
 		} else if r.counterpart(h.field).text(h.path) != "" {
 			c.doubts[h] = outcome
+		}
+	}
+	if isKept && kept.Call != "" && r.bearsOut(c, kept) {
+		if c.doubts, c.fallback = nil, c.offers; c.places()[0].plain {
+			c.live = nil
 		}
 	}
 	switch {
@@ -141,21 +145,25 @@ func (r *resolver) keptWithoutPlace(c *call) []object.Generated {
 	return slices.Clone(spares)
 }
 
-// bearsOut reports whether the cluster has what the newest revision has stored, or shows its value in one of the places.
+// bearsOut reports whether a place was read as the record's value. Where none was read as a known one, it is enough
+// that the value is in the field, or that the field is as it was stored: a patch may have changed it.
 func (r *resolver) bearsOut(c *call, kept object.Generated) bool {
-	asStored := true
-	if c.places()[0].plain && slices.ContainsFunc(r.pinned, func(pin object.Replacement) bool { return pin.Rendered == textOf(kept) }) {
+	text, places := textOf(kept), c.places()
+	if places[0].plain && slices.ContainsFunc(r.pinned, func(pin object.Replacement) bool { return pin.Rendered == text }) {
 		return false // It only stands in for the live text.
 	}
-	for _, h := range c.places() {
-		theirs := r.counterpart(h.field)
-		live, text := theirs.liveTexts[h.path], textOf(kept)
-		if h.plain && (live == text || (len(text) >= shortestUnique && strings.Contains(live, strings.TrimSpace(text)))) {
+	isKnown, asStored, shows := false, true, false
+	for _, h := range places {
+		theirs, read := r.counterpart(h.field), asValue(c.live[h])
+		if h.plain && read == text {
 			return true
 		}
-		asStored = asStored && (live == "" || live == theirs.earlierTexts[h.path])
+		_, known := r.byText[read]
+		live := theirs.liveTexts[h.path]
+		isKnown, asStored = isKnown || (h.plain && known), asStored && (live == "" || live == theirs.earlierTexts[h.path])
+		shows = shows || (h.plain && read == "" && len(text) >= shortestUnique && strings.Contains(live, strings.TrimSpace(text)))
 	}
-	return asStored
+	return !isKnown && (asStored || shows)
 }
 
 func (r *resolver) counterpart(f *field) *counterpart {
@@ -177,7 +185,7 @@ func (r *resolver) read(h *hole, c *call) (string, outcome) {
 	// An item that the field does not name is found by its order alone, so the list must be the same.
 	var unprinted []string
 	for _, it := range h.openLoops(c) {
-		if !it.counted && !slices.ContainsFunc(it.labels, func(label string) bool { return mentions(h.text, label) }) {
+		if !it.counted && !slices.ContainsFunc(it.labels, h.index().has) {
 			unprinted = append(unprinted, it.labels...)
 		}
 	}
@@ -190,13 +198,25 @@ func (r *resolver) read(h *hole, c *call) (string, outcome) {
 		}
 		return "", unsure
 	}
-	for path, ours := range fieldTexts(h.in(r.out)) {
-		isOfItem := slices.ContainsFunc(unprinted, func(label string) bool { return mentions(ours, label) })
-		if isOfItem && strings.HasPrefix(path, ".data.") && r.counterpart(h.field).text(path) != ours {
-			return "", unsure
-		}
+	if slices.ContainsFunc(unprinted, r.changedKeys(h.field).has) {
+		return "", unsure
 	}
 	return text, found
+}
+
+// changedKeys returns the texts of those keys of the field's object that its counterpart has otherwise.
+func (r *resolver) changedKeys(f *field) *wordIndex {
+	theirs := r.counterpart(f)
+	if theirs.changed == nil {
+		var changed []string
+		for path, ours := range fieldTexts(f.in(r.out)) {
+			if strings.HasPrefix(path, ".data.") && theirs.text(path) != ours {
+				changed = append(changed, ours)
+			}
+		}
+		theirs.changed = newWordIndex(strings.Join(changed, "\n"))
+	}
+	return theirs.changed
 }
 
 // asValue returns what was read from a hole as a template function would have given it.
@@ -239,17 +259,21 @@ func (r *resolver) offerPlain(c *call, kept object.Generated) {
 // harmless matches a text that cannot change the structure of what it is printed into.
 var harmless = regexp.MustCompile(`^[\w+/=.-]+$`)
 
+// mostFromRecord bounds the runs that try the record's values for a disguise.
+const mostFromRecord = 3
+
+func firstOf(values []object.Generated) []object.Generated {
+	return values[:min(len(values), mostFromRecord)]
+}
+
 // offerDisguised offers all that may render as the live text: what the record has for the field, and that text itself.
 func (r *resolver) offerDisguised(c *call) {
-	const mostFromRecord = 3
 	for _, h := range c.places() {
-		for _, path := range h.leaves {
-			for _, value := range r.byField[object.LeafName(h.in(r.out), path)] {
-				fits := familyOf(value.Function) == familyOf(c.drawn.Function) && (len(value.Places) == 0 || slices.Equal(value.Item, c.item()))
-				isOffered := func(offer object.Generated) bool { return slices.Equal(offer.Value, value.Value) }
-				if fits && len(c.offers) < mostFromRecord && !slices.ContainsFunc(c.offers, isOffered) {
-					c.offers = append(c.offers, value)
-				}
+		name := object.LeafName(h.in(r.out), h.leaves[0])
+		for _, value := range slices.Concat(firstOf(r.byItem[itemInField{name, strings.Join(c.item(), "\n")}]), firstOf(r.byItem[itemInField{field: name}])) {
+			isOffered := func(offer object.Generated) bool { return slices.Equal(offer.Value, value.Value) }
+			if familyOf(value.Function) == familyOf(c.drawn.Function) && len(c.offers) <= mostFromRecord && !slices.ContainsFunc(c.offers, isOffered) {
+				c.offers = append(c.offers, value)
 			}
 		}
 	}

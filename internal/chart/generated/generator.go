@@ -52,7 +52,9 @@ type generator struct {
 	drawn map[string]object.Generated
 	index map[string]int
 	// loops holds the items of the loops around each call.
-	loops map[string][]item
+	loops map[string][]*item
+	// lists holds the items of each list that a counter has picked from, by its first element.
+	lists map[*any][]item
 	// open are the template files that are being run, outermost first.
 	open []*openFile
 	// renewed means that an offered certificate was made anew.
@@ -64,7 +66,7 @@ type generator struct {
 type openFile struct {
 	name  string
 	calls map[string]int
-	loops []item
+	loops []*item
 }
 
 func newGenerator(now time.Time) *generator {
@@ -83,10 +85,10 @@ func (g *generator) run(run Run, marked bool) (Output, error) {
 // begin starts a run, and returns its template functions.
 func (g *generator) begin() template.FuncMap {
 	g.used, g.open, g.mustRestart = nil, []*openFile{{calls: map[string]int{}}}, false
-	g.drawn, g.index, g.loops = map[string]object.Generated{}, map[string]int{}, map[string][]item{}
+	g.drawn, g.index, g.loops, g.lists = map[string]object.Generated{}, map[string]int{}, map[string][]*item{}, map[*any][]item{}
 	originals := sprig.TxtFuncMap()
 	originals[clock] = func() time.Time { return g.now.Round(0) }
-	functions := template.FuncMap{enterFunction: g.enter, leaveFunction: g.leave, loopFunction: g.loop, pairsFunction: g.pairs}
+	functions := template.FuncMap{enterFunction: g.enter, leaveFunction: g.leave, loopFunction: g.loop, pairsFunction: g.pairs, indexFunction: g.picked}
 	for _, name := range slices.Concat(randomTexts, hashes, certificates, []string{clock, number, privateKey}) {
 		original := reflect.ValueOf(originals[name])
 		// Reflection keeps each signature, of which the certificates' has a type that cannot be named here.

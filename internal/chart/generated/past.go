@@ -18,15 +18,19 @@ type past struct {
 	values          []object.Generated
 	byPlace, byText map[string]object.Generated
 	byField         map[string][]object.Generated
+	byItem          map[itemInField][]object.Generated
 	// pinned are the pins of all revisions.
 	pinned  []object.Replacement
 	earlier map[object.Ref]*object.Object
 }
 
+type itemInField struct{ field, item string }
+
 func newPast(known Known) *past {
 	p := &past{
 		Known: known, sameRun: map[string]object.Generated{}, earlier: map[object.Ref]*object.Object{},
 		byPlace: map[string]object.Generated{}, byText: map[string]object.Generated{}, byField: map[string][]object.Generated{},
+		byItem: map[itemInField][]object.Generated{},
 	}
 	for n, stored := range known.Stored {
 		if p.same == nil && stored.Inputs == known.Inputs {
@@ -58,7 +62,8 @@ func (p *past) add(value object.Generated) {
 		}
 	}
 	for _, name := range value.Fields {
-		p.byField[name] = append(p.byField[name], value)
+		key := itemInField{name, strings.Join(value.Item, "\n")}
+		p.byField[name], p.byItem[key] = append(p.byField[name], value), append(p.byItem[key], value)
 	}
 	if _, taken := p.byText[textOf(value)]; !taken {
 		p.byText[textOf(value)] = value
@@ -171,6 +176,8 @@ func (p *past) agrees(o *object.Object, fields Fields) bool {
 type counterpart struct {
 	live                    *object.Object
 	liveTexts, earlierTexts map[string]string
+	// changed is made when it is needed.
+	changed *wordIndex
 }
 
 // text returns the live text of a field, or else the earlier one.

@@ -1,10 +1,12 @@
 package generated
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -36,14 +38,7 @@ func (h *hole) openLoops(c *call) []item {
 	return slices.DeleteFunc(slices.Clone(c.loops), func(it item) bool {
 		named := slices.ContainsFunc(it.labels, func(label string) bool { return mentions(where, strings.ToLower(label)) })
 		// A user may have the name of the Secret that lists all users.
-		return named && (it.counted || !h.holdsOtherItems(c, it))
-	})
-}
-
-func (h *hole) holdsOtherItems(c *call, it item) bool {
-	depth := slices.IndexFunc(c.loops, func(own item) bool { return slices.Equal(own.labels, it.labels) })
-	return slices.ContainsFunc(h.holes, func(other *hole) bool {
-		return len(other.calls) > 0 && depth < len(other.calls[0].loops) && !slices.Equal(other.calls[0].loops[depth].labels, it.labels)
+		return named && (it.counted || len(h.itemsWith(it.labels[0])) == len(h.itemsWith("")))
 	})
 }
 
@@ -53,16 +48,41 @@ func (f *field) key() string { return strings.TrimPrefix(strings.TrimPrefix(f.pa
 // label names a hole for people, and for --regenerate.
 func (h *hole) label(c *call) string {
 	label := h.ref.String() + ":" + h.key()
-	if open := h.openLoops(c); len(open) > 0 {
-		label += ":" + open[len(open)-1].labels[0]
+	if part := h.partName(c); part != "" {
+		label += ":" + part
 	}
 	return label
+}
+
+// partName tells a hole from the others of its field: by its item, or else by what it stands under. It is "" for the only one.
+func (h *hole) partName(c *call) string {
+	var parts []string
+	for _, it := range h.openLoops(c) {
+		parts = append(parts, it.labels...)
+	}
+	if len(parts) > 0 || len(h.holes) == 1 {
+		return strings.Join(parts, ",")
+	}
+	name := h.pathInText()
+	if name == "" || slices.ContainsFunc(h.holes, func(other *hole) bool { return other != h && other.pathInText() == name }) {
+		name += fmt.Sprint("#", h.number+1)
+	}
+	return name
+}
+
+// pathInText returns the names that a hole stands under and behind, as in smtp.password.
+func (h *hole) pathInText() string {
+	var names []string
+	for _, heading := range slices.Backward(strings.Split(headings(h.text, h.start), "\n")) {
+		names = append(names, identifier.FindAllString(heading, -1)...)
+	}
+	return strings.Trim(strings.Join(append(names, h.nameBefore()), "."), ".")
 }
 
 // isNamedBy reports whether an entry of --regenerate names the hole.
 func (h *hole) isNamedBy(entry string, c *call) bool {
 	label, names := Names(entry, h.ref, h.key())
-	return names && (label == "" || slices.ContainsFunc(c.loops, func(it item) bool { return slices.Contains(it.labels, label) }))
+	return names && (label == "" || label == h.partName(c) || slices.ContainsFunc(c.loops, func(it item) bool { return slices.Contains(it.labels, label) }))
 }
 
 // Names reports whether an entry of --regenerate names a key of an object, and which item in it, if only one.
@@ -87,14 +107,14 @@ func (h *hole) place(c *call) string {
 	}
 	within := append(withoutCounted(c.item()), fmt.Sprint(h.part))
 	if len(open) == 0 || h.sharesItem(c) {
-		within = append(within, h.wordBefore())
+		within = append(within, h.nameBefore())
 	}
 	switch {
 	case len(open) == 0:
 		within = append(within, headings(h.text, h.start))
 	case slices.ContainsFunc(open, func(it item) bool { return it.counted }):
 		within = append(within, h.neighbourhood())
-	case !slices.ContainsFunc(open[len(open)-1].labels, func(label string) bool { return strings.Contains(h.text, label) }):
+	case !slices.ContainsFunc(open[len(open)-1].labels, h.index().has):
 		// The item may be numbered, as in PASSWORD_0, and has another number once the list changes.
 		ref.Name, key = digits.ReplaceAllString(ref.Name, "#"), digits.ReplaceAllString(key, "#")
 	}
@@ -108,21 +128,30 @@ func (h *hole) sharesItem(c *call) bool {
 	})
 }
 
-// placesOfCalls returns each call's places. Those that are equal get a number, which holds only while they are as many.
+// placesOfCalls returns each call's places. Two that are alike are told apart by their order, but only in the very same text.
 func placesOfCalls(calls []*call) map[*call][]string {
-	places, total, seen := map[*call][]string{}, map[string]int{}, map[string]int{}
+	places, holes, total := map[*call][]string{}, map[*call][]*hole{}, map[string]int{}
 	for _, c := range calls {
 		for _, h := range c.places() {
 			if place := h.place(c); !slices.Contains(places[c], place) {
-				places[c] = append(places[c], place)
+				places[c], holes[c] = append(places[c], place), append(holes[c], h)
 				total[place]++
 			}
 		}
 	}
+	seen, skeletons := map[string]int{}, map[*field]string{}
 	for _, c := range calls {
 		for n, place := range places[c] {
-			if seen[place]++; total[place] > 1 {
-				places[c][n] = fmt.Sprintf("%s %d/%d", place, seen[place], total[place])
+			if seen[place]++; total[place] == 1 {
+				continue
+			}
+			f := holes[c][n].field
+			if skeletons[f] == "" {
+				skeletons[f] = digestOf(f.skeleton())
+			}
+			// Several calls may make up one hole, which is theirs in any text.
+			if places[c][n] = fmt.Sprint(place, " ", seen[place]); len(holes[c][n].calls) != total[place] {
+				places[c][n] += " " + skeletons[f]
 			}
 		}
 	}
@@ -138,9 +167,17 @@ func (f *field) skeleton() string {
 	return strings.Join(literals, "*")
 }
 
-func (h *hole) wordBefore() string {
-	_, last := h.wordsBefore(1)
-	return word.FindString(last)
+var identifier = regexp.MustCompile(`[A-Za-z0-9][\w.-]*`)
+
+// nameBefore returns the last name in the text before the hole, such as DB_PASSWORD.
+func (h *hole) nameBefore() string {
+	before := h.literal(h.number)
+	before = before[:strings.LastIndexFunc(before, func(r rune) bool { return r < utf8.RuneSelf && isAlphanumeric(byte(r)) })+1]
+	names := identifier.FindAllString(before[strings.LastIndexAny(before, " \n")+1:], -1)
+	if len(names) == 0 {
+		return ""
+	}
+	return names[len(names)-1]
 }
 
 // wordsBefore returns the end of the text before the hole from its count-th last word on, and whether it has so many.
@@ -170,7 +207,7 @@ func (h *hole) lineAround() (before, after string) {
 
 // neighbourhood tells apart items that have no label: by their line if no other has the same, and else by all around them.
 func (h *hole) neighbourhood() string {
-	if before, after := h.lineAround(); word.MatchString(before+after) && strings.Count(h.text, before) == 1 {
+	if before, after := h.lineAround(); word.MatchString(before+after) && len(h.index().find(strings.TrimSpace(cmp.Or(before, after)), "")) <= 1 {
 		return before + "*" + after
 	}
 	return h.literal(h.number) + "*" + h.literal(h.number+1)

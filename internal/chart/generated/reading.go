@@ -71,16 +71,16 @@ func (h *hole) isPlausible(text string) bool {
 
 // reader reads the holes of a field from one other text.
 type reader struct {
-	text string
+	*wordIndex
 	// whole is what fills each hole if all else is the same, and else nil.
 	whole []string
 }
 
 func newReader(f *field, text string) *reader {
-	r := &reader{text: text, whole: f.split(text)}
+	r := &reader{wordIndex: newWordIndex(text), whole: f.split(text)}
 	for n, filling := range r.whole {
 		if !f.holes[n].isPlausible(filling) {
-			return &reader{text: text}
+			return &reader{wordIndex: r.wordIndex}
 		}
 	}
 	return r
@@ -98,7 +98,7 @@ func (r *reader) read(h *hole, c *call) (string, outcome) {
 	case strings.TrimSpace(r.text) == "", isPEM(h.drawn()) && !pemBlock.MatchString(r.text):
 		return "", absent
 	case len(open) > 0:
-		return r.readItem(h, h.ownLabels(c, open))
+		return r.readItem(h, h.ownLabels(open))
 	}
 	if text, outcome := r.readByContext(h); outcome == found || !isPEM(h.drawn()) {
 		return text, outcome
@@ -111,26 +111,18 @@ func (r *reader) read(h *hole, c *call) (string, outcome) {
 	return "", unsure
 }
 
-// nameJoins are the signs within a name, so that bob is not found in bob-admin.
-const nameJoins = "-_.@"
-
 // ownLabels returns the labels that the field has for this item and no other. If it prints none, the hole's line has to do.
-func (h *hole) ownLabels(c *call, open []item) (labels []string) {
-	isShared := func(label string) bool {
-		return slices.ContainsFunc(h.holes, func(other *hole) bool {
-			return len(other.calls) > 0 && slices.Contains(other.calls[0].item(), label) && !slices.Equal(other.calls[0].item(), c.item())
-		})
-	}
+func (h *hole) ownLabels(open []item) (labels []string) {
 	for _, it := range open {
 		for _, label := range it.labels {
-			if !it.counted && mentions(h.text, label) && !isShared(label) {
+			if !it.counted && len(h.itemsWith(label)) == 1 && h.index().has(label) {
 				labels = append(labels, label)
 			}
 		}
 	}
 	before, after := h.lineAround()
 	for _, side := range []string{before, after} {
-		if side = strings.Trim(side, " \t,;:=\"'"); len(labels) == 0 && word.MatchString(side) && len(findLabel(h.text, side, joinsFor(h.text, side))) == 1 {
+		if side = strings.Trim(side, " \t,;:=\"'"); len(labels) == 0 && word.MatchString(side) && len(h.index().find(side, h.index().joinsFor(side))) == 1 {
 			labels = append(labels, side)
 		}
 	}
@@ -141,7 +133,7 @@ func (h *hole) ownLabels(c *call, open []item) (labels []string) {
 func (r *reader) readItem(h *hole, labels []string) (string, outcome) {
 	present := 0
 	for _, label := range labels {
-		if len(findLabel(r.text, label, joinsFor(h.text, label))) > 0 {
+		if len(r.find(label, h.index().joinsFor(label))) > 0 {
 			present++
 		}
 	}
@@ -150,8 +142,8 @@ func (r *reader) readItem(h *hole, labels []string) (string, outcome) {
 	} else if len(labels) == 0 || present < len(labels) {
 		return "", unsure
 	}
-	label, joins := labels[0], joinsFor(h.text, labels[0])
-	nearest := slices.MinFunc(findLabel(h.text, label, joins), func(a, b int) int {
+	label, joins := labels[0], h.index().joinsFor(labels[0])
+	nearest := slices.MinFunc(h.index().find(label, joins), func(a, b int) int {
 		return max(h.start-a-len(label), a-h.end) - max(h.start-b-len(label), b-h.end)
 	})
 	edge := `[^A-Za-z0-9` + strings.ReplaceAll(joins, "-", `\-`) + `]`
@@ -166,15 +158,20 @@ func (r *reader) readItem(h *hole, labels []string) (string, outcome) {
 			patterns = append(patterns, regexp.QuoteMeta(before)+`(`+h.anyLength()+`)`+after)
 		}
 	}
-	return r.firstSure(h, patterns, func(string, int) bool { return true })
-}
-
-// joinsFor returns no joins if the chart itself joins the label to something, as in bob_password.
-func joinsFor(text, label string) string {
-	if len(findLabel(text, label, nameJoins)) == 0 {
-		return ""
-	}
-	return nameJoins
+	// This leaves room for the rest of the line, and for longer values than ours.
+	const room = 200
+	_, rest := h.lineAround()
+	distance := max(h.end-nearest, nearest-h.start) + len(h.drawn()) + len(rest) + room
+	return r.firstSure(h, patterns, func(pattern *regexp.Regexp, x *wordIndex) (values []span) {
+		for _, part := range x.around(label, joins, distance) {
+			for _, at := range pattern.FindAllStringSubmatchIndex(x.text[part.start:part.end], -1) {
+				if isCut := (at[0] == 0 && part.start > 0) || (part.start+at[1] == part.end && part.end < len(x.text)); !isCut {
+					values = append(values, span{part.start + at[2], part.start + at[3]})
+				}
+			}
+		}
+		return values
+	})
 }
 
 // readByContext is for a hole that is no item of a list. It finds it by the words before it, under the same headings.
@@ -197,10 +194,17 @@ func (r *reader) readByContext(h *hole) (string, outcome) {
 		patterns = append(patterns, regexp.QuoteMeta(before[len(before)-1:])+`(`+h.sameLength()+`)`+regexp.QuoteMeta(after[:1]))
 	}
 	ours := headings(h.text, h.start)
-	if text, outcome := r.firstSure(h, patterns, func(text string, at int) bool { return headings(text, at) == ours }); outcome == found {
+	if text, outcome := r.firstSure(h, patterns, func(pattern *regexp.Regexp, x *wordIndex) (values []span) {
+		for _, at := range pattern.FindAllStringSubmatchIndex(x.text, -1) {
+			if headings(x.text, at[2]) == ours {
+				values = append(values, span{at[2], at[3]})
+			}
+		}
+		return values
+	}); outcome == found {
 		return text, found
 	}
-	if word := h.wordBefore(); word != "" && !mentions(r.text, word) && strings.Contains(r.text, "\n") {
+	if name := h.nameBefore(); name != "" && len(r.find(name, nameJoins)) == 0 && strings.Contains(r.text, "\n") {
 		return "", absent
 	}
 	return "", unsure
@@ -229,18 +233,15 @@ func (h *hole) patternsAfter(before string) []string {
 }
 
 // firstSure tries the patterns that find just the hole in its own text. The first that finds one value in the other counts.
-func (r *reader) firstSure(h *hole, patterns []string, counts func(text string, at int) bool) (string, outcome) {
+func (r *reader) firstSure(h *hole, patterns []string, find func(*regexp.Regexp, *wordIndex) []span) (string, outcome) {
 	for _, source := range patterns {
 		pattern, err := regexp.Compile(source)
 		if err != nil {
 			continue // The text is not UTF-8, or the value is very long.
 		}
-		find := func(text string) [][]int {
-			return slices.DeleteFunc(pattern.FindAllStringSubmatchIndex(text, -1), func(at []int) bool { return !counts(text, at[2]) })
-		}
-		if theirs := find(r.text); len(theirs) == 1 && h.isPlausible(r.text[theirs[0][2]:theirs[0][3]]) {
-			if ours := find(h.text); len(ours) == 1 && (span{ours[0][2], ours[0][3]}) == h.span {
-				return r.text[theirs[0][2]:theirs[0][3]], found
+		if theirs := find(pattern, r.wordIndex); len(theirs) == 1 && slices.Equal(find(pattern, h.index()), []span{h.span}) {
+			if text := r.text[theirs[0].start:theirs[0].end]; h.isPlausible(text) {
+				return text, found
 			}
 		}
 	}
@@ -250,11 +251,13 @@ func (r *reader) firstSure(h *hole, patterns []string, counts func(text string, 
 // pattern matches a part of the field's text with any values in its holes.
 func (f *field) pattern(start, end int) string {
 	var pattern strings.Builder
-	for _, h := range f.holes {
-		if h.start >= start && h.end <= end {
-			pattern.WriteString(regexp.QuoteMeta(f.text[start:h.start]) + `(?:` + h.sameLength() + `|` + h.anyLength() + `)`)
-			start = h.end
+	first, _ := slices.BinarySearchFunc(f.holes, start, func(h *hole, at int) int { return h.start - at })
+	for _, h := range f.holes[first:] {
+		if h.end > end {
+			break
 		}
+		pattern.WriteString(regexp.QuoteMeta(f.text[start:h.start]) + `(?:` + h.sameLength() + `|` + h.anyLength() + `)`)
+		start = h.end
 	}
 	return pattern.String() + regexp.QuoteMeta(f.text[start:end])
 }

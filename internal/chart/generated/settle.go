@@ -53,7 +53,7 @@ func (c *call) first() object.Generated {
 // That may happen to a text with a quote or a line break, which must never add to the objects.
 func (r *resolver) tryOffers() error {
 	open := slices.DeleteFunc(slices.Clone(r.calls), func(c *call) bool { return len(c.live) == 0 || len(c.offers) == 0 })
-	for len(open) > 0 {
+	for settled := (map[*call]bool{}); len(open) > 0; {
 		out, _, err := r.replay((*call).first)
 		failed := slices.DeleteFunc(slices.Clone(open), func(c *call) bool { return isPEM(textOf(c.first())) || ordinary.MatchString(textOf(c.first())) })
 		switch {
@@ -68,10 +68,10 @@ func (r *resolver) tryOffers() error {
 		for _, c := range failed {
 			// The record's value is no stand-in for a live one that is known to be another.
 			if c.offers = c.offers[1:]; len(c.offers) == 0 || c.places()[0].plain {
-				c.offers, c.isLost = nil, true
+				c.offers, c.isLost, settled[c] = c.fallback, c.fallback == nil, true
 			}
 		}
-		open = slices.DeleteFunc(open, func(c *call) bool { return c.isLost })
+		open = slices.DeleteFunc(open, func(c *call) bool { return settled[c] })
 	}
 	return nil
 }

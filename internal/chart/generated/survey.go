@@ -57,6 +57,34 @@ type field struct {
 	holes  []*hole
 	// name is the object's own field if its name is generated, and else nil.
 	name *field
+	// words finds labels in the text. Items has, for each label, the items in the field that have it. Both are made when needed.
+	words *wordIndex
+	items map[string]map[string]bool
+}
+
+func (f *field) index() *wordIndex {
+	if f.words == nil {
+		f.words = newWordIndex(f.text)
+	}
+	return f.words
+}
+
+// itemsWith returns the items in the field that have a label, and for "" all of them.
+func (f *field) itemsWith(label string) map[string]bool {
+	if f.items == nil {
+		f.items = map[string]map[string]bool{}
+		for _, h := range f.holes {
+			for _, c := range h.calls {
+				for _, label := range append(c.item(), "") {
+					if f.items[label] == nil {
+						f.items[label] = map[string]bool{}
+					}
+					f.items[label][strings.Join(c.item(), "\n")] = true
+				}
+			}
+		}
+	}
+	return f.items[label]
 }
 
 // rollsPods reports whether the field is an annotation of a pod template.
@@ -107,7 +135,10 @@ func newSurvey(run Run, known Known, drawn map[string]object.Generated) (*survey
 	s := &survey{run: run, known: known, out: out}
 	ours, theirs := finder{}, finder{}
 	for _, value := range first.used {
-		c := &call{drawn: value, other: value, loops: first.loops[value.Call]}
+		c := &call{drawn: value, other: value}
+		for _, it := range first.loops[value.Call] {
+			c.loops = append(c.loops, *it)
+		}
 		if another, made := second.drawn[value.Call]; made {
 			c.other = another
 		}

@@ -76,25 +76,6 @@ func isAlphanumeric(b byte) bool {
 	return ('0' <= b && b <= '9') || ('A' <= b && b <= 'Z') || ('a' <= b && b <= 'z')
 }
 
-// findLabel returns where a text has a label, and not only a longer name that holds it. Joins are the signs that join a name's parts.
-func findLabel(text, label, joins string) (starts []int) {
-	continues := func(at int) bool {
-		return at >= 0 && at < len(text) && (isAlphanumeric(text[at]) || strings.IndexByte(joins, text[at]) >= 0)
-	}
-	for at := 0; label != ""; at++ {
-		found := strings.Index(text[at:], label)
-		if found < 0 {
-			break
-		}
-		if at += found; !continues(at-1) && !continues(at+len(label)) {
-			starts = append(starts, at)
-		}
-	}
-	return starts
-}
-
-func mentions(text, label string) bool { return len(findLabel(text, label, "")) > 0 }
-
 // span is a part of a text.
 type span struct{ start, end int }
 

@@ -3,6 +3,7 @@ package generated
 import (
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +34,10 @@ func (r *resolver) unclear(result Result, g *generator) (all []Unclear) {
 		h := c.places()[0]
 		_, isDrawn := g.drawn[c.name()]
 		doubted := slices.IndexFunc(c.places(), func(h *hole) bool { return r.hidesValue(h, c, explained, g) })
-		heir := slices.IndexFunc(orphans, func(o orphan) bool { return c.isNew() && o.mayPassTo(c) })
+		heir := -1
+		if c.isNew() {
+			heir = slices.IndexFunc(orphans, func(o orphan) bool { return o.mayPassTo(c) })
+		}
 		unpinned := slices.IndexFunc(c.places(), func(h *hole) bool { return lapsed[h.field] })
 		switch {
 		case doubted >= 0:
@@ -126,6 +130,8 @@ func (o orphan) mayPassTo(c *call) bool {
 	return true
 }
 
+var secretKey = regexp.MustCompile(`(?i)pass|pwd|token|secret|key|salt`)
+
 // orphans finds them in the record, and among the keys of Secrets that the release would no longer ship.
 func (r *resolver) orphans(result Result, g *generator) (orphans []orphan) {
 	// A value that is still shown, or whose leaf the user now sets, is no orphan.
@@ -169,6 +175,8 @@ func (r *resolver) orphans(result Result, g *generator) (orphans []orphan) {
 		o := orphan{where: key.Object.String() + ":" + key.Key, isPEM: isPEM(text)}
 		if stored := r.byField[key.Object.Kind+"/"+key.Object.Name+" .data."+key.Key]; len(stored) > 0 && len(stored[0].Item) > 0 {
 			continue // It is an item's, which the record has spoken for.
+		} else if len(stored) == 0 && len(r.Stored) > 0 && key.IsIn(r.earlier[key.Object]) && !secretKey.MatchString(key.Key) {
+			continue // The record knows that it was not drawn, and its key does not say that it may have been meant to be.
 		}
 		orphans = append(orphans, o)
 	}
