@@ -379,3 +379,30 @@ func TestDroppedSettingIsNoReasonToDoubtANewValue(t *testing.T) {
 	in.apply(chartText{"secret": secretText("s", "smtp-host: mail.example.com")})
 	in.wantUnclear(chartText{"secret": secretText("s", drawnToken)}, "")
 }
+
+func TestKeyOfASecretCountsForMoreThanItsCopies(t *testing.T) {
+	chart := chartText{"all": "{{ $p := randAlphaNum 20 }}" + settingsText("a", "url: db://app:{{ $p }}@db") + "---\n" + secretText("s", "password: {{ $p }}")}
+	for _, copyIsLost := range []bool{false, true} {
+		in := newInstalled(t)
+		in.apply(chart)
+		in.edit("Secret/s", ".data.password", "a-newer-password")
+		if copyIsLost {
+			delete(in.live, "ConfigMap/a")
+		}
+		in.apply(chart)
+		in.want(passwordField, "a-newer-password")
+		in.want("ConfigMap/a .data.url", "db://app:a-newer-password@db")
+	}
+}
+
+func TestPlacesThatDisagreeAtATakeOverStayAsTheyAre(t *testing.T) {
+	in := newInstalled(t)
+	chart := chartText{"secret": "{{ $p := randAlphaNum 20 }}" + secretText("s", "password: {{ $p }}", "url: db://app:{{ $p }}@db")}
+	in.installByHelm(chart)
+	in.edit("Secret/s", ".data.password", "a-newer-password")
+	before := in.fields()
+	for _, set := range []string{"", "a=b"} {
+		in.apply(chart, set)
+		in.wantChanged(before)
+	}
+}

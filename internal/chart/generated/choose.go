@@ -1,7 +1,9 @@
 package generated
 
 import (
+	"cmp"
 	"encoding/base64"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -96,8 +98,10 @@ func (r *resolver) chooseForPlace(c *call) {
 			c.doubts[h] = outcome
 		}
 	}
+	r.keepSurest(c)
 	if isKept && kept.Call != "" && r.bearsOut(c, kept) {
-		if c.doubts, c.fallback = nil, c.offers; c.places()[0].plain {
+		c.doubts, c.fallback = nil, c.offers
+		if c.places()[0].plain {
 			c.live = nil
 		}
 	}
@@ -112,6 +116,35 @@ func (r *resolver) chooseForPlace(c *call) {
 	default:
 		r.offerDisguised(c)
 	}
+}
+
+// keepSurest drops what was read from places that count for less than another.
+func (r *resolver) keepSurest(c *call) {
+	best := map[int]int{}
+	for h := range c.live {
+		best[h.part] = max(best[h.part], r.weightOf(h))
+	}
+	maps.DeleteFunc(c.live, func(h *hole, _ string) bool { return r.weightOf(h) < best[h.part] })
+}
+
+// How much a place says about the value in use.
+const (
+	onlyStored = iota // it is not live
+	inHook            // it may be left from an earlier run
+	inText
+	ownKey // it is a whole key of a Secret
+)
+
+func (r *resolver) weightOf(h *hole) int {
+	switch theirs := r.counterpart(h.field); {
+	case strings.TrimSpace(theirs.liveTexts[h.path]) == "":
+		return onlyStored
+	case h.ref.Is(object.Secret) && len(h.holes) == 1 && len(h.text)-len(h.drawn()) <= 1:
+		return ownKey
+	case object.IsHook(theirs.live):
+		return inHook
+	}
+	return inText
 }
 
 // kept returns the record's value for one of the call's places. The clock is one for all.
@@ -161,7 +194,7 @@ func (r *resolver) bearsOut(c *call, kept object.Generated) bool {
 		_, known := r.byText[read]
 		live := theirs.liveTexts[h.path]
 		isKnown, asStored = isKnown || (h.plain && known), asStored && (live == "" || live == theirs.earlierTexts[h.path])
-		shows = shows || (h.plain && read == "" && len(text) >= shortestUnique && strings.Contains(live, strings.TrimSpace(text)))
+		shows = shows || (h.plain && len(c.live) == 0 && len(text) >= shortestUnique && strings.Contains(live, strings.TrimSpace(text)))
 	}
 	return !isKnown && (asStored || shows)
 }
@@ -227,19 +260,12 @@ func asValue(text string) string {
 	return wrap(text)
 }
 
-// offerPlain puts the live value first. Where places disagree, a Secret's key of its own counts most.
+// offerPlain puts the live value first.
 func (r *resolver) offerPlain(c *call, kept object.Generated) {
 	texts := make([]string, len(TextsOf(c.drawn)))
-	isOwnKey := func(h *hole) bool {
-		return h.ref.Is(object.Secret) && len(h.holes) == 1 && len(h.text)-len(h.drawn()) <= 1
-	}
 	shows := make([]bool, len(texts))
-	for _, ownKeys := range []bool{true, false} {
-		for _, h := range c.places() {
-			if shows[h.part] = true; isOwnKey(h) == ownKeys && texts[h.part] == "" {
-				texts[h.part] = asValue(c.live[h])
-			}
-		}
+	for _, h := range slices.DeleteFunc(c.places(), func(h *hole) bool { return !h.plain }) {
+		shows[h.part], texts[h.part] = true, cmp.Or(texts[h.part], asValue(c.live[h]))
 	}
 	live, isKnown := r.byText[texts[0]]
 	if !isKnown || familyOf(live.Function) != familyOf(c.drawn.Function) {

@@ -48,8 +48,8 @@ func pinned(o *object.Object, pins []object.Replacement) *object.Object {
 func (r *resolver) pins(out Output, dependent []*hole, g *generator) []object.Replacement {
 	rendered, holes := textsIn(out, r.fields), slices.Clone(dependent)
 	for _, c := range r.calls {
-		if _, isDrawn := g.drawn[c.name()]; !isDrawn {
-			holes = append(holes, slices.DeleteFunc(c.places(), func(h *hole) bool { return !h.plain || isPEM(h.drawn()) || c.live[h] == "" })...)
+		if _, isDrawn := g.drawn[c.name()]; !isDrawn && len(c.live) > 0 {
+			holes = append(holes, slices.DeleteFunc(c.places(), func(h *hole) bool { return !r.hasOwnValue(h, c) })...)
 		}
 	}
 	pins := r.storedPins(out)
@@ -82,6 +82,13 @@ func (r *resolver) pins(out Output, dependent []*hole, g *generator) []object.Re
 		pins = append(pins, forPods...)
 	}
 	return pins
+}
+
+// hasOwnValue reports whether a place is live with a value that no revision has had. One that a revision has had is only behind.
+func (r *resolver) hasOwnValue(h *hole, c *call) bool {
+	text, outcome := r.read(h, c)
+	_, isKnown := r.byText[asValue(text)]
+	return h.plain && !isPEM(h.drawn()) && outcome == found && !isKnown && r.weightOf(h) >= inText
 }
 
 func (h *hole) pins(out Output, rendered, live string) (pins []object.Replacement) {
