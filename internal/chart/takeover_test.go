@@ -163,3 +163,13 @@ func TestTimeAsHelmPrintsItStays(t *testing.T) {
 	in.apply(chart)
 	in.wantChanged(before)
 }
+
+func TestValueOfWhichOnlyHashesAreKnownGetsNoNewOne(t *testing.T) {
+	hashes := "{{ $p := randAlphaNum 20 }}" + settingsText("c", "sum: {{ sha1sum $p }}") + "---\n" + secretText("s", "sum: {{ sha256sum $p }}")
+	in := newInstalled(t)
+	in.installByHelm(chartText{"all": hashes})
+	helms := in.fields()
+	in.wantUnclear(chartText{"all": hashes + "  other: {{ sha512sum $p }}"}, "", "ConfigMap/ns/c:sum")
+	in.apply(chartText{"all": hashes})
+	in.wantChanged(helms)
+}
