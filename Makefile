@@ -7,6 +7,9 @@ GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
 # The e2e tests mostly wait for pods. Many more at once starve those that set a short --timeout.
 E2E_PARALLEL ?= 10
 UNIT = $(shell go list ./... | grep -v '/e2e$$')
+# The race detector makes tests three times as slow, so RACE=1 is for those that run passes or their parts side by side.
+CONCURRENT := $(addprefix %/internal/,apply cluster daemon gate probe report source state) $(addprefix %/e2e/,charts hooks ordinary)
+RACED = $(if $(RACE),$(filter $(if $(filter all,$(RACE)),%,$(CONCURRENT)),$(UNIT)))
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
@@ -52,11 +55,12 @@ dist:
 # The cluster's programs come first, since test-unit then needs no download of its own.
 test: e2e-inputs test-unit test-e2e
 
-# Unit and API-server tests, which need no root. RACE=1 adds the race detector, which needs a C compiler.
+# Unit and API-server tests, which need no root. The race detector needs a C compiler.
 # The default of one test a core would make the tests wait for locks to expire one after another; so too with packages.
 test-unit:
-	assets=$$(e2e/fetch-apiserver.sh) && KUBEBUILDER_ASSETS=$$assets \
-	  $(if $(RACE),CGO_ENABLED=1) $(GO_TEST) $(if $(RACE),-race,-p 3) -parallel 12 $(UNIT)
+	assets=$$(e2e/fetch-apiserver.sh) && export KUBEBUILDER_ASSETS=$$assets \
+	  $(if $(filter-out $(RACED),$(UNIT)),&& $(GO_TEST) -p 3 -parallel 12 $(filter-out $(RACED),$(UNIT))) \
+	  $(if $(RACE),&& CGO_ENABLED=1 $(GO_TEST) -race -parallel 12 $(RACED))
 
 test-e2e: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e

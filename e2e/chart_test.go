@@ -85,7 +85,8 @@ func TestChartInstallsUpgradesAndUninstalls(t *testing.T) {
 
 	e.Installer("uninstall", e.Name).Exits(0, "pre-delete hook")
 	kit.Equal(e, "hooks", startedJobs(e), []string{"log-in", "log-in", "prepare", "prepare"})
-	e.Absent(configHook, widgetHook, deployment, secret, "Job/sample/log-in", record)
+	e.Absent(configHook, widgetHook, deployment, "Job/sample/log-in", record)
+	kit.Equal(e, "the password and the certificate are left", generated(e) == first, true)
 	e.Get("Widget/default/mine")
 }
 

@@ -323,12 +323,13 @@ func TestDaemonKeepsSecretsOutOfItsLogEventsAndMetrics(t *testing.T) {
 	leaky := sample.With("{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: sample}, stringData: {password: " + sentinel + "}}").
 		With(job("name: leak", "", "echo the password is "+sentinel+"; exit 1"))
 	d := startDaemon(e, e.Config(entry("sample", leaky, "")).Path)
-	d.says("/readyz", "the password is ***")
+	d.says("/readyz", "for its log: kubectl logs")
 	var events string
 	e.Eventually("an Event tells of the failure", func() bool {
 		events = fmt.Sprint(e.List("Event/sample-ops/"))
-		return strings.Contains(events, "the password is ***")
+		return strings.Contains(events, "for its log: kubectl logs")
 	})
 	d.Prints("the password is ***")
+	e.Lacks(events+d.Ask("/readyz"), "the password is")
 	e.Lacks(d.Output()+events+d.Ask("/metrics")+d.Ask("/readyz"), "s3ntinel", "aHVudGVyMi1zM250aW5lb")
 }

@@ -134,11 +134,12 @@ func TestSecretValuesStayOutOfAllOutput(t *testing.T) {
 		leaky.Run("plan", "--diff", "--adopt", "-o", "json").Exits(0, "data.password"),
 		leaky.Run("apply", "--adopt").Exits(1, "the password is ***"),
 		leaky.Run("apply", "-o", "json").Exits(1, "the password is ***"),
-		e.Installer("status", e.Name).Exits(3, "the password is ***"),
+		e.Installer("status", e.Name).Exits(3, "for its log: kubectl logs"),
 		e.Installer("history", e.Name, "-o", "json").Exits(0),
 	} {
 		e.Lacks(run.Output(), "s3ntinel", encoded, "cHJldmlvdXM")
 	}
+	e.Lacks(e.Installer("status", e.Name).Exits(3).Output(), "the password is")
 }
 
 // unchecked lets a write that its dry-run refuses get as far as the run, as one does that could not be tried.

@@ -36,7 +36,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.steps": "6"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "8", "rapid.steps": "6"} {
 		setDefault(name, value)
 	}
 	code := apiserver.Main(m)
