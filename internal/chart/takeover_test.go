@@ -153,15 +153,22 @@ func TestInheritedChecksumIgnoresHandEdits(t *testing.T) {
 	}
 }
 
+// A time is printed without the zeros at the end of its fraction, so its length depends on the instant.
 func TestTimeAsHelmPrintsItStays(t *testing.T) {
-	const helms = "2026-01-02 03:04:05.6 +0100 CET m=+0.071"
-	in, chart := newInstalled(t), chartText{"settings": settingsText("c", "made: {{ now | quote }}"), "pods": podsText("now")}
-	in.installByHelm(chart)
-	in.edit("ConfigMap/c", ".data.made", helms)
-	in.edit("Deployment/app", ".spec.template.metadata.annotations.sum", helms)
-	before := in.fields()
-	in.apply(chart)
-	in.wantChanged(before)
+	for _, helms := range []string{"2026-01-02 03:04:05.6 +0100 CET m=+0.071", "2026-01-02 03:04:05.678 +0000 UTC m=+0.071"} {
+		for fraction := time.Nanosecond; fraction <= time.Second; fraction *= 10 {
+			inFakeTime(t, helms+" after "+fraction.String(), func(in *installed) {
+				time.Sleep(fraction)
+				chart := chartText{"settings": settingsText("c", "made: {{ now | quote }}"), "pods": podsText("now")}
+				in.installByHelm(chart)
+				in.edit("ConfigMap/c", ".data.made", helms)
+				in.edit("Deployment/app", ".spec.template.metadata.annotations.sum", helms)
+				before := in.fields()
+				in.apply(chart)
+				in.wantChanged(before)
+			})
+		}
+	}
 }
 
 func TestValueOfWhichOnlyHashesAreKnownGetsNoNewOne(t *testing.T) {

@@ -218,13 +218,16 @@ func (h *hole) patternsAfter(before string) []string {
 		end += `(?m:$)`
 	}
 	anyEnd := `(?:$|[\]}` + separators + `])`
-	endings := []string{`(` + h.sameLength() + `)` + end, `(` + h.anyLength() + `)` + end, `(` + h.sameLength() + `)` + anyEnd}
-	if rest != "" && !separator.MatchString(rest[:1]) {
+	endings := []string{`(` + h.sameLength() + `)` + end, `(` + h.anyLength() + `)` + end}
+	switch {
+	case h.isTime() && separator.MatchString(h.drawn()):
+		// A time of several words has no fixed length, so only the rest of the line tells where it ends.
+	case rest != "" && !separator.MatchString(rest[:1]):
 		sign := fmt.Sprintf(`\x{%x}`, []rune(rest)[0])
 		without := `[^` + separators + sign + `]`
-		endings = append(endings, `(`+h.sameLength()+`)`+sign, `(`+without+`+)`+sign+without+`*`+anyEnd)
-	} else {
-		endings = append(endings, `(`+h.anyLength()+`)(?:$|[\n`+regexp.QuoteMeta(rest[:min(len(rest), 1)])+`])`)
+		endings = append(endings, `(`+h.sameLength()+`)`+anyEnd, `(`+h.sameLength()+`)`+sign, `(`+without+`+)`+sign+without+`*`+anyEnd)
+	default:
+		endings = append(endings, `(`+h.sameLength()+`)`+anyEnd, `(`+h.anyLength()+`)(?:$|[\n`+regexp.QuoteMeta(rest[:min(len(rest), 1)])+`])`)
 	}
 	for i, ending := range endings {
 		endings[i] = before + ending

@@ -117,6 +117,10 @@ type hole struct {
 
 func (h *hole) drawn() string { return h.text[h.start:h.end] }
 
+func (h *hole) isTime() bool {
+	return slices.ContainsFunc(h.calls, func(c *call) bool { return c.name() == clock })
+}
+
 // newSurvey starts from values that were drawn already.
 func newSurvey(run Run, known Known, drawn map[string]object.Generated) (*survey, error) {
 	// In the second run every part of a date is another.
