@@ -8,7 +8,7 @@ GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
 E2E_PARALLEL ?= 10
 UNIT = $(shell go list ./... | grep -v '/e2e$$')
 # The race detector makes tests three times as slow, so RACE=1 is for those that run passes or their parts side by side.
-CONCURRENT := $(addprefix %/internal/,apply cluster daemon gate probe report source state) $(addprefix %/e2e/,charts hooks ordinary)
+CONCURRENT := $(addprefix %/internal/,apply cluster daemon gate probe report rollout source state)
 RACED = $(if $(RACE),$(filter $(if $(filter all,$(RACE)),%,$(CONCURRENT)),$(UNIT)))
 LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint

@@ -5,6 +5,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -18,6 +19,10 @@ var shared *cluster.Cluster
 
 func TestMain(m *testing.M) {
 	cluster.Init()
+	flag.Parse()
+	if testing.Short() {
+		return // Every test here needs the cluster.
+	}
 	err := kit.Prepare(context.Background(), "e2e-inputs")
 	if kubeconfig := os.Getenv("E2E_KUBECONFIG"); err == nil && kubeconfig != "" {
 		shared, err = kit.BorrowCluster(context.Background(), kubeconfig, os.Getenv("E2E_LOAD_IMAGE"))

@@ -24,8 +24,10 @@ import (
 	"github.com/staged-installer/installer/e2e/kit"
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 )
@@ -124,23 +126,24 @@ func (a *auditor) stateNamespace() string { return a.e.Name + "-state" }
 
 // run makes one pass in this process, since only there can a test see each plan.
 // It also checks the other way round: every step that writes has led to a request.
-func (a *auditor) run(r kit.Release, strategy plan.Strategy, pass func(*rollout.Installer, context.Context, rollout.Request) *rollout.Result) error {
+func (a *auditor) run(r kit.Release, strategy plan.Strategy, pass func(*rollout.Installer, context.Context, rollout.ApplyRequest) *rollout.Result) error {
 	a.e.Helper()
 	client, err := cluster.New(&rest.Config{Host: a.e.Proxy(a.handle)[1], ContentConfig: rest.ContentConfig{ContentType: "application/json"}})
 	a.e.Check(err)
-	release := plan.Release{Name: a.e.Name, Namespace: "default"}
+	var input gather.Request
+	input.Release.Name, input.Release.Namespace = a.e.Name, "default"
+	input.StateNamespace, input.Timeout = a.stateNamespace(), 90*time.Second
 	if manifest := r.YAML(); manifest != "" {
 		decoded, err := render.Decode("release.yaml", []byte(manifest))
 		a.e.Check(err)
-		release.Documents = decoded.Documents
+		input.Release.Documents = decoded.Documents
 	}
 	a.running(&plan.Plan{})
 	a.writes = nil
-	installer := &rollout.Installer{Client: client, Report: func(apply.Event) {}, Redactor: &object.Redactor{}}
-	result := pass(installer, a.e.Context(), rollout.Request{
-		Release: release,
-		Options: plan.Options{Strategy: strategy, StateNamespace: a.stateNamespace(), MigrateStorage: true, Adopt: true},
-		Timeout: 90 * time.Second, Planned: a.running,
+	installer := &rollout.Installer{Client: client, Report: func(apply.Event) {}, Redactor: &object.Redactor{}, Planned: a.running}
+	result := pass(installer, a.e.Context(), rollout.ApplyRequest{
+		Request: input,
+		Options: planner.ApplyOptions{Strategy: strategy, MigrateStorage: true, Adopt: true},
 	})
 	if len(a.writes) == 0 {
 		a.e.Errorf("the pass wrote nothing: %v", result.Err)
@@ -218,7 +221,7 @@ func auditAdoption(e *kit.Env, a *auditor, sample kit.Release) {
 	kubectlInstall(e, first)
 	e.Check(a.run(next, plan.InPlace, (*rollout.Installer).Apply))
 	stopWebhook(e)
-	e.Check(a.run(next, plan.InPlace, (*rollout.Installer).Repair))
+	e.Check(a.run(next, plan.InPlace, repairing))
 	usable(e)
 }
 
@@ -242,9 +245,17 @@ func auditHooksAndMigration(e *kit.Env, a *auditor, sample kit.Release) {
 	kit.Equal(e, "stored versions", e.Field(widgetsCRD, "status", "storedVersions"), "[v1]")
 }
 
+func repairing(i *rollout.Installer, ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
+	return i.Repair(ctx, rollout.RepairRequest{Request: request.Request})
+}
+
+func uninstalling(i *rollout.Installer, ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
+	return i.Uninstall(ctx, rollout.UninstallRequest{Request: request.Request})
+}
+
 func auditLife(e *kit.Env, a *auditor, sample kit.Release) {
 	first := sample.With(configMap("dropped", "")).With(job("name: once", "ttlSecondsAfterFinished: 600", "true"))
-	rollBack := func(i *rollout.Installer, ctx context.Context, request rollout.Request) *rollout.Result {
+	rollBack := func(i *rollout.Installer, ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
 		return i.Rollback(ctx, request, 0)
 	}
 
@@ -258,7 +269,7 @@ func auditLife(e *kit.Env, a *auditor, sample kit.Release) {
 	deadlock(e)
 	// After the first crashes, the kubelet would start the pod again before the repair does.
 	e.AwaitCrashes("sample", "app=webhook", 2)
-	e.Check(a.run(first, plan.InPlace, (*rollout.Installer).Repair))
+	e.Check(a.run(first, plan.InPlace, repairing))
 	e.Check(a.run(upgraded(first), plan.Replacing, (*rollout.Installer).Apply))
 	usable(e)
 	kit.Equal(e, "the hand edit", e.Field(logging, "data", "level"), "edited")
@@ -266,5 +277,5 @@ func auditLife(e *kit.Env, a *auditor, sample kit.Release) {
 	if err := a.run(upgraded(first).Patch("ConfigMap/logging", "data: {colour: plaid}"), plan.Replacing, (*rollout.Installer).Apply); !contains(err, "is refused now") {
 		e.Errorf("got %v, so the test has not seen a put-back", err)
 	}
-	e.Check(a.run(e.Empty(), plan.InPlace, (*rollout.Installer).Uninstall))
+	e.Check(a.run(e.Empty(), plan.InPlace, uninstalling))
 }

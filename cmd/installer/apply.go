@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/approval"
 	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/rollout"
 )
@@ -34,7 +35,7 @@ func (a *app) applyCommand() *cobra.Command {
 func (a *app) apply(ctx context.Context, options applyOptions) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // This ends the reads that were made ahead.
-	var saved rollout.SavedPlan
+	var saved approval.Plan
 	// An empty value, as from --plan="$UNSET", must not apply what nobody has approved.
 	held, loader := a.flags.Changed("plan"), a.loader(options.Flags, false)
 	read := loader.Recalling
@@ -59,7 +60,7 @@ func (a *app) apply(ctx context.Context, options applyOptions) (err error) {
 			return a.conclude("applied", outdated...)
 		}
 	}
-	results := rollout.InOrder(ctx, requests, installer.Apply)
+	results := installer.ApplyAll(ctx, requests)
 	// After nothing but failures the cluster may be out of reach, and asking it would only delay the errors.
 	if slices.ContainsFunc(results, func(result *rollout.Result) bool { return result.Err == nil }) {
 		a.reportUnlisted(ctx, options.Flags, installer, requests)

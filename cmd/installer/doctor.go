@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/load"
 )
 
@@ -57,7 +58,7 @@ func (a *app) diagnose(ctx context.Context, options doctorOptions) (diagnosis ch
 	}
 	previews, err := installer.PreviewAll(ctx, requests)
 	for _, preview := range previews {
-		diagnosis.Add(preview.Analysis, preview.Findings)
+		diagnosis.Add(preview.Analysis.Facts, preview.Analysis.Cycles, preview.Findings)
 	}
 	return diagnosis, err
 }
@@ -76,7 +77,7 @@ func (a *app) diagnoseCluster(ctx context.Context, loader *load.Loader) (diagnos
 	if err != nil {
 		return diagnosis, err
 	}
-	return installer.Examine(ctx, requests[0])
+	return doctor.Examine(ctx, installer, requests[0].Request)
 }
 
 func (a *app) diagnoseOffline(ctx context.Context, options doctorOptions) (diagnosis check.Diagnosis, err error) {
@@ -85,7 +86,7 @@ func (a *app) diagnoseOffline(ctx context.Context, options doctorOptions) (diagn
 	}
 	requests, err := a.offlineLoader(options.Flags).Releases(ctx)
 	for _, request := range requests {
-		diagnosis.Findings = slices.Concat(diagnosis.Findings, request.Findings, check.Offline(request.Release, request.Options))
+		diagnosis.Findings = slices.Concat(diagnosis.Findings, request.Findings, check.Offline(request.Release, request.MaxObjectSize).Finished(request.SkipChecks))
 	}
 	return diagnosis, err
 }

@@ -40,7 +40,7 @@ func exitCode(err error) int {
 		return exit.code
 	}
 	_, bad := errors.AsType[load.BadInput](err)
-	if _, refused := errors.AsType[rollout.Refusal](err); refused || bad || errors.Is(err, state.ErrNewerFormat) {
+	if _, refused := errors.AsType[check.Refusal](err); refused || bad || errors.Is(err, state.ErrNewerFormat) {
 		return exitBadInput
 	}
 	if err != nil {

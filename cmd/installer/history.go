@@ -30,7 +30,7 @@ func (a *app) history(ctx context.Context, options historyOptions) error {
 	if err != nil {
 		return err
 	}
-	record, err := installer.History(ctx, requests[0])
+	record, err := installer.Reader().History(ctx, requests[0].Request)
 	if err == nil {
 		a.answer(func() { a.out.HistoryJSON(record) }, func() { a.out.History(record) })
 	}

@@ -2,7 +2,7 @@ package main
 
 import (
 	"go/build"
-	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +20,10 @@ var layers = []struct {
 	{name: "internal/load"},
 	{name: "internal/daemon"},
 	{name: "internal/report"},
+	{name: "internal/doctor"},
 	{name: "internal/rollout"},
+	{name: "internal/approval"},
+	{name: "internal/gather"},
 	{name: "internal/preflight"},
 	{name: "internal/apply"},
 	{name: "internal/gate"},
@@ -29,7 +32,14 @@ var layers = []struct {
 	{name: "internal/cluster"},
 	{name: "internal/check", pure: true},
 	{name: "internal/rbac", pure: true},
+	{name: "internal/planner", pure: true},
+	{name: "internal/planner/steps", pure: true},
+	{name: "internal/planner/order", pure: true},
+	{name: "internal/planner/decide", pure: true},
+	{name: "internal/planner/facts", pure: true},
 	{name: "internal/plan", pure: true},
+	{name: "internal/crd", pure: true},
+	{name: "internal/fields", pure: true},
 	{name: "internal/safety", pure: true},
 	{name: "internal/health", pure: true},
 	{name: "internal/render"},
@@ -37,6 +47,7 @@ var layers = []struct {
 	{name: "internal/chart/generated"},
 	{name: "internal/source"},
 	{name: "internal/config"},
+	{name: "internal/record", pure: true},
 	{name: "internal/webhook", pure: true},
 	{name: "internal/object", pure: true},
 	{name: "manifests", pure: true},
@@ -76,6 +87,24 @@ func TestImportsRunDownThePackageTable(t *testing.T) {
 	}
 }
 
+func TestExecutorCannotSeeThePlanner(t *testing.T) {
+	for _, name := range []string{"internal/apply", "internal/gate", "internal/state"} {
+		for _, imported := range sourceOf(t, name).Imports {
+			if strings.HasPrefix(imported, module+"internal/planner") {
+				t.Errorf("%s imports %s; put what it needs into the plan", name, imported)
+			}
+		}
+	}
+}
+
+func TestEveryPackageSaysItsJob(t *testing.T) {
+	for _, layer := range layers {
+		if sourceOf(t, layer.name).Doc == "" {
+			t.Errorf("%s has no package comment", layer.name)
+		}
+	}
+}
+
 func TestPurePackagesReadNoClock(t *testing.T) {
 	for _, layer := range layers {
 		for _, file := range sourceOf(t, layer.name).GoFiles {
@@ -87,13 +116,12 @@ func TestPurePackagesReadNoClock(t *testing.T) {
 }
 
 func TestPackageTableIsCompleteAndDocumented(t *testing.T) {
-	folders, err := os.ReadDir("../../internal")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, folder := range folders {
-		if !slices.Contains(layerNames(), "internal/"+folder.Name()) {
-			t.Errorf("internal/%s is not in the table", folder.Name())
+	for _, pattern := range []string{"*/*.go", "*/*/*.go"} {
+		files, _ := filepath.Glob("../../internal/" + pattern) // The patterns are well formed.
+		for _, file := range files {
+			if name := strings.TrimPrefix(filepath.ToSlash(filepath.Dir(file)), "../../"); !slices.Contains(layerNames(), name) {
+				t.Fatalf("%s is not in the table", name)
+			}
 		}
 	}
 	var documented []string

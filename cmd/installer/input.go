@@ -21,17 +21,17 @@ func (a *app) offlineLoader(flags load.Flags) *load.Loader {
 	}
 }
 
-// loader connects only when it must. Reviews is for a command that only shows its plan.
-func (a *app) loader(flags load.Flags, reviews bool) *load.Loader {
+// loader connects only when it must. Partial is for a command that only shows its plan.
+func (a *app) loader(flags load.Flags, partial bool) *load.Loader {
 	loader := a.offlineLoader(flags)
-	loader.Connect, loader.Reviews = sync.OnceValues(a.connect), reviews
+	loader.Connect, loader.Partial = sync.OnceValues(a.connect), partial
 	return loader
 }
 
 // prepare reads releases with one of the loader's methods, connects to their cluster, and renders the charts that run together.
 func (a *app) prepare(
-	ctx context.Context, loader *load.Loader, read func(context.Context) ([]rollout.Request, error),
-) (*rollout.Installer, []rollout.Request, error) {
+	ctx context.Context, loader *load.Loader, read func(context.Context) ([]rollout.ApplyRequest, error),
+) (*rollout.Installer, []rollout.ApplyRequest, error) {
 	installer, unconnected := loader.Connect()
 	if unconnected == nil {
 		installer.Reads = cluster.NewReads()
@@ -46,7 +46,7 @@ func (a *app) prepare(
 }
 
 // installed returns the requests of a command that works on what is installed, and connects to their cluster.
-func (a *app) installed(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.Request, error) {
+func (a *app) installed(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.ApplyRequest, error) {
 	requests, err := loader.Named(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -71,14 +71,18 @@ func takeName(flags *load.Flags, args []string) error {
 }
 
 // reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
-func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *rollout.Installer, requests []rollout.Request) {
+func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *rollout.Installer, requests []rollout.ApplyRequest) {
 	if !flags.HasConfig() || flags.Name != "" {
 		return
 	}
 	// If the cluster cannot be read, the passes have said so.
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	names, _ := installer.Unlisted(ctx, requests)
+	var listed []string
+	for _, request := range requests {
+		listed = append(listed, request.Release.Name)
+	}
+	names, _ := installer.Reader().Unlisted(ctx, requests[0].Request, listed)
 	for _, name := range names {
 		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, flags.ConfigNames()))
 	}

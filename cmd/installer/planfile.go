@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/staged-installer/installer/internal/approval"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/rollout"
 )
@@ -28,7 +29,7 @@ func savePlan(ctx context.Context, installer *rollout.Installer, previews []*rol
 	return nil
 }
 
-func readPlan(file string) (saved rollout.SavedPlan, err error) {
+func readPlan(file string) (saved approval.Plan, err error) {
 	content, err := os.ReadFile(file)
 	if err == nil {
 		content, err = config.PlainText(file, content)
@@ -36,8 +37,8 @@ func readPlan(file string) (saved rollout.SavedPlan, err error) {
 	if err != nil {
 		return saved, badInput("--plan: %w", err)
 	}
-	if err := json.Unmarshal(content, &saved); err != nil || saved.Format != rollout.SavedFormat {
-		return saved, badInput("%s is not a whole plan in the format %s; make one with installer plan --out", file, rollout.SavedFormat)
+	if err := json.Unmarshal(content, &saved); err != nil || saved.Format != approval.Format {
+		return saved, badInput("%s is not a whole plan in the format %s; make one with installer plan --out", file, approval.Format)
 	}
 	return saved, nil
 }

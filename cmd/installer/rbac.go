@@ -8,8 +8,8 @@ import (
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/load"
-	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rbac"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 type rbacOptions struct {
@@ -45,7 +45,7 @@ func (a *app) rbac(ctx context.Context, options rbacOptions) error {
 	if options.readOnly && !a.flags.Changed("service-account") {
 		account = "planner" // Under the installer's own name, these roles would replace its roles.
 	}
-	state := requests[0].Options.StateNamespace
+	state := requests[0].StateNamespace
 	namespace, name, qualified := strings.Cut(account, "/")
 	if !qualified {
 		namespace, name = state, account
@@ -54,7 +54,7 @@ func (a *app) rbac(ctx context.Context, options rbacOptions) error {
 		return badInput("--service-account must be NAME or NAMESPACE/NAME")
 	}
 	needs := rbac.NewNeeds(state)
-	var releases []plan.Release
+	var releases []record.Release
 	for _, request := range requests {
 		needs.Add(request.Release, request.Options.CreateNamespace)
 		needs.AddPullSecrets(request.PullSecrets)

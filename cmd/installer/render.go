@@ -8,7 +8,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -48,7 +48,7 @@ func (a *app) renderCommand() *cobra.Command {
 }
 
 // rendered fills in namespaces, but never from the kubeconfig: the output must be the same on every machine.
-func (a *app) rendered(options renderOptions, request rollout.Request) ([]*object.Object, error) {
+func (a *app) rendered(options renderOptions, request rollout.ApplyRequest) ([]*object.Object, error) {
 	release := request.Release
 	if !options.HasConfig() {
 		release.Namespace = a.scope.Namespace
@@ -58,7 +58,7 @@ func (a *app) rendered(options renderOptions, request rollout.Request) ([]*objec
 			return nil, badInput("%s: %s: %s; %s", finding.Code, finding.Object, finding.Message, finding.Fix)
 		}
 	}
-	desired, collisions := plan.Resolve(release, plan.APIs{})
+	desired, collisions := facts.Resolve(release, object.APIs{})
 	if len(collisions) > 0 {
 		return nil, exitError{exitBadInput, errors.Join(collisions...)}
 	}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/load"
+	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -55,7 +57,7 @@ version that is installed. With just a name, it uses that release's stored revis
 func (a *app) repair(ctx context.Context, options repairOptions) (err error) {
 	loader := a.loader(options.Flags, options.dryRun)
 	var installer *rollout.Installer
-	var requests []rollout.Request
+	var requests []rollout.ApplyRequest
 	switch {
 	case options.Name == "" && !options.HasInput():
 		return a.repairFound(ctx, options, loader)
@@ -68,13 +70,23 @@ func (a *app) repair(ctx context.Context, options repairOptions) (err error) {
 	}
 	if err != nil {
 		return err
-	} else if options.dryRun {
-		return a.showRepairs(ctx, options, installer, requests)
 	}
-	return a.conclude("repaired", a.runRepairs(ctx, installer, requests)...)
+	var repairs []rollout.RepairRequest
+	for _, request := range requests {
+		repairs = append(repairs, repairOf(request))
+	}
+	if options.dryRun {
+		return a.showRepairs(ctx, options, installer, repairs)
+	}
+	return a.conclude("repaired", a.runRepairs(ctx, installer, repairs)...)
 }
 
-func (a *app) showRepairs(ctx context.Context, options repairOptions, installer *rollout.Installer, requests []rollout.Request) error {
+// repairOf takes from a loaded release what a repair has a use for.
+func repairOf(loaded rollout.ApplyRequest) rollout.RepairRequest {
+	return rollout.RepairRequest{Request: loaded.Request, Options: planner.RepairOptions{CreateNamespace: loaded.Options.CreateNamespace}}
+}
+
+func (a *app) showRepairs(ctx context.Context, options repairOptions, installer *rollout.Installer, requests []rollout.RepairRequest) error {
 	var previews []*rollout.Preview
 	for _, request := range requests {
 		preview, err := installer.PreviewRepair(ctx, request)
@@ -89,22 +101,22 @@ func (a *app) showRepairs(ctx context.Context, options repairOptions, installer 
 	return a.showPlans(options.diff, previews...)
 }
 
-func (a *app) prepareStored(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.Request, error) {
+func (a *app) prepareStored(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.ApplyRequest, error) {
 	if err := a.typed.refuse("on a stored revision", append([]string{"mirror"}, contentFlags...)...); err != nil {
 		return nil, nil, err
 	}
 	installer, requests, err := a.installed(ctx, loader)
 	if err == nil {
-		requests[0], err = storedRequest(ctx, installer, requests[0], loader.Name)
+		requests[0].Request, err = storedRequest(ctx, installer.Reader(), requests[0].Request, loader.Name)
 	}
 	return installer, requests, err
 }
 
-func storedRequest(ctx context.Context, installer *rollout.Installer, request rollout.Request, name string) (rollout.Request, error) {
+func storedRequest(ctx context.Context, reader gather.Reader, request gather.Request, name string) (gather.Request, error) {
 	request.Release.Name = name
-	record, err := installer.History(ctx, request)
+	record, err := reader.History(ctx, request)
 	if err != nil {
 		return request, err
 	}
-	return installer.Stored(ctx, request, record.Effective())
+	return reader.Stored(ctx, request, record.Effective())
 }

@@ -11,8 +11,9 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/load"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -21,7 +22,7 @@ type repairSearch struct {
 	*rollout.Installer
 	loader *load.Loader
 	// settings is a request without a release.
-	settings rollout.Request
+	settings rollout.RepairRequest
 }
 
 // repairFound repairs each server that it finds a source for, and says of the others what a person can do.
@@ -30,12 +31,12 @@ func (a *app) repairFound(ctx context.Context, options repairOptions, loader *lo
 		return err
 	}
 	loader.Namespace = "" // A variable may have set it.
-	installer, requests, err := a.installed(ctx, loader)
+	installer, named, err := a.installed(ctx, loader)
 	if err != nil {
 		return err
 	}
-	search := repairSearch{Installer: installer, loader: loader, settings: requests[0]}
-	servers, err := installer.FindDeadServers(ctx, search.settings, options.webhook)
+	search := repairSearch{Installer: installer, loader: loader, settings: repairOf(named[0])}
+	servers, err := doctor.FindDeadServers(ctx, installer, search.settings.Request, options.webhook)
 	if err != nil {
 		return err
 	}
@@ -64,13 +65,13 @@ func (a *app) repairFound(ctx context.Context, options repairOptions, loader *lo
 }
 
 // withoutShown leaves out the findings that only repeat what was said of the servers.
-func withoutShown(findings check.Findings, servers []rollout.DeadServer) check.Findings {
+func withoutShown(findings check.Findings, servers []doctor.DeadServer) check.Findings {
 	return slices.DeleteFunc(findings, func(finding check.Finding) bool {
 		repeats := func(shown check.Finding) bool {
 			return shown.Object == finding.Object && (shown.Code == finding.Code || finding.Code == check.WebhookCycle)
 		}
 		return finding.Severity != check.Error &&
-			slices.ContainsFunc(servers, func(server rollout.DeadServer) bool { return slices.ContainsFunc(server.Findings, repeats) })
+			slices.ContainsFunc(servers, func(server doctor.DeadServer) bool { return slices.ContainsFunc(server.Findings, repeats) })
 	})
 }
 
@@ -78,7 +79,7 @@ func withoutShown(findings check.Findings, servers []rollout.DeadServer) check.F
 var lockName = regexp.MustCompile(`^repair-[0-9a-f]{10}$`)
 
 // titleOf calls a release by its source, if its name would mean nothing to the reader.
-func titleOf(release plan.Release) string {
+func titleOf(release record.Release) string {
 	if lockName.MatchString(release.Name) {
 		return strings.Join(release.Sources, ", ")
 	}
@@ -86,15 +87,19 @@ func titleOf(release plan.Release) string {
 }
 
 // runRepairs shows each release by its title. JSON keeps the name.
-func (a *app) runRepairs(ctx context.Context, installer *rollout.Installer, requests []rollout.Request) []*rollout.Result {
+func (a *app) runRepairs(ctx context.Context, installer *rollout.Installer, requests []rollout.RepairRequest) []*rollout.Result {
 	a.progress.NameReleases(len(requests) > 1)
-	return rollout.InOrder(ctx, requests, func(ctx context.Context, request rollout.Request) *rollout.Result {
-		titled, title := *installer, a.redactor.Redact(titleOf(request.Release))
+	var releases []record.Release
+	for _, request := range requests {
+		releases = append(releases, request.Release)
+	}
+	return rollout.InOrder(releases, func(n int) *rollout.Result {
+		titled, title := *installer, a.redactor.Redact(titleOf(releases[n]))
 		titled.Report = func(event apply.Event) {
 			event.Release = title
 			installer.Report(event)
 		}
-		result := titled.Repair(ctx, request)
+		result := titled.Repair(ctx, requests[n])
 		if !a.wantsJSON() {
 			result.Release = title
 		}
@@ -104,8 +109,8 @@ func (a *app) runRepairs(ctx context.Context, installer *rollout.Installer, requ
 
 // planRepairs shows each server, and the source and the plan of its release.
 func (a *app) planRepairs(
-	ctx context.Context, search repairSearch, servers []rollout.DeadServer,
-) (requests []rollout.Request, uncured []*rollout.Result) {
+	ctx context.Context, search repairSearch, servers []doctor.DeadServer,
+) (requests []rollout.RepairRequest, uncured []*rollout.Result) {
 	var seen []string
 	for _, server := range servers {
 		request, err := search.sourceOf(ctx, server)
@@ -137,7 +142,7 @@ func (a *app) planRepairs(
 		if server.Release != "" {
 			from = "the stored revision of release " + server.Release + ", from " + from
 		}
-		if request.Reviews {
+		if request.Partial {
 			a.err.Line("\nSource: %s\n", a.redactor.Redact(from))
 		} else {
 			a.err.RepairPlan(from, preview)
@@ -147,13 +152,14 @@ func (a *app) planRepairs(
 	return requests, uncured
 }
 
-func (s repairSearch) sourceOf(ctx context.Context, server rollout.DeadServer) (request rollout.Request, err error) {
+func (s repairSearch) sourceOf(ctx context.Context, server doctor.DeadServer) (request rollout.RepairRequest, err error) {
 	request = s.settings
 	switch {
 	case !server.Repairable:
 		return request, fmt.Errorf("a repair cannot cure %s: %s\n  %s", server.Service, server.Text, server.Fix)
 	case server.Release != "":
-		return storedRequest(ctx, s.Installer, request, server.Release)
+		request.Request, err = storedRequest(ctx, s.Reader(), request.Request, server.Release)
+		return request, err
 	case server.Helm != nil:
 		request.Release = *server.Helm
 	case server.Catalogue != "":
@@ -164,13 +170,14 @@ func (s repairSearch) sourceOf(ctx context.Context, server rollout.DeadServer) (
 		return request, noSource(server)
 	}
 	if request.Release.Name = server.Unfinished; server.Unfinished == "" {
-		request.Release.Name, err = s.NameForRepair(ctx, request)
+		request.Release.Name, err = doctor.NameForRepair(ctx, s.Installer, request.Request)
 	}
 	return request, err
 }
 
-func (s repairSearch) catalogueRequest(ctx context.Context, server rollout.DeadServer) (rollout.Request, error) {
-	request, err := s.loader.Catalogue(ctx, server.Catalogue)
+func (s repairSearch) catalogueRequest(ctx context.Context, server doctor.DeadServer) (rollout.RepairRequest, error) {
+	loaded, err := s.loader.Catalogue(ctx, server.Catalogue)
+	request := repairOf(loaded)
 	if err != nil {
 		return request, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, server.Catalogue)
 	}
@@ -183,10 +190,11 @@ func (s repairSearch) catalogueRequest(ctx context.Context, server rollout.DeadS
 		return request, badInput("the workloads of %s are gone, and so is %s\n  %s\n  if not, bring it back with -f %[1]s",
 			server.Catalogue, server.Service, server.Fix)
 	}
-	return rollout.WithoutAbsentFiles(request, preview), nil
+	request.Request = doctor.WithoutAbsentFiles(request.Request, preview)
+	return request, nil
 }
 
-func noSource(server rollout.DeadServer) error {
+func noSource(server doctor.DeadServer) error {
 	lines := []string{fmt.Sprintf("neither the installer's records, nor Helm's, nor the catalogue have the release of %s", server.Service)}
 	for _, ref := range server.Missing {
 		lines = append(lines, ref.String()+" is missing")

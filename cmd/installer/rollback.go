@@ -58,7 +58,6 @@ func (a *app) rollback(ctx context.Context, options rollbackOptions) error {
 	if options.Name == "" && !options.HasConfig() {
 		return badInput("name the release to roll back; installer status lists them")
 	}
-	options.Upgrade.RollbackOnFailure = new(false)
 	installer, requests, err := a.installed(ctx, a.loader(options.Flags, options.dryRun))
 	switch {
 	case err != nil:

@@ -16,7 +16,7 @@ import (
 )
 
 // requestOf returns what a command line asks for. Words such as NAME=VALUE are variables; keys are the release's.
-func requestOf(t *testing.T, line, keys string) (rollout.Request, error) {
+func requestOf(t *testing.T, line, keys string) (rollout.ApplyRequest, error) {
 	path := filepath.Join(t.TempDir(), "installer.yaml")
 	file := "{apiVersion: staged-installer/v1, kind: Installation, stateNamespace: file,\n" +
 		"releases: [{name: a, sources: [{ref: '-'}], " + keys + "}]}"
@@ -37,7 +37,7 @@ func requestOf(t *testing.T, line, keys string) (rollout.Request, error) {
 	a.report = func(apply.Event) {}
 	root := a.rootCommand()
 	var flags load.Flags
-	var requests []rollout.Request
+	var requests []rollout.ApplyRequest
 	command := &cobra.Command{Use: "load", RunE: func(*cobra.Command, []string) (err error) {
 		requests, err = a.offlineLoader(flags).Releases(t.Context())
 		return err
@@ -50,7 +50,7 @@ func requestOf(t *testing.T, line, keys string) (rollout.Request, error) {
 	root.AddCommand(command)
 	root.SetArgs(args)
 	if err := root.Execute(); err != nil {
-		return rollout.Request{}, err
+		return rollout.ApplyRequest{}, err
 	}
 	return requests[0], nil
 }
@@ -78,8 +78,8 @@ func TestFlagWinsOverVariableAndVariableOverFile(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			request, err := requestOf(t, test.line, test.keys)
 			options := request.Options
-			got := fmt.Sprintf("%s %s %s %s %t %d %v", request.Release.Namespace, options.StateNamespace,
-				request.Timeout, options.Strategy, options.Adopt, options.MaxObjectSize, options.SkipChecks)
+			got := fmt.Sprintf("%s %s %s %s %t %d %v", request.Release.Namespace, request.StateNamespace,
+				request.Timeout, options.Strategy, options.Adopt, request.MaxObjectSize, request.SkipChecks)
 			if err != nil || got != test.want {
 				t.Errorf("got %s (%v), want %s", got, err, test.want)
 			}

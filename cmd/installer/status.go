@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/doctor"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/load"
-	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -41,21 +43,21 @@ func (a *app) status(ctx context.Context, options statusOptions) error {
 		return err
 	}
 	installer.Reads = cluster.NewReads()
-	var statuses []*rollout.Status
+	var statuses []*doctor.Status
 	for _, request := range requests {
-		records, err := recordsOf(ctx, installer, request, options.HasConfig())
+		records, err := recordsOf(ctx, installer.Reader(), request.Request, options.HasConfig())
 		if err != nil {
 			return err
 		}
 		for _, record := range records {
-			status, err := installer.Status(ctx, request, record)
+			status, err := doctor.StatusOf(ctx, installer, request, record)
 			if err != nil {
 				return err
 			}
 			statuses = append(statuses, status)
 		}
 	}
-	id, err := installer.ClusterID(ctx, a.scope.Timeout)
+	id, err := installer.Reader().ClusterID(ctx, a.scope.Timeout)
 	if apierrors.IsForbidden(err) {
 		a.notice("the cluster's UID is left out, since this user may not list Namespaces")
 	} else if err != nil {
@@ -69,22 +71,22 @@ func (a *app) status(ctx context.Context, options statusOptions) error {
 		if len(statuses) == 0 && a.scope.Namespace != "" {
 			a.out.Line("No release is installed in namespace %s.", a.scope.Namespace)
 		} else if len(statuses) == 0 {
-			a.out.Line("Namespace %s holds no releases.", requests[0].Options.StateNamespace)
+			a.out.Line("Namespace %s holds no releases.", requests[0].StateNamespace)
 		}
 	})
-	if slices.ContainsFunc(statuses, func(status *rollout.Status) bool { return !status.Healthy() }) {
+	if slices.ContainsFunc(statuses, func(status *doctor.Status) bool { return !status.Healthy() }) {
 		return exitError{code: exitProblem}
 	}
 	return nil
 }
 
 // recordsOf returns an empty record for a release of the config that is not installed.
-func recordsOf(ctx context.Context, installer *rollout.Installer, request rollout.Request, inConfig bool) ([]*state.Record, error) {
+func recordsOf(ctx context.Context, reader gather.Reader, request gather.Request, inConfig bool) ([]*state.Record, error) {
 	if request.Release.Name == "" {
-		return installer.RecordsIn(ctx, request)
+		return reader.RecordsIn(ctx, request)
 	}
-	record, err := installer.Record(ctx, request)
-	if _, refused := errors.AsType[rollout.Refusal](err); refused && record == nil && inConfig {
+	record, err := reader.Record(ctx, request)
+	if _, refused := errors.AsType[check.Refusal](err); refused && record == nil && inConfig {
 		record, err = state.NewRecord(request.Release.Name), nil
 	}
 	return []*state.Record{record}, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/load"
+	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -48,19 +49,21 @@ func (a *app) uninstallCommand() *cobra.Command {
 }
 
 func (a *app) uninstall(ctx context.Context, options uninstallOptions) error {
-	installer, requests, err := a.installed(ctx, a.loader(options.Flags, options.dryRun))
+	installer, named, err := a.installed(ctx, a.loader(options.Flags, options.dryRun))
 	if err != nil {
 		return err
 	}
 	// Each release goes before those that it depends on.
-	slices.Reverse(requests)
-	for n := range requests {
-		requests[n].Options.Purge, requests[n].NoHooks = options.purge, options.noHooks
+	var requests []rollout.UninstallRequest
+	for _, release := range slices.Backward(named) {
+		requests = append(requests, rollout.UninstallRequest{
+			Request: release.Request, Options: planner.UninstallOptions{Purge: options.purge}, NoHooks: options.noHooks,
+		})
 	}
 	if !options.dryRun && !options.purge && !options.HasConfig() {
 		return a.conclude("uninstalled", installer.Uninstall(ctx, requests[0]))
 	}
-	previews, err := installer.PreviewUninstalls(ctx, requests)
+	previews, err := installer.PreviewUninstalls(ctx, requests...)
 	switch refused := refusedAmong(previews); {
 	case err != nil:
 		return err
@@ -73,8 +76,7 @@ func (a *app) uninstall(ctx context.Context, options uninstallOptions) error {
 		return err
 	}
 	for n, preview := range previews {
-		// Nobody was asked, so a release that appears meanwhile must not be touched.
-		requests[n].ReadOnly = !preview.IsInstalled()
+		requests[n].Unconfirmed = !preview.IsInstalled()
 	}
 	return a.conclude("uninstalled", installer.UninstallAll(ctx, requests)...)
 }

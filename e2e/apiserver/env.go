@@ -36,12 +36,14 @@ var lastID atomic.Int64
 // New gives a test a name and a Namespace of its own, so that it can call t.Parallel.
 func New(t testing.TB) *Env {
 	t.Helper()
+	skipIfShort(t)
 	return newEnv(t, &shared, startOnce())
 }
 
 // Alone is New on an API server of the test's own, for a release with fixed names or with webhooks that see everything.
 func Alone(t testing.TB) *Env {
 	t.Helper()
+	skipIfShort(t)
 	own := new(server)
 	t.Cleanup(func() {
 		if err := own.stop(); err != nil {
@@ -78,5 +80,11 @@ func (e *Env) Eventually(what string, holds func() bool) {
 	condition := func(context.Context) (bool, error) { return holds(), nil }
 	if wait.PollUntilContextTimeout(context.Background(), 25*time.Millisecond, patience, true, condition) != nil {
 		e.Fatalf("waited %s in vain until %s", patience, what)
+	}
+}
+
+func skipIfShort(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it needs an API server")
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/staged-installer/installer/e2e/binary"
+
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,25 +23,23 @@ import (
 // caPlaceholder stands for the CA of the webhook server, which is new in every test.
 const caPlaceholder = "CA-OF-THE-TEST"
 
-var crdKind = schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}
-
 // kinds are in the order in which they can be restored. The webhook comes last, so that it judges none of them.
 func (r *release) kinds() []schema.GroupVersionKind {
 	return []schema.GroupVersionKind{
 		{Version: "v1", Kind: "Namespace"},
-		crdKind,
+		binary.CRDKind,
 		{Version: "v1", Kind: "ConfigMap"},
 		{Version: "v1", Kind: "Secret"},
 		{Version: "v1", Kind: "Service"},
 		{Group: "apps", Version: "v1", Kind: "Deployment"},
 		{Group: "batch", Version: "v1", Kind: "Job"},
 		{Group: "coordination.k8s.io", Version: "v1", Kind: "Lease"},
-		{Group: r.expand("NAME.compat.test"), Version: "v1", Kind: "Lamp"},
+		{Group: r.Expand("NAME.compat.test"), Version: "v1", Kind: "Lamp"},
 		{Group: "admissionregistration.k8s.io", Version: "v1", Kind: "ValidatingWebhookConfiguration"},
 	}
 }
 
-func (r *release) encodedCA() string { return base64.StdEncoding.EncodeToString(r.webhook.CA) }
+func (r *release) encodedCA() string { return base64.StdEncoding.EncodeToString(r.Server.CA) }
 
 // saveFixture writes the release's live objects and its stored state to a file.
 func (r *release) saveFixture(path string) {
@@ -63,7 +63,7 @@ func (r *release) saveFixture(path string) {
 }
 
 func (r *release) owns(o *unstructured.Unstructured) bool {
-	names := []string{r.name, r.stateNamespace(), r.expand("lamps.NAME.compat.test")}
+	names := []string{r.ID, r.StateNamespace(), r.Expand("lamps.NAME.compat.test")}
 	return slices.Contains(names, cmp.Or(o.GetNamespace(), o.GetName()))
 }
 
@@ -89,7 +89,7 @@ func makePortable(o *unstructured.Unstructured) {
 // restoreFixture puts the file's objects into the cluster, and waits until they are in effect.
 func (r *release) restoreFixture(path string) {
 	r.restoreObjects(path)
-	r.Eventually("the webhook is in effect", r.refusesOthers)
+	r.Eventually("the webhook is in effect", r.RefusesOthers)
 }
 
 func (r *release) restoreObjects(path string) {
@@ -103,7 +103,7 @@ func (r *release) restoreObjects(path string) {
 		served = served || o.GetKind() == "Deployment"
 	}
 	r.Eventually("the Service has an endpoint", func() bool {
-		key := client.ObjectKey{Namespace: r.name, Name: "server"}
+		key := client.ObjectKey{Namespace: r.ID, Name: "server"}
 		return !served || r.Client.Get(r.Context(), key, &discoveryv1.EndpointSlice{}) == nil
 	})
 }

@@ -19,7 +19,7 @@ const generating = "apply -f generating --name NAME -n NAME --create-namespace"
 // secrets returns the values in the release's namespace, by Secret/KEY.
 func (r *release) secrets() map[string]string {
 	var list corev1.SecretList
-	r.Check(r.Client.List(r.Context(), &list, client.InNamespace(r.name)))
+	r.Check(r.Client.List(r.Context(), &list, client.InNamespace(r.ID)))
 	values := map[string]string{}
 	for _, secret := range list.Items {
 		for key, value := range secret.Data {
@@ -31,11 +31,11 @@ func (r *release) secrets() map[string]string {
 
 // recordGenerated leaves a record that also holds the password of a Secret which was pruned, and a copy of that password.
 func recordGenerated(r *release, path string) {
-	r.exits(0, generating+" --set extra=true")
+	r.Exits(0, generating+" --set extra=true")
 	r.Check(r.Client.Create(r.Context(), &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: r.name, Name: "copy"}, StringData: map[string]string{"of-extra": r.secrets()["extra/password"]},
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.ID, Name: "copy"}, StringData: map[string]string{"of-extra": r.secrets()["extra/password"]},
 	}))
-	r.exits(0, generating)
+	r.Exits(0, generating)
 	r.saveFixture(path)
 }
 
@@ -50,14 +50,14 @@ func TestGeneratedValuesStay(t *testing.T) {
 		r := newRelease(t, name)
 		r.restoreObjects(path)
 		want := r.secrets()
-		r.writesNothing(generating)
+		r.WritesNothing(generating)
 
 		const changed = generating + " --set level=debug,extra=true,users={eve,bob}"
-		r.exits(0, changed)
+		r.Exits(0, changed)
 		want["drawn/level"], want["extra/password"] = "debug", want["copy/of-extra"]
 		if got := r.secrets(); !maps.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
-		r.writesNothing(changed)
+		r.WritesNothing(changed)
 	})
 }

@@ -2,8 +2,7 @@
 // that commit stored, and keeps its commands, flags, config keys and JSON fields.
 //
 // testdata/released/COMMIT holds what that commit's binary stored and printed. record.sh writes such a folder, and
-// nobody edits one. The stored state has checksums of v1.yaml, v2.yaml, overrides.yaml and generating/ in
-// testdata/input, so those must not change either.
+// nobody edits one.
 package compat
 
 import (
@@ -20,6 +19,7 @@ import (
 	"testing"
 
 	"github.com/staged-installer/installer/e2e/apiserver"
+	"github.com/staged-installer/installer/e2e/binary"
 )
 
 const fixtures = "testdata/released"
@@ -92,9 +92,26 @@ var installer = sync.OnceValues(func() (path string, err error) {
 	return path, nil
 })
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+type release struct{ *binary.Release }
+
+func newRelease(t *testing.T, name string) *release {
+	return &release{binary.NewRelease(t, program(t), name)}
+}
+
+func newShell(t *testing.T, name string) *binary.Shell { return binary.NewShell(t, program(t), name) }
+
+func program(t *testing.T) binary.Program {
+	if testing.Short() {
+		t.Skip("it builds the installer")
+	}
+	path, err := installer()
+	check(t, err)
+	return binary.Program{Path: path}
 }

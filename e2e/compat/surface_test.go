@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/staged-installer/installer/e2e/binary"
 )
 
 // lines is a set of facts about the installer's surface, one a line.
@@ -54,8 +56,8 @@ var (
 )
 
 // addHelp adds a command, its flags and its subcommands.
-func (l lines) addHelp(s *shell, command string) {
-	help, name := s.run(0, command+" --help"), "installer"+command
+func (l lines) addHelp(s *binary.Shell, command string) {
+	help, name := s.Run(0, command+" --help"), "installer"+command
 	l[name] = true
 	for _, match := range flagInHelp.FindAllStringSubmatch(help, -1) {
 		shorthand, flag, valueType, value := match[1], name+" "+match[2], match[3], cmp.Or(match[4], "none")
@@ -89,13 +91,13 @@ func TestCommandsAndFlags(t *testing.T) {
 // The help leaves these out, so they are tried.
 func TestConnectionFlags(t *testing.T) {
 	t.Parallel()
-	newShell(t, "flags").run(0, `status --help --as=a --as-group=a --as-uid=a --as-user-extra=a=b --certificate-authority=a
+	newShell(t, "flags").Run(0, `status --help --as=a --as-group=a --as-uid=a --as-user-extra=a=b --certificate-authority=a
 		--client-certificate=a --client-key=a --cluster=a --disable-compression --insecure-skip-tls-verify
 		--request-timeout=1s --server=a -s a --tls-server-name=a --token=a --user=a`)
 }
 
 // serveBase serves the remote source of every-key.yaml, to a caller that uses its tokenEnv and caFile.
-func (s *shell) serveBase() {
+func serveBase(t testing.TB, s *binary.Shell) {
 	const base = "{apiVersion: v1, kind: ConfigMap, metadata: {name: base}}"
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer made-up" {
@@ -103,22 +105,22 @@ func (s *shell) serveBase() {
 		}
 		_, _ = io.WriteString(w, base)
 	}))
-	s.t.Cleanup(server.Close)
-	s.env = append(s.env, "SOURCE_TOKEN=made-up")
-	s.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-	config, err := os.ReadFile(filepath.Join(s.dir, "every-key.yaml"))
-	check(s.t, err)
+	t.Cleanup(server.Close)
+	s.Program.Env = append(s.Program.Env, "SOURCE_TOKEN=made-up")
+	s.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	config, err := os.ReadFile(filepath.Join(s.Dir, "every-key.yaml"))
+	check(t, err)
 	checksum := fmt.Sprintf("%x", sha256.Sum256([]byte(base)))
-	s.write("every-key.yaml", strings.NewReplacer("URL", server.URL, "CHECKSUM", checksum).Replace(string(config)))
+	s.Write("every-key.yaml", strings.NewReplacer("URL", server.URL, "CHECKSUM", checksum).Replace(string(config)))
 }
 
 // every-key.yaml has each key of the released commits. Add the new ones at a release, and remove none.
 func TestConfigKeys(t *testing.T) {
 	t.Parallel()
 	s := newShell(t, "keys")
-	s.serveBase()
-	s.run(0, "mirror -c every-key.yaml mirror")
-	rendered := s.run(0, "render -c every-key.yaml")
+	serveBase(t, s)
+	s.Run(0, "mirror -c every-key.yaml mirror")
+	rendered := s.Run(0, "render -c every-key.yaml")
 	for _, effect := range []string{
 		"name: base", `number: "3"`, `switch: "true"`, "mirror.test/team/server:1", "minReadySeconds: 7",
 		"staged-installer/disabled", "given-inline", "given-in-a-file",
@@ -161,25 +163,25 @@ func printedFields(r *release) lines {
 	found := lines{}
 	prints := func(code int, line string) {
 		var document any
-		r.Check(json.Unmarshal([]byte(r.exits(code, line+" -o json")), &document))
+		r.Check(json.Unmarshal([]byte(r.Exits(code, line+" -o json")), &document))
 		found.addFields(strings.Fields(line)[0]+" ", document)
 	}
-	r.serveBase()
+	serveBase(r.TB, r.Shell)
 	prints(0, "mirror -c every-key.yaml mirror")
-	for _, line := range []string{"version", "render" + v1, "images" + v1, "rbac" + v1, "plan" + v1, "apply" + v1} {
+	for _, line := range []string{"version", "render" + binary.V1, "images" + binary.V1, "rbac" + binary.V1, "plan" + binary.V1, "apply" + binary.V1} {
 		prints(0, line)
 	}
 	prints(2, "history unknown")
-	r.editByHand()
-	r.refuseColour("green")
-	prints(1, "apply --rollback-on-failure"+v2)
-	r.webhook.Down()
-	r.Check(r.Client.Delete(r.Context(), r.configMap("only-in-v1")))
+	r.EditByHand()
+	r.RefuseColour("green")
+	prints(1, "apply --rollback-on-failure"+binary.V2)
+	r.Server.Down()
+	r.Check(r.Client.Delete(r.Context(), r.ConfigMap("only-in-v1")))
 	prints(3, "status NAME")
-	prints(3, "doctor"+v1)
-	r.refuseColour("plaid")
+	prints(3, "doctor"+binary.V1)
+	r.RefuseColour("plaid")
 	for _, line := range []string{
-		"repair NAME", "plan --diff" + v2, "apply" + v2, "rollback NAME", "history NAME", "status NAME",
+		"repair NAME", "plan --diff" + binary.V2, "apply" + binary.V2, "rollback NAME", "history NAME", "status NAME",
 		"uninstall NAME --yes",
 	} {
 		prints(0, line)

@@ -14,6 +14,9 @@ import (
 )
 
 func TestSequences(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs an API server")
+	}
 	if _, err := installer(); err != nil {
 		t.Fatal(err)
 	}

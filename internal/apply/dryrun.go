@@ -14,31 +14,31 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Try is SendTrial, less the refusals that will be gone by the time of the real write.
+// Try is SendDryRun, less the refusals that will be gone by the time of the real write.
 func Try(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
-	if err := SendTrial(ctx, client, manager, step); !Passing(step, err) {
+	if err := SendDryRun(ctx, client, manager, step); !MayPassLater(step, err) {
 		return err
 	}
 	return nil
 }
 
-// Passing reports whether the refusal of a trial may be gone by the time of the real write.
-func Passing(step plan.Step, err error) bool {
+// MayPassLater reports whether the refusal of a dry-run may be gone by the time of the real write.
+func MayPassLater(step plan.Step, err error) bool {
 	if err == nil || webhook.DeniedBy(err) != "" {
 		return false
 	}
-	return cluster.IsAllocated(err) || apierrors.IsNotFound(err) || (step.Trial.Rejudged && isJudgement(err)) ||
-		(step.Trial.AsNew && ((apierrors.IsForbidden(err) && step.Trial.Moved) || cluster.Mentions(err, notYet...) || cluster.Mentions(err, "no PriorityClass with name", "pod rejected: RuntimeClass") ||
-			cluster.NamesRival(err, step.Trial.Object.GetName())))
+	return cluster.IsAllocated(err) || apierrors.IsNotFound(err) || (step.DryRun.PolicyChanges && isPolicyRefusal(err)) ||
+		(step.DryRun.AsNew && ((apierrors.IsForbidden(err) && step.DryRun.Moved) || cluster.Mentions(err, notYet...) || cluster.Mentions(err, "no PriorityClass with name", "pod rejected: RuntimeClass") ||
+			cluster.NamesConflictWith(err, step.DryRun.Object.GetName())))
 }
 
-// SendTrial returns the server's answer to a step's trial. It does not wait for a silent webhook.
-func SendTrial(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
+// SendDryRun returns the server's answer to a step's dry-run. It does not wait for a silent webhook.
+func SendDryRun(ctx context.Context, client *cluster.Client, manager string, step plan.Step) error {
 	try := client.TryApply
-	if step.Trial.AsNew {
+	if step.DryRun.AsNew {
 		try = client.TryCreate
 	}
-	_, err := cluster.Ask(ctx, client, func() (*object.Object, error) { return try(ctx, step.Resource, step.Trial.Object, manager) })
+	_, err := cluster.Ask(ctx, client, func() (*object.Object, error) { return try(ctx, step.Resource, step.DryRun.Object, manager) })
 	// The server validates a create before it looks for the name.
 	if apierrors.IsAlreadyExists(err) && webhook.DeniedBy(err) == "" {
 		return nil
@@ -46,7 +46,7 @@ func SendTrial(ctx context.Context, client *cluster.Client, manager string, step
 	return err
 }
 
-// dryRun makes a trial that a silent webhook kept preflight from making.
+// dryRun makes a dry-run that a silent webhook kept preflight from making.
 func (e *Executor) dryRun(ctx context.Context, step plan.Step) error {
 	err := e.Client.Retry(ctx, func() error {
 		err := Try(ctx, e.Client, e.plan.Manager, step)
@@ -66,6 +66,6 @@ func (e *Executor) dryRun(ctx context.Context, step plan.Step) error {
 	if slices.ContainsFunc(hooks, func(hook webhook.Webhook) bool { return hook.Name == webhook.DeniedBy(err) }) {
 		return nil
 	}
-	finding := check.TrialRefused(step, err)
+	finding := check.DryRunRefused(step, err)
 	return fmt.Errorf("%s: %s; %s", finding.Object, finding.Message, finding.Fix)
 }

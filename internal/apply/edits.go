@@ -5,6 +5,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // handOverEdits gives carried keys an owner besides the release, so that they stay hand edits.
@@ -22,7 +23,7 @@ func (e *Executor) handOverEdits(ctx context.Context, step plan.Step) error {
 }
 
 // onlyEdits returns an object of the same name that holds nothing but the edits.
-func onlyEdits(like *object.Object, edits []plan.Edit) *object.Object {
+func onlyEdits(like *object.Object, edits []record.Edit) *object.Object {
 	o := object.Like(like)
 	for _, edit := range edits {
 		edit.SetIn(o)

@@ -9,8 +9,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 const invalid = `data: {"no key": a}`
@@ -19,8 +21,8 @@ func TestStepsRunInOrderUntilOneFails(t *testing.T) {
 	e := begin(t)
 	first, refused := e.write(plan.Create, configMap("first", "")), e.write(plan.Create, configMap("refused", invalid))
 	for _, step := range []*plan.Step{&first, &refused} {
-		step.Confirms = &plan.Entry{Ref: step.Object, Digest: "new"}
-		e.record.Inventory[step.Object] = plan.Entry{Ref: step.Object, Pending: true}
+		step.Confirms = &record.Entry{Ref: step.Object, Digest: "new"}
+		e.record.Inventory[step.Object] = record.Entry{Ref: step.Object, Pending: true}
 	}
 	e.stage(plan.CRDs, first)
 	e.stage(plan.Config, e.write(plan.Create, configMap("second", "")), refused, e.write(plan.Create, configMap("never", "")))
@@ -96,7 +98,7 @@ func TestEditThatThePlanDidNotSeeStopsADelete(t *testing.T) {
 	e := begin(t)
 	live := e.Create(configMap("a", "data: {key: planned}"))
 	step := e.delete(live)
-	step.Saw = &plan.Seen{Keys: true, Edits: plan.ForeignKeys(live, manager)}
+	step.Saw = &plan.Seen{Keys: true, Edits: fields.ForeignKeys(live, manager)}
 	e.stage(plan.Teardown, step)
 	e.Check(e.Client.Patch(t.Context(), live, client.RawPatch(types.MergePatchType, []byte(`{"data": {"key": "later"}}`))))
 	if err := e.run(); !isSurprise(err) {

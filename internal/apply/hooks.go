@@ -9,6 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // Hooks are made, replaced and deleted within one run, so a plan cannot name their UIDs. It names their mark.
@@ -45,7 +46,7 @@ func (e *Executor) tryHook(ctx context.Context, step plan.Step) error {
 	if err != nil && !errors.Is(err, errJobFailed) {
 		return err
 	}
-	e.Recorder.EndHook(plan.HookOutcome{Phase: step.Hook.Phase, Object: step.Object, Succeeded: err == nil})
+	e.Recorder.EndHook(record.HookOutcome{Phase: step.Hook.Phase, Object: step.Object, Succeeded: err == nil})
 	if err != nil {
 		return errors.Join(err, e.deleteAfterFailure(ctx, step))
 	}

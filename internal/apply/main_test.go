@@ -19,6 +19,7 @@ import (
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -59,7 +60,7 @@ func begin(t *testing.T) *env {
 		}),
 	}
 	e.session.Keeper = gate.NewKeeper(client, e.session.MayWrite)
-	e.session.Recorder.Load(e.record, state.Journal{})
+	e.session.Recorder.Load(e.record, record.Journal{})
 	return e
 }
 
@@ -153,7 +154,7 @@ func (e *env) write(action plan.Action, text string) plan.Step {
 func (e *env) delete(live *object.Object) plan.Step {
 	step := e.step(plan.Delete, live)
 	step.Deletion, step.Forgets = &plan.Deletion{UID: live.GetUID(), Propagation: metav1.DeletePropagationBackground}, true
-	e.record.Inventory[step.Object] = plan.Entry{Ref: step.Object}
+	e.record.Inventory[step.Object] = record.Entry{Ref: step.Object}
 	return step
 }
 

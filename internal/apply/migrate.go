@@ -74,7 +74,7 @@ func (e *Executor) switchStorage(ctx context.Context, step plan.Step) error {
 
 // awaitStorage waits until the API server stores objects in the resource's version. Before that,
 // a rewrite would leave them in the old one, and the trim would then strand them.
-func (e *Executor) awaitStorage(ctx context.Context, resource plan.Resource) error {
+func (e *Executor) awaitStorage(ctx context.Context, resource object.Resource) error {
 	check := func(ctx context.Context) (string, error) {
 		if stores, err := e.Client.StoresAs(ctx, resource); err != nil || !stores {
 			return "the API server does not store them as " + resource.Version + " yet", err
@@ -88,7 +88,7 @@ func (e *Executor) awaitStorage(ctx context.Context, resource plan.Resource) err
 	return e.await(ctx, resource.GroupResource().String(), cluster.Wait{Every: probeInterval, Check: check})
 }
 
-func (e *Executor) rewriteAll(ctx context.Context, resource plan.Resource) (count int, err error) {
+func (e *Executor) rewriteAll(ctx context.Context, resource object.Resource) (count int, err error) {
 	err = e.Client.EachPage(ctx, resource, "", "", func(page []*object.Object) error {
 		count += len(page)
 		return all(page, func(o *object.Object) error {
@@ -102,7 +102,7 @@ func (e *Executor) rewriteAll(ctx context.Context, resource plan.Resource) (coun
 }
 
 // rewrite stores an object again. Entries of managedFields that name a dropped version would break later applies.
-func (e *Executor) rewrite(ctx context.Context, resource plan.Resource, o *object.Object) error {
+func (e *Executor) rewrite(ctx context.Context, resource object.Resource, o *object.Object) error {
 	return ignoreNotFound(e.sender.send(ctx, request{}, func() error {
 		patches, err := ssa.PatchMigrateToVersion(o, resource.GroupVersion().String())
 		switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 const template = `selector: {matchLabels: {app: server}},
@@ -62,8 +63,8 @@ func (e *env) watchedJob(status string) *object.Object {
 	job := e.Create(`{apiVersion: batch/v1, kind: Job, metadata: {namespace: NAME, name: job},
 		spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}` + status + `}`)
 	watch := e.step(plan.Watch, job)
-	watch.Confirms = &plan.Entry{Ref: watch.Object, Digest: "ran"}
-	e.record.Inventory[watch.Object] = plan.Entry{Ref: watch.Object, Pending: true}
+	watch.Confirms = &record.Entry{Ref: watch.Object, Digest: "ran"}
+	e.record.Inventory[watch.Object] = record.Entry{Ref: watch.Object, Pending: true}
 	e.stage(plan.Config, watch)
 	return job
 }

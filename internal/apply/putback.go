@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // BeginCleanUp lets every write from now on bring an exemption, since nothing can wait for a webhook any more.
@@ -66,7 +68,7 @@ func (e *Executor) putBack(ctx context.Context, step plan.Step, previous *object
 		return err
 	}
 	// What people have set since is not the run's to take back.
-	edits := plan.ForeignKeys(live, e.plan.Manager)
+	edits := fields.ForeignKeys(live, e.plan.Manager)
 	switch {
 	case previous != nil && live != nil && live.GetResourceVersion() == previous.GetResourceVersion():
 		return nil
@@ -93,7 +95,7 @@ func (e *Executor) putBack(ctx context.Context, step plan.Step, previous *object
 }
 
 // applyAround applies an object, except for the keys that others have set.
-func (e *Executor) applyAround(ctx context.Context, resource plan.Resource, o *object.Object, edits []plan.Edit) error {
+func (e *Executor) applyAround(ctx context.Context, resource object.Resource, o *object.Object, edits []record.Edit) error {
 	o = o.DeepCopy()
 	for _, edit := range edits {
 		object.Remove(o.Object, edit.Field, edit.Key)
@@ -105,8 +107,8 @@ func (e *Executor) applyAround(ctx context.Context, resource plan.Resource, o *o
 }
 
 // restore brings back an object's content and then who owned what, so that hand edits stay hand edits.
-func (e *Executor) restore(ctx context.Context, resource plan.Resource, previous *object.Object, edits []plan.Edit) error {
-	edits = slices.DeleteFunc(slices.Clone(edits), func(edit plan.Edit) bool {
+func (e *Executor) restore(ctx context.Context, resource object.Resource, previous *object.Object, edits []record.Edit) error {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(edit record.Edit) bool {
 		return object.Value(previous.Object, edit.Field, edit.Key) == edit.Value
 	})
 	old := previous.DeepCopy()
@@ -119,7 +121,7 @@ func (e *Executor) restore(ctx context.Context, resource plan.Resource, previous
 		live, err = e.Client.SetManagedFields(ctx, resource, live, previous.GetManagedFields(), e.plan.Manager)
 	}
 	if err == nil && len(edits) > 0 {
-		edited := onlyEdits(live, append(plan.ForeignKeys(live, e.plan.Manager), edits...))
+		edited := onlyEdits(live, append(fields.ForeignKeys(live, e.plan.Manager), edits...))
 		_, err = e.Client.Apply(ctx, resource, edited, object.EditsManager(e.plan.Release))
 	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
@@ -129,7 +131,7 @@ func (e *Executor) restore(ctx context.Context, resource plan.Resource, previous
 }
 
 // replace gives an object exactly this content, whether it exists or not.
-func (e *Executor) replace(ctx context.Context, resource plan.Resource, o *object.Object) (*object.Object, error) {
+func (e *Executor) replace(ctx context.Context, resource object.Resource, o *object.Object) (*object.Object, error) {
 	live, err := e.Client.Get(ctx, resource, object.RefOf(o))
 	if err != nil {
 		return nil, err

@@ -72,7 +72,7 @@ func (e *Executor) resend(ctx context.Context, step plan.Step, hooks []webhook.W
 
 // probesOf returns an update of the object, and a create too if some webhook sees only creates.
 func probesOf(
-	live *object.Object, resource plan.Resource, admission plan.Admission, hooks []webhook.Webhook,
+	live *object.Object, resource object.Resource, admission webhook.Admission, hooks []webhook.Webhook,
 ) []probe.Probe {
 	probes := []probe.Probe{{Operation: webhook.Update, Resource: resource, Object: live}}
 	if slices.ContainsFunc(hooks, func(hook webhook.Webhook) bool {

@@ -8,7 +8,6 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/probe"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -33,7 +32,7 @@ func (e *Executor) staleReplicas(ctx context.Context, caller webhook.Caller) (mi
 	}
 	stale, good := caller.Stale(served, time.Now())
 	for _, pod := range stale {
-		found := plan.StalePod{Served: pod, Service: caller.Service, Callers: []webhook.ID{caller.ID}, Alone: good > 0}
+		found := webhook.StalePod{Served: pod, Service: caller.Service, Callers: []webhook.ID{caller.ID}, Alone: good > 0}
 		mismatches = append(mismatches, check.Mismatch(found))
 	}
 	if len(stale) > 0 {

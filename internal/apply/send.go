@@ -15,14 +15,14 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/probe"
-	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // sender is the way of every write past the lock, the retries and the release's own webhooks.
 type sender struct {
 	Session
-	ownership plan.Ownership
+	ownership webhook.Ownership
 	// These are the plan's contingencies.
 	exemptions  []plan.Step
 	lastResorts []plan.Step
@@ -65,7 +65,7 @@ func (s *sender) send(ctx context.Context, r request, try func() error) error {
 		if err := s.MayWrite(); err != nil {
 			return cluster.NoRetry(err)
 		}
-		if err := s.journalIfUnseen(ctx, r.content, len(silent) > 0); err != nil {
+		if err := s.journalIfExempt(ctx, r.content, len(silent) > 0); err != nil {
 			return cluster.NoRetry(err)
 		}
 		err := try()
@@ -78,7 +78,7 @@ func (s *sender) send(ctx context.Context, r request, try func() error) error {
 		}
 		if err == nil {
 			// An exemption may have come into force while the request was on its way.
-			return cluster.NoRetry(s.journalIfUnseen(ctx, r.content, false))
+			return cluster.NoRetry(s.journalIfExempt(ctx, r.content, false))
 		}
 		if r.content != nil && rulesAreChanging(r.content.Write, err) && time.Since(started) < judgesTimeout {
 			return cluster.TryAgain(err)
@@ -96,11 +96,11 @@ const judgesTimeout = 10 * time.Second
 
 // rulesAreChanging reports whether a write, which may be nil, may be refused only by what the run has just replaced.
 func rulesAreChanging(write *plan.Write, err error) bool {
-	return write != nil && ((write.Rejudged && isJudgement(err)) || (write.Redefined && cluster.IsInvalid(err)))
+	return write != nil && ((write.PolicyChanges && isPolicyRefusal(err)) || (write.SchemaChanges && cluster.IsInvalid(err)))
 }
 
-// isJudgement reports whether a refusal may come from an admission policy, a quota or a limit range.
-func isJudgement(err error) bool {
+// isPolicyRefusal reports whether a refusal may come from an admission policy, a quota or a limit range.
+func isPolicyRefusal(err error) bool {
 	return webhook.DeniedBy(err) == "" && (cluster.IsPolicyDenial(err) || apierrors.IsForbidden(err))
 }
 
@@ -182,9 +182,9 @@ func (s *sender) explainFailedCall(ctx context.Context, hook webhook.Webhook, er
 	return lines
 }
 
-// journalIfUnseen makes sure that a write which may pass a webhook unseen can be put back.
+// journalIfExempt makes sure that a write which may bypass a webhook can be put back.
 // Stopped means that a webhook has failed it, whatever the rules seem to say.
-func (s *sender) journalIfUnseen(ctx context.Context, step *plan.Step, stopped bool) error {
+func (s *sender) journalIfExempt(ctx context.Context, step *plan.Step, stopped bool) error {
 	exempted := s.Keeper.Exempted()
 	if step == nil || step.Request == nil || len(exempted) == 0 || (!stopped && !guardedBy(exempted, *step)) {
 		return nil
@@ -201,10 +201,10 @@ func (s *sender) journalIfUnseen(ctx context.Context, step *plan.Step, stopped b
 // journal stores, in one go, the previous values of first and of all writes to come that an exemption covers.
 func (s *sender) journal(ctx context.Context, first object.Ref) error {
 	exempted := s.Keeper.Exempted()
-	var entries []state.Unchecked
+	var entries []record.Unchecked
 	for _, step := range s.putBacks {
 		if step.Object == first || (!s.written.has(step.Object) && guardedBy(exempted, step)) {
-			entries = append(entries, state.Unchecked{Ref: step.Object, Previous: step.Undo.Live})
+			entries = append(entries, record.Unchecked{Ref: step.Object, Previous: step.Undo.Live})
 		}
 	}
 	return s.Recorder.AddUnchecked(ctx, entries)

@@ -14,6 +14,7 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/probe"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -32,14 +33,14 @@ func (p *proof) askTwin(ctx context.Context, answer webhook.Answer) (_ webhook.A
 			return answer, err
 		}
 	}
-	if answer = p.Recorder.Proofs().Improve(answer, p.hook, endpoints); !answer.NeedsTwin || !p.plan.Ownership.Owns(p.hook) {
+	if answer = probe.WithProof(answer, p.Recorder.Proofs(), p.hook, endpoints); !answer.NeedsTwin || !p.plan.Ownership.Owns(p.hook) {
 		return answer, nil
 	}
 	step, planned := stepFor(slices.Concat(p.plan.Steps(plan.Twin), p.plan.When(plan.ProofIsStale)), p.hook.ID)
 	if !planned {
 		return answer, surprise("webhook %s fails open, and has changed since it was proven", p.hook.Name)
 	}
-	result := plan.Proof{Of: plan.ProofSubject(p.hook, endpoints)}
+	result := record.Proof{Of: probe.Subject(p.hook, endpoints)}
 	switch err := p.makeTwin(ctx, step); {
 	case apierrors.IsForbidden(err), cluster.IsPolicyDenial(err):
 		result.Failure = "the cluster refused its twin: " + err.Error()
@@ -54,7 +55,7 @@ func (p *proof) askTwin(ctx context.Context, answer webhook.Answer) (_ webhook.A
 		}
 	}
 	p.Recorder.AddProof(step.Object, result)
-	return p.Recorder.Proofs().Improve(answer, p.hook, endpoints), nil
+	return probe.WithProof(answer, p.Recorder.Proofs(), p.hook, endpoints), nil
 }
 
 // makeTwin writes the twin again if the webhook's CA or address has changed meanwhile.

@@ -161,7 +161,7 @@ func (e *Executor) checkNoCallers(ctx context.Context, step plan.Step) error {
 }
 
 func byResource(steps []plan.Step) [][]plan.Step {
-	return groupBy(steps, func(step plan.Step) plan.Resource { return step.Resource })
+	return groupBy(steps, func(step plan.Step) object.Resource { return step.Resource })
 }
 
 func byNamespace(steps []plan.Step) [][]plan.Step {

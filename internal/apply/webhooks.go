@@ -26,7 +26,7 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 				return err
 			}
 		}
-		send := plan.ComposeWebhooks(step.Write, live, e.plan.Manager, step.Action == plan.Register)
+		send := step.Write.Configuration().Compose(live, e.plan.Manager, step.Action == plan.Register)
 		if live != nil {
 			send.SetResourceVersion(live.GetResourceVersion())
 		}

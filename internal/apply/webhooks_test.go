@@ -13,7 +13,7 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -27,7 +27,7 @@ type guarded struct {
 func beginGuarded(t *testing.T) guarded {
 	e := guarded{env: begin(t)}
 	e.settings, e.server = e.Create(configMap("settings", "data: {value: old}")), e.Webhook(e.Name, "server")
-	e.plan.Ownership = plan.Ownership{Release: "demo", Services: []object.Ref{object.RefOf(e.Create(e.server.Service()))}}
+	e.plan.Ownership = webhook.Ownership{Release: "demo", Services: []object.Ref{object.RefOf(e.Create(e.server.Service()))}}
 	e.configuration = e.Create(e.server.Guard())
 	e.server.Deny("called")
 	e.Eventually("the webhook is called", func() bool {
@@ -229,7 +229,7 @@ func TestCleanUpGetsPastAWebhookThatThePlanDidNotKnow(t *testing.T) {
 func TestRecheckThatFailsForAnotherReasonIsNoAcceptance(t *testing.T) {
 	e := beginGuarded(t)
 	ref := object.RefOf(e.settings)
-	e.Check(e.session.Recorder.AddUnchecked(t.Context(), []state.Unchecked{{Ref: ref}}))
+	e.Check(e.session.Recorder.AddUnchecked(t.Context(), []record.Unchecked{{Ref: ref}}))
 	reader, err := cluster.New(e.User("reader", rbacv1.PolicyRule{Verbs: []string{"get", "list"}, APIGroups: []string{"*"}, Resources: []string{"*"}}))
 	e.Check(err)
 	e.session.Client = reader

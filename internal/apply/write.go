@@ -15,6 +15,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -39,7 +40,7 @@ func (e *Executor) write(ctx context.Context, step plan.Step) error {
 	if err == nil && len(step.Write.Edits) > 0 {
 		err = e.handOverEdits(ctx, step)
 	}
-	if step.Write.Untried && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)) {
+	if step.Write.NoDryRun && (cluster.IsAllocated(err) || (cluster.IsInvalid(err) && step.Action != plan.Create)) {
 		e.refusals.Store(step.Object, cluster.RefusalOf(err))
 		return surprise("%s was refused, and a new plan can tell what it needs", step.Object)
 	}
@@ -102,7 +103,7 @@ func (e *Executor) apply(ctx context.Context, step plan.Step) error {
 	}
 	stored.SetResourceVersion(step.Write.Object.GetResourceVersion())
 	for _, field := range step.Write.Dropped {
-		if slices.Contains(plan.Leftovers(stored, step.Write.Object), field) {
+		if slices.Contains(fields.Leftovers(stored, step.Write.Object), field) {
 			return cluster.NoRetry(surprise("%s has kept a dropped field, and a new plan can tell how to clear it", step.Object))
 		}
 	}
@@ -130,7 +131,7 @@ func (e *Executor) update(ctx context.Context, step plan.Step) error {
 		}
 		// ssa always dry-runs first, and the dry-run of a large schema costs the server as much as the write.
 		// Nor does it return the object, which matters where no dry-run has shown the result before.
-		if !step.Object.Is(object.CRD) && !write.Untried && len(write.Dropped) == 0 {
+		if !step.Object.Is(object.CRD) && !write.NoDryRun && len(write.Dropped) == 0 {
 			if changed, err := e.applyIfChanged(ctx, write.Object); err != nil || changed || !write.Claims {
 				return err
 			}
@@ -180,7 +181,7 @@ func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object
 		return nil, cluster.NoRetry(err)
 	}
 	var managers []ssa.FieldManager
-	for _, entry := range plan.ManagersToTakeOver(live, e.plan.Manager, step.Write.Adopting) {
+	for _, entry := range fields.ManagersToTakeOver(live, e.plan.Manager, step.Write.Adopting) {
 		managers = append(managers, ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation})
 	}
 	patches, err := ssa.PatchReplaceFieldsManagers(live, managers, e.plan.Manager)
@@ -193,9 +194,9 @@ func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object
 // recreate deletes an object only once the server has refused to update it and accepted its replacement.
 func (e *Executor) recreate(ctx context.Context, step plan.Step) error {
 	try := func(asNew bool) error {
-		trial := step
-		trial.Trial = &plan.Trial{Object: step.Write.Object, AsNew: asNew}
-		return e.sendContent(ctx, step, func() error { return Try(ctx, e.Client, e.plan.Manager, trial) })
+		dryRun := step
+		dryRun.DryRun = &plan.DryRunWrite{Object: step.Write.Object, AsNew: asNew}
+		return e.sendContent(ctx, step, func() error { return Try(ctx, e.Client, e.plan.Manager, dryRun) })
 	}
 	if step.Write.TriesUpdate {
 		if err := try(false); err == nil {

@@ -62,7 +62,7 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	generated.Pin(rendered.Documents, result.Pins)
 	for _, document := range rendered.Documents {
 		if name := lookupName(document.Object); result.NotFound[name] {
-			state.Unseen = append(state.Unseen, name)
+			state.NotFound = append(state.NotFound, name)
 		}
 	}
 	state.Generated, state.GeneratedFields, state.Inherited, state.Rendered = result.Values, result.Fields, result.Pins, result.Digest
@@ -83,7 +83,7 @@ func (r *rendering) know(state *object.Chart, takeOver *TakeOver) {
 		r.known.Upgrades = r.known.Upgrades || takeOver.Changed
 	}
 	if len(stored) > 0 && stored[0].Inputs == state.Inputs {
-		r.notFound = stored[0].Unseen
+		r.notFound = stored[0].NotFound
 	}
 	listed := map[string][]*object.Object{}
 	r.known.OwnSecrets = func(namespace string) []*object.Object {

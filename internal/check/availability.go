@@ -15,28 +15,28 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
 // Availability checks the budgets, autoscalers and affinities of a release or a whole cluster.
-func Availability(objects []*object.Object, snapshot plan.Snapshot) Findings {
+func Availability(objects []*object.Object, snapshot facts.Snapshot) Findings {
 	set := object.NewWorkloadSet(objects)
 	return slices.Concat(budgets(set), autoscalers(set, snapshot), affinities(set, snapshot))
 }
 
-func releaseAvailability(a *plan.Analysis) Findings {
+func releaseAvailability(f *facts.Facts) Findings {
 	// The release's own HPAs come first, and so count instead of their live forms.
-	objects := desiredObjects(a.Desired)
-	for _, hpa := range a.Snapshot.Autoscalers {
-		if object.ReleaseOf(hpa) != a.Release.Name {
+	objects := desiredObjects(f.Desired)
+	for _, hpa := range f.Snapshot.Autoscalers {
+		if object.ReleaseOf(hpa) != f.Release.Name {
 			objects = append(objects, hpa)
 		}
 	}
-	others, findings := othersBudgets(a)
-	return slices.Concat(Availability(append(objects, others...), a.Snapshot), findings, tooFewNodes(a))
+	others, findings := othersBudgets(f)
+	return slices.Concat(Availability(append(objects, others...), f.Snapshot), findings, tooFewNodes(f))
 }
 
-func desiredObjects(desired []plan.Desired) []*object.Object {
+func desiredObjects(desired []facts.Desired) []*object.Object {
 	objects := make([]*object.Object, len(desired))
 	for i, d := range desired {
 		objects[i] = d.Object
@@ -44,7 +44,7 @@ func desiredObjects(desired []plan.Desired) []*object.Object {
 	return objects
 }
 
-func autoscalers(set object.WorkloadSet, snapshot plan.Snapshot) (findings Findings) {
+func autoscalers(set object.WorkloadSet, snapshot facts.Snapshot) (findings Findings) {
 	_, hasMetrics := snapshot.APIs.Preferred(schema.GroupKind{Group: "metrics.k8s.io", Kind: "PodMetrics"})
 	for _, workload := range set.Workloads {
 		hpa := workload.Autoscaler
@@ -77,7 +77,7 @@ func missingRequest(workload *object.Workload, container string, resource corev1
 			kubectlName(workload.Ref), shellWord(container), shellWord(string(resource)), amount)}
 }
 
-func affinities(set object.WorkloadSet, snapshot plan.Snapshot) (findings Findings) {
+func affinities(set object.WorkloadSet, snapshot facts.Snapshot) (findings Findings) {
 	for _, workload := range set.Workloads {
 		topology, pods, ref := workload.AntiAffinityTopology(), object.MinReplicas(workload), workload.Ref
 		if topology == "" || !ref.Is(object.Deployment) || pods == 0 || !mustSurge(workload.Strategy, pods) {
@@ -95,7 +95,7 @@ func affinities(set object.WorkloadSet, snapshot plan.Snapshot) (findings Findin
 	return findings
 }
 
-func nodesUnknown(ref object.Ref, snapshot plan.Snapshot) Finding {
+func nodesUnknown(ref object.Ref, snapshot facts.Snapshot) Finding {
 	const question = "whether there are enough nodes for it"
 	if snapshot.Version == "" {
 		return Finding{NotChecked, Note, ref.String(), question + " cannot be known offline", "run without --offline"}
@@ -133,16 +133,16 @@ func eligibleDomains(pod corev1.PodSpec, nodes []corev1.Node, topology string) i
 	return len(domains)
 }
 
-func tooFewNodes(a *plan.Analysis) (findings Findings) {
-	for _, t := range a.Targets {
+func tooFewNodes(f *facts.Facts) (findings Findings) {
+	for _, t := range f.Targets {
 		if !t.Rules.Spread {
 			continue
 		}
 		workload := object.NewWorkload(t.Object)
 		topology := cmp.Or(workload.AntiAffinityTopology(), corev1.LabelHostname)
-		if a.Snapshot.Nodes == nil {
-			findings = append(findings, nodesUnknown(t.Ref, a.Snapshot))
-		} else if nodes := eligibleDomains(workload.Pod, a.Snapshot.Nodes, topology); nodes < 2 {
+		if f.Snapshot.Nodes == nil {
+			findings = append(findings, nodesUnknown(t.Ref, f.Snapshot))
+		} else if nodes := eligibleDomains(workload.Pod, f.Snapshot.Nodes, topology); nodes < 2 {
 			const message = "high availability needs 2 nodes that it can run on, each with its own %s, and the cluster has %d"
 			findings = append(findings, Finding{TooFewNodes, Error, t.Ref.String(),
 				fmt.Sprintf(message, topology, nodes), "add a node, or set highAvailability: false"})

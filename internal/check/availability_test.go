@@ -9,11 +9,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 )
 
-func releaseOf(t *testing.T, manifests ...string) plan.Release {
-	release := plan.Release{Name: "test", Namespace: "default"}
+func releaseOf(t *testing.T, manifests ...string) record.Release {
+	release := record.Release{Name: "test", Namespace: "default"}
 	for _, manifest := range manifests {
 		o := &object.Object{}
 		if err := yaml.Unmarshal([]byte(manifest), o); err != nil {
@@ -56,7 +57,7 @@ func TestTooFewNodes(t *testing.T) {
 		{"", "1", corev1.TaintNodeNotReady, false}, {"", "1", "karpenter.sh/disrupted", false}, {"", "1", "dedicated", true},
 		{byZone, "1", corev1.TaintNodeNotReady, true}, {byZone, "2", corev1.TaintNodeNotReady, false},
 	} {
-		a := &plan.Analysis{Targets: []*plan.Target{{Desired: plan.Desired{Object: releaseOf(t, deployment("a", test.podSpec)).Documents[0].Object, Rules: object.Rules{Spread: true}}}}}
+		a := &facts.Facts{Targets: []*facts.Target{{Desired: facts.Desired{Object: releaseOf(t, deployment("a", test.podSpec)).Documents[0].Object, Rules: object.Rules{Spread: true}}}}}
 		a.Snapshot.Nodes = []corev1.Node{node("first", "1", corev1.TaintNodeUnschedulable), node("second", test.zone, test.taint)}
 		if got := tooFewNodes(a).Has(Error); got != test.refused {
 			t.Errorf("%v: got %t", test, got)
@@ -66,7 +67,7 @@ func TestTooFewNodes(t *testing.T) {
 
 func TestOfflineFindsObjectsThatCollideOnceTheyHaveANamespace(t *testing.T) {
 	release := releaseOf(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: b}}`, `{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}`)
-	if findings := Offline(release, plan.Options{}); !findings.Has(Error) {
+	if findings := Offline(release, 0); !findings.Has(Error) {
 		t.Errorf("got %v", findings)
 	}
 }

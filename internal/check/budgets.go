@@ -5,22 +5,22 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
 // othersBudgets returns the budgets that cover the release's pods and are not its own.
-func othersBudgets(a *plan.Analysis) (others []*object.Object, findings Findings) {
-	for _, t := range a.Targets {
+func othersBudgets(f *facts.Facts) (others []*object.Object, findings Findings) {
+	for _, t := range f.Targets {
 		if t.Live == nil || !t.Ref.Is(object.Deployment, object.StatefulSet) {
 			continue
 		}
-		live, read := a.Snapshot.Budgets[t.Ref.Namespace]
+		live, read := f.Snapshot.Budgets[t.Ref.Namespace]
 		if !read {
 			findings = append(findings, Finding{NotChecked, Warning, t.Ref.String(),
 				"whether another budget covers it was not checked", "allow list on poddisruptionbudgets"})
 		}
 		for _, budget := range live {
-			own := object.ReleaseOf(budget) == a.Release.Name || a.Target(object.RefOf(budget)) != nil
+			own := object.ReleaseOf(budget) == f.Release.Name || f.Target(object.RefOf(budget)) != nil
 			if !own && !slices.Contains(others, budget) && object.NewPDB(budget).Covers(t.Object) {
 				others = append(others, budget)
 			}

@@ -7,19 +7,19 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Certificates finds pods that serve a wrong certificate, and certificates near their end.
-func Certificates(a *plan.Analysis) (findings Findings) {
-	for _, stale := range a.StalePods() {
+func Certificates(f *facts.Facts) (findings Findings) {
+	for _, stale := range f.StalePods() {
 		findings = append(findings, Mismatch(stale))
 	}
-	for _, caller := range a.Callers() {
-		served := a.Snapshot.Served[caller.Address]
+	for _, caller := range f.Callers() {
+		served := f.Snapshot.Served[caller.Address]
 		found := UnreadReplicas(caller.Service, served)
-		if first := caller.FirstToExpire(served, a.Snapshot.Time); webhook.Expiring(first, a.Snapshot.Time) {
+		if first := caller.FirstToExpire(served, f.Snapshot.Time); webhook.Expiring(first, f.Snapshot.Time) {
 			found = append(found, Finding{CertificateExpiring, Warning, caller.Service.String(),
 				"a certificate that its webhooks rely on expires at " + first.NotAfter.UTC().Format(time.RFC3339),
 				"find out why its issuer has not renewed it; installer apply renews one that a chart has generated"})
@@ -34,7 +34,7 @@ func Certificates(a *plan.Analysis) (findings Findings) {
 }
 
 // Mismatch is the finding for a pod whose certificate the caBundle does not vouch for.
-func Mismatch(stale plan.StalePod) Finding {
+func Mismatch(stale webhook.StalePod) Finding {
 	where, fix := stale.Ref(), "kubectl delete "+kubectlName(stale.Ref())
 	if stale.Pod == "" {
 		where = stale.Service

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // Severity says what a finding means for a run. An error stops it.
@@ -57,37 +56,6 @@ func (f Findings) OnlyLackRights() bool {
 	return !slices.ContainsFunc(f, func(finding Finding) bool { return finding.Severity == Error && finding.Code != PermissionDenied })
 }
 
-// Checker looks at what a planner has worked out.
-type Checker func(*plan.Analysis) Findings
-
-// Apply runs the checks of an install, an upgrade or a rollback.
-func Apply(a *plan.Analysis) Findings {
-	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, crds, skippedVersions,
-		owners, adoption, stillManaged, helmRecord, hooks, prune, losses, foreignWebhooks, releaseAvailability, effects)
-}
-
-// Repair runs the checks of a repair.
-func Repair(a *plan.Analysis) Findings {
-	return run(a, webhooks, stages, kinds, sizes, namespaces, terminating, repairable, versions, losses, foreignWebhooks)
-}
-
-// Uninstall runs the checks of an uninstall.
-func Uninstall(a *plan.Analysis) Findings { return run(a, losses, strandedConversions) }
-
-// Cluster runs the checks for what anyone has installed.
-func Cluster(a *plan.Analysis) Findings { return run(a, webhooks, onlyReachable) }
-
-func webhooks(a *plan.Analysis) Findings {
-	return run(a, clusterVersion, cycles, gates, outages, Certificates, unverified, singleReplicas)
-}
-
-func run(a *plan.Analysis, checks ...Checker) (findings Findings) {
-	for _, check := range checks {
-		findings = append(findings, check(a)...)
-	}
-	return findings
-}
-
 // kubectlName returns kubectl's arguments for an object.
 func kubectlName(ref object.Ref) string {
 	kind := ref.GroupKind().String()
@@ -106,3 +74,11 @@ func shellWord(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// Refusal is an error that no retry will cure, found before anything was written.
+type Refusal struct{ Reason string }
+
+func (r Refusal) Error() string { return r.Reason }
+
+// Refuse returns a Refusal.
+func Refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(format, args...)} }

@@ -9,7 +9,8 @@ import (
 
 	"k8s.io/client-go/util/cert"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -18,7 +19,7 @@ func TestClusterTooOld(t *testing.T) {
 		cluster, release string
 		tooOld           bool
 	}{{"v1.29.9", "", true}, {"v1.30.0-eks-1", "", false}, {"v1.31.4+k3s1", "v1.32.0", true}, {"v1.32.0", "v1.32.0", false}, {"v1.29.0", "v1.28.0", true}} {
-		a := &plan.Analysis{Input: plan.Input{Release: plan.Release{LeastKubernetes: test.release}, Snapshot: plan.Snapshot{Version: test.cluster}}}
+		a := &facts.Facts{Input: facts.Input{Release: record.Release{LeastKubernetes: test.release}, Snapshot: facts.Snapshot{Version: test.cluster}}}
 		if got := clusterVersion(a).Has(Error); got != test.tooOld {
 			t.Errorf("%v: got %t", test, got)
 		}
@@ -53,8 +54,8 @@ func TestWhatWasNotProvenIsNotHealthy(t *testing.T) {
 	for answer, want := range map[webhook.Answer]Severity{
 		{Proof: webhook.Proven}: "", {Proof: webhook.Reachable}: Note, {Proof: webhook.Unverified}: Note, {Proof: webhook.Unverified, Detail: webhook.NeedsProxy}: Warning,
 	} {
-		a := &plan.Analysis{Input: plan.Input{Snapshot: plan.Snapshot{Answers: map[webhook.ID]webhook.Answer{{Name: "w"}: answer}}}}
-		if got := append(run(a, unverified, onlyReachable), Finding{})[0].Severity; got != want {
+		a := &facts.Facts{Input: facts.Input{Snapshot: facts.Snapshot{Answers: map[webhook.ID]webhook.Answer{{Name: "w"}: answer}}}}
+		if got := append(append(unverified(a), onlyReachable(a)...), Finding{})[0].Severity; got != want {
 			t.Errorf("%v: got %q, want %q", answer, got, want)
 		}
 	}

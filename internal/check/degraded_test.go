@@ -13,12 +13,13 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // servedBy is the analysis of a server whose pods each have a CA of their own. The webhooks "first" and "second" each trust one pod's.
-func servedBy(t *testing.T, first, second string, pods ...string) *plan.Analysis {
+func servedBy(t *testing.T, first, second string, pods ...string) *facts.Facts {
 	address := webhook.Address{Service: object.NewRef(object.Service, "b", "a"), Port: 443}
 	var served []webhook.Served
 	bundles := map[string]string{}
@@ -36,16 +37,16 @@ func servedBy(t *testing.T, first, second string, pods ...string) *plan.Analysis
 		"metadata": {"name": "a"}, "webhooks": [`+entry+`, `+entry+`]}`, "first", bundles[first], "second", bundles[second])); err != nil {
 		t.Fatal(err)
 	}
-	input := plan.Input{Release: plan.Release{Documents: []object.Document{{Object: &configuration}}}, Snapshot: plan.Snapshot{
+	input := facts.Input{Release: record.Release{Documents: []object.Document{{Object: &configuration}}}, Snapshot: facts.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{object.RefOf(&configuration): &configuration},
 		Webhooks: webhook.Webhooks(&configuration), Served: map[webhook.Address][]webhook.Served{address: served[:len(pods)]},
 	}}
-	input.Desired, _ = plan.Resolve(input.Release, plan.APIs{})
-	return plan.Inspect(input)
+	input.Desired, _ = facts.Resolve(input.Release, object.APIs{})
+	return facts.OfCluster(input)
 }
 
 // needRepair asks about one webhook, after the probes of some have met a wrong certificate.
-func needRepair(a *plan.Analysis, asked string, refused ...string) []Outage {
+func needRepair(a *facts.Facts, asked string, refused ...string) []Outage {
 	a.Snapshot.Answers = map[webhook.ID]webhook.Answer{}
 	for _, hook := range a.Snapshot.Webhooks {
 		if slices.Contains(refused, hook.Name) {

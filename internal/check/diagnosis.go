@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
 // Diagnosis is what doctor has found. Each finding of an outage is among Findings too.
@@ -13,11 +13,11 @@ type Diagnosis struct {
 	Outages  []Outage
 }
 
-// Add puts findings into the diagnosis, and groups those that follow from a server of the analysis being down.
-func (d *Diagnosis) Add(a *plan.Analysis, findings Findings) {
+// Add puts findings into the diagnosis, and groups those that follow from one of the servers being down.
+func (d *Diagnosis) Add(f *facts.Facts, cycles []facts.Cycle, findings Findings) {
 	d.Findings = append(d.Findings, findings...)
-	for _, outage := range Outages(a) {
-		effects := effectsOf(a, outage)
+	for _, outage := range outages(f, adviceFor(f)) {
+		effects := effectsOf(f, cycles, outage)
 		outage.Findings = slices.DeleteFunc(slices.Clone(findings), func(finding Finding) bool {
 			return !slices.Contains(outage.Findings, finding) && !slices.Contains(effects[finding.Code], finding.Object)
 		})
@@ -29,21 +29,21 @@ func (d *Diagnosis) Add(a *plan.Analysis, findings Findings) {
 }
 
 // effectsOf names, for each code, the objects whose finding only repeats an outage.
-func effectsOf(a *plan.Analysis, outage Outage) map[Code][]string {
+func effectsOf(f *facts.Facts, cycles []facts.Cycle, outage Outage) map[Code][]string {
 	effects := map[Code][]string{}
 	add := func(code Code, ref object.Ref) { effects[code] = append(effects[code], ref.String()) }
-	for _, cycle := range a.Cycles {
+	for _, cycle := range cycles {
 		if cycle.Service == outage.Service {
 			add(WebhookCycle, cycle.Webhook.Configuration)
 		}
 	}
-	for _, stale := range a.StalePods() {
+	for _, stale := range f.StalePods() {
 		if stale.Service == outage.Service {
 			add(CertificateMismatch, stale.Ref())
 		}
 	}
 	for _, caller := range outage.Callers {
-		if t := a.Target(caller.Configuration); t != nil && t.Ref.Is(object.CRD) {
+		if t := f.Target(caller.Configuration); t != nil && t.Ref.Is(object.CRD) {
 			effects[NotChecked] = append(effects[NotChecked], object.DefinedKind(t.Object).Kind)
 		}
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,15 +11,16 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // effects finds what the release asks for and a write will not bring about.
-func effects(a *plan.Analysis) (findings Findings) {
+func effects(a *planner.Analysis) (findings Findings) {
 	for _, t := range a.Targets {
-		if t.Stuck != "" {
-			findings = append(findings, Finding{InvalidObject, Error, t.Ref.String(), t.Origin + ": " + t.Stuck,
+		if stuck := cmp.Or(t.Deadlock, t.Stuck); stuck != "" {
+			findings = append(findings, Finding{InvalidObject, Error, t.Ref.String(), t.Origin + ": " + stuck,
 				"keep the present value, or give the object a new name and move its data yourself"})
 		}
 		if len(t.NotApplied) > 0 {
@@ -64,7 +66,7 @@ func ManualRollout(ref object.Ref, why string) Finding {
 	return Finding{RolloutManual, Warning, ref.String(), why, fix}
 }
 
-func overwrittenSelectors(t *plan.Target) (findings Findings) {
+func overwrittenSelectors(t *order.Target) (findings Findings) {
 	for _, shipped := range webhook.Webhooks(t.Object) {
 		if live, exists := webhook.Find(t.Live, shipped.Name); exists && len(t.Rules.Ignored) == 0 {
 			if fields := live.LacksSelectors(shipped); len(fields) > 0 {
@@ -75,7 +77,7 @@ func overwrittenSelectors(t *plan.Target) (findings Findings) {
 	return findings
 }
 
-func unresizedClaims(t *plan.Target) (findings Findings) {
+func unresizedClaims(t *order.Target) (findings Findings) {
 	live, _ := object.As[appsv1.StatefulSet](t.Live.Object)
 	shipped, _ := object.As[appsv1.StatefulSet](t.Object.Object)
 	before := map[string]corev1.ResourceList{}

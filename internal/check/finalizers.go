@@ -4,14 +4,14 @@ import (
 	"fmt"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
 // Orphans names the objects of a kind that keep finalizers when their controller goes.
-func Orphans(a *plan.Analysis, kind plan.Abandoned, objects []*object.Object) Findings {
+func Orphans(a *planner.Analysis, kind Abandoned, objects []*object.Object) Findings {
 	var orphans Tally
 	for _, live := range objects {
-		orphans.Add(object.RefOf(live), a.Orphaned(kind, live)...)
+		orphans.Add(object.RefOf(live), orphaned(a, kind, live)...)
 	}
 	return orphans.findings(func(ref object.Ref, finalizers string) Finding {
 		return Finding{FinalizerOrphaned, Warning, ref.String(),
@@ -23,7 +23,7 @@ func Orphans(a *plan.Analysis, kind plan.Abandoned, objects []*object.Object) Fi
 
 // OrphansUnknown tells of the kinds that could not be listed; errs has an entry for each kind, which may be nil.
 // Others' kinds share one note, since the least role has no right to list them.
-func OrphansUnknown(kinds []plan.Abandoned, errs []error) (findings Findings) {
+func OrphansUnknown(kinds []Abandoned, errs []error) (findings Findings) {
 	var others []string
 	for n, kind := range kinds {
 		switch name := kind.Resource.GroupResource().String(); {

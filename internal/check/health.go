@@ -10,14 +10,14 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // unverified tells of the webhooks that are not known to be down, and not known to work either.
-func unverified(a *plan.Analysis) (findings Findings) {
-	for _, id := range slices.SortedFunc(maps.Keys(a.Snapshot.Answers), webhook.ID.Compare) {
-		answer, what := a.Snapshot.Answers[id], "webhook "+id.Name
+func unverified(f *facts.Facts) (findings Findings) {
+	for _, id := range slices.SortedFunc(maps.Keys(f.Snapshot.Answers), webhook.ID.Compare) {
+		answer, what := f.Snapshot.Answers[id], "webhook "+id.Name
 		if id.Name == "" {
 			what = "its conversion webhook"
 		}
@@ -33,9 +33,9 @@ func unverified(a *plan.Analysis) (findings Findings) {
 }
 
 // onlyReachable tells of the webhooks that no probe could prove. A run says that in its result instead.
-func onlyReachable(a *plan.Analysis) (findings Findings) {
-	for _, id := range slices.SortedFunc(maps.Keys(a.Snapshot.Answers), webhook.ID.Compare) {
-		if answer := a.Snapshot.Answers[id]; answer.Proof == webhook.Reachable && id.Name != "" {
+func onlyReachable(f *facts.Facts) (findings Findings) {
+	for _, id := range slices.SortedFunc(maps.Keys(f.Snapshot.Answers), webhook.ID.Compare) {
+		if answer := f.Snapshot.Answers[id]; answer.Proof == webhook.Reachable && id.Name != "" {
 			message := "webhook " + id.Name + " takes connections, and its CA was not checked: " + answer.Detail
 			findings = append(findings, notChecked(id, message))
 		}
@@ -47,16 +47,16 @@ func notChecked(id webhook.ID, message string) Finding {
 	return Finding{NotChecked, Note, id.Configuration.String(), message, "send it a request that it guards"}
 }
 
-func singleReplicas(a *plan.Analysis) (findings Findings) {
-	hpas := append(object.OfKind(desiredObjects(a.Desired), object.Autoscaler), a.Snapshot.Autoscalers...)
-	for _, server := range a.Servers {
-		at := slices.IndexFunc(a.Remaining, func(hook webhook.Webhook) bool {
+func singleReplicas(f *facts.Facts) (findings Findings) {
+	hpas := append(object.OfKind(desiredObjects(f.Desired), object.Autoscaler), f.Snapshot.Autoscalers...)
+	for _, server := range f.Servers {
+		at := slices.IndexFunc(f.Webhooks.Remaining, func(hook webhook.Webhook) bool {
 			service, _ := hook.Service()
 			return service == server.Service && hook.FailsClosed()
 		})
 		var workloads []*object.Object
 		for _, ref := range server.Workloads {
-			workloads = append(workloads, a.Target(ref).Object)
+			workloads = append(workloads, f.Target(ref).Object)
 		}
 		if workloads = object.OfKind(workloads, object.Deployment, object.StatefulSet); at < 0 || len(workloads) == 0 {
 			continue
@@ -64,13 +64,13 @@ func singleReplicas(a *plan.Analysis) (findings Findings) {
 		why := ""
 		if object.MinReplicas(object.NewWorkloadSet(slices.Concat(workloads, hpas)).Workloads...) == 1 {
 			why = "may have just 1 replica"
-		} else if node, count := onlyNode(object.PodsOf(a.Snapshot.Pods, server.Workloads...)); count > 1 {
+		} else if node, count := onlyNode(object.PodsOf(f.Snapshot.Pods, server.Workloads...)); count > 1 {
 			why = fmt.Sprintf("has all %d pods on node %s", count, node)
 		}
 		if why != "" {
 			findings = append(findings, Finding{WebhookSingleReplica, Note, object.RefOf(workloads[0]).String(),
 				fmt.Sprintf("it %s, and what webhook %s guards is refused while it is down", why,
-					a.Remaining[at].Name), "set highAvailability: true"})
+					f.Webhooks.Remaining[at].Name), "set highAvailability: true"})
 		}
 	}
 	return findings

@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
-func hooks(a *plan.Analysis) (findings Findings) {
+func hooks(a *planner.Analysis) (findings Findings) {
 	for _, h := range a.Hooks {
 		switch {
 		case !h.Due:
@@ -25,8 +25,8 @@ func hooks(a *plan.Analysis) (findings Findings) {
 }
 
 // helmRecord warns for as long as Helm could act on the release.
-func helmRecord(a *plan.Analysis) Findings {
-	if len(a.Helm.Records) == 0 || a.Options.Adopt {
+func helmRecord(a *planner.Analysis, options planner.ApplyOptions) Findings {
+	if len(a.Helm.Records) == 0 || options.Adopt {
 		return nil
 	}
 	return Findings{{StillManaged, Warning, a.Helm.Records[len(a.Helm.Records)-1].String(),

@@ -9,13 +9,14 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/safety"
 )
 
 const grantLists = "make that list work, as with the roles that installer rbac prints"
 
 // losses words package safety's verdict on the plan, and what it could not find out.
-func losses(a *plan.Analysis) (findings Findings) {
+func losses(a *planner.Analysis) (findings Findings) {
 	doubts := map[string][]object.Ref{}
 	for _, loss := range a.Losses {
 		if loss.Answer.Cause == safety.Unread {
@@ -31,7 +32,7 @@ func losses(a *plan.Analysis) (findings Findings) {
 	return slices.Concat(findings, spared(a), unsearched(a))
 }
 
-func lost(a *plan.Analysis, loss plan.Loss) Finding {
+func lost(a *planner.Analysis, loss plan.Loss) Finding {
 	step, answer := loss.Step, loss.Answer
 	finding := Finding{WouldLoseData, Error, step.Object.String(), fmt.Sprintf("the plan must %s it, and %s", step.Action, answer.Why),
 		"save what it holds and delete it yourself, or give the release's object another name"}
@@ -60,9 +61,9 @@ func withOthers(refs []object.Ref) string {
 	return fmt.Sprintf(" with %d more", len(refs)-1)
 }
 
-func spared(a *plan.Analysis) (findings Findings) {
+func spared(a *planner.Analysis) (findings Findings) {
 	byCause := map[string][]object.Ref{}
-	for _, spared := range a.Spared {
+	for _, spared := range a.Spared() {
 		byCause[spared.Why] = append(byCause[spared.Why], spared.Object)
 	}
 	for _, why := range slices.Sorted(maps.Keys(byCause)) {
@@ -73,7 +74,7 @@ func spared(a *plan.Analysis) (findings Findings) {
 }
 
 // unsearched names the kinds among which nobody has looked for what a deletion takes along.
-func unsearched(a *plan.Analysis) Findings {
+func unsearched(a *planner.Analysis) Findings {
 	var kinds []string
 	for _, list := range a.Snapshot.Lists {
 		for _, kind := range list.Skipped {
@@ -96,7 +97,7 @@ func unsearched(a *plan.Analysis) Findings {
 
 // strandedConversions is for CRDs that stay while their conversion webhook goes. Kubernetes empties a namespace
 // through the preferred version of each kind, and cannot while an object of it needs converting.
-func strandedConversions(a *plan.Analysis) (findings Findings) {
+func strandedConversions(a *planner.Analysis, options planner.UninstallOptions) (findings Findings) {
 	for _, crd := range a.Stranded() {
 		preferred, _ := a.Snapshot.APIs.Preferred(object.DefinedKind(crd))
 		list, stored := a.CustomResources(crd), object.Strings(crd.Object, "status", "storedVersions")
@@ -104,7 +105,7 @@ func strandedConversions(a *plan.Analysis) (findings Findings) {
 			continue
 		}
 		fix := "delete them while the release runs, with kubectl delete " + shellWord(crd.GetName()) + " --all --all-namespaces"
-		if _, shipped := a.History.Inventory[object.RefOf(crd)]; shipped && !a.Options.Purge {
+		if _, shipped := a.History.Inventory[object.RefOf(crd)]; shipped && !options.Purge {
 			fix += ", or uninstall with --purge"
 		}
 		findings = append(findings, Finding{ConversionLeft, Warning, object.RefOf(crd).String(),

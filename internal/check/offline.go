@@ -1,22 +1,26 @@
 package check
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // Offline runs the checks that need no cluster, on a plan for an empty one that serves whatever was not removed.
-func Offline(release plan.Release, options plan.Options) Findings {
-	apis := plan.APIs{Kinds: map[schema.GroupKind][]plan.Resource{}}
+func Offline(release record.Release, maxObjectSize int) Findings {
+	apis := object.APIs{Kinds: map[schema.GroupKind][]object.Resource{}}
 	serve := func(kind schema.GroupVersionKind) {
 		_, _, removed := Removed(kind)
 		if _, served := apis.Find(kind); !served && !removed {
 			resource, _ := meta.UnsafeGuessKindToResource(kind)
 			namespaced := !object.NewRef(kind.GroupKind(), "", "").IsBuiltInClusterScoped()
-			apis.Kinds[kind.GroupKind()] = append(apis.Kinds[kind.GroupKind()], plan.Resource{GroupVersionResource: resource, Kind: kind.Kind, Namespaced: namespaced})
+			apis.Kinds[kind.GroupKind()] = append(apis.Kinds[kind.GroupKind()], object.Resource{GroupVersionResource: resource, Kind: kind.Kind, Namespaced: namespaced})
 		}
 	}
 	serve(object.Pod.WithVersion("v1"))
@@ -24,11 +28,11 @@ func Offline(release plan.Release, options plan.Options) Findings {
 	for _, document := range release.Documents {
 		serve(document.Object.GroupVersionKind())
 	}
-	desired, collisions := plan.Resolve(release, apis)
-	_, a := plan.Apply(plan.Input{Release: release, Desired: desired, Options: options, Snapshot: plan.Snapshot{APIs: apis}})
-	findings := run(a, stages, kinds, sizes, cycles, singleReplicas, releaseAvailability)
+	desired, collisions := facts.Resolve(release, apis)
+	_, a := planner.Apply(planner.ApplyOptions{})(facts.Input{Release: release, Desired: desired, MaxObjectSize: maxObjectSize, Snapshot: facts.Snapshot{APIs: apis}})
+	findings := slices.Concat(stages(a), kinds(a), sizes(a), cycles(a.Cycles, adviceFor(a.Facts)), singleReplicas(a.Facts), releaseAvailability(a.Facts))
 	for _, collision := range collisions {
 		findings = append(findings, Finding{InvalidObject, Error, "", collision.Error(), "keep one of them"})
 	}
-	return findings.Finished(options.SkipChecks)
+	return findings
 }

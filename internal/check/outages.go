@@ -2,9 +2,7 @@ package check
 
 import (
 	"cmp"
-	"crypto/x509"
 	"encoding/base64"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +10,9 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -27,7 +27,7 @@ type Outage struct {
 	Advice string
 	// Callers are its admission webhooks, and the CRDs and APIServices, which have no name.
 	Callers []webhook.ID
-	// Blocks names the requests that fail, and Unchecked those that pass unseen.
+	// Blocks names the requests that fail, and Unchecked those that pass unchecked.
 	Blocks, Unchecked []string
 	Findings          Findings
 }
@@ -49,24 +49,24 @@ type silentCaller struct {
 	failsOpen    bool
 }
 
-func silentCallers(a *plan.Analysis) (callers []silentCaller) {
-	for _, hook := range a.Snapshot.Webhooks {
-		if service, _ := hook.Service(); hook.InService() && a.Uses(hook) {
+func silentCallers(f *facts.Facts) (callers []silentCaller) {
+	for _, hook := range f.Snapshot.Webhooks {
+		if service, _ := hook.Service(); hook.InService() && f.Webhooks.Uses(hook) {
 			callers = append(callers, silentCaller{
 				ID: hook.ID, Address: webhook.Address{Service: service, Port: hook.Port()}, what: "webhook " + hook.Name,
-				outage:   cmp.Or(a.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, a.Snapshot.Time)),
+				outage:   cmp.Or(f.Snapshot.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, f.Snapshot.Time)),
 				requests: requestsOf(hook), failsOpen: !hook.FailsClosed(),
 			})
 		}
 	}
-	for _, t := range a.Targets {
+	for _, t := range f.Targets {
 		if t.Live == nil {
 			continue
 		}
 		service, port, calls := webhook.CalledService(t.Live)
 		caller := silentCaller{ID: webhook.ID{Configuration: t.Ref}, Address: webhook.Address{Service: service, Port: port}}
 		if calls && t.Ref.Is(object.CRD) {
-			caller.what, caller.outage = "its conversion webhook", conversionOutage(a, t.Live, service)
+			caller.what, caller.outage = "its conversion webhook", conversionOutage(f, t.Live, service)
 			caller.requests = []string{"reading " + t.Ref.Name + " in another version"}
 			callers = append(callers, caller)
 		} else if calls && object.Condition(t.Live, "Available") == nil {
@@ -74,12 +74,12 @@ func silentCallers(a *plan.Analysis) (callers []silentCaller) {
 			callers = append(callers, caller)
 		}
 	}
-	return slices.DeleteFunc(callers, func(c silentCaller) bool { return c.outage == "" && !isGone(a, c.Service) })
+	return slices.DeleteFunc(callers, func(c silentCaller) bool { return c.outage == "" && !isGone(f, c.Service) })
 }
 
-func isGone(a *plan.Analysis, service object.Ref) bool {
-	_, known := a.Snapshot.Endpoints[service]
-	return known && a.Snapshot.Live[service] == nil
+func isGone(f *facts.Facts, service object.Ref) bool {
+	_, known := f.Snapshot.Endpoints[service]
+	return known && f.Snapshot.Live[service] == nil
 }
 
 // requestsOf describes what a webhook's rules cover, with one text for each resource.
@@ -109,20 +109,20 @@ func appendNew(list []string, items ...string) []string {
 	return list
 }
 
-// Outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer, by server.
-func Outages(a *plan.Analysis) (outages []Outage) {
-	callers := silentCallers(a)
+// outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer, by server.
+func outages(f *facts.Facts, advise advice) (all []Outage) {
+	callers := silentCallers(f)
 	for _, caller := range callers {
 		service := cmp.Or(caller.Service, caller.Configuration)
-		at := slices.IndexFunc(outages, isOf(service))
+		at := slices.IndexFunc(all, isOf(service))
 		if at < 0 {
-			at, outages = len(outages), append(outages, Outage{Service: service, Cause: causeOf(a, caller, callers)})
-			outages[at].Advice = adviceFor(a, outages[at].Cause)
+			at, all = len(all), append(all, Outage{Service: service, Cause: causeOf(f, caller, callers)})
+			all[at].Advice = advise.about(all[at].Cause)
 		}
-		outage := &outages[at]
+		outage := &all[at]
 		finding := Finding{WebhookUnreachable, Warning, caller.Configuration.String(),
 			fmt.Sprintf("%s cannot answer (%s): %s", caller.what, caller.outage, outage.Text), outage.Advice}
-		if isGone(a, caller.Service) {
+		if isGone(f, caller.Service) {
 			finding.Code, finding.Message = WebhookOrphaned, fmt.Sprintf("%s calls %s, which is gone", caller.what, service)
 		}
 		outage.Callers, outage.Findings = append(outage.Callers, caller.ID), append(outage.Findings, finding)
@@ -132,63 +132,55 @@ func Outages(a *plan.Analysis) (outages []Outage) {
 			outage.Blocks = appendNew(outage.Blocks, caller.requests...)
 		}
 	}
-	return outages
+	return all
 }
 
-func outages(a *plan.Analysis) (findings Findings) {
-	for _, outage := range Outages(a) {
+func unreachable(f *facts.Facts, advise advice) (findings Findings) {
+	for _, outage := range outages(f, advise) {
 		findings = append(findings, outage.Findings...)
 	}
 	return findings
 }
 
-// adviceFor never tells a repair to run itself.
-func adviceFor(a *plan.Analysis, cause Cause) string {
-	if !cause.Repairable || a.Repairs {
-		return cause.Fix
-	}
-	return repairCommand(a) + "\nor by hand: " + cause.Fix
-}
-
-func causeOf(a *plan.Analysis, caller silentCaller, all []silentCaller) Cause {
+func causeOf(f *facts.Facts, caller silentCaller, all []silentCaller) Cause {
 	if caller.Service == (object.Ref{}) {
 		return Cause{Text: "the API server cannot use the webhook's URL (" + caller.outage + ")",
 			Fix: "bring back what answers there, or run kubectl edit " + kubectlName(caller.Configuration)}
 	}
-	if isGone(a, caller.Service) {
-		return Cause{"the Service is gone", "if its release was removed on purpose, run " + removalCommands(a, caller.Service, all), true}
+	if isGone(f, caller.Service) {
+		return Cause{"the Service is gone", "if its release was removed on purpose, run " + removalCommands(f, caller.Service, all), true}
 	}
-	server := Server{Address: caller.Address, Live: a.Snapshot.Live[caller.Service], Endpoints: a.Snapshot.Endpoints[caller.Service]}
-	if known := plan.FindServer(a.Servers, caller.Service); known != nil {
-		server.Pods = object.PodsOf(a.Snapshot.Pods, known.Workloads...)
+	server := Server{Address: caller.Address, Live: f.Snapshot.Live[caller.Service], Endpoints: f.Snapshot.Endpoints[caller.Service]}
+	if known := f.Server(caller.Service); known != nil {
+		server.Pods = object.PodsOf(f.Snapshot.Pods, known.Workloads...)
 		for _, workload := range known.Workloads {
-			if live := a.Snapshot.Live[workload]; live != nil {
+			if live := f.Snapshot.Live[workload]; live != nil {
 				server.Workloads = append(server.Workloads, live)
 			}
 		}
 	}
 	fault, _, _ := strings.Cut(caller.outage, ":")
-	if a.Snapshot.LacksEndpoints(caller.Service) {
+	if f.Snapshot.LacksEndpoints(caller.Service) {
 		fault = string(webhook.NoEndpoints)
 	} else if caller.Configuration.Is(object.APIService) {
-		conditions := fmt.Sprint(object.Maps(a.Snapshot.Live[caller.Configuration].Object, "status", "conditions"))
+		conditions := fmt.Sprint(object.Maps(f.Snapshot.Live[caller.Configuration].Object, "status", "conditions"))
 		if cause := server.CauseOfFault(webhook.FaultOf(conditions)); !cause.Repairable {
 			return cause
 		}
 		return Cause{"its pods are Ready, and its APIService is not Available", "kubectl describe " + kubectlName(caller.Configuration), true}
 	}
 	if caller.outage == string(webhook.Certificate) {
-		return cmp.Or(staleCause(a, caller.Service), server.Cause(webhook.Certificate))
+		return cmp.Or(staleCause(f, caller.Service), server.Cause(webhook.Certificate))
 	}
 	return server.Cause(webhook.Fault(fault))
 }
 
 // removalCommands returns the commands after which nothing calls a Service. A CRD, or a configuration with other webhooks, stays.
-func removalCommands(a *plan.Analysis, service object.Ref, callers []silentCaller) string {
+func removalCommands(f *facts.Facts, service object.Ref, callers []silentCaller) string {
 	var commands []string
 	for _, caller := range callers {
 		ref := caller.Configuration
-		shared := slices.ContainsFunc(a.Snapshot.Webhooks, func(hook webhook.Webhook) bool { return hook.Configuration == ref && !hook.Calls(service) })
+		shared := slices.ContainsFunc(f.Snapshot.Webhooks, func(hook webhook.Webhook) bool { return hook.Configuration == ref && !hook.Calls(service) })
 		switch {
 		case caller.Service != service:
 		case ref.Is(object.CRD):
@@ -203,11 +195,11 @@ func removalCommands(a *plan.Analysis, service object.Ref, callers []silentCalle
 	return strings.Join(commands, "; ")
 }
 
-func conversionOutage(a *plan.Analysis, crd *object.Object, service object.Ref) string {
-	if a.Snapshot.LacksEndpoints(service) {
+func conversionOutage(f *facts.Facts, crd *object.Object, service object.Ref) string {
+	if f.Snapshot.LacksEndpoints(service) {
 		return string(webhook.NoEndpoints)
 	}
-	if answer := a.Snapshot.Answers[webhook.ID{Configuration: object.RefOf(crd)}]; answer.Proof == webhook.Down {
+	if answer := f.Snapshot.Answers[webhook.ID{Configuration: object.RefOf(crd)}]; answer.Proof == webhook.Down {
 		return string(webhook.FaultOf(answer.Detail))
 	}
 	bundle, _ := base64.StdEncoding.DecodeString(object.String(crd.Object, "spec", "conversion", "webhook",
@@ -215,32 +207,24 @@ func conversionOutage(a *plan.Analysis, crd *object.Object, service object.Ref) 
 	if len(bundle) == 0 {
 		return "certificate: it has no CA"
 	}
-	return caFault(bundle, a.Snapshot.Time)
+	return caFault(bundle, f.Snapshot.Time)
 }
 
 // caFault finds an expired CA, which an open connection hides from a probe.
 func caFault(bundle []byte, now time.Time) string {
-	fault := ""
-	for block, rest := pem.Decode(bundle); block != nil; block, rest = pem.Decode(rest) {
-		authority, err := x509.ParseCertificate(block.Bytes)
-		if err != nil {
-			continue
-		}
-		if authority.NotAfter.After(now) {
-			return ""
-		}
-		fault = cmp.Or(fault, "certificate: its CA expired on "+authority.NotAfter.Format(time.DateOnly))
+	if last := webhook.LastToExpire(bundle); last != nil && !last.NotAfter.After(now) {
+		return "certificate: its CA expired on " + last.NotAfter.Format(time.DateOnly)
 	}
-	return fault
+	return ""
 }
 
 // BeyondRepair is the error of a repair that has nothing to bring back, and whose servers are all down for causes outside its reach.
-func BeyondRepair(a *plan.Analysis) error {
-	if !a.Repairs || a.History.Killed || slices.ContainsFunc(a.Targets, func(t *plan.Target) bool { return t.Action != "" }) {
+func BeyondRepair(a *planner.Analysis) error {
+	if a.History.Killed || slices.ContainsFunc(a.Targets, func(t *order.Target) bool { return t.Action != "" }) {
 		return nil
 	}
 	var errs []error
-	for _, outage := range Outages(a) {
+	for _, outage := range outages(a.Facts, duringRepair) {
 		if outage.Repairable {
 			return nil
 		}

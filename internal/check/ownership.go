@@ -10,12 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/decide"
+	"github.com/staged-installer/installer/internal/planner/order"
 )
 
-func owners(a *plan.Analysis) (findings Findings) {
+func owners(a *planner.Analysis) (findings Findings) {
 	for _, t := range a.Targets {
-		if t.Owner != "" && !t.Shared {
+		if t.Sharing == decide.Conflicts {
 			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
 				fmt.Sprintf("release %s owns it, with other content", t.Owner),
 				fmt.Sprintf("use --name %s, or take the object out of one release", shellWord(t.Owner))})
@@ -30,8 +32,8 @@ func owners(a *plan.Analysis) (findings Findings) {
 }
 
 // operatorOf returns the custom resource from outside the release that owns an object to be adopted.
-func operatorOf(a *plan.Analysis, t *plan.Target) string {
-	if !t.Adopting || t.MovedFrom != "" {
+func operatorOf(a *planner.Analysis, t *order.Target) string {
+	if !t.Write.Adopting || t.MovedFrom != "" {
 		return ""
 	}
 	for _, reference := range t.Live.GetOwnerReferences() {
@@ -44,8 +46,8 @@ func operatorOf(a *plan.Analysis, t *plan.Target) string {
 	return ""
 }
 
-func adoption(a *plan.Analysis) (findings Findings) {
-	if a.Options.Adopt {
+func adoption(a *planner.Analysis, options planner.ApplyOptions) (findings Findings) {
+	if options.Adopt {
 		return nil
 	}
 	// What a secret field has now was as a rule made from that secret's forerunner.
@@ -53,11 +55,11 @@ func adoption(a *plan.Analysis) (findings Findings) {
 	a.Release.Teach(secrets)
 	untraced := a.Release.Chart.MayHideSecrets()
 	for _, t := range a.Targets {
-		if len(t.Overwrites) == 0 {
+		if len(t.Write.Overwrites) == 0 {
 			continue
 		}
 		var changed, lines []string
-		for _, setting := range t.Overwrites {
+		for _, setting := range t.Write.Overwrites {
 			if setting.Key == "" {
 				changed = append(changed, "the registry "+setting.Live)
 				lines = append(lines, fmt.Sprintf("images: [{from: %s, to: %s}]", setting.Shipped, setting.Live))
@@ -85,10 +87,10 @@ func adoption(a *plan.Analysis) (findings Findings) {
 }
 
 // stillManaged warns once for each tool that has the objects on a list of its own.
-func stillManaged(a *plan.Analysis) (findings Findings) {
-	first, count := map[string]*plan.Target{}, map[string]int{}
+func stillManaged(a *planner.Analysis) (findings Findings) {
+	first, count := map[string]*order.Target{}, map[string]int{}
 	for _, t := range a.Targets {
-		if t.Live == nil || t.Owner != "" {
+		if t.Live == nil || t.Sharing != decide.Own {
 			continue
 		}
 		if tool := managingTool(t); tool != "" && (len(a.Helm.Records) == 0 || !strings.HasPrefix(tool, "Helm ")) {
@@ -105,7 +107,7 @@ func stillManaged(a *plan.Analysis) (findings Findings) {
 	return findings
 }
 
-func managingTool(t *plan.Target) string {
+func managingTool(t *order.Target) string {
 	labels, annotations := t.Live.GetLabels(), t.Live.GetAnnotations()
 	for _, mark := range []struct{ tool, name string }{
 		{"Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]},

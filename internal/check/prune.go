@@ -5,19 +5,20 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
 // smallestGuardedRelease is the size from which losing over half suggests a cut-off file.
 const smallestGuardedRelease = 10
 
-func prune(a *plan.Analysis) (findings Findings) {
+func prune(a *planner.Analysis, options planner.ApplyOptions) (findings Findings) {
 	leaving, size := 0, max(len(a.History.Inventory), len(a.Helm.Objects))
 	for _, d := range a.Dropped {
 		if d.Action != plan.Postpone && d.Heir == "" && !object.IsHook(d.Live) {
 			leaving++
 		}
 	}
-	if size >= smallestGuardedRelease && 2*leaving > size && !a.Options.AllowMassPrune {
+	if size >= smallestGuardedRelease && 2*leaving > size && !options.AllowMassPrune {
 		findings = append(findings, Finding{UnsafePrune, Error, "",
 			fmt.Sprintf("%d of the release's %d objects are missing from the source, as in a file that was cut off", leaving, size),
 			"check the source; if this is meant, add --allow-mass-prune"})

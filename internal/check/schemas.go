@@ -11,7 +11,7 @@ type SchemaImpact struct {
 	CRD object.Ref
 	// Dropped holds the paths of pruned values, and Broken the rules that objects would newly break.
 	Dropped, Broken Tally
-	// Unread says why some objects were not judged, or is nil.
+	// Unread says why some objects were not checked, or is nil.
 	Unread error
 }
 

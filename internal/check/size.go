@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
 // DefaultMaxObjectSize is etcd's default limit on a request.
@@ -18,12 +18,12 @@ const DefaultMaxObjectSize = 3 << 19
 // maxRequestSize is the API server's own limit.
 const maxRequestSize = 3 << 20
 
-func sizes(a *plan.Analysis) (findings Findings) {
+func sizes(a *planner.Analysis) (findings Findings) {
 	for _, t := range a.Targets {
 		if t.Action == "" {
 			continue
 		}
-		stored, limit := sizeOf(t.Object), cmp.Or(a.Options.MaxObjectSize, DefaultMaxObjectSize)
+		stored, limit := sizeOf(t.Object), cmp.Or(a.MaxObjectSize, DefaultMaxObjectSize)
 		sent := stored
 		if t.Ref.Is(object.ConfigMap, object.Secret) {
 			// These are stored without JSON's escapes and base64.

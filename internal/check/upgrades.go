@@ -8,11 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/order"
 )
 
 // skippedVersions goes by live labels, so it does not matter what made the install.
-func skippedVersions(a *plan.Analysis) (findings Findings) {
+func skippedVersions(a *planner.Analysis) (findings Findings) {
 	for _, project := range slices.Sorted(maps.Keys(a.Release.Stepwise)) {
 		wanted := a.Release.Stepwise[project]
 		oldest, running := oldestPart(a.Targets, wanted)
@@ -34,7 +35,7 @@ func skippedVersions(a *plan.Analysis) (findings Findings) {
 
 // oldestPart returns the object with the lowest live version, among those that are shipped with the wanted one.
 // Workloads say what runs, so the others count only if there is none.
-func oldestPart(targets []*plan.Target, wanted *version.Version) (oldest *plan.Target, running *version.Version) {
+func oldestPart(targets []*order.Target, wanted *version.Version) (oldest *order.Target, running *version.Version) {
 	for _, workloadsOnly := range []bool{true, false} {
 		for _, t := range targets {
 			if t.Live == nil || (workloadsOnly && !t.Ref.KeepsPodsRunning()) {

@@ -16,31 +16,32 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
+	"github.com/staged-installer/installer/internal/crd"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
 // These checks stand in for a dry-run that cannot be made.
 
 // Refused is the finding for a write that the server would refuse.
-func Refused(review plan.Review, causes ...string) Findings {
+func Refused(write planner.Write, causes ...string) Findings {
 	if len(causes) == 0 {
 		return nil
 	}
 	const most = 5
-	message := review.Origin + ": " + strings.Join(causes[:min(len(causes), most)], "; ")
+	message := write.Origin + ": " + strings.Join(causes[:min(len(causes), most)], "; ")
 	if len(causes) > most {
 		message += fmt.Sprintf("; and %d more", len(causes)-most)
 	}
-	return Findings{{InvalidObject, Error, review.Ref.String(), message, "correct it there"}}
+	return Findings{{InvalidObject, Error, write.Ref.String(), message, "correct it there"}}
 }
 
-// judged tells faults of form, which the server finds first, from those that a mutating webhook may yet cure.
-func judged(review plan.Review, malformed, invalid []string) Findings {
-	if malformed = append(badMetadata(review.Content()), malformed...); len(malformed) > 0 || !review.Mutated {
-		return Refused(review, append(malformed, invalid...)...)
+// byCause tells faults of form, which the server finds first, from those that a mutating webhook may yet cure.
+func byCause(write planner.Write, malformed, invalid []string) Findings {
+	if malformed = append(badMetadata(write.Content), malformed...); len(malformed) > 0 || !write.Mutated {
+		return Refused(write, append(malformed, invalid...)...)
 	}
-	findings := Refused(review, invalid...)
+	findings := Refused(write, invalid...)
 	for n := range findings {
 		findings[n].Severity, findings[n].Fix = Warning, "correct it there, unless a mutating webhook does"
 	}
@@ -61,16 +62,16 @@ func badMetadata(o *object.Object) (faults []string) {
 	return faults
 }
 
-// Judge checks a custom resource against its CRD.
-func (s *Schema) Judge(ctx context.Context, review plan.Review) Findings {
-	o := review.Content()
+// AgainstCRD checks a custom resource.
+func AgainstCRD(ctx context.Context, s *crd.Validator, write planner.Write) Findings {
+	o := write.Content
 	var unknown []string
-	for _, path := range prunedPaths("", o.Object, s.pruned(o)) {
+	for _, path := range s.Unknown(o) {
 		unknown = append(unknown, path+": field not declared in schema")
 	}
 	slices.Sort(unknown)
 	// The server drops a shipped status where that is a subresource.
-	return judged(review, unknown, slices.DeleteFunc(s.violations(ctx, o), func(rule string) bool { return strings.HasPrefix(rule, "status") }))
+	return byCause(write, unknown, slices.DeleteFunc(s.Violations(ctx, o), func(rule string) bool { return strings.HasPrefix(rule, "status") }))
 }
 
 // Published is the OpenAPI of one API version of a cluster.
@@ -85,9 +86,9 @@ func CompilePublished(schemas map[string]*spec.Schema) (*Published, error) {
 	return &Published{schemas: schemas, types: types}, err
 }
 
-// Judge checks an object's fields and their types as server-side apply does, and its required fields and enums.
-func (p *Published) Judge(review plan.Review) Findings {
-	o := review.Content()
+// Check checks an object's fields and their types as server-side apply does, and its required fields and enums.
+func (p *Published) Check(write planner.Write) Findings {
+	o := write.Content
 	var malformed, invalid []string
 	for _, schema := range p.schemas {
 		kinds, _ := schema.Extensions["x-kubernetes-group-version-kind"].([]any)
@@ -103,9 +104,9 @@ func (p *Published) Judge(review plan.Review) Findings {
 		fields := maps.Clone(o.Object)
 		delete(fields, "status")
 		// An update may leave a required field to whoever owns it now.
-		invalid = p.violations("", fields, schema, review.Live == nil && review.Ref.IsBuiltIn())
+		invalid = p.violations("", fields, schema, write.Live == nil && write.Ref.IsBuiltIn())
 	}
-	return judged(review, malformed, invalid)
+	return byCause(write, malformed, invalid)
 }
 
 func (p *Published) violations(at string, value any, schema *spec.Schema, whole bool) (faults []string) {

@@ -5,66 +5,45 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-func cycles(a *plan.Analysis) (findings Findings) {
-	for _, cycle := range a.Cycles {
+func cycles(all []facts.Cycle, advise advice) (findings Findings) {
+	for _, cycle := range all {
 		hook := "webhook " + cycle.Webhook.Name
 		chain := strings.Join([]string{hook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), hook}, " → ")
-		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain,
-			"if it ever deadlocks, run " + repairCommand(a)}
+		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain, advise.cycle}
 		if cycle.Deadlocked {
-			finding.Severity, finding.Message = Warning, "deadlocked: "+chain
-			finding.Fix = "installer apply breaks the cycle; to change nothing else, run " + repairCommand(a)
-		}
-		if a.Repairs {
-			finding.Fix = "none; a repair breaks the cycle"
+			finding.Severity, finding.Message, finding.Fix = Warning, "deadlocked: "+chain, advise.deadlock
 		}
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-func repairCommand(a *plan.Analysis) string {
-	if !a.History.IsEmpty() {
-		return "installer repair " + a.Release.Name
-	}
-	if len(a.Release.Sources) == 0 {
-		return "installer repair"
-	}
-	command := "installer repair"
-	for _, source := range a.Release.Sources {
-		command += " -f " + shellWord(source)
-	}
-	return command
-}
-
-func gates(a *plan.Analysis) (findings Findings) {
-	for _, hook := range a.Snapshot.Webhooks {
-		if hook.State() != webhook.Armed && a.Ownership.Owns(hook) {
-			fix := "installer apply arms it once it answers"
-			// An apply would take over what another tool has installed.
-			if hook.State() == webhook.Exempt && a.Repairs {
-				fix = "none; a repair lifts that once it answers"
-			} else if hook.State() == webhook.Exempt && a.History.IsEmpty() {
-				fix = repairCommand(a)
+func gates(f *facts.Facts, advise advice) (findings Findings) {
+	for _, hook := range f.Snapshot.Webhooks {
+		if hook.State() != webhook.Armed && f.Webhooks.Owns(hook) {
+			fix := armedByApply
+			if hook.State() == webhook.Exempt {
+				fix = advise.exemption
 			}
 			findings = append(findings, Finding{GateLeft, Warning, hook.Configuration.String(),
 				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()), fix})
 		}
 	}
-	for _, twin := range a.LeftTwins() {
+	for _, twin := range f.LeftTwins() {
 		findings = append(findings, Finding{GateLeft, Note, object.RefOf(twin).String(),
 			"an unfinished run left this twin, which guards nothing", "installer apply deletes it"})
 	}
 	return findings
 }
 
-func foreignWebhooks(a *plan.Analysis) (findings Findings) {
-	for _, hook := range a.Foreign {
-		if outage := a.Outage(hook); outage != "" {
+func foreignWebhooks(a *planner.Analysis) (findings Findings) {
+	for _, hook := range a.ForeignWebhooks() {
+		if outage := a.Snapshot.Outage(hook); outage != "" {
 			findings = append(findings, Finding{WebhookUnreachable, Warning, hook.Configuration.String(),
 				fmt.Sprintf("%s guards a planned write and cannot answer (%s)", DescribeForeign(hook), outage), ForeignFix(hook)})
 		}

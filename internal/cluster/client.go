@@ -7,9 +7,8 @@ import (
 	"net/http"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,7 +20,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // Parallelism bounds the requests that one stage has in flight.
@@ -68,12 +66,12 @@ func New(config *rest.Config) (*Client, error) {
 }
 
 // In returns the client for a resource in a namespace, or in all of them for "".
-func (c *Client) In(resource plan.Resource, namespace string) dynamic.ResourceInterface {
+func (c *Client) In(resource object.Resource, namespace string) dynamic.ResourceInterface {
 	return c.Dynamic.Resource(resource.GroupVersionResource).Namespace(namespace)
 }
 
 // Get returns an object, or nil if it does not exist.
-func (c *Client) Get(ctx context.Context, resource plan.Resource, ref object.Ref) (*object.Object, error) {
+func (c *Client) Get(ctx context.Context, resource object.Resource, ref object.Ref) (*object.Object, error) {
 	live, err := Fetch(ctx, c, func() (*object.Object, error) {
 		return c.In(resource, ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 	})
@@ -89,7 +87,7 @@ func (c *Client) Get(ctx context.Context, resource plan.Resource, ref object.Ref
 const pageSize = 500
 
 // EachPage calls visit with each page of a list. A kind that is no longer served has no objects.
-func (c *Client) EachPage(ctx context.Context, resource plan.Resource, namespace, selector string, visit func([]*object.Object) error) error {
+func (c *Client) EachPage(ctx context.Context, resource object.Resource, namespace, selector string, visit func([]*object.Object) error) error {
 	options := metav1.ListOptions{LabelSelector: selector, Limit: pageSize}
 	for {
 		page, err := Fetch(ctx, c, func() ([]*object.Object, error) { return c.nextPage(ctx, resource, namespace, &options) })
@@ -105,7 +103,7 @@ func (c *Client) EachPage(ctx context.Context, resource plan.Resource, namespace
 }
 
 // nextPage reads a page, and sets options for the one after it. The dynamic client would parse the reply four times.
-func (c *Client) nextPage(ctx context.Context, resource plan.Resource, namespace string, options *metav1.ListOptions) ([]*object.Object, error) {
+func (c *Client) nextPage(ctx context.Context, resource object.Resource, namespace string, options *metav1.ListOptions) ([]*object.Object, error) {
 	root := "/apis"
 	if resource.Group == "" {
 		root = "/api"
@@ -142,7 +140,7 @@ func resumeExpired(err error, options *metav1.ListOptions) error {
 }
 
 // List returns the objects that a label selector picks.
-func (c *Client) List(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
+func (c *Client) List(ctx context.Context, resource object.Resource, namespace, selector string) ([]*object.Object, error) {
 	objects, err := Shared(ctx, c, fmt.Sprintln(resource, namespace, selector), func() (all []*object.Object, err error) {
 		err = c.EachPage(ctx, resource, namespace, selector, func(page []*object.Object) error {
 			all = append(all, page...)
@@ -154,7 +152,7 @@ func (c *Client) List(ctx context.Context, resource plan.Resource, namespace, se
 }
 
 // ListMetadata returns objects that hold only their metadata, with the names of their field managers.
-func (c *Client) ListMetadata(ctx context.Context, resource plan.Resource, namespace, selector string) ([]*object.Object, error) {
+func (c *Client) ListMetadata(ctx context.Context, resource object.Resource, namespace, selector string) ([]*object.Object, error) {
 	var all []*object.Object
 	for options := (metav1.ListOptions{LabelSelector: selector, Limit: 4 * pageSize}); ; {
 		list, err := Fetch(ctx, c, func() (*metav1.PartialObjectMetadataList, error) {
@@ -175,7 +173,7 @@ func (c *Client) ListMetadata(ctx context.Context, resource plan.Resource, names
 	}
 }
 
-func fromMetadata(resource plan.Resource, item *metav1.PartialObjectMetadata) *object.Object {
+func fromMetadata(resource object.Resource, item *metav1.PartialObjectMetadata) *object.Object {
 	o := &object.Object{}
 	o.SetGroupVersionKind(resource.GroupVersion().WithKind(resource.Kind))
 	o.SetNamespace(item.Namespace)

@@ -13,12 +13,11 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // readCRDs spares both sides the JSON of schemas, which are most of a release's bytes, if the release
 // changes none of its CRDs. One that someone else has changed is still read whole.
-func (r *reader) readCRDs(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
+func (r *reader) readCRDs(ctx context.Context, resource object.Resource, refs []object.Ref) error {
 	shipped := map[object.Ref]*object.Object{}
 	for _, d := range r.Desired {
 		entry := r.Inventory[d.Ref]

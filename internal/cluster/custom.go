@@ -9,7 +9,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // ErrUnreadable marks a read that trying again would not cure.
@@ -20,7 +19,7 @@ var errStalled = fmt.Errorf("%w: no answer within %s, as when a conversion webho
 // EachCustomPage is EachPage over all objects of a live CRD. A missing right, or a conversion webhook
 // that fails or hangs, gives ErrUnreadable: the run may be the very cure for that webhook.
 func (c *Client) EachCustomPage(
-	ctx context.Context, crd *object.Object, resource plan.Resource, visit func([]*object.Object) error,
+	ctx context.Context, crd *object.Object, resource object.Resource, visit func([]*object.Object) error,
 ) error {
 	if object.String(crd.Object, "spec", "conversion", "strategy") != "Webhook" {
 		return unreadableIfRefused(c.EachPage(ctx, resource, "", "", visit))
@@ -49,7 +48,7 @@ func unreadableIfRefused(err error) error {
 }
 
 // CustomMetadata is ListMetadata for the kind of a live CRD, with the errors of EachCustomPage.
-func (c *Client) CustomMetadata(ctx context.Context, crd *object.Object, resource plan.Resource, namespace string) ([]*object.Object, error) {
+func (c *Client) CustomMetadata(ctx context.Context, crd *object.Object, resource object.Resource, namespace string) ([]*object.Object, error) {
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if object.String(crd.Object, "spec", "conversion", "strategy") == "Webhook" {

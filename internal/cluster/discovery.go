@@ -12,17 +12,17 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/object"
 )
 
 // Discover reads which kinds the cluster serves. Nothing is kept on disk, and a broken group fails only itself.
-func (c *Client) Discover(ctx context.Context) (plan.APIs, error) {
-	return Shared(ctx, c, "discovery", func() (plan.APIs, error) { return c.discover(ctx) })
+func (c *Client) Discover(ctx context.Context) (object.APIs, error) {
+	return Shared(ctx, c, "discovery", func() (object.APIs, error) { return c.discover(ctx) })
 }
 
-func (c *Client) discover(ctx context.Context) (plan.APIs, error) {
+func (c *Client) discover(ctx context.Context) (object.APIs, error) {
 	refusals := 0
-	apis, err := Fetch(ctx, c, func() (plan.APIs, error) {
+	apis, err := Fetch(ctx, c, func() (object.APIs, error) {
 		apis, err := c.discoverOnce(ctx)
 		// One refusal lets a credential plugin renew its token; more mean wrong credentials.
 		if apierrors.IsUnauthorized(err) {
@@ -49,8 +49,8 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	return info.GitVersion, nil
 }
 
-func (c *Client) discoverOnce(ctx context.Context) (plan.APIs, error) {
-	apis := plan.APIs{Kinds: map[schema.GroupKind][]plan.Resource{}, Failed: map[string]bool{}}
+func (c *Client) discoverOnce(ctx context.Context) (object.APIs, error) {
+	apis := object.APIs{Kinds: map[schema.GroupKind][]object.Resource{}, Failed: map[string]bool{}}
 	groups, lists, err := c.Typed.ServerGroupsAndResourcesWithContext(ctx)
 	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
 	if err != nil && !partial {
@@ -69,7 +69,7 @@ func (c *Client) discoverOnce(ctx context.Context) (plan.APIs, error) {
 			if strings.Contains(served.Name, "/") || !slices.Contains(served.Verbs, "get") {
 				continue
 			}
-			resource := plan.Resource{GroupVersionResource: version.WithResource(served.Name), Kind: served.Kind, Namespaced: served.Namespaced}
+			resource := object.Resource{GroupVersionResource: version.WithResource(served.Name), Kind: served.Kind, Namespaced: served.Namespaced}
 			versions := apis.Kinds[resource.GroupKind()]
 			if preferred {
 				apis.Kinds[resource.GroupKind()] = slices.Insert(versions, 0, resource)
@@ -81,8 +81,8 @@ func (c *Client) discoverOnce(ctx context.Context) (plan.APIs, error) {
 	return apis, nil
 }
 
-func builtIn(group, resource, kind string, namespaced bool) plan.Resource {
-	return plan.Resource{
+func builtIn(group, resource, kind string, namespaced bool) object.Resource {
+	return object.Resource{
 		GroupVersionResource: schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource},
 		Kind:                 kind, Namespaced: namespaced,
 	}

@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
 // reads runs the requests of one phase of a snapshot.
@@ -26,7 +25,7 @@ func (p reads) Go(read func() error) {
 		if !p.reader.passesOver(err) {
 			return err
 		}
-		p.reader.update(func(s *plan.Snapshot) { s.Gaps = append(s.Gaps, err.Error()) })
+		p.reader.update(func(s *facts.Snapshot) { s.Gaps = append(s.Gaps, err.Error()) })
 		return nil
 	})
 }
@@ -34,11 +33,11 @@ func (p reads) Go(read func() error) {
 func (r *reader) passesOver(err error) bool { return r.Partial && LacksRight(err) }
 
 // readEach reads objects singly, since a role may allow some of a kind and not others.
-func (r *reader) readEach(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
+func (r *reader) readEach(ctx context.Context, resource object.Resource, refs []object.Ref) error {
 	for _, ref := range refs {
 		live, err := r.Get(ctx, resource, ref)
 		if r.keep(live); r.passesOver(err) {
-			r.update(func(s *plan.Snapshot) { s.Unseen[ref] = true })
+			r.update(func(s *facts.Snapshot) { s.Forbidden[ref] = true })
 		} else if err != nil {
 			return err
 		}
@@ -55,10 +54,10 @@ func (r *reader) noteUnlisted(err error, isOfKind func(object.Ref) bool) {
 	for _, d := range r.Desired {
 		refs = append(refs, d.Ref)
 	}
-	r.update(func(s *plan.Snapshot) {
+	r.update(func(s *facts.Snapshot) {
 		for _, ref := range refs {
 			if isOfKind(ref) && s.Live[ref] == nil {
-				s.Unseen[ref] = true
+				s.Forbidden[ref] = true
 			}
 		}
 	})
@@ -70,20 +69,20 @@ func (r *reader) assumeNamespaces(err error) {
 		return
 	}
 	r.noteUnlisted(err, func(ref object.Ref) bool { return ref.Is(object.Namespace) })
-	r.update(func(s *plan.Snapshot) {
-		for _, name := range append(plan.Namespaces(r.Desired), r.StateNamespace) {
+	r.update(func(s *facts.Snapshot) {
+		for _, name := range append(facts.Namespaces(r.Desired), r.StateNamespace) {
 			s.Namespaces[name] = labels.Set{corev1.LabelMetadataName: name}
 		}
 	})
 }
 
-// settleGaps keeps as unseen only what may exist. Nothing does in a namespace that is absent.
+// settleGaps keeps as forbidden only what may exist. Nothing does in a namespace that is absent.
 func (r *reader) settleGaps() {
 	s := &r.snapshot
-	for ref := range s.Unseen {
+	for ref := range s.Forbidden {
 		_, exists := s.Namespaces[ref.Namespace]
 		if ref.Namespace != "" && !exists && s.Live[object.NewRef(object.Namespace, "", ref.Namespace)] == nil {
-			delete(s.Unseen, ref)
+			delete(s.Forbidden, ref)
 		}
 	}
 	slices.Sort(s.Gaps)

@@ -13,12 +13,15 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/rbac"
 )
 
 // Lacking returns the permissions that a plan needs and the user is known to lack. A question that
 // gets no answer, as when a silent webhook covers it, refuses nothing: the write itself will tell.
-func (c *Client) Lacking(ctx context.Context, p *plan.Plan, a *plan.Analysis) []rbac.Permission {
+func (c *Client) Lacking(ctx context.Context, p *plan.Plan, a *planner.Analysis) []rbac.Permission {
 	if !c.denies(ctx, rbac.Permission{Verb: "*", Group: "*", Resource: "*"}) {
 		return nil
 	}
@@ -36,7 +39,7 @@ func (c *Client) Lacking(ctx context.Context, p *plan.Plan, a *plan.Analysis) []
 			return nil
 		})
 	}
-	for permission, names := range rbac.Needed(p, a.Options.StateNamespace) {
+	for permission, names := range rbac.Needed(p, a.StateNamespace) {
 		ask(permission, func() bool { return c.deniesByName(ctx, permission, names) })
 	}
 	for _, t := range slices.Concat(a.Targets, a.HookTargets()) {
@@ -65,15 +68,15 @@ func (c *Client) deniesByName(ctx context.Context, permission rbac.Permission, n
 }
 
 // cannotGrant reports whether the user lacks some of what a role or a binding grants.
-func (c *Client) cannotGrant(ctx context.Context, a *plan.Analysis, t *plan.Target, ref object.Ref) bool {
+func (c *Client) cannotGrant(ctx context.Context, a *planner.Analysis, t *order.Target, ref object.Ref) bool {
 	// An aggregation rule can gather any right, so only those who hold all may write one.
 	if t.Ref.Is(object.ClusterRole) && object.Value(t.Object.Object, "aggregationRule") != nil {
 		return true
 	}
 	var role *object.Object
-	if at := slices.IndexFunc(a.Desired, func(d plan.Desired) bool { return d.Ref == ref }); at >= 0 {
+	if at := slices.IndexFunc(a.Desired, func(d facts.Desired) bool { return d.Ref == ref }); at >= 0 {
 		role = a.Desired[at].Object
-	} else if resource, served := a.Admission.APIs.Preferred(ref.GroupKind()); served {
+	} else if resource, served := a.APIs.Preferred(ref.GroupKind()); served {
 		role, _ = c.Get(ctx, resource, ref)
 	}
 	return role != nil && !c.holds(ctx, role, t.Ref.Namespace)

@@ -34,7 +34,7 @@ func RefusalOf(err error) *plan.Refusal {
 		refusal.Taken = match[1]
 	}
 	if conflict.MatchString(err.Error()) {
-		refusal.Rivals = word.FindAllString(strings.TrimSuffix(err.Error(), "."), -1)
+		refusal.ConflictWords = word.FindAllString(strings.TrimSuffix(err.Error(), "."), -1)
 	}
 	return refusal
 }
@@ -57,10 +57,10 @@ func immutableField(err error) string {
 // IsImmutable reports whether a write was refused because a field cannot change. Nothing else may lead to a re-create.
 func IsImmutable(err error) bool { return immutableField(err) != "" }
 
-// NamesRival reports whether a refusal is about a conflict with the object of that name.
-func NamesRival(err error, name string) bool {
+// NamesConflictWith reports whether a refusal is about a conflict with the object of that name.
+func NamesConflictWith(err error, name string) bool {
 	refusal := RefusalOf(err)
-	return refusal != nil && slices.Contains(refusal.Rivals, name)
+	return refusal != nil && slices.Contains(refusal.ConflictWords, name)
 }
 
 // policyDenial matches both sorts: the refusal by a mutating policy starts with a bare "policy".

@@ -41,7 +41,7 @@ func TestOnlyAFieldThatCannotChangeIsImmutable(t *testing.T) {
 func TestRefusalNamesWhatStandsInTheWay(t *testing.T) {
 	taken := RefusalOf(errors.New(`spec.ports[0].nodePort: Invalid value: 30080: provided port is already allocated`))
 	rival := errors.New(`PriorityClass old.one is already marked as default. Only one default can exist`)
-	if taken.Taken != "30080" || !NamesRival(rival, "old.one") || NamesRival(rival, "old") || NamesRival(errors.New("old.one is too long"), "old.one") {
+	if taken.Taken != "30080" || !NamesConflictWith(rival, "old.one") || NamesConflictWith(rival, "old") || NamesConflictWith(errors.New("old.one is too long"), "old.one") {
 		t.Errorf("got %+v and %+v", taken, RefusalOf(rival))
 	}
 }

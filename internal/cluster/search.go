@@ -14,7 +14,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
 )
 
 // searchTimeout ends the search of a kind that hangs, as when its conversion webhook is gone.
@@ -22,7 +21,7 @@ const searchTimeout = 5 * time.Second
 
 // Search describes a look at the objects of many kinds.
 type Search struct {
-	Resources []plan.Resource
+	Resources []object.Resource
 	// Namespace is "" for the whole cluster.
 	Namespace string
 	Matches   func(*metav1.PartialObjectMetadata) bool
@@ -61,7 +60,7 @@ func (c *Client) Search(ctx context.Context, search Search) (found []*object.Obj
 	return slices.Concat(results...), skipped, err
 }
 
-func (s Search) in(ctx context.Context, client metadata.Interface, resource plan.Resource) (found []*object.Object, err error) {
+func (s Search) in(ctx context.Context, client metadata.Interface, resource object.Resource) (found []*object.Object, err error) {
 	page := func(options metav1.ListOptions) (*metav1.PartialObjectMetadataList, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()

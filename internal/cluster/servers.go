@@ -14,7 +14,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -37,7 +37,7 @@ func (r *reader) readServers(ctx context.Context, group reads) {
 		if needed {
 			group.Go(func() error {
 				pods, err := r.Pods(ctx, namespace, "")
-				r.update(func(s *plan.Snapshot) { s.Pods = append(s.Pods, pods...) })
+				r.update(func(s *facts.Snapshot) { s.Pods = append(s.Pods, pods...) })
 				return err
 			})
 		}
@@ -49,7 +49,7 @@ func (r *reader) readServers(ctx context.Context, group reads) {
 	for secret := range r.secretsMadeByJobs() {
 		group.Go(func() error { return r.readEach(ctx, Secrets, []object.Ref{secret}) })
 	}
-	if slices.ContainsFunc(r.Desired, func(d plan.Desired) bool {
+	if slices.ContainsFunc(r.Desired, func(d facts.Desired) bool {
 		return d.Ref.Is(object.VolumeClaim) && !health.Of(live[d.Ref]).Ready()
 	}) {
 		group.Go(func() error { return r.readStorageClasses(ctx) })
@@ -97,7 +97,7 @@ func (r *reader) readService(ctx context.Context, ref object.Ref, service *objec
 	}
 	endpoints, err := r.Endpoints(ctx, ref)
 	if err == nil {
-		r.update(func(s *plan.Snapshot) { s.Endpoints[ref] = endpoints })
+		r.update(func(s *facts.Snapshot) { s.Endpoints[ref] = endpoints })
 	}
 	return err
 }
@@ -108,7 +108,7 @@ func (r *reader) readAutoscalers(ctx context.Context, namespace string) error {
 		return nil
 	}
 	autoscalers, err := r.List(ctx, resource, namespace, "")
-	r.update(func(s *plan.Snapshot) { s.Autoscalers = append(s.Autoscalers, autoscalers...) })
+	r.update(func(s *facts.Snapshot) { s.Autoscalers = append(s.Autoscalers, autoscalers...) })
 	return err
 }
 
@@ -117,7 +117,7 @@ func (r *reader) readBudgets(ctx context.Context, namespace string) error {
 	if apierrors.IsForbidden(err) {
 		return nil // The check says that it was not made.
 	}
-	r.update(func(s *plan.Snapshot) { s.Budgets[namespace] = budgets })
+	r.update(func(s *facts.Snapshot) { s.Budgets[namespace] = budgets })
 	return err
 }
 
@@ -134,7 +134,7 @@ func (r *reader) readStorageClasses(ctx context.Context) error {
 // secretsMadeByJobs returns the mounted Secrets that the release does not ship, if it has a Job or a Pod.
 func (r *reader) secretsMadeByJobs() map[object.Ref]bool {
 	secrets := map[object.Ref]bool{}
-	if !slices.ContainsFunc(r.Desired, func(d plan.Desired) bool { return d.Ref.Is(object.Job, object.Pod) }) {
+	if !slices.ContainsFunc(r.Desired, func(d facts.Desired) bool { return d.Ref.Is(object.Job, object.Pod) }) {
 		return nil
 	}
 	for _, d := range r.Desired {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // readsLast is how long a shared read counts as the present state.
@@ -100,7 +100,7 @@ func Shared[T any](ctx context.Context, c *Client, key string, read func() (T, e
 }
 
 // ReadAhead makes those reads of a snapshot that need only the release's record, so that they overlap the work on its input.
-func (c *Client) ReadAhead(ctx context.Context, release string, inventory map[object.Ref]plan.Entry) {
+func (c *Client) ReadAhead(ctx context.Context, release string, inventory map[object.Ref]record.Entry) {
 	var reading sync.WaitGroup
 	// The snapshot meets any error again, and reports it.
 	reading.Go(func() { _, _ = c.List(ctx, Namespaces, "", "") })

@@ -16,28 +16,29 @@ import (
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Query says what a snapshot is read for.
 type Query struct {
 	Release   string
-	APIs      plan.APIs
-	Desired   []plan.Desired
-	Inventory map[object.Ref]plan.Entry
+	APIs      object.APIs
+	Desired   []facts.Desired
+	Inventory map[object.Ref]record.Entry
 	// Partial goes on without what the user may not read, and notes that in the snapshot.
 	Partial        bool
 	StateNamespace string
 }
 
 // Snapshot reads what a plan needs, with about one request for each kind.
-func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, error) {
-	r := &reader{Client: c, Query: query, snapshot: plan.Snapshot{
+func (c *Client) Snapshot(ctx context.Context, query Query) (facts.Snapshot, error) {
+	r := &reader{Client: c, Query: query, snapshot: facts.Snapshot{
 		APIs: query.APIs, Live: map[object.Ref]*object.Object{}, Unreadable: map[object.Ref]string{},
 		Namespaces: map[string]labels.Set{}, Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 		Budgets: map[string][]*object.Object{}, Served: map[webhook.Address][]webhook.Served{},
-		Unseen: map[object.Ref]bool{},
+		Forbidden: map[object.Ref]bool{},
 	}}
 	wanted := r.wanted()
 	// Each phase needs the one before: custom kinds are unreadable while their conversion server is down.
@@ -52,7 +53,7 @@ func (c *Client) Snapshot(ctx context.Context, query Query) (plan.Snapshot, erro
 		group, groupCtx := errgroup.WithContext(ctx)
 		phase(groupCtx, reads{group, r})
 		if err := group.Wait(); err != nil {
-			return plan.Snapshot{}, err
+			return facts.Snapshot{}, err
 		}
 	}
 	r.settleGaps()
@@ -64,17 +65,17 @@ type reader struct {
 	*Client
 	Query
 	mu       sync.Mutex
-	snapshot plan.Snapshot
+	snapshot facts.Snapshot
 }
 
-func (r *reader) update(change func(*plan.Snapshot)) {
+func (r *reader) update(change func(*facts.Snapshot)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(&r.snapshot)
 }
 
 func (r *reader) keep(objects ...*object.Object) {
-	r.update(func(s *plan.Snapshot) {
+	r.update(func(s *facts.Snapshot) {
 		for _, o := range objects {
 			if o != nil {
 				s.Live[object.RefOf(o)] = o
@@ -84,9 +85,9 @@ func (r *reader) keep(objects ...*object.Object) {
 }
 
 // wanted groups the objects to read by resource.
-func (r *reader) wanted() map[plan.Resource][]object.Ref {
-	wanted, seen := map[plan.Resource][]object.Ref{}, map[object.Ref]bool{}
-	add := func(ref object.Ref, resource plan.Resource, served bool) {
+func (r *reader) wanted() map[object.Resource][]object.Ref {
+	wanted, seen := map[object.Resource][]object.Ref{}, map[object.Ref]bool{}
+	add := func(ref object.Ref, resource object.Resource, served bool) {
 		switch {
 		case seen[ref], ref.Is(object.Namespace), ref.IsWebhookConfiguration():
 		case served:
@@ -115,9 +116,9 @@ func (r *reader) readClusterWide(ctx context.Context, group reads) {
 		namespaces, err := r.List(ctx, Namespaces, "", "")
 		r.keep(namespaces...)
 		r.assumeNamespaces(err)
-		r.update(func(s *plan.Snapshot) {
+		r.update(func(s *facts.Snapshot) {
 			for _, namespace := range namespaces {
-				if namespace.GetDeletionTimestamp() == nil || slices.Contains(plan.Namespaces(r.Desired), namespace.GetName()) {
+				if namespace.GetDeletionTimestamp() == nil || slices.Contains(facts.Namespaces(r.Desired), namespace.GetName()) {
 					s.Namespaces[namespace.GetName()] = namespace.GetLabels()
 				}
 			}
@@ -128,14 +129,14 @@ func (r *reader) readClusterWide(ctx context.Context, group reads) {
 		configurations, err := r.WebhookConfigurations(ctx)
 		r.keep(configurations...)
 		r.noteUnlisted(err, object.Ref.IsWebhookConfiguration)
-		r.update(func(s *plan.Snapshot) { s.Webhooks = webhook.Webhooks(configurations...) })
+		r.update(func(s *facts.Snapshot) { s.Webhooks = webhook.Webhooks(configurations...) })
 		return err
 	})
-	if slices.ContainsFunc(r.Desired, plan.Desired.DependsOnNodes) {
+	if slices.ContainsFunc(r.Desired, facts.Desired.DependsOnNodes) {
 		group.Go(func() error {
 			nodes, err := Fetch(ctx, r.Client, func() (*corev1.NodeList, error) { return r.Typed.CoreV1().Nodes().List(ctx, metav1.ListOptions{}) })
 			if err == nil {
-				r.update(func(s *plan.Snapshot) { s.Nodes = append([]corev1.Node{}, nodes.Items...) })
+				r.update(func(s *facts.Snapshot) { s.Nodes = append([]corev1.Node{}, nodes.Items...) })
 			} else if apierrors.IsForbidden(err) {
 				return nil // The checks say that they were not made.
 			}
@@ -161,14 +162,14 @@ func (c *Client) WebhookConfigurations(ctx context.Context) ([]*object.Object, e
 }
 
 // ConfigurationResource returns the resource that holds a webhook configuration.
-func ConfigurationResource(ref object.Ref) plan.Resource {
+func ConfigurationResource(ref object.Ref) object.Resource {
 	if ref.Is(object.MutatingWebhooks) {
 		return Mutating
 	}
 	return Validating
 }
 
-func (r *reader) readKinds(ctx context.Context, group reads, wanted map[plan.Resource][]object.Ref, builtIn bool) {
+func (r *reader) readKinds(ctx context.Context, group reads, wanted map[object.Resource][]object.Ref, builtIn bool) {
 	for resource, refs := range wanted {
 		switch {
 		case refs[0].IsBuiltIn() != builtIn:
@@ -182,7 +183,7 @@ func (r *reader) readKinds(ctx context.Context, group reads, wanted map[plan.Res
 	}
 }
 
-func (r *reader) readKind(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
+func (r *reader) readKind(ctx context.Context, resource object.Resource, refs []object.Ref) error {
 	found, err := r.GetAll(ctx, resource, refs, r.Release)
 	if r.passesOver(err) {
 		return r.readEach(ctx, resource, refs)
@@ -194,9 +195,11 @@ func (r *reader) readKind(ctx context.Context, resource plan.Resource, refs []ob
 // customKindTimeout ends a read that hangs on a conversion webhook which has endpoints and no answer.
 const customKindTimeout = 15 * time.Second
 
-func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, refs []object.Ref) error {
+func (r *reader) readCustomKind(ctx context.Context, resource object.Resource, refs []object.Ref) error {
 	var crd *object.Object
-	r.update(func(s *plan.Snapshot) { crd = s.Live[object.NewRef(object.CRD, "", resource.GroupResource().String())] })
+	r.update(func(s *facts.Snapshot) {
+		crd = s.Live[object.NewRef(object.CRD, "", resource.GroupResource().String())]
+	})
 	if crd == nil {
 		return r.readKind(ctx, resource, refs)
 	}
@@ -212,7 +215,7 @@ func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, ref
 			return err
 		}
 	}
-	r.update(func(s *plan.Snapshot) {
+	r.update(func(s *facts.Snapshot) {
 		for _, ref := range refs {
 			s.Unreadable[ref] = "its conversion webhook must answer first"
 		}
@@ -222,7 +225,7 @@ func (r *reader) readCustomKind(ctx context.Context, resource plan.Resource, ref
 
 // GetAll returns those of the named objects that exist. It lists the ones with the release's label,
 // and fetches the others singly.
-func (c *Client) GetAll(ctx context.Context, resource plan.Resource, refs []object.Ref, release string) (map[object.Ref]*object.Object, error) {
+func (c *Client) GetAll(ctx context.Context, resource object.Resource, refs []object.Ref, release string) (map[object.Ref]*object.Object, error) {
 	found, missing := map[object.Ref]*object.Object{}, map[object.Ref]bool{}
 	namespace := refs[0].Namespace
 	for _, ref := range refs {
@@ -265,7 +268,7 @@ func (c *Client) GetAll(ctx context.Context, resource plan.Resource, refs []obje
 }
 
 // thoseThatMayExist trades many GETs for one list of names.
-func (c *Client) thoseThatMayExist(ctx context.Context, resource plan.Resource, namespace string, refs map[object.Ref]bool) ([]object.Ref, error) {
+func (c *Client) thoseThatMayExist(ctx context.Context, resource object.Resource, namespace string, refs map[object.Ref]bool) ([]object.Ref, error) {
 	if len(refs) <= Parallelism {
 		return object.SortedRefs(refs), nil
 	}

@@ -8,12 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/object"
 )
 
 // Scope is a set of objects to watch.
 type Scope struct {
-	Resource  plan.Resource
+	Resource  object.Resource
 	Namespace string
 	// Selector and Name narrow the set; either may be "".
 	Selector, Name string

@@ -15,9 +15,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/tools/record"
+	eventrecord "k8s.io/client-go/tools/record"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
@@ -28,7 +28,7 @@ type Settings struct {
 	Listen   string
 	Interval time.Duration
 	// Defaults steer the passes over a stored revision.
-	Defaults rollout.Request
+	Defaults rollout.ApplyRequest
 	// Paths are the files that the command line names.
 	Paths []string
 	// Load reads the config and its sources.
@@ -46,7 +46,7 @@ type Config struct {
 
 // Wanted is one release of the config. With Err, its request has only a name and dependencies.
 type Wanted struct {
-	Request rollout.Request
+	Request rollout.ApplyRequest
 	// Overrides is the release's entry in the config, less its sources.
 	Overrides map[string]any
 	Err       error
@@ -58,7 +58,7 @@ type Daemon struct {
 	installer *rollout.Installer
 	store     *state.Store
 	log       *report.Log
-	recorder  record.EventRecorder
+	recorder  eventrecord.EventRecorder
 	metrics   *metrics
 	started   time.Time
 	leading   atomic.Bool
@@ -74,7 +74,7 @@ type Daemon struct {
 func New(installer *rollout.Installer, log *report.Log, settings Settings) *Daemon {
 	return &Daemon{
 		Settings: settings, installer: installer, log: log, metrics: newMetrics(), started: time.Now(),
-		store:   state.NewStore(installer.Client, settings.Defaults.Options.StateNamespace, "staged-installer-daemon"),
+		store:   state.NewStore(installer.Client, settings.Defaults.StateNamespace, "staged-installer-daemon"),
 		workers: map[string]*worker{}, configErr: errors.New("the config has not been read yet"),
 	}
 }
@@ -141,8 +141,8 @@ func (d *Daemon) followConfig(ctx context.Context, files *fileWatcher) {
 	}
 }
 
-func (d *Daemon) storedRelease(ctx context.Context, record *state.Record) (plan.Release, error) {
-	return state.Get[plan.Release](ctx, d.store, record.Name, record.Latest().Content)
+func (d *Daemon) storedRelease(ctx context.Context, rec *state.Record) (record.Release, error) {
+	return state.Get[record.Release](ctx, d.store, rec.Name, rec.Latest().Content)
 }
 
 // slowRead is how long a starting daemon waits for its sources before it enforces what is stored.
@@ -172,7 +172,7 @@ func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, c
 func (d *Daemon) withCharts(ctx context.Context, config Config) Config {
 	for n, wanted := range config.Releases {
 		if wanted.Err == nil {
-			config.Releases[n].Request, _ = d.installer.Rendered(ctx, wanted.Request)
+			config.Releases[n].Request.Request, _ = d.installer.Reader().Rendered(ctx, wanted.Request.Request, wanted.Request.Options.Adopt)
 		}
 	}
 	return config
@@ -191,12 +191,12 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 		return false
 	}
 	problem := config.Err
-	var requests []rollout.Request
+	var requests []rollout.ApplyRequest
 	for _, wanted := range config.Releases {
 		if wanted.Err != nil {
 			problem = errors.Join(problem, fmt.Errorf("release %s: %w", wanted.Request.Release.Name, wanted.Err))
 		}
-		if other := wanted.Request.Options.StateNamespace; other != d.store.Namespace {
+		if other := wanted.Request.StateNamespace; other != d.store.Namespace {
 			config.Err = fmt.Errorf("stateNamespace is %s, and the daemon started with %s; restart it", other, d.store.Namespace)
 			problem = config.Err
 		}
@@ -213,10 +213,10 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	}
 	if config.Err != nil {
 		config.Releases = nil
-		for _, record := range records {
-			if record.Managed() {
+		for _, rec := range records {
+			if rec.Managed() {
 				request := d.Defaults
-				request.Release.Name, request.Release.DependsOn = record.Name, record.DependsOn
+				request.Release.Name, request.Release.DependsOn = rec.Name, rec.DependsOn
 				config.Releases = append(config.Releases, Wanted{Request: request, Err: config.Err})
 			}
 		}
@@ -248,7 +248,6 @@ func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
 	stale := maps.Clone(d.workers)
 	for _, wanted := range releases {
 		name := wanted.Request.Release.Name
-		wanted.Request.ByDaemon = true
 		delete(stale, name)
 		if d.workers[name] == nil {
 			d.workers[name] = d.startWorker(ctx, name, (*worker).reconcile)
@@ -264,8 +263,8 @@ func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
 
 // dismissUnlisted gives up the releases that were taken out of the config. They stay installed.
 func (d *Daemon) dismissUnlisted(ctx context.Context, records map[string]*state.Record) {
-	for name, record := range records {
-		if record.Managed() && d.worker(name) == nil {
+	for name, rec := range records {
+		if rec.Managed() && d.worker(name) == nil {
 			d.log.Warn("the release is installed, and no longer in the config; to remove it, run installer uninstall", "release", name)
 			if err := d.store.Annotate(ctx, name, state.DaemonAnnotation, nil); err != nil {
 				d.log.Error("cannot give the release up", "release", name, "error", err)

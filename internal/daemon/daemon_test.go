@@ -9,6 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -16,17 +17,17 @@ import (
 func TestWhichRevisionIsEnforced(t *testing.T) {
 	broken := errors.New("the config is broken")
 	for name, test := range map[string]struct {
-		latest   state.Status
+		latest   record.Status
 		obstacle error
 		want     int
 	}{
-		"a failed upgrade is taken back":      {state.Failed, broken, 1},
-		"an interrupted upgrade is finished":  {state.Running, broken, 2},
-		"a held-back upgrade is left to wait": {state.Running, rollout.ErrHeldBack, 0},
+		"a failed upgrade is taken back":      {record.Failed, broken, 1},
+		"an interrupted upgrade is finished":  {record.Running, broken, 2},
+		"a held-back upgrade is left to wait": {record.Running, rollout.ErrHeldBack, 0},
 	} {
-		record := &state.Record{Current: 1, Revisions: []state.Revision{{Number: 1}, {Number: 2, Outcome: state.Outcome{Status: test.latest}}}}
+		rec := &state.Record{Record: record.Record{Current: 1, Revisions: []record.Revision{{Number: 1}, {Number: 2, Outcome: record.Outcome{Status: test.latest}}}}}
 		got := 0
-		if revision := toEnforce(record, test.obstacle); revision != nil {
+		if revision := toEnforce(rec, test.obstacle); revision != nil {
 			got = revision.Number
 		}
 		if got != test.want {

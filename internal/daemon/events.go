@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/tools/record"
+	eventrecord "k8s.io/client-go/tools/record"
 
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/state"
@@ -19,7 +19,7 @@ const longestEvent = 1024
 // startRecorder sends Events in the background until ctx ends. It does without client-go's own sink, which patches
 // an Event that repeats: the daemon's role only allows it to create them.
 func (d *Daemon) startRecorder(ctx context.Context) {
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+	broadcaster := eventrecord.NewBroadcaster(eventrecord.WithContext(ctx))
 	d.recorder = broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "staged-installer"})
 	broadcaster.StartEventWatcher(func(event *corev1.Event) {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)

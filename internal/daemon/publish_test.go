@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"k8s.io/client-go/tools/record"
+	eventrecord "k8s.io/client-go/tools/record"
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/internal/apply"
@@ -27,7 +27,7 @@ var expiring = check.Findings{{Code: check.CertificateExpiring, Severity: check.
 // publisher is a worker that runs no pass, and its log.
 func publisher() (*worker, *strings.Builder) {
 	d, log := newTestDaemon(), &strings.Builder{}
-	d.log, d.store, d.recorder = report.NewLog(log, d.installer.Redactor), &state.Store{}, &record.FakeRecorder{}
+	d.log, d.store, d.recorder = report.NewLog(log, d.installer.Redactor), &state.Store{}, &eventrecord.FakeRecorder{}
 	return &worker{Daemon: d, name: "a"}, log
 }
 

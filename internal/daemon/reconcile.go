@@ -10,7 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
@@ -35,18 +37,21 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		w.watches.valuesFrom = chart.ValuesFrom()
 		// The watches come first, so that no change to the values falls between the read and their start.
 		if _, wanted.Err = w.watches.cover(ctx, wanted.Request.Release); wanted.Err == nil {
-			wanted.Request, wanted.Err = w.installer.Rendered(ctx, wanted.Request)
+			wanted.Request.Request, wanted.Err = w.installer.Reader().Rendered(ctx, wanted.Request.Request, wanted.Request.Options.Adopt)
 		}
 		if ctx.Err() == nil {
 			w.publishRendering(wanted.Err)
 		}
 	}
-	request, record := wanted.Request, records[w.name]
-	request.ReadOnly = !w.mayWrite(ctx)
-	obstacle := w.obstacle(wanted, record)
+	request, rec := wanted.Request, records[w.name]
+	pass := w.observe
+	if w.mayWrite(ctx) {
+		pass = w.enforce
+	}
+	obstacle := w.obstacle(wanted, rec)
 	if obstacle == nil {
-		result := w.pass(ctx, request)
-		_, refused := errors.AsType[rollout.Refusal](result.Err)
+		result := pass(ctx, request)
+		_, refused := errors.AsType[check.Refusal](result.Err)
 		if !refused {
 			if result.RolledBack != nil && result.RolledBack.Err == nil {
 				w.enqueueUrgent()
@@ -57,13 +62,13 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		obstacle = causeOf(result)
 	}
 	fallback := outcome{notReady: obstacle, backOff: !errors.Is(obstacle, errRolledBack) && !errors.Is(obstacle, rollout.ErrHeldBack) && (wanted.Err == nil || wanted.Request.Chart != nil)}
-	revision := toEnforce(record, obstacle)
+	revision := toEnforce(rec, obstacle)
 	if revision == nil {
 		return fallback
 	}
-	if request, err = w.installer.Stored(ctx, request, revision); err == nil {
-		request.RollbackOnFailure, request.Options.AllowMassPrune = false, true
-		err = causeOf(w.pass(ctx, request))
+	stored, err := w.installer.Reader().Stored(ctx, request.Request, revision)
+	if err == nil {
+		err = causeOf(pass(ctx, request.WithRevision(stored)))
 	}
 	fallback.notReady = fmt.Errorf("revision %d stays in force: %w", revision.Number, errors.Join(obstacle, err))
 	fallback.backOff = fallback.backOff || err != nil
@@ -71,28 +76,28 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 }
 
 // toEnforce picks the revision to keep in force, or nil. It never takes back an upgrade that was only interrupted.
-func toEnforce(record *state.Record, obstacle error) *state.Revision {
-	if record == nil || record.Current == 0 {
+func toEnforce(rec *state.Record, obstacle error) *record.Revision {
+	if rec == nil || rec.Current == 0 {
 		return nil
 	}
-	switch latest := record.Latest(); {
-	case latest.Number == record.Current:
+	switch latest := rec.Latest(); {
+	case latest.Number == rec.Current:
 	case errors.Is(obstacle, rollout.ErrHeldBack):
 		return nil
-	case latest.Outcome.Status == state.Running:
+	case latest.Outcome.Status == record.Running:
 		return latest
 	}
-	return record.Effective()
+	return rec.Effective()
 }
 
 // obstacle says why the wanted content must not be tried, or returns nil.
-func (w *worker) obstacle(wanted Wanted, record *state.Record) error {
+func (w *worker) obstacle(wanted Wanted, rec *state.Record) error {
 	if wanted.Err != nil {
 		return wanted.Err
 	}
 	release := wanted.Request.Release
-	desired, _ := plan.Resolve(release, plan.APIs{})
-	if record != nil && record.RolledBack(plan.Digest(desired), plan.RulesDigest(release)) {
+	desired, _ := facts.Resolve(release, object.APIs{})
+	if rec != nil && rec.RolledBack(facts.Digest(desired), facts.RulesDigest(release)) {
 		return errRolledBack
 	}
 	for _, name := range release.DependsOn {
@@ -117,35 +122,48 @@ func causeOf(result *rollout.Result) error {
 	return err
 }
 
-// pass runs one pass with the watches in place, and tells of its result.
-func (w *worker) pass(ctx context.Context, request rollout.Request) *rollout.Result {
+// enforce runs a pass as the leader, and tells of its result.
+func (w *worker) enforce(ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
+	result, ran := w.watched(ctx, request, w.installer.Reconcile)
+	if ran {
+		w.claim(ctx)
+		w.publish(result)
+	}
+	return result
+}
+
+// observe runs a pass that stores nothing.
+func (w *worker) observe(ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
+	result, _ := w.watched(ctx, request, w.installer.Observe)
+	return result
+}
+
+// watched runs one pass with the watches in place. Ran is false if it has not begun, or was told to stop.
+func (w *worker) watched(
+	ctx context.Context, request rollout.ApplyRequest, pass func(context.Context, rollout.ApplyRequest) *rollout.Result,
+) (result *rollout.Result, ran bool) {
 	if _, err := w.watches.cover(ctx, request.Release); err != nil {
-		return &rollout.Result{Release: w.name, Err: err}
+		return &rollout.Result{Release: w.name, Err: err}, false
 	}
 	request.Options.Contested = w.contest.fields(time.Now())
-	result := w.installer.Apply(ctx, request)
+	result = pass(ctx, request)
 	w.forgetOwnDeletions(result)
 	if ctx.Err() != nil {
-		return result
+		return result, false
 	}
-	// Kinds that the pass defined can be watched only now, and may have changed unseen.
+	// Kinds that the pass defined can be watched only now, and may have changed without notice.
 	if grew, err := w.watches.cover(ctx, request.Release); err != nil {
 		result.Err = errors.Join(result.Err, err)
 	} else if grew {
 		w.enqueue()
 	}
-	if request.ReadOnly {
-		return result
-	}
-	w.claim(ctx)
-	w.publish(result)
-	return result
+	return result, true
 }
 
 // claim marks the record, so that a restarted daemon with a broken config knows what to enforce.
 func (w *worker) claim(ctx context.Context) {
 	records, err := w.store.Records(ctx)
-	if record := records[w.name]; record != nil && !record.Managed() {
+	if rec := records[w.name]; rec != nil && !rec.Managed() {
 		err = w.store.Annotate(ctx, w.name, state.DaemonAnnotation, new("true"))
 	}
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/source"
 	"github.com/staged-installer/installer/internal/state"
 )
@@ -31,7 +31,7 @@ type settler struct {
 	read    func(context.Context) (Config, bool)
 	records func(context.Context) (map[string]*state.Record, error)
 	// stored returns the content of a record's newest revision.
-	stored func(context.Context, *state.Record) (plan.Release, error)
+	stored func(context.Context, *state.Record) (record.Release, error)
 	// beingWritten returns a file in or below the paths that some program has open for writing, or "".
 	beingWritten func(paths []string) string
 	changed      <-chan struct{}
@@ -160,14 +160,14 @@ func lists(config Config, name string) bool {
 }
 
 // drops reports whether a release lacks an object of its record, which may be nil.
-func drops(release plan.Release, record *state.Record) bool {
-	if record == nil {
+func drops(release record.Release, rec *state.Record) bool {
+	if rec == nil {
 		return false
 	}
 	// Without the cluster's kinds, a cluster-scoped custom resource gets a namespace.
 	shipped := map[object.Ref]bool{}
-	for ref := range release.Objects(plan.APIs{}) {
+	for ref := range release.Objects(object.APIs{}) {
 		shipped[ref], shipped[object.NewRef(ref.GroupKind(), "", ref.Name)] = true, true
 	}
-	return slices.ContainsFunc(object.SortedRefs(record.Inventory), func(ref object.Ref) bool { return !shipped[ref] })
+	return slices.ContainsFunc(object.SortedRefs(rec.Inventory), func(ref object.Ref) bool { return !shipped[ref] })
 }

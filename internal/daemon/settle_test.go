@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -51,7 +51,7 @@ func textOf(config Config) string {
 func TestOnlyASourceAtRestIsActedOn(t *testing.T) {
 	installed := state.NewRecord("a")
 	for _, name := range []string{"x", "y"} {
-		installed.Inventory[object.NewRef(object.ConfigMap, "ns", name)] = plan.Entry{}
+		installed.Inventory[object.NewRef(object.ConfigMap, "ns", name)] = record.Entry{}
 	}
 	for name, test := range map[string]struct {
 		before, first, second string

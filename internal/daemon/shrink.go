@@ -5,25 +5,27 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 )
 
 // shrinks reports whether a release has lost what a file loses when it is cut short: a key, an item or the end of a text.
 // A daemon that has just started compares with the newest revision. The record may be nil.
-func (s *settler) shrinks(ctx context.Context, wanted Wanted, record *state.Record) bool {
+func (s *settler) shrinks(ctx context.Context, wanted Wanted, rec *state.Record) bool {
 	release := wanted.Request.Release
 	if old, known := s.accepted[release.Name]; known {
 		return lacks(wanted.Overrides, old.Overrides) || lacks(valuesOf(wanted), valuesOf(old)) ||
 			anyObjectLacks(release, old.Request.Release)
 	}
-	if record == nil || record.Latest() == nil {
+	if rec == nil || rec.Latest() == nil {
 		return false
 	}
-	if desired, _ := plan.Resolve(release, plan.APIs{}); plan.Digest(desired) == record.Latest().Digest {
+	if desired, _ := facts.Resolve(release, object.APIs{}); facts.Digest(desired) == rec.Latest().Digest {
 		return false
 	}
-	stored, err := s.stored(ctx, record)
+	stored, err := s.stored(ctx, rec)
 	return (err != nil && !errors.Is(err, state.ErrDamaged)) || anyObjectLacks(release, stored)
 }
 
@@ -34,9 +36,9 @@ func valuesOf(wanted Wanted) map[string]any {
 	return wanted.Request.Chart.Values()
 }
 
-func anyObjectLacks(release, before plan.Release) bool {
-	objects := release.Objects(plan.APIs{})
-	for ref, old := range before.Objects(plan.APIs{}) {
+func anyObjectLacks(release, before record.Release) bool {
+	objects := release.Objects(object.APIs{})
+	for ref, old := range before.Objects(object.APIs{}) {
 		if o := objects[ref]; o != nil && lacks(o.Object, old.Object) {
 			return true
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
 	"github.com/staged-installer/installer/internal/state"
@@ -23,14 +23,14 @@ func must(t *testing.T, err error) {
 }
 
 func restAfter(t *testing.T, before, now Wanted, justStarted bool) time.Duration {
-	record := state.NewRecord("a")
-	record.Add(state.Revision{Digest: "another"})
+	rec := state.NewRecord("a")
+	rec.Add(record.Revision{Digest: "another"})
 	s := settler{
 		accepted: map[string]Wanted{"a": before},
 		records: func(context.Context) (map[string]*state.Record, error) {
-			return map[string]*state.Record{"a": record}, nil
+			return map[string]*state.Record{"a": rec}, nil
 		},
-		stored: func(context.Context, *state.Record) (plan.Release, error) { return before.Request.Release, nil },
+		stored: func(context.Context, *state.Record) (record.Release, error) { return before.Request.Release, nil },
 	}
 	if justStarted {
 		s.accepted = nil
@@ -41,7 +41,7 @@ func restAfter(t *testing.T, before, now Wanted, justStarted bool) time.Duration
 func withSpec(t *testing.T, spec string) (wanted Wanted) {
 	decoded, err := render.Decode("f", []byte("{apiVersion: a.test/v1, kind: Thing, metadata: {name: x}, spec: {"+spec+"}}"))
 	must(t, err)
-	wanted.Request.Release = plan.Release{Name: "a", Namespace: "ns", Documents: decoded.Documents}
+	wanted.Request.Release = record.Release{Name: "a", Namespace: "ns", Documents: decoded.Documents}
 	return wanted
 }
 

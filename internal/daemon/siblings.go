@@ -3,22 +3,23 @@ package daemon
 import (
 	"context"
 
-	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/rollout"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // introduce tells each release of the others, so that an object can move between them.
 func introduce(releases []Wanted) {
-	var loaded []plan.Release
-	var unknown func(context.Context, *rollout.Installer) ([]plan.Release, error)
+	var loaded []record.Release
+	var unknown func(context.Context, gather.Reader) ([]record.Release, error)
 	for _, wanted := range releases {
 		if wanted.Err == nil && len(wanted.Request.Release.Documents) > 0 {
 			loaded = append(loaded, wanted.Request.Release)
 			continue
 		}
 		// A refusal keeps the last revision in force.
-		refusal := rollout.Refusal{Reason: "release " + wanted.Request.Release.Name + " cannot be read"}
-		unknown = func(context.Context, *rollout.Installer) ([]plan.Release, error) { return nil, refusal }
+		refusal := check.Refusal{Reason: "release " + wanted.Request.Release.Name + " cannot be read"}
+		unknown = func(context.Context, gather.Reader) ([]record.Release, error) { return nil, refusal }
 	}
 	for n := range releases {
 		siblings := &releases[n].Request.Siblings

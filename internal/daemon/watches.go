@@ -16,7 +16,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -43,7 +43,7 @@ func newWatches(ctx context.Context, w *worker) *watches {
 }
 
 // cover makes the informers match a release, and reports whether it had to start any.
-func (ws *watches) cover(ctx context.Context, release plan.Release) (grew bool, err error) {
+func (ws *watches) cover(ctx context.Context, release record.Release) (grew bool, err error) {
 	apis, err := ws.worker.installer.Client.Discover(ctx)
 	if err != nil {
 		return false, err
@@ -80,7 +80,7 @@ func (ws *watches) unsynced() error {
 	return nil
 }
 
-func (ws *watches) scopesOf(release plan.Release, apis plan.APIs) map[cluster.Scope]bool {
+func (ws *watches) scopesOf(release record.Release, apis object.APIs) map[cluster.Scope]bool {
 	scopes := map[cluster.Scope]bool{{Resource: cluster.Secrets, Namespace: ws.worker.store.Namespace, Name: state.ObjectName(release.Name)}: true}
 	shipped := map[object.Ref]bool{}
 	for ref, o := range release.Objects(apis) {

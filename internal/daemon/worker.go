@@ -15,6 +15,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -126,13 +127,13 @@ func (w *worker) supersede(why error) {
 // identityOf tells one wanted content from another.
 func identityOf(wanted Wanted) string {
 	request := wanted.Request
-	steering := fmt.Sprint(request.Options, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+	steering := fmt.Sprint(request.Options, request.SkipChecks, request.MaxObjectSize, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
 	if request.Chart != nil {
 		// Until a revision is stored, each rendering has other generated values.
 		return request.Chart.Identity() + steering
 	}
-	desired, _ := plan.Resolve(request.Release, plan.APIs{})
-	return plan.Digest(desired) + plan.RulesDigest(request.Release) + steering
+	desired, _ := facts.Resolve(request.Release, object.APIs{})
+	return facts.Digest(desired) + facts.RulesDigest(request.Release) + steering
 }
 
 // want takes a fresh reading of the release. A new one cancels the pass in progress.

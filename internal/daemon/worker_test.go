@@ -14,8 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
@@ -59,7 +61,7 @@ func startFake(t *testing.T, d *Daemon, name string, failures int, dependsOn ...
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.workers[name] = f.worker
-	f.want(Wanted{Request: rollout.Request{Release: plan.Release{Name: name, DependsOn: dependsOn}}})
+	f.want(Wanted{Request: rollout.ApplyRequest{Request: gather.Request{Release: record.Release{Name: name, DependsOn: dependsOn}}}})
 	return f
 }
 
@@ -98,7 +100,7 @@ func (f *fakeRelease) check(cause string, starts ...time.Duration) {
 }
 
 func TestWhenPassesRun(t *testing.T) {
-	newConfig := Wanted{Request: rollout.Request{Timeout: time.Hour}}
+	newConfig := Wanted{Request: rollout.ApplyRequest{Request: gather.Request{Timeout: time.Hour}}}
 	for name, test := range map[string]struct {
 		failures int
 		script   func(*fakeRelease)

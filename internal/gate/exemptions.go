@@ -94,7 +94,7 @@ func (k *Keeper) ForgetGone(live []webhook.Webhook) {
 	})
 }
 
-// Exempted returns the webhooks that a write of the installer may pass unseen.
+// Exempted returns the webhooks that a write of the installer may bypass.
 func (k *Keeper) Exempted() []webhook.Webhook {
 	known := k.known()
 	var hooks []webhook.Webhook

@@ -62,7 +62,7 @@ func Of(live *object.Object) Status {
 		return rolloutOf(live).status() // kstatus does not know the kind.
 	}
 	if !object.RefOf(live).IsBuiltIn() && live.GetDeletionTimestamp() == nil && isOutdated(live) {
-		return Status{Reason: unseen}
+		return Status{Reason: notObserved}
 	}
 	result, err := status.Compute(live)
 	switch {
@@ -76,7 +76,7 @@ func Of(live *object.Object) Status {
 	return Status{Reason: cmp.Or(result.Message, string(result.Status)), Failed: stalled}
 }
 
-const unseen = "its controller has not seen the change yet"
+const notObserved = "its controller has not seen the change yet"
 
 // isOutdated reports whether a custom resource's conditions are about an earlier spec. kstatus reads only the status's
 // own observedGeneration. A controller may leave a minor condition behind, so one that is current is enough.

@@ -80,7 +80,7 @@ func (r rollout) status() Status {
 	old := r.desired - r.updated
 	switch {
 	case !r.observed:
-		return Status{Reason: unseen}
+		return Status{Reason: notObserved}
 	case old > r.held:
 		return Status{Reason: fmt.Sprintf("Updated: %d/%d", r.updated, r.desired-r.held)}
 	case r.paused && r.updated == 0 && r.ready == 0 && r.desired > 0:

@@ -95,7 +95,7 @@ func (l *Loader) checkCluster(ctx context.Context, installation *config.Installa
 		if err != nil {
 			return err
 		}
-		if l.clusterID, err = installer.ClusterID(ctx, l.Timeout); err != nil {
+		if l.clusterID, err = installer.Reader().ClusterID(ctx, l.Timeout); err != nil {
 			return fmt.Errorf("%s: cluster cannot be checked: %w", installation.PlaceOf("cluster"), err)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/daemon"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -16,14 +16,14 @@ func (l *Loader) DaemonSettings(ctx context.Context) (settings daemon.Settings, 
 	if settings.Defaults, err = l.request(&config.Installation{}, config.Release{}); err != nil {
 		return settings, err
 	}
-	settings.Defaults.Release = plan.Release{}
+	settings.Defaults.Release = record.Release{}
 	if selected, err := l.readConfig(); err == nil {
 		// The election writes too, so this cannot wait for the first pass.
 		if err := l.checkCluster(ctx, selected.Installation); err != nil {
 			return settings, err
 		}
 		// The leader's Lease is in the state namespace.
-		settings.Defaults.Options.StateNamespace = l.stateNamespace(selected.Installation)
+		settings.Defaults.StateNamespace = l.stateNamespace(selected.Installation)
 	}
 	// A file's force would replace the release on every pass.
 	l.Upgrade.Force = new(false)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -33,7 +34,7 @@ func TestDaemonMakesTheSameRequestAsApply(t *testing.T) {
 	}
 	wanted := settings.Load(t.Context()).Releases[0]
 	sameChart := cmp.Comparer(func(a, b *render.Sources) bool { return a.Identity() == b.Identity() })
-	if difference := cmp.Diff(applied[0], wanted.Request, sameChart, cmpopts.IgnoreUnexported(rollout.Request{})); difference != "" || wanted.Err != nil {
+	if difference := cmp.Diff(applied[0], wanted.Request, sameChart, cmpopts.IgnoreUnexported(gather.Request{})); difference != "" || wanted.Err != nil {
 		t.Errorf("%v\n%s", wanted.Err, difference)
 	}
 	if difference := cmp.Diff(applied[0].Options, settings.Defaults.Options); difference != "" {

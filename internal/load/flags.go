@@ -13,6 +13,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -72,14 +73,15 @@ func (f Flags) ConfigNames() string {
 
 // request is the one way from flags and a release's entry in the file to a request. That has no objects yet,
 // and no namespace unless one was given.
-func (f Flags) request(installation *config.Installation, release config.Release) (request rollout.Request, err error) {
-	request.Release = plan.Release{
+func (f Flags) request(installation *config.Installation, release config.Release) (request rollout.ApplyRequest, err error) {
+	request.Release = record.Release{
 		Name: release.Name, DependsOn: release.DependsOn,
 		Namespace: cmp.Or(f.Namespace, release.Namespace), ReleaseName: cmp.Or(f.ReleaseName, release.ReleaseName),
 	}
 	request.Timeout = cmp.Or(f.Timeout, release.Timeout)
+	request.StateNamespace = f.stateNamespace(installation)
 	options := &request.Options
-	options.Strategy, options.StateNamespace = plan.InPlace, f.stateNamespace(installation)
+	options.Strategy = plan.InPlace
 	options.CreateNamespace = ptr.Deref(f.CreateNamespace, release.CreateNamespace)
 	if upgrade := f.Upgrade; upgrade != nil {
 		options.Strategy = cmp.Or(upgrade.Strategy, plan.Strategy(release.Strategy), plan.InPlace)
@@ -92,11 +94,12 @@ func (f Flags) request(installation *config.Installation, release config.Release
 	if options.Force && options.Strategy != plan.Replacing {
 		return request, badInput("--force only has a meaning with --strategy replace")
 	}
-	if options.SkipChecks = f.SkipChecks; f.SkipChecks == nil {
-		options.SkipChecks = release.SkipChecks
+	request.SkipChecks = f.SkipChecks
+	if f.SkipChecks == nil {
+		request.SkipChecks = release.SkipChecks
 	}
-	options.MaxObjectSize, err = parseSize(cmp.Or(f.MaxObjectSize, release.MaxObjectSize))
-	return request, cmp.Or(checkCodes(options.SkipChecks), err)
+	request.MaxObjectSize, err = parseSize(cmp.Or(f.MaxObjectSize, release.MaxObjectSize))
+	return request, cmp.Or(checkCodes(request.SkipChecks), err)
 }
 
 func (f Flags) stateNamespace(installation *config.Installation) string {

@@ -12,8 +12,10 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
 )
@@ -29,8 +31,8 @@ type Loader struct {
 	ContextNamespace string
 	// Program changes with the build, since another may decode the same input differently.
 	Program string
-	// Reviews is for a command that only shows its plan.
-	Reviews bool
+	// Partial is for a command that only shows its plan, and so can do without what the user may not read.
+	Partial bool
 
 	// clusterID is "" until a config has asked for it.
 	clusterID string
@@ -53,22 +55,22 @@ func SourceError(err error) error {
 
 // WithDownloadTimeout bounds the reading of sources. Zero means the default.
 func WithDownloadTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	timeout = cmp.Or(timeout, rollout.DefaultTimeout)
+	timeout = cmp.Or(timeout, cluster.DefaultTimeout)
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no complete answer within %s", timeout))
 }
 
 // Releases reads every release, in the order of their dependencies. With a cluster, a chart is not yet rendered.
-func (l *Loader) Releases(ctx context.Context) ([]rollout.Request, error) {
+func (l *Loader) Releases(ctx context.Context) ([]rollout.ApplyRequest, error) {
 	return l.releases(ctx, nil)
 }
 
 // Recalling is Releases, except that a release whose input is unchanged is its stored revision.
-func (l *Loader) Recalling(ctx context.Context) ([]rollout.Request, error) {
+func (l *Loader) Recalling(ctx context.Context) ([]rollout.ApplyRequest, error) {
 	return l.releases(ctx, &recall{})
 }
 
 // releases decodes all input before it waits for the cluster, so that bad input is reported without one.
-func (l *Loader) releases(ctx context.Context, recall *recall) (requests []rollout.Request, err error) {
+func (l *Loader) releases(ctx context.Context, recall *recall) (requests []rollout.ApplyRequest, err error) {
 	selected, err := l.selection(ctx)
 	if err != nil {
 		return nil, err
@@ -94,7 +96,7 @@ func (l *Loader) releases(ctx context.Context, recall *recall) (requests []rollo
 
 // Named returns requests without objects, for commands that work on what is installed. They are for the config's releases,
 // or else there is one, with the name that was given or none.
-func (l *Loader) Named(ctx context.Context) (requests []rollout.Request, err error) {
+func (l *Loader) Named(ctx context.Context) (requests []rollout.ApplyRequest, err error) {
 	selected := selection{Installation: &config.Installation{Releases: []config.Release{{Name: l.Name}}}}
 	if len(l.Configs) > 0 {
 		selected, err = l.selection(ctx)
@@ -109,19 +111,19 @@ func (l *Loader) Named(ctx context.Context) (requests []rollout.Request, err err
 		if err != nil {
 			return nil, err
 		}
-		request.Reviews = l.Reviews
+		request.Partial = l.Partial
 		requests = append(requests, request)
 	}
 	return requests, nil
 }
 
 // Catalogue reads an entry of the catalogue, which has no release behind it.
-func (l *Loader) Catalogue(ctx context.Context, entry string) (rollout.Request, error) {
+func (l *Loader) Catalogue(ctx context.Context, entry string) (rollout.ApplyRequest, error) {
 	release := config.Release{Name: "repair", Namespace: "default", Sources: []config.Source{{Ref: entry}}}
 	return l.one(ctx, &config.Installation{}, release, chart.ValueFlags{})
 }
 
-func (l *Loader) one(ctx context.Context, installation *config.Installation, release config.Release, values chart.ValueFlags) (rollout.Request, error) {
+func (l *Loader) one(ctx context.Context, installation *config.Installation, release config.Release, values chart.ValueFlags) (rollout.ApplyRequest, error) {
 	d, err := l.read(ctx, installation, release, values, nil)
 	if err != nil {
 		return d.request, err
@@ -130,18 +132,18 @@ func (l *Loader) one(ctx context.Context, installation *config.Installation, rel
 }
 
 // siblingLoader returns a function that loads the releases which --name leaves out, or nil if it leaves out none.
-func (l *Loader) siblingLoader(selected selection) func(context.Context, *rollout.Installer) ([]plan.Release, error) {
+func (l *Loader) siblingLoader(selected selection) func(context.Context, gather.Reader) ([]record.Release, error) {
 	if !l.HasConfig() || l.Name == "" {
 		return nil
 	}
 	// These flags are about the one release.
 	others := *l
 	others.ReleaseName, others.Namespace, others.Upgrade = "", "", nil
-	return func(ctx context.Context, installer *rollout.Installer) (releases []plan.Release, err error) {
+	return func(ctx context.Context, reader gather.Reader) (releases []record.Release, err error) {
 		for _, release := range selected.others {
 			request, err := others.one(ctx, selected.Installation, release, chart.ValueFlags{})
 			if err == nil {
-				request, err = installer.Rendered(ctx, request)
+				request.Request, err = reader.Rendered(ctx, request.Request, request.Options.Adopt)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("release %s: %w", release.Name, err)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
@@ -15,7 +15,7 @@ const recallTimeout = time.Second
 type recall struct{ timedOut bool }
 
 // find also starts the release's reads, which then overlap its decoding. A nil recall finds nothing.
-func (r *recall) find(ctx context.Context, l *Loader, request rollout.Request) (release plan.Release, found bool) {
+func (r *recall) find(ctx context.Context, l *Loader, request rollout.ApplyRequest) (release record.Release, found bool) {
 	if r == nil || r.timedOut {
 		return release, false
 	}
@@ -23,7 +23,7 @@ func (r *recall) find(ctx context.Context, l *Loader, request rollout.Request) (
 	if err != nil {
 		return release, false
 	}
-	recalled := installer.Recall(ctx, request)
+	recalled := installer.Reader().Recall(ctx, request.Request)
 	if request.Release.InputDigest == "" {
 		return release, false
 	}

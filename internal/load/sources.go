@@ -10,15 +10,17 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/doctor"
+	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/source"
-	"github.com/staged-installer/installer/internal/state"
 )
 
 // draft is a release whose sources are read, and that may not know its name or namespace yet.
 type draft struct {
-	request rollout.Request
+	request rollout.ApplyRequest
 	input   render.Input
 	// sources is nil for a release that was recalled.
 	sources *render.Sources
@@ -34,7 +36,7 @@ func (l *Loader) read(
 	defer cancel()
 	release.Namespace, release.ReleaseName = d.request.Release.Namespace, d.request.Release.ReleaseName
 	release.HighAvailability = cmp.Or(l.HighAvailability, release.HighAvailability)
-	d.request.Reviews, d.request.PullSecrets = l.Reviews, pullSecretsOf(release, d.request.Options.StateNamespace)
+	d.request.Partial, d.request.PullSecrets = l.Partial, pullSecretsOf(release, d.request.StateNamespace)
 	d.input = render.Reader{Loader: l.sourceLoader(installation), Values: values}.Fetch(fetching, release)
 	d.request.Release.InputDigest = d.input.Digest(l.Program)
 	if recalled, found := recall.find(ctx, l, d.request); found {
@@ -51,9 +53,9 @@ func (l *Loader) read(
 }
 
 // finish puts a draft in its place, and renders all of it that needs no cluster.
-func (l *Loader) finish(ctx context.Context, d draft) (rollout.Request, error) {
+func (l *Loader) finish(ctx context.Context, d draft) (rollout.ApplyRequest, error) {
 	if d.sources == nil {
-		d.request.Decode = func(request rollout.Request) (_ rollout.Request, err error) {
+		d.request.Decode = func(request gather.Request) (_ gather.Request, err error) {
 			// Only a chart would read anything more.
 			ctx := context.WithoutCancel(ctx)
 			if d.sources, err = d.input.Decode(ctx); err != nil {
@@ -78,7 +80,8 @@ func (l *Loader) finish(ctx context.Context, d draft) (rollout.Request, error) {
 	if d.sources.ChartName() != "" {
 		release.ReleaseName = cmp.Or(release.ReleaseName, bound.ReleaseName)
 	}
-	return l.render(ctx, d.request, d.sources)
+	d.request.Request, err = l.render(ctx, d.request.Request, d.sources)
+	return d.request, err
 }
 
 func (l *Loader) defaultNamespace() string {
@@ -89,16 +92,16 @@ func (l *Loader) defaultNamespace() string {
 }
 
 // binding asks the cluster only for what the flags and the file leave open.
-func (l *Loader) binding(ctx context.Context, d draft) (state.Binding, error) {
+func (l *Loader) binding(ctx context.Context, d draft) (record.Binding, error) {
 	release := d.request.Release
 	if l.Connect == nil || (release.Namespace != "" && (release.ReleaseName != "" || d.sources.ChartName() == "")) {
-		return state.Binding{}, nil
+		return record.Binding{}, nil
 	}
 	installer, err := l.Connect()
 	if err != nil {
-		return state.Binding{}, nil //nolint:nilerr // The command reports that, once it has found no fault in the input.
+		return record.Binding{}, nil //nolint:nilerr // The command reports that, once it has found no fault in the input.
 	}
-	bound, err := installer.Binding(ctx, d.request)
+	bound, err := installer.Reader().Binding(ctx, d.request.Request)
 	if err != nil {
 		return bound, unplaced{err}
 	}
@@ -132,10 +135,10 @@ func (l *Loader) guessName(ctx context.Context, d draft) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return installer.NameForRepair(ctx, d.request.With(loaded))
+	return doctor.NameForRepair(ctx, installer, d.request.With(loaded))
 }
 
-func (l *Loader) render(ctx context.Context, request rollout.Request, sources *render.Sources) (rollout.Request, error) {
+func (l *Loader) render(ctx context.Context, request gather.Request, sources *render.Sources) (gather.Request, error) {
 	sources.Place(request.Release.Name, request.Release.ReleaseName, request.Release.Namespace)
 	if sources.ChartName() != "" && l.Connect != nil {
 		request.Chart = sources

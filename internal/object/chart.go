@@ -30,8 +30,8 @@ type Chart struct {
 	// ValuesFrom and Lookups are what the rendering reads from the cluster. A lookup without a name is a list.
 	ValuesFrom []Ref `json:"valuesFrom,omitempty"`
 	Lookups    []Ref `json:"lookups,omitempty"`
-	// Unseen are the release's own objects, as Kind/name, that the chart looked up and did not find.
-	Unseen []string `json:"unseen,omitempty"`
+	// NotFound are the release's own objects, as Kind/name, that the chart looked up and did not find.
+	NotFound []string `json:"unseen,omitempty"`
 	// TakesOver means that the revision was made to take over from Helm.
 	TakesOver bool `json:"takesOver,omitempty"`
 	// HelmNamespace is where Helm's record of the release was found, or "".

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"reflect"
@@ -103,4 +105,14 @@ func sameQuantity(path string, want, have any) bool {
 	wanted, wantErr := resource.ParseQuantity(fmt.Sprint(want))
 	had, haveErr := resource.ParseQuantity(fmt.Sprint(have))
 	return wantErr == nil && haveErr == nil && wanted.Cmp(had) == 0
+}
+
+// DigestOfAll identifies a set of texts, whatever their order. It sorts them.
+func DigestOfAll(parts []string) string {
+	slices.Sort(parts)
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write([]byte(part + "\n"))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

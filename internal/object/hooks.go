@@ -97,3 +97,6 @@ func listedIn(o *Object, annotation string) []string {
 	text := strings.ToLower(String(o.Object, "metadata", "annotations", annotation))
 	return strings.Fields(strings.ReplaceAll(text, ",", " "))
 }
+
+// IsLaterHook reports whether an object is a hook that has no part in an install or an upgrade.
+func IsLaterHook(o *Object) bool { return IsHook(o) && !RunsOn(o, OnInstall, OnUpgrade) }

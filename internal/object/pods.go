@@ -143,3 +143,12 @@ func Needs(workload *Object) []Ref {
 	}
 	return slices.DeleteFunc(needs, func(ref Ref) bool { return ref.Name == "" })
 }
+
+// JobTTL is the path of a Job's time to live.
+var JobTTL = []string{"spec", "ttlSecondsAfterFinished"}
+
+// HasTTL reports whether Kubernetes deletes a Job some time after it has ended.
+func HasTTL(job *Object) bool { return Value(job.Object, JobTTL...) != nil }
+
+// CertificateAnnotation is set on a server's pod template to roll its pods.
+const CertificateAnnotation = "staged-installer/certificate"

@@ -120,3 +120,17 @@ func DigestOf(parts ...any) string {
 	_ = json.NewEncoder(hash).Encode(parts) // Those always encode.
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
+
+// CopyMetadata returns an object that shares all other content, since a CRD's schema can be large.
+func CopyMetadata(from *Object) *Object {
+	o := &Object{Object: maps.Clone(from.Object)}
+	o.Object["metadata"] = (&Object{Object: Map(from.Object, "metadata")}).DeepCopy().Object
+	return o
+}
+
+// WithoutReleaseLabel copies only the metadata.
+func WithoutReleaseLabel(o *Object) *Object {
+	o = CopyMetadata(o)
+	Remove(o.Object, "metadata", "labels", ReleaseLabel)
+	return o
+}

@@ -1,8 +1,5 @@
-// Package plan decides what a run does. It is pure: the same input gives the same plan,
-// and it has no client and no clock.
-//
-// Apply, Repair and Uninstall are the planners. Each works out an Analysis, which says what must
-// happen to each object, and lays that out as a Plan, which is all that the executor gets.
+// Package plan holds what a run does, as plain data: stages, steps and contingencies.
+// Package planner makes a plan, and package apply runs it.
 package plan
 
 import (
@@ -12,10 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/safety"
+	"github.com/staged-installer/installer/internal/webhook"
 )
-
-// Planner is Apply, Repair or Uninstall.
-type Planner func(Input) (*Plan, *Analysis)
 
 // Plan is what one run does to one release. It is plain data, and survives a round trip through JSON.
 // It holds the values of the Secrets that it writes, so only package report may print it.
@@ -33,9 +29,9 @@ type Plan struct {
 	// Grace is the longest time that a pod which must go may take.
 	Grace time.Duration `json:"grace,omitempty"`
 
-	Servers   []Server  `json:"servers,omitempty"`
-	Ownership Ownership `json:"ownership,omitzero"`
-	Scope     Scope     `json:"scope,omitzero"`
+	Servers   []Server          `json:"servers,omitempty"`
+	Ownership webhook.Ownership `json:"ownership,omitzero"`
+	Scope     Scope             `json:"scope,omitzero"`
 }
 
 // StageName names a stage.
@@ -139,10 +135,20 @@ func (p *Plan) HasChanges() bool {
 	return len(p.When(StaysSilent)) > 0
 }
 
-// keep removes every step that the filter does not want, and the stages that are then empty.
-func (p *Plan) keep(wanted func(StageName, Step) bool) {
-	for i, stage := range p.Stages {
-		p.Stages[i].Steps = slices.DeleteFunc(stage.Steps, func(step Step) bool { return !wanted(stage.Name, step) })
-	}
-	p.Stages = slices.DeleteFunc(p.Stages, func(stage Stage) bool { return len(stage.Steps) == 0 })
+// MovableStages are the values of the stage annotation.
+var MovableStages = []StageName{Config, Workloads, Resources, PostInstall}
+
+// Strategy is a way to upgrade.
+type Strategy string
+
+// The strategies.
+const (
+	InPlace   Strategy = "in-place"
+	Replacing Strategy = "replace"
+)
+
+// Loss is a step or a contingency of a finished plan to which package safety says no.
+type Loss struct {
+	Step   Step
+	Answer safety.Answer
 }

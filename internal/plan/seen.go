@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/safety"
 )
 
@@ -14,13 +16,8 @@ type Seen struct {
 	// Mark is the object's keep mark, or "".
 	Mark string `json:"mark,omitempty"`
 	// Keys means that the step holds only while others have set no key but Edits.
-	Keys  bool   `json:"keys,omitempty"`
-	Edits []Edit `json:"edits,omitempty"`
-}
-
-// seen takes nil for an object that does not exist when the step's turn comes.
-func seen(ref object.Ref, live *object.Object, manager string) *Seen {
-	return &Seen{Mark: safety.MarkOf(live), Keys: ref.HasKeys(), Edits: ForeignKeys(live, manager)}
+	Keys  bool          `json:"keys,omitempty"`
+	Edits []record.Edit `json:"edits,omitempty"`
 }
 
 // Unforeseen says what a step would destroy in a live object that its plan did not see, or returns "".
@@ -33,7 +30,7 @@ func (s Step) Unforeseen(live *object.Object, manager string, deletes bool) stri
 	if mark := safety.MarkOf(live); deletes && mark != "" && mark != s.Saw.Mark && (s.Hook == nil || mark != s.Hook.KeepMark) {
 		return "was marked " + mark
 	}
-	for _, edit := range ForeignKeys(live, manager) {
+	for _, edit := range fields.ForeignKeys(live, manager) {
 		key := object.Key(edit)
 		if !s.Saw.Keys || slices.Contains(s.Saw.Edits, edit) {
 			continue
@@ -47,11 +44,11 @@ func (s Step) Unforeseen(live *object.Object, manager string, deletes bool) stri
 
 // Replaces reports whether a write gives a live key another value, or patches it away.
 func (w *Write) Replaces(key object.Key) bool {
-	return (key.Path().In(w.Object) != nil && !key.IsIn(w.Object)) || slices.Contains(patchedKeys(w.Before), key.String())
+	return (key.Path().In(w.Object) != nil && !key.IsIn(w.Object)) || slices.Contains(PatchedKeys(w.Before), key.String())
 }
 
-// patchedKeys returns the keys that a merge patch, which may be nil, sets or removes.
-func patchedKeys(patch json.RawMessage) (keys []string) {
+// PatchedKeys returns the keys that a merge patch, which may be nil, sets or removes.
+func PatchedKeys(patch json.RawMessage) (keys []string) {
 	var fields map[string]any
 	_ = json.Unmarshal(patch, &fields) // A planner has encoded it.
 	for _, field := range object.DataFields {

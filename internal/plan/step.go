@@ -2,12 +2,16 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -69,7 +73,7 @@ type Step struct {
 	Wave int `json:"wave,omitempty"`
 
 	// Resource is where the API server has the object. It is zero for a kind that is not served.
-	Resource Resource `json:"resource,omitzero"`
+	Resource object.Resource `json:"resource,omitzero"`
 	// Manager is the field manager of a patch, if that is not the plan's.
 	Manager string `json:"manager,omitempty"`
 	// Request is how webhooks see the step, if it changes the content of an object of the release.
@@ -77,7 +81,7 @@ type Step struct {
 	// Saw is set on each step that deletes an object, or writes a ConfigMap or Secret.
 	Saw *Seen `json:"saw,omitempty"`
 	// Confirms is the object's inventory entry once the step is done.
-	Confirms *Entry `json:"confirms,omitempty"`
+	Confirms *record.Entry `json:"confirms,omitempty"`
 	// Forgets takes the object out of the inventory once the step is done.
 	Forgets bool `json:"forgets,omitempty"`
 
@@ -90,7 +94,7 @@ type Step struct {
 	Gate      *Gate           `json:"gate,omitempty"`
 	Wait      *Waiting        `json:"wait,omitempty"`
 	Migration *Migration      `json:"migration,omitempty"`
-	Trial     *Trial          `json:"trial,omitempty"`
+	DryRun    *DryRunWrite    `json:"dryRun,omitempty"`
 	Check     *object.Check   `json:"check,omitempty"`
 	Hook      *HookStep       `json:"hook,omitempty"`
 	Undo      *Undo           `json:"undo,omitempty"`
@@ -109,19 +113,19 @@ type Step struct {
 
 // Write is a server-side apply.
 type Write struct {
-	// Object is what is sent. A webhook configuration goes through ComposeWebhooks first.
+	// Object is what is sent. A webhook configuration goes through Configuration first.
 	Object *object.Object `json:"object"`
 	// Origin is the object's place in the source.
 	Origin string `json:"origin,omitempty"`
 	// Before is a merge patch for a change that server-side apply cannot make.
 	Before json.RawMessage `json:"before,omitempty"`
-	// TakesOver merges the entries that ManagersToTakeOver names into the release's.
+	// TakesOver merges the entries that fields.ManagersToTakeOver names into the release's.
 	TakesOver bool `json:"takesOver,omitempty"`
 	Adopting  bool `json:"adopting,omitempty"`
 	// Claims sends the object even if no value changes, because others own some of its fields.
 	Claims bool `json:"claims,omitempty"`
 	// Edits are hand edits in Object, which get a field manager of their own afterwards.
-	Edits []Edit `json:"edits,omitempty"`
+	Edits []record.Edit `json:"edits,omitempty"`
 	// Ignored are the fields of a webhook configuration that keep their live values.
 	Ignored []object.Pointer `json:"ignored,omitempty"`
 	// TriesUpdate lets a re-create end as an update, if the server accepts that after all.
@@ -130,13 +134,13 @@ type Write struct {
 	Deferrable bool `json:"deferrable,omitempty"`
 	// Changed names the fields of a webhook configuration that the release changes, as "webhook field".
 	Changed []string `json:"changed,omitempty"`
-	// Untried means that no dry-run could foresee the server's answer, so a refusal is a surprise.
-	Untried bool `json:"untried,omitempty"`
-	// Rejudged means that a refusal may come from a policy or quota that the run has just changed.
-	Rejudged bool `json:"rejudged,omitempty"`
-	// Redefined means that a refusal may come from a schema that a controller is about to change.
-	Redefined bool `json:"redefined,omitempty"`
-	// Dropped are Leftovers that no dry-run has seen go. It is a surprise if the server keeps one.
+	// NoDryRun means that no dry-run could foresee the server's answer, so a refusal is a surprise.
+	NoDryRun bool `json:"noDryRun,omitempty"`
+	// PolicyChanges means that a refusal may come from a policy or quota that the run has just changed.
+	PolicyChanges bool `json:"policyChanges,omitempty"`
+	// SchemaChanges means that a refusal may come from a schema that a controller is about to change.
+	SchemaChanges bool `json:"schemaChanges,omitempty"`
+	// Dropped are fields that the release no longer ships, and that no dry-run has seen go. It is a surprise if the server keeps one.
 	Dropped []string `json:"dropped,omitempty"`
 	// Readdressed are webhooks that someone has pointed at a URL in place of a Service, or the other way round.
 	// They get their clientConfig first, since an apply would leave them with both.
@@ -231,13 +235,13 @@ type Waiting struct {
 type Migration struct {
 	Version string `json:"version"`
 	// Objects is the resource of that version. It is zero if the release does not serve it.
-	Objects Resource `json:"objects,omitzero"`
+	Objects object.Resource `json:"objects,omitzero"`
 	// Definition is the version's entry in the shipped CRD, for a live CRD that lacks it.
 	Definition json.RawMessage `json:"definition"`
 }
 
-// Trial is a dry-run that must pass before anything is deleted.
-type Trial struct {
+// DryRunWrite is a write that is sent as a dry-run, and must pass before anything is deleted.
+type DryRunWrite struct {
 	Object *object.Object `json:"object"`
 	Origin string         `json:"origin,omitempty"`
 	// AsNew tries a create in place of an apply.
@@ -246,10 +250,10 @@ type Trial struct {
 	Moved bool `json:"moved,omitempty"`
 	// Relabelled means that the run first changes the labels of the object's namespace.
 	Relabelled bool `json:"relabelled,omitempty"`
-	// Blocked means that a silent webhook stops the trial until the installer is exempt.
+	// Blocked means that a silent webhook stops the dry-run until the installer is exempt.
 	Blocked bool `json:"blocked,omitempty"`
-	// Rejudged passes over a refusal by a policy or quota, since the run changes those first.
-	Rejudged bool `json:"rejudged,omitempty"`
+	// PolicyChanges passes over a refusal by a policy or quota, since the run changes those first.
+	PolicyChanges bool `json:"policyChanges,omitempty"`
 }
 
 // Undo says how to take back a write that no webhook has accepted.
@@ -272,3 +276,38 @@ const (
 	WebhooksProven Milestone = "webhooks proven"
 	Current        Milestone = "current" // the revision is in force, and only the prune is left
 )
+
+// HookMark is the annotation that ties a hook's object to its run, its phase and its content.
+const HookMark = "staged-installer/hook"
+
+// InDefaultNamespace returns the dry-run for an object whose own namespace does not exist yet.
+func (t DryRunWrite) InDefaultNamespace() *DryRunWrite {
+	t.Object, t.Moved = object.CopyMetadata(t.Object), true
+	t.Object.SetNamespace(metav1.NamespaceDefault)
+	return &t
+}
+
+// Configuration returns the write of a webhook configuration.
+func (w *Write) Configuration() fields.Configuration {
+	return fields.Configuration{Shipped: w.Object, Ignored: w.Ignored, Adopting: w.Adopting, Changed: w.Changed}
+}
+
+// DeletesWhatWasRead is false for a hook, whose object the run may make first.
+func (s Step) DeletesWhatWasRead() bool { return s.Hook == nil && s.Deletion != nil }
+
+// Naming returns a reason with the first of the things that it is about, and the number of the others.
+func Naming(reason string, things []string) string {
+	if len(things) == 0 {
+		return reason
+	}
+	// A path into a CRD's schema can fill several lines.
+	const longest = 80
+	first := []rune(things[0])
+	if len(first) > longest {
+		first = slices.Concat(first[:longest/2], []rune("…"), first[len(first)-longest/2:])
+	}
+	if len(things) == 1 {
+		return reason + ": " + string(first)
+	}
+	return fmt.Sprintf("%s: %s and %d more", reason, string(first), len(things)-1)
+}

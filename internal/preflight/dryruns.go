@@ -13,21 +13,21 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// update tries the write as it is planned. Where that takes several requests, it tries their end result.
-func (q inquiry) update(ctx context.Context) (*object.Object, error) {
-	if q.InSeveralRequests {
-		return q.patch(ctx, q.patchTo(object.Without(object.Overlay(q.Live, q.Send), q.Dropped)))
+// send tries the write as it is planned. Where that takes several requests, it tries their end result.
+func (u update) send(ctx context.Context) (*object.Object, error) {
+	if u.InSeveralRequests {
+		return u.patch(ctx, u.patchTo(object.Without(object.Overlay(u.Live, u.Send), u.Dropped)))
 	}
-	return cluster.Ask(ctx, q.client, func() (*object.Object, error) { return q.client.TryApply(ctx, q.Resource, q.Send, q.manager) })
+	return cluster.Ask(ctx, u.client, func() (*object.Object, error) { return u.client.TryApply(ctx, u.Resource, u.Send, u.manager) })
 }
 
-func (q inquiry) patch(ctx context.Context, patch map[string]any) (*object.Object, error) {
+func (u update) patch(ctx context.Context, patch map[string]any) (*object.Object, error) {
 	encoded, _ := json.Marshal(patch)
-	return cluster.Ask(ctx, q.client, func() (*object.Object, error) {
+	return cluster.Ask(ctx, u.client, func() (*object.Object, error) {
 		options := metav1.PatchOptions{
-			FieldManager: q.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
+			FieldManager: u.manager, DryRun: cluster.DryRun, FieldValidation: metav1.FieldValidationStrict,
 		}
-		return q.client.In(q.Resource, q.Send.GetNamespace()).Patch(ctx, q.Send.GetName(), types.MergePatchType, encoded, options)
+		return u.client.In(u.Resource, u.Send.GetNamespace()).Patch(ctx, u.Send.GetName(), types.MergePatchType, encoded, options)
 	})
 }
 
@@ -36,12 +36,12 @@ const maxAllocations = 16
 
 // createCopy tries an object as a new one. The copy needs another name, or the server would return nothing,
 // and it does without the ports and the quota that live objects use.
-func (q inquiry) createCopy(ctx context.Context, o *object.Object) (result *object.Object, err error) {
+func (u update) createCopy(ctx context.Context, o *object.Object) (result *object.Object, err error) {
 	o = o.DeepCopy()
 	// A policy may ask for the start of a name, and some kinds allow no more than 52 characters.
 	o.SetName(strings.TrimRight(o.GetName()[:min(len(o.GetName()), 40)], ".") + "-dry-run")
 	for range maxAllocations {
-		if result, err = q.create(ctx, o); !cluster.IsAllocated(err) {
+		if result, err = u.create(ctx, o); !cluster.IsAllocated(err) {
 			break
 		}
 		if refusal := cluster.RefusalOf(err); refusal != nil && refusal.Taken != "" {
@@ -69,6 +69,6 @@ func removeValue(content any, value string) {
 	}
 }
 
-func (q inquiry) create(ctx context.Context, o *object.Object) (*object.Object, error) {
-	return cluster.Ask(ctx, q.client, func() (*object.Object, error) { return q.client.TryCreate(ctx, q.Resource, o, q.manager) })
+func (u update) create(ctx context.Context, o *object.Object) (*object.Object, error) {
+	return cluster.Ask(ctx, u.client, func() (*object.Object, error) { return u.client.TryCreate(ctx, u.Resource, o, u.manager) })
 }

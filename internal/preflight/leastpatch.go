@@ -10,28 +10,28 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
 // leastPatch finds a patch to the shipped content that the server accepts with a good result, and returns that too.
 // It removes as few as it can of the fields that the server or others have added. The result is nil if none helps.
-func (q inquiry) leastPatch(ctx context.Context, isGood func(*object.Object) bool) (plan.Reply, *object.Object) {
-	merged := object.Without(object.Overlay(q.Live, q.Send), q.Dropped)
+func (u update) leastPatch(ctx context.Context, isGood func(*object.Object) bool) (facts.DryRunResult, *object.Object) {
+	merged := object.Without(object.Overlay(u.Live, u.Send), u.Dropped)
 	try := func(removed []object.FieldPath) *object.Object {
-		if result, err := q.patch(ctx, q.patchTo(object.Without(merged, removed))); err == nil && isGood(result) {
+		if result, err := u.patch(ctx, u.patchTo(object.Without(merged, removed))); err == nil && isGood(result) {
 			return result
 		}
 		return nil
 	}
-	removed, found := leastToRemove(q.removable(ctx, merged), func(paths []object.FieldPath) bool { return try(paths) != nil })
+	removed, found := leastToRemove(u.removable(ctx, merged), func(paths []object.FieldPath) bool { return try(paths) != nil })
 	if !found {
-		return plan.Reply{}, nil
+		return facts.DryRunResult{}, nil
 	}
-	return plan.Reply{Accepted: true, Patch: q.patchTo(object.Without(merged, removed)), Cleared: namesOf(removed)}, try(removed)
+	return facts.DryRunResult{Accepted: true, Patch: u.patchTo(object.Without(merged, removed)), Cleared: namesOf(removed)}, try(removed)
 }
 
 // removable returns the fields that may be cleared for the sake of an update. Users' data is never among them.
-func (q inquiry) removable(ctx context.Context, merged *object.Object) []object.FieldPath {
+func (u update) removable(ctx context.Context, merged *object.Object) []object.FieldPath {
 	ref := object.RefOf(merged)
 	if ref.Is(object.ConfigMap, object.Secret) {
 		return nil
@@ -40,11 +40,11 @@ func (q inquiry) removable(ctx context.Context, merged *object.Object) []object.
 		// If the mix is valid in itself, what is refused is the change, and a user's field may be what forbids it.
 		mix := merged.DeepCopy()
 		object.StripServerFields(mix)
-		if _, err := q.createCopy(ctx, mix); !cluster.IsInvalid(err) {
+		if _, err := u.createCopy(ctx, mix); !cluster.IsInvalid(err) {
 			return nil
 		}
 	}
-	return object.Extras(merged, q.Send)
+	return object.Extras(merged, u.Send)
 }
 
 // maxSingleRemovals bounds the dry-runs for an object that needs some of the fields that were added to it.
@@ -88,8 +88,8 @@ func namesOf(paths []object.FieldPath) (names []string) {
 }
 
 // patchTo returns the merge patch from the live object to another. Decoded JSON always encodes.
-func (q inquiry) patchTo(o *object.Object) (patch map[string]any) {
-	from, _ := json.Marshal(q.Live.Object)
+func (u update) patchTo(o *object.Object) (patch map[string]any) {
+	from, _ := json.Marshal(u.Live.Object)
 	to, _ := json.Marshal(o.Object)
 	encoded, _ := jsonpatch.CreateMergePatch(from, to)
 	_ = kjson.Unmarshal(encoded, &patch)

@@ -14,13 +14,15 @@ import (
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/safety"
 )
 
 // lookUp reads what package safety has asked for. A read that no retry would cure becomes the list's failure.
 // In a partial snapshot, one that the user may not make becomes a gap, and counts as empty.
 func (r Reader) lookUp(
-	ctx context.Context, snapshot plan.Snapshot, lookups []safety.Lookup, partial bool,
+	ctx context.Context, snapshot facts.Snapshot, lookups []safety.Lookup, partial bool,
 ) (lists map[safety.Lookup]safety.List, gaps []string, err error) {
 	results, errs := make([]safety.List, len(lookups)), make([]error, len(lookups))
 	var group errgroup.Group
@@ -53,7 +55,7 @@ func (r Reader) lookUp(
 	return lists, gaps, nil
 }
 
-func (r Reader) list(ctx context.Context, snapshot plan.Snapshot, lookup safety.Lookup) ([]*object.Object, error) {
+func (r Reader) list(ctx context.Context, snapshot facts.Snapshot, lookup safety.Lookup) ([]*object.Object, error) {
 	resource, crd := resourceOf(snapshot, lookup.Kind)
 	switch {
 	case !resource.Served():
@@ -71,7 +73,7 @@ func (r Reader) list(ctx context.Context, snapshot plan.Snapshot, lookup safety.
 }
 
 // resourceOf prefers the version in which a kind is stored, since that needs no conversion. The CRD is nil if it was not read.
-func resourceOf(snapshot plan.Snapshot, kind schema.GroupKind) (plan.Resource, *object.Object) {
+func resourceOf(snapshot facts.Snapshot, kind schema.GroupKind) (object.Resource, *object.Object) {
 	resource, _ := snapshot.APIs.Preferred(kind)
 	crd := snapshot.Live[object.NewRef(object.CRD, "", resource.GroupResource().String())]
 	for _, outline := range snapshot.Lists[safety.Lookup{Kind: object.CRD}].Objects {
@@ -79,14 +81,14 @@ func resourceOf(snapshot plan.Snapshot, kind schema.GroupKind) (plan.Resource, *
 			crd = outline
 		}
 	}
-	if crd == nil || len(plan.DefinedResources(crd)) == 0 {
+	if crd == nil || len(object.DefinedResources(crd)) == 0 {
 		return resource, nil
 	}
-	return plan.DefinedResources(crd)[0], crd
+	return object.DefinedResources(crd)[0], crd
 }
 
 // search finds what has an owner or the installer's mark.
-func (r Reader) search(ctx context.Context, snapshot plan.Snapshot, namespace string) (list safety.List, err error) {
+func (r Reader) search(ctx context.Context, snapshot facts.Snapshot, namespace string) (list safety.List, err error) {
 	search := cluster.Search{Namespace: namespace, Matches: func(item *metav1.PartialObjectMetadata) bool {
 		return len(item.OwnerReferences) > 0 || item.Annotations[object.PruneAnnotation] != ""
 	}}
@@ -103,7 +105,7 @@ func (r Reader) search(ctx context.Context, snapshot plan.Snapshot, namespace st
 }
 
 // CheckAgain repeats the lookups of an analysis, and returns the deletions of the stages that have become a loss since.
-func (r Reader) CheckAgain(ctx context.Context, a *plan.Analysis, stages []plan.Stage) ([]plan.Loss, error) {
+func (r Reader) CheckAgain(ctx context.Context, a *planner.Analysis, stages []plan.Stage) ([]plan.Loss, error) {
 	lists, _, err := r.lookUp(ctx, a.Snapshot, slices.Collect(maps.Keys(a.Snapshot.Lists)), false)
 	if err != nil {
 		return nil, err

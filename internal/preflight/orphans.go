@@ -8,26 +8,17 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
 // orphanTimeout bounds the whole search for orphans, which only ever gives a warning.
 const orphanTimeout = 15 * time.Second
 
-// checkUsersObjects runs the checks that read objects which are too many for a snapshot.
-func (r Reader) checkUsersObjects(ctx context.Context, a *plan.Analysis) (check.Findings, error) {
-	findings, err := r.checkSchemas(ctx, a)
-	if err != nil {
-		return nil, err
-	}
-	return append(findings, r.findOrphans(ctx, a)...), nil
-}
-
 // findOrphans reads nothing unless the run deletes a controller.
-func (r Reader) findOrphans(ctx context.Context, a *plan.Analysis) check.Findings {
+func (r Reader) findOrphans(ctx context.Context, a *planner.Analysis) check.Findings {
 	ctx, cancel := context.WithTimeout(ctx, orphanTimeout)
 	defer cancel()
-	kinds := a.AbandonedKinds()
+	kinds := check.AbandonedKinds(a)
 	findings, errs := make([]check.Findings, len(kinds)), make([]error, len(kinds))
 	var group errgroup.Group
 	group.SetLimit(kindsAtOnce)

@@ -1,5 +1,5 @@
 // Package preflight makes a plan final. The planner says what it needs read or tried, a loop here supplies that as a new
-// snapshot, and the checks judge the result. It stores nothing, and is the same for a plan that is shown and one that is run.
+// snapshot, and the checks look at the result. It stores nothing, and is the same for a plan that is shown and one that is run.
 package preflight
 
 import (
@@ -13,7 +13,10 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/rbac"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -27,23 +30,24 @@ type Reader struct {
 
 // Request asks for one plan.
 type Request struct {
-	Input   plan.Input
-	Planner plan.Planner
+	Input   facts.Input
+	Planner planner.Planner
 	Checker check.Checker
 	// Findings are those that were made while the input was gathered.
-	Findings check.Findings
+	Findings   check.Findings
+	SkipChecks []string
 	// Assumed are the dependencies that will be applied first.
-	Assumed []plan.Release
-	// Reviews is for a plan that people will read: it does without what the user may not read, and says what was not checked.
-	Reviews bool
-	// NeverRuns leaves out the user's rights and the trials.
+	Assumed []record.Release
+	// Partial does without what the user may not read, and says what was not checked. Such a plan is only shown.
+	Partial bool
+	// NeverRuns leaves out the user's rights and the validation of the writes.
 	NeverRuns bool
 }
 
 // Result is a final plan, how it came about, and what the checks found.
 type Result struct {
 	Plan     *plan.Plan
-	Analysis *plan.Analysis
+	Analysis *planner.Analysis
 	Findings check.Findings
 	// Partial means that the user may not read all that the plan rests on.
 	Partial bool
@@ -51,46 +55,50 @@ type Result struct {
 
 // Run plans until the planner needs nothing more.
 func (r Reader) Run(ctx context.Context, request Request) (result Result, err error) {
-	if result.Plan, result.Analysis, err = r.settle(ctx, request); err != nil {
-		return result, err
-	}
-	a, skipped := result.Analysis, request.Input.Options.SkipChecks
-	findings, err := r.checkUsersObjects(ctx, a)
+	result.Plan, result.Analysis, err = r.settle(ctx, request)
 	if err != nil {
 		return result, err
 	}
-	findings = slices.Concat(request.Checker(a), findings, request.Findings)
+	a := result.Analysis
+	findings, err := r.checkSchemas(ctx, a, request.SkipChecks)
+	if err != nil {
+		return result, err
+	}
+	findings = slices.Concat(request.Checker(a), findings, r.findOrphans(ctx, a), request.Findings)
 	if result.Plan.HasChanges() && !request.NeverRuns {
 		findings = append(findings, r.checkRights(ctx, request, result)...)
 	}
-	if request.Reviews {
-		unseen := check.Unseen(a)
-		findings, result.Partial = append(findings.WithUnprobed(a), unseen...), len(unseen) > 0
+	if request.Partial {
+		forbidden := check.Forbidden(a)
+		findings, result.Partial = append(findings.WithUnprobed(a.Facts), forbidden...), len(forbidden) > 0
 	}
-	// After an error, the trials would only find it again in other words.
-	trials := a.Needs().Trials
-	if result.Findings = findings.Finished(skipped); result.Findings.Has(check.Error) || len(trials) == 0 || request.NeverRuns {
+	result.Findings = findings.Finished(request.SkipChecks)
+	// After an error, the dry-runs would only find it again in other words.
+	if result.Findings.Has(check.Error) || !a.Needs.Validation || request.NeverRuns {
 		return result, nil
 	}
 	input := a.Input
-	if findings, input.Snapshot.Tried, err = r.try(ctx, request, a, trials); err != nil {
+	findings, input.Snapshot.Validated, err = r.validate(ctx, request, a)
+	if err != nil {
 		return result, err
 	}
-	result.Plan, result.Analysis = request.Planner(input)
-	result.Findings = append(result.Findings, findings...).Finished(skipped)
+	if len(input.Snapshot.Validated) > 0 {
+		result.Plan, result.Analysis = request.Planner(input)
+	}
+	result.Findings = append(result.Findings, findings...).Finished(request.SkipChecks)
 	return result, nil
 }
 
 // settle ends, because each round answers all that was asked, and a planner asks nothing twice.
-func (r Reader) settle(ctx context.Context, request Request) (*plan.Plan, *plan.Analysis, error) {
+func (r Reader) settle(ctx context.Context, request Request) (*plan.Plan, *planner.Analysis, error) {
 	for input := request.Input; ; {
 		p, a := request.Planner(input)
 		var err error
-		switch needs := a.Needs(); {
+		switch needs := a.Needs; {
 		case needs.Reads():
-			input.Snapshot, err = r.read(ctx, a, needs, request.Reviews)
-		case len(needs.Questions) > 0:
-			input.Snapshot.Replies = with(input.Snapshot.Replies, r.ask(ctx, a, needs.Questions))
+			input.Snapshot, err = r.read(ctx, a, needs, request.Partial)
+		case len(needs.Updates) > 0:
+			input.Snapshot.DryRuns = with(input.Snapshot.DryRuns, r.tryUpdates(ctx, needs.Updates))
 		default:
 			return p, a, nil
 		}
@@ -101,7 +109,7 @@ func (r Reader) settle(ctx context.Context, request Request) (*plan.Plan, *plan.
 }
 
 // read returns the analysis's snapshot with the lookups, the user and the probes that it needs.
-func (r Reader) read(ctx context.Context, a *plan.Analysis, needs plan.Needs, partial bool) (snapshot plan.Snapshot, err error) {
+func (r Reader) read(ctx context.Context, a *planner.Analysis, needs planner.Needs, partial bool) (snapshot facts.Snapshot, err error) {
 	snapshot = a.Snapshot
 	var lists map[safety.Lookup]safety.List
 	var gaps []string
@@ -114,7 +122,8 @@ func (r Reader) read(ctx context.Context, a *plan.Analysis, needs plan.Needs, pa
 	if needs.User {
 		group.Go(func() error {
 			info, err := r.Client.User(ctx)
-			if user = &info; webhook.Unanswered(err) != "" || (partial && cluster.LacksRight(err)) {
+			user = &info
+			if webhook.Unanswered(err) != "" || (partial && cluster.LacksRight(err)) {
 				return nil
 			}
 			return err
@@ -122,7 +131,7 @@ func (r Reader) read(ctx context.Context, a *plan.Analysis, needs plan.Needs, pa
 	}
 	if needs.Probes {
 		group.Go(func() (err error) {
-			snapshot, err = r.Probe(ctx, a)
+			snapshot, err = r.Probe(ctx, a.Facts, a.ForeignWebhooks())
 			return err
 		})
 	}
@@ -141,7 +150,7 @@ func with[K comparable, V any](old, added map[K]V) map[K]V {
 
 func (r Reader) checkRights(ctx context.Context, request Request, result Result) check.Findings {
 	lacking := r.Client.Lacking(ctx, result.Plan, result.Analysis)
-	if request.Reviews && rbac.LacksAllWrites(result.Plan, request.Input.Options.StateNamespace, lacking) {
+	if request.Partial && rbac.LacksAllWrites(result.Plan, request.Input.StateNamespace, lacking) {
 		return check.Findings{check.MayOnlyRead()}
 	}
 	return check.Denied(lacking)

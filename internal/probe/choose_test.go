@@ -23,16 +23,16 @@ func TestProbesMatchTheirWebhook(t *testing.T) {
 	}
 	scope := plan.Scope{ProbeNamespaces: []string{"own", "other"}}
 	scope.Namespaces = map[string]labels.Set{"other": {"guarded": "yes"}}
-	scope.APIs.Kinds = map[schema.GroupKind][]plan.Resource{}
+	scope.APIs.Kinds = map[schema.GroupKind][]object.Resource{}
 	for resource, kind := range map[string]schema.GroupKind{
 		"configmaps": object.ConfigMap, "widgets": {Group: "z.test", Kind: "Widget"}, "gadgets": {Group: "a.test", Kind: "Gadget"},
 	} {
 		version := schema.GroupVersionResource{Group: kind.Group, Version: "v1", Resource: resource}
-		scope.APIs.Kinds[kind] = []plan.Resource{{GroupVersionResource: version, Kind: kind.Kind, Namespaced: true}}
+		scope.APIs.Kinds[kind] = []object.Resource{{GroupVersionResource: version, Kind: kind.Kind, Namespaced: true}}
 	}
 	scope.Samples = []*object.Object{parse(`apiVersion: z.test/v1, kind: Widget, spec: {size: a}`)}
 	crds := object.CRD.WithVersion("v1").GroupVersion().WithResource("customresourcedefinitions")
-	scope.APIs.Kinds[object.CRD] = []plan.Resource{{GroupVersionResource: crds, Kind: object.CRD.Kind}}
+	scope.APIs.Kinds[object.CRD] = []object.Resource{{GroupVersionResource: crds, Kind: object.CRD.Kind}}
 	scope.Existing = []*object.Object{parse(`apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.z.test}`)}
 	for _, name := range []string{"a", "b", "c"} {
 		scope.Existing = append(scope.Existing, parse(`apiVersion: v1, kind: ConfigMap, metadata: {namespace: own, name: `+name+`}`))

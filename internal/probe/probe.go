@@ -21,7 +21,7 @@ import (
 // Probe is a dry-run request that a webhook is called for.
 type Probe struct {
 	Operation webhook.Operation
-	Resource  plan.Resource
+	Resource  object.Resource
 	Object    *object.Object
 	// added are labels that the request puts on the object.
 	added labels.Set

@@ -8,7 +8,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -16,7 +16,7 @@ import (
 // conversion webhooks. The answer of a conversion webhook has the ID of its CRD, with no name.
 // Started is told of each webhook, and returns what to call once that has been probed.
 func Release(
-	ctx context.Context, client *cluster.Client, a *plan.Analysis, started func(webhook.Webhook) (done func()),
+	ctx context.Context, client *cluster.Client, f *facts.Facts, started func(webhook.Webhook) (done func()),
 ) (map[webhook.ID]webhook.Answer, error) {
 	var mu sync.Mutex
 	answers := map[webhook.ID]webhook.Answer{}
@@ -25,19 +25,19 @@ func Release(
 		defer mu.Unlock()
 		answers[id] = answer
 	}
-	scope, round := sync.OnceValue(a.ScopeNow), &Round{Client: client}
+	scope, round := sync.OnceValue(f.ScopeNow), &Round{Client: client}
 	group, ctx := errgroup.WithContext(ctx)
-	for _, hook := range a.Remaining {
-		if hook.InService() && a.Outage(hook) == "" {
+	for _, hook := range f.Webhooks.Remaining {
+		if hook.InService() && f.Snapshot.Outage(hook) == "" {
 			group.Go(func() error {
 				defer started(hook)()
-				verdict, err := round.Webhook(ctx, scope(), hook, a.Webhooks)
+				verdict, err := round.Webhook(ctx, scope(), hook, f.Webhooks.Own)
 				note(hook.ID, verdict.Answer)
 				return err
 			})
 		}
 	}
-	for to, crds := range unprobedConversions(a) {
+	for to, crds := range unprobedConversions(f) {
 		group.Go(func() error {
 			answer, err := Connection(ctx, client, to.Service, to.Port)
 			for _, crd := range crds {
@@ -51,18 +51,18 @@ func Release(
 }
 
 // unprobedConversions returns the CRDs whose conversion server is up and is asked by no webhook's probe.
-func unprobedConversions(a *plan.Analysis) map[webhook.Address][]object.Ref {
+func unprobedConversions(f *facts.Facts) map[webhook.Address][]object.Ref {
 	crds := map[webhook.Address][]object.Ref{}
-	for _, t := range a.Targets {
+	for _, t := range f.Targets {
 		if t.Live == nil || !t.Ref.Is(object.CRD) {
 			continue
 		}
-		if service, port, calls := webhook.CalledService(t.Live); calls && a.Snapshot.Endpoints[service].Ready() > 0 {
+		if service, port, calls := webhook.CalledService(t.Live); calls && f.Snapshot.Endpoints[service].Ready() > 0 {
 			to := webhook.Address{Service: service, Port: port}
 			crds[to] = append(crds[to], t.Ref)
 		}
 	}
-	for _, hook := range a.Remaining {
+	for _, hook := range f.Webhooks.Remaining {
 		if service, _ := hook.Service(); hook.InService() {
 			delete(crds, webhook.Address{Service: service, Port: hook.Port()})
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/health"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -79,15 +79,15 @@ func connect(ctx context.Context, client *cluster.Client, namespace string, repl
 }
 
 // Servers is Replicas for each port that a release's live webhooks call.
-func Servers(ctx context.Context, client *cluster.Client, a *plan.Analysis) map[webhook.Address][]webhook.Served {
+func Servers(ctx context.Context, client *cluster.Client, f *facts.Facts) map[webhook.Address][]webhook.Served {
 	var mu sync.Mutex
 	served, seen := map[webhook.Address][]webhook.Served{}, map[webhook.Address]bool{}
 	var fetching sync.WaitGroup
-	for _, caller := range a.Callers() {
+	for _, caller := range f.Callers() {
 		if to := caller.Address; !seen[to] {
 			seen[to] = true
 			fetching.Go(func() {
-				found := Replicas(ctx, client, to, a.Snapshot.Endpoints[to.Service].Behind(a.Snapshot.Live[to.Service], to.Port))
+				found := Replicas(ctx, client, to, f.Snapshot.Endpoints[to.Service].Behind(f.Snapshot.Live[to.Service], to.Port))
 				mu.Lock()
 				defer mu.Unlock()
 				served[to] = found

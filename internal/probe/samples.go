@@ -28,7 +28,7 @@ var builtInSamples = map[schema.GroupKind]string{
 }
 
 // sample returns an object of the resource that is as valid as can be guessed.
-func sample(scope plan.Scope, resource plan.Resource) *object.Object {
+func sample(scope plan.Scope, resource object.Resource) *object.Object {
 	kind := resource.GroupVersion().WithKind(resource.Kind)
 	for _, known := range scope.Samples {
 		if known.GroupVersionKind() == kind {

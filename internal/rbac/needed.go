@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/order"
 )
 
 // Permission is a verb on a resource.
@@ -77,7 +78,7 @@ func isRead(verb string) bool { return verb == "get" || verb == "list" }
 
 // ToGrant returns the permission with which a user may write a role or a binding without holding
 // what it grants, and the role in question. It is false for any other object.
-func ToGrant(t *plan.Target) (permission Permission, role object.Ref, grants bool) {
+func ToGrant(t *order.Target) (permission Permission, role object.Ref, grants bool) {
 	role, verb := t.Ref, "escalate"
 	if t.Ref.Is(object.RoleBinding, object.ClusterRoleBinding) {
 		binding, _ := object.As[rbacv1.RoleBinding](t.Object.Object)

@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -53,11 +54,11 @@ func (n *Needs) allow(namespace, resource, verbs string, name ...string) {
 }
 
 // Add adds the needs of a release. Rights go by kind, since an upgrade brings new names.
-func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
-	desired, _ := plan.Resolve(release, plan.APIs{})
+func (n *Needs) Add(release record.Release, createsNamespaces bool) {
+	desired, _ := facts.Resolve(release, object.APIs{})
 	// A Role in a namespace that the release itself makes could not be there first, nor outlive its deletion.
 	scope := func(ref object.Ref) string {
-		if createsNamespaces || slices.ContainsFunc(desired, func(d plan.Desired) bool { return d.Ref == object.NewRef(object.Namespace, "", ref.Namespace) }) {
+		if createsNamespaces || slices.ContainsFunc(desired, func(d facts.Desired) bool { return d.Ref == object.NewRef(object.Namespace, "", ref.Namespace) }) {
 			return ""
 		}
 		return ref.Namespace
@@ -71,7 +72,7 @@ func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
 			namespace = "" // Its scope may not be known here.
 		}
 		n.allow(namespace, resourceOf(d), manage)
-		describes := func(template plan.Desired) bool { return template.Describes(d) }
+		describes := func(template facts.Desired) bool { return template.Describes(d) }
 		if !d.Served() && !d.Ref.IsBuiltIn() && slices.ContainsFunc(desired, describes) {
 			// A controller that makes a kind from a template may take the kind's name as it is, as Gatekeeper does.
 			n.allow(namespace, strings.ToLower(d.Ref.Kind)+"."+d.Ref.Group, manage)
@@ -86,16 +87,16 @@ func (n *Needs) Add(release plan.Release, createsNamespaces bool) {
 		for _, read := range slices.Concat(chart.ValuesFrom, chart.Lookups) {
 			o := &object.Object{}
 			o.SetGroupVersionKind(read.GroupKind().WithVersion("v1"))
-			n.allow(scope(read), resourceOf(plan.Desired{Object: o}), "get list watch", read.Name)
+			n.allow(scope(read), resourceOf(facts.Desired{Object: o}), "get list watch", read.Name)
 		}
 	}
 	for _, check := range release.Checks {
-		resource, _ := plan.APIs{}.WithCRDs(release.CRDs()).Preferred(object.KindOf(check.Object))
-		n.allow("", resourceOf(plan.Desired{Object: check.Object, Resource: resource}), "create")
+		resource, _ := object.APIs{}.WithCRDs(release.CRDs()).Preferred(object.KindOf(check.Object))
+		n.allow("", resourceOf(facts.Desired{Object: check.Object, Resource: resource}), "create")
 	}
 }
 
-func resourceOf(d plan.Desired) string {
+func resourceOf(d facts.Desired) string {
 	if d.Served() {
 		return d.Resource.GroupResource().String()
 	}
@@ -104,7 +105,7 @@ func resourceOf(d plan.Desired) string {
 	return strings.NewReplacer("aies.", "ays.", "eies.", "eys.").Replace(guess.GroupResource().String())
 }
 
-func (n *Needs) addForKind(d plan.Desired, namespace string) {
+func (n *Needs) addForKind(d facts.Desired, namespace string) {
 	switch ref := d.Ref; {
 	case ref.Is(object.Role, object.ClusterRole):
 		n.allow(namespace, resourceOf(d), "escalate", ref.Name)
@@ -166,7 +167,7 @@ func (n *Needs) addForDeletion(ref object.Ref, namespace string) {
 	}
 }
 
-func (n *Needs) addConnectionCheck(service plan.Desired, namespace string) {
+func (n *Needs) addConnectionCheck(service facts.Desired, namespace string) {
 	for _, port := range object.Maps(service.Object.Object, "spec", "ports") {
 		n.allow(namespace, "services/proxy", "get", fmt.Sprintf("https:%s:%d", service.Ref.Name, object.Int(port, 0, "port")))
 	}

@@ -8,7 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/render"
 )
 
@@ -18,7 +18,7 @@ func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
 		{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: view}},
 		{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: mine}}]`))
 	needs := NewNeeds("state")
-	needs.Add(plan.Release{Namespace: "apps", Documents: decoded.Documents}, false)
+	needs.Add(record.Release{Namespace: "apps", Documents: decoded.Documents}, false)
 	objects, rolesErr := needs.Roles("state", "installer")
 	if err != nil || rolesErr != nil {
 		t.Fatal(err, rolesErr)
@@ -48,10 +48,10 @@ func TestReaderGetsNoSecretsOfOthers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	release, needs := plan.Release{Documents: decoded.Documents}, NewNeeds("state")
+	release, needs := record.Release{Documents: decoded.Documents}, NewNeeds("state")
 	needs.Add(release, false)
 	var got []string
-	for g := range needs.ForReader([]plan.Release{release}).grants {
+	for g := range needs.ForReader([]record.Release{release}).grants {
 		if g.resource == "secrets" || !isRead(g.verb) || g.resource == "services/proxy" || g.resource == "pods/portforward" {
 			got = append(got, fmt.Sprint(g.verb, " ", g.resource, " ", g.namespace, "/", g.name))
 		}

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // ForReader returns the part of the needs that a plan has. Where a release's rights must be cluster-wide,
 // its Secrets go by name, so that a reader cannot read those of others.
-func (n *Needs) ForReader(releases []plan.Release) *Needs {
+func (n *Needs) ForReader(releases []record.Release) *Needs {
 	reader := &Needs{grants: map[grant]bool{}}
 	for g := range n.grants {
 		onlyARunReads := strings.Contains(g.resource, "/") || slices.Contains([]string{"leases", "events"}, g.resource)
@@ -24,7 +25,7 @@ func (n *Needs) ForReader(releases []plan.Release) *Needs {
 		if release.Chart != nil && n.grants[grant{release.Namespace, "", "persistentvolumeclaims", "", "list"}] {
 			reader.allow(release.Namespace, "secrets", "get list")
 		}
-		desired, _ := plan.Resolve(release, plan.APIs{})
+		desired, _ := facts.Resolve(release, object.APIs{})
 		for _, d := range desired {
 			switch byKind := (grant{d.Ref.Namespace, d.Ref.Group, "secrets", "", "get"}); {
 			case d.Ref.Is(object.Secret) && !reader.grants[byKind]:

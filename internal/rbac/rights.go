@@ -10,11 +10,11 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/order"
 )
 
 // NewRights says in words what the write of a role or a binding grants that the live one does not.
-func NewRights(t *plan.Target) []string {
+func NewRights(t *order.Target) []string {
 	if !t.Action.Writes() {
 		return nil
 	}

@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/fields"
 )
 
 type addition struct {
@@ -13,7 +13,7 @@ type addition struct {
 	Stays  bool   `json:"stays"`
 }
 
-func (p *Printer) additions(planned []plan.Addition) []addition {
+func (p *Printer) additions(planned []fields.Addition) []addition {
 	additions := []addition{}
 	for _, a := range planned {
 		additions = append(additions, addition{a.Object.String(), p.redactor.Redact(a.Path), cmp.Or(a.By, "a mutating webhook"), a.Stays})

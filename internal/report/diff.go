@@ -11,12 +11,14 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/planner/order"
 )
 
 // diff returns a target's changes without any Secret's value.
-func (p *Printer) diff(a *plan.Analysis, t *plan.Target) []object.Change {
-	changes := t.Changes()
+func (p *Printer) diff(a *planner.Analysis, t *order.Target) []object.Change {
+	changes := t.Write.Changes()
 	if t.Ref.Is(object.Secret) && t.Live != nil {
 		changes = maskedChanges(t, changes)
 	}
@@ -47,17 +49,17 @@ func maskedIf(isSecret bool, value any) any {
 var freeText = regexp.MustCompile(`^(data|binaryData)\b|\b(env|args|command|annotations|httpHeaders)\b|[cC]ontainers(\[[^\]]*\])?$`)
 
 // mayHaveHadSecrets reports whether a chart deals in secrets, and nothing tells which live fields were made from them.
-func mayHaveHadSecrets(a *plan.Analysis) bool {
+func mayHaveHadSecrets(a *planner.Analysis) bool {
 	chart := a.Release.Chart
 	if chart == nil || a.History.SecretsTraced {
 		return false
 	}
-	isSecret := func(d plan.Desired) bool { return d.Ref.Is(object.Secret) }
+	isSecret := func(d facts.Desired) bool { return d.Ref.Is(object.Secret) }
 	return len(chart.ValuesFrom) > 0 || (chart.Secrets != nil && len(chart.Secrets.Values) > 0) || slices.ContainsFunc(a.Desired, isSecret)
 }
 
-func maskedChanges(t *plan.Target, changes []object.Change) []object.Change {
-	live, sent := t.Live.DeepCopy(), t.Send.DeepCopy()
+func maskedChanges(t *order.Target, changes []object.Change) []object.Change {
+	live, sent := t.Live.DeepCopy(), t.Write.Send.DeepCopy()
 	_ = ssa.SanitizeUnstructuredData(live, sent)
 	mask := func(value any, masked *object.Object, path string) any {
 		if text := object.String(masked.Object, "data", strings.TrimPrefix(path, "data.")); value != nil && strings.HasPrefix(text, object.Redacted) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/crd"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -34,7 +35,7 @@ type plannedStep struct {
 	Reason string          `json:"reason"`
 	Diff   []object.Change `json:"diff,omitempty"`
 	// Summary stands for the part of a CRD's diff that is about versions and schemas.
-	Summary *plan.CRDSummary `json:"summary,omitempty"`
+	Summary *crd.Summary `json:"summary,omitempty"`
 }
 
 func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedRelease {
@@ -49,7 +50,10 @@ func (p *Printer) planned(preview *rollout.Preview, withDiff bool) plannedReleas
 		for _, step := range whole.Steps {
 			planned := plannedStep{Action: step.Action, Object: step.Object.String(), Reason: p.redactor.Redact(step.Reason)}
 			if t := a.Target(step.Object); t != nil && step.Action.Writes() && step.Hook == nil {
-				if planned.Summary = t.CRDSummary(); withDiff {
+				if update, isCRD := t.CRDUpdate(); isCRD {
+					planned.Summary = update.Summary()
+				}
+				if withDiff {
 					planned.Diff = p.diff(a, t)
 				}
 			}
@@ -73,7 +77,7 @@ func (r plannedRelease) steps() (steps []apply.Change) {
 	return steps
 }
 
-// headline never calls a release clean of which a part is unseen.
+// headline never calls a release clean of which a part was not read.
 func (r plannedRelease) headline() string {
 	var steps, caveat string
 	if planned := len(r.steps()); planned > 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -19,7 +20,7 @@ type keptEdit struct {
 	Value  string `json:"value"`
 }
 
-func (p *Printer) keptEdits(edits []plan.Edit) []keptEdit {
+func (p *Printer) keptEdits(edits []record.Edit) []keptEdit {
 	kept := []keptEdit{}
 	for _, edit := range edits {
 		value := p.redactor.Mask(edit.Value)

@@ -12,6 +12,7 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/rbac"
 	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -134,14 +135,14 @@ func destroyedItems(preview *rollout.Preview) (deleted, recreated []item) {
 func restartItems(preview *rollout.Preview) []item {
 	items := stepItems(preview.Plan, plan.Restart)
 	for _, t := range preview.Analysis.Targets {
-		if why := t.WhyPodsRoll(); why != "" {
+		if why := preview.Analysis.WhyPodsRoll(t.Target); why != "" {
 			items = append(items, item{t.Ref.String(), why})
 		}
 	}
 	return items
 }
 
-func rightItems(targets []*plan.Target) (items []item) {
+func rightItems(targets []*order.Target) (items []item) {
 	for _, t := range targets {
 		if rights := rbac.NewRights(t); len(rights) > 0 {
 			items = append(items, item{t.Ref.String(), strings.Join(rights, "; ")})
@@ -151,14 +152,14 @@ func rightItems(targets []*plan.Target) (items []item) {
 }
 
 // imageItems gives images that move between the same tags one line.
-func imageItems(targets []*plan.Target) (items []item) {
+func imageItems(targets []*order.Target) (items []item) {
 	moves := map[string][]string{}
 	for _, t := range targets {
 		if !t.Action.Writes() {
 			continue
 		}
 		// Each object is compared with itself, since another may already run the image that it moves to.
-		before, after := imagesOf(t.Live), imagesOf(cmp.Or(t.Send, t.Object))
+		before, after := imagesOf(t.Live), imagesOf(cmp.Or(t.Write.Send, t.Object))
 		gone := slices.DeleteFunc(slices.Clone(before), func(image string) bool { return slices.Contains(after, image) })
 		for _, image := range after {
 			if !slices.Contains(before, image) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/rollout"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -26,19 +26,19 @@ type statusDocument struct {
 	Edits       []keptEdit       `json:"edits"`
 	Additions   []addition       `json:"additions"`
 	Findings    check.Findings   `json:"findings"`
-	LastRun     state.Outcome    `json:"lastRun"`
-	LastFailure *state.Outcome   `json:"lastFailure,omitempty"`
+	LastRun     record.Outcome   `json:"lastRun"`
+	LastFailure *record.Outcome  `json:"lastFailure,omitempty"`
 }
 
-func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
-	record := status.Record
+func (p *Printer) statusDocument(status *doctor.Status) statusDocument {
+	rec := status.Record
 	document := statusDocument{
-		Name: record.Name, Revision: record.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
+		Name: rec.Name, Revision: rec.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
 		Webhooks: orEmpty(status.Webhooks), Drift: orEmpty(status.Drift), Edits: p.keptEdits(status.Edits),
-		Findings: p.redacted(status.Findings), LastRun: record.Outcome, LastFailure: record.LastFailure,
+		Findings: p.redacted(status.Findings), LastRun: rec.Outcome, LastFailure: rec.LastFailure,
 		Additions: p.additions(status.Additions),
 	}
-	if revision := record.Effective(); revision != nil {
+	if revision := rec.Effective(); revision != nil {
 		document.Sources = orEmpty(revision.Sources)
 	}
 	for _, problem := range status.Problems {
@@ -48,7 +48,7 @@ func (p *Printer) statusDocument(status *rollout.Status) statusDocument {
 }
 
 // StatusesJSON prints the state of releases as one document.
-func (p *Printer) StatusesJSON(cluster string, statuses []*rollout.Status) {
+func (p *Printer) StatusesJSON(cluster string, statuses []*doctor.Status) {
 	documents := []statusDocument{}
 	for _, status := range statuses {
 		documents = append(documents, p.statusDocument(status))
@@ -60,7 +60,7 @@ func (p *Printer) StatusesJSON(cluster string, statuses []*rollout.Status) {
 }
 
 // Status prints the state of one release.
-func (p *Printer) Status(status *rollout.Status) {
+func (p *Printer) Status(status *doctor.Status) {
 	document := p.statusDocument(status)
 	health := map[bool]string{true: "healthy", false: "not healthy"}[document.Healthy]
 	p.heading("%s: %s, revision %d, from %s", document.Name, health, document.Revision, strings.Join(document.Sources, ", "))
@@ -86,7 +86,7 @@ func (p *Printer) Status(status *rollout.Status) {
 }
 
 // printEditsAsConfig prints the lines that put hand edits into Git.
-func (p *Printer) printEditsAsConfig(edits []plan.Edit) {
+func (p *Printer) printEditsAsConfig(edits []record.Edit) {
 	var last object.Ref
 	for _, edit := range edits {
 		if !edit.Object.Is(object.ConfigMap) || edit.Field != "data" {
@@ -104,22 +104,22 @@ func (p *Printer) printEditsAsConfig(edits []plan.Edit) {
 }
 
 type revisionDocument struct {
-	Number     int          `json:"number"`
-	Current    bool         `json:"current"`
-	Status     state.Status `json:"status"`
-	Time       time.Time    `json:"time"`
-	Digest     string       `json:"digest"`
-	Objects    int          `json:"objects"`
-	Sources    []string     `json:"sources"`
-	RollbackOf int          `json:"rollbackOf,omitempty"`
-	Message    string       `json:"message,omitempty"`
+	Number     int           `json:"number"`
+	Current    bool          `json:"current"`
+	Status     record.Status `json:"status"`
+	Time       time.Time     `json:"time"`
+	Digest     string        `json:"digest"`
+	Objects    int           `json:"objects"`
+	Sources    []string      `json:"sources"`
+	RollbackOf int           `json:"rollbackOf,omitempty"`
+	Message    string        `json:"message,omitempty"`
 }
 
-func revisionDocuments(record *state.Record) []revisionDocument {
+func revisionDocuments(rec *state.Record) []revisionDocument {
 	documents := []revisionDocument{}
-	for _, revision := range record.Revisions {
+	for _, revision := range rec.Revisions {
 		documents = append(documents, revisionDocument{
-			Number: revision.Number, Current: revision.Number == record.Current, Status: revision.Outcome.Status,
+			Number: revision.Number, Current: revision.Number == rec.Current, Status: revision.Outcome.Status,
 			Time: revision.Outcome.Time, Digest: revision.Digest, Objects: revision.Objects, Sources: orEmpty(revision.Sources),
 			RollbackOf: revision.RollbackOf, Message: revision.Outcome.Message,
 		})
@@ -128,21 +128,21 @@ func revisionDocuments(record *state.Record) []revisionDocument {
 }
 
 // HistoryJSON prints a release's revisions as one document.
-func (p *Printer) HistoryJSON(record *state.Record) {
+func (p *Printer) HistoryJSON(rec *state.Record) {
 	printJSON(p, struct {
 		Name      string             `json:"name"`
 		Revisions []revisionDocument `json:"revisions"`
-	}{record.Name, revisionDocuments(record)})
+	}{rec.Name, revisionDocuments(rec)})
 }
 
 // History prints a release's revisions.
-func (p *Printer) History(record *state.Record) {
+func (p *Printer) History(rec *state.Record) {
 	rows := [][]cell{header("REVISION", "STATUS", "TIME", "OBJECTS", "SOURCES", "NOTE")}
-	for _, revision := range revisionDocuments(record) {
+	for _, revision := range revisionDocuments(rec) {
 		status := cell{plain, string(revision.Status)}
 		if revision.Current {
 			status = cell{green, "current"}
-		} else if revision.Status == state.Failed {
+		} else if revision.Status == record.Failed {
 			status.style = red
 		}
 		cause, _, _ := strings.Cut(revision.Message, "\n")

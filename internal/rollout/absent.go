@@ -11,21 +11,18 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/safety"
 	"github.com/staged-installer/installer/internal/state"
 )
 
-func isInstalled(record *state.Record) bool {
-	return record.Version() != "" && record.Outcome.Status != state.Uninstalled
-}
-
 // explainAbsence tells an uninstall that found no release what may have been meant: what is left of it, or another.
-func (i *Installer) explainAbsence(ctx context.Context, request Request, preview *Preview) check.Finding {
-	name, namespace := request.Release.Name, request.Options.StateNamespace
+func (i *Installer) explainAbsence(ctx context.Context, request UninstallRequest, records map[string]*state.Record) check.Finding {
+	name, namespace := request.Release.Name, request.StateNamespace
 	absence := fmt.Sprintf("namespace %s has no release %s", namespace, name)
 	if request.Options.Purge {
-		left, complete := i.leftovers(ctx, request, preview.records)
+		left, complete := i.leftovers(ctx, request, records)
 		if !complete {
 			absence += " (not every kind could be searched for what it has left)"
 		}
@@ -34,11 +31,11 @@ func (i *Installer) explainAbsence(ctx context.Context, request Request, preview
 		}
 	}
 	finding := check.Finding{
-		Code: check.NotInstalled, Severity: check.Warning, Object: recordRef(namespace, name).String(),
+		Code: check.NotInstalled, Severity: check.Warning, Object: state.RecordRef(namespace, name).String(),
 		Message: absence + ", nor any other", Fix: "unless it was uninstalled before, check --context and --state-namespace",
 	}
-	installed := slices.DeleteFunc(slices.Collect(maps.Keys(preview.records)), func(other string) bool {
-		return !isInstalled(preview.records[other])
+	installed := slices.DeleteFunc(slices.Collect(maps.Keys(records)), func(other string) bool {
+		return !records[other].IsInstalled()
 	})
 	if nearest := config.Nearest(name, installed); nearest != "" {
 		finding.Message = fmt.Sprintf("%s; the nearest name is %q", absence, nearest)
@@ -49,7 +46,7 @@ func (i *Installer) explainAbsence(ctx context.Context, request Request, preview
 
 // leftovers finds what a purge would have deleted. The record and the labels are gone, but the field manager stays.
 func (i *Installer) leftovers(
-	ctx context.Context, request Request, records map[string]*state.Record,
+	ctx context.Context, request UninstallRequest, records map[string]*state.Record,
 ) (left []object.Ref, complete bool) {
 	apis, err := i.Client.Discover(ctx)
 	if err != nil {
@@ -69,7 +66,7 @@ func (i *Installer) leftovers(
 		}
 	}
 	written, skipped, err := i.Client.Search(ctx, search)
-	used := usedElsewhere(records, name)
+	used := gather.UsedElsewhere(records, name)
 	for _, kind := range apis.SortedKinds() {
 		if resource, _ := apis.Preferred(kind); used[object.NewRef(kind, "", "")] != "" {
 			used[object.NewRef(object.CRD, "", resource.GroupResource().String())] = used[object.NewRef(kind, "", "")]
@@ -79,7 +76,7 @@ func (i *Installer) leftovers(
 		ref := object.RefOf(found)
 		switch {
 		case object.ReleaseOf(found) != "", used[ref] != "":
-		case safety.IsReserved(ref, request.Options.StateNamespace), safety.IsPinned(found):
+		case safety.IsReserved(ref, request.StateNamespace), safety.IsPinned(found):
 		case found.GetDeletionTimestamp() == nil:
 			left = append(left, ref)
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/state"
 )
 
 // acquire takes the lock, unless the pass has it. If another run got in first, the plan is void.
@@ -14,13 +13,8 @@ func (p *pass) acquire(ctx context.Context) error {
 	if p.lock != nil {
 		return nil
 	}
-	name, record := p.request.Release.Name, p.preview.record
-	// This comes before the lock, since it is also what stops a daemon that holds it.
-	if p.request.suspends && record.Managed() && !record.Suspended() {
-		if err := p.store.Annotate(ctx, name, state.SuspendAnnotation, new("true")); err != nil {
-			return err
-		}
-		return apply.Surprise{Cause: "the release is suspended now, so that its daemon leaves it alone"}
+	if err := p.by.beforeLock(ctx, p); err != nil {
+		return err
 	}
 	if len(p.preview.Plan.When(plan.NoStateNamespace)) > 0 {
 		if err := p.store.CreateNamespace(ctx); err != nil {
@@ -31,9 +25,9 @@ func (p *pass) acquire(ctx context.Context) error {
 		return err
 	}
 	records, err := p.store.Records(ctx)
-	if err == nil && (records[name].Version() != record.Version() || p.lock.Waited()) {
+	if err == nil && (records[p.result.Release].Version() != p.record().Version() || p.lock.Waited()) {
 		return apply.Surprise{Cause: "another run had the release first"}
-	} else if err == nil && p.request.Approved != nil {
+	} else if err == nil && p.approved != nil {
 		return apply.Surprise{Cause: "the saved plan is compared once more, under the lock"}
 	}
 	return err
@@ -45,7 +39,7 @@ func (p *pass) awaitLock(ctx context.Context) error {
 	defer p.progress.Awaited(subject)
 	waiting := func(holder string) { p.progress.Waiting(subject, "held by "+holder) }
 	return p.store.Write(ctx, func() (err error) {
-		p.lock, err = p.store.Lock(ctx, p.request.Release.Name, waiting, p.limit.cancel)
+		p.lock, err = p.store.Lock(ctx, p.request.Release.Name, waiting, p.limit.Cancel)
 		if err != nil && ctx.Err() != nil {
 			return cluster.NoRetry(err)
 		}

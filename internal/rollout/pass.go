@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,14 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/approval"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -24,34 +28,39 @@ const (
 	cleanUpTimeout = 24 * time.Second
 )
 
-// previewer takes a snapshot and plans. It is all that tells an apply, a repair and an uninstall apart.
-type previewer func(context.Context, Request) (*Preview, error)
-
-// pass is one run of a command over one release. It has a round for each plan that it makes.
+// pass is one run of a verb over one release. It has a round for each plan that it makes.
 type pass struct {
-	*Installer
-	request  Request
-	planner  previewer
+	installer *Installer
+	request   gather.Request
+	previewer previewer
+	by        caller
+	// approved, decode and rollbackOf are as in an ApplyRequest, and else zero.
+	approved   *approval.Release
+	decode     func(gather.Request) (gather.Request, error)
+	rollbackOf int
+
 	store    *state.Store
-	limit    *timeLimit
+	limit    *cluster.TimeLimit
 	lock     *state.Lock
 	progress *apply.Progress
 	recorder *state.Recorder
 	keeper   *gate.Keeper
 	result   Result
-
 	// firstRevision is the one that was current when the pass began to store.
 	firstRevision int
+	// refused holds what only the real writes of earlier rounds could show.
+	refused map[object.Ref]*plan.Refusal
 
 	// preview and executor are those of the latest round, or nil.
 	preview  *Preview
 	executor *apply.Executor
 }
 
-func (i *Installer) newPass(request Request, planner previewer) *pass {
+func (i *Installer) newPass(request gather.Request, previewer previewer, by caller) *pass {
 	p := &pass{
-		Installer: i, request: request, planner: planner, store: i.store(request),
+		installer: i, request: request, previewer: previewer, by: by, store: i.Reader().Store(request),
 		progress: apply.NewProgress(request.Release.Name, i.Report), result: Result{Release: request.Release.Name},
+		refused: map[object.Ref]*plan.Refusal{},
 	}
 	p.recorder, p.keeper = state.NewRecorder(p.store), gate.NewKeeper(i.Client, p.mayWrite)
 	// A webhook of the release may guard the lock and the record too.
@@ -61,10 +70,12 @@ func (i *Installer) newPass(request Request, planner previewer) *pass {
 
 func (p *pass) mayWrite() error { return p.lock.Held() }
 
+func (p *pass) record() *state.Record { return p.preview.read.Record }
+
 // run plans and runs until a plan has been carried out, and then cleans up.
 func (p *pass) run(ctx context.Context) *Result {
-	ctx, p.limit = limitTime(ctx, p.request.Timeout)
-	defer p.limit.stop()
+	ctx, p.limit = cluster.LimitTime(ctx, p.request.Timeout)
+	defer p.limit.Stop()
 	err := p.round(ctx)
 	for plans := 1; ; plans++ {
 		surprise, surprised := errors.AsType[apply.Surprise](err)
@@ -75,27 +86,27 @@ func (p *pass) run(ctx context.Context) *Result {
 			err = fmt.Errorf("the cluster keeps changing under the plan: %w", err)
 			break
 		}
-		p.Reads.End()
-		p.noteRefusals()
+		p.installer.Reads.End()
+		maps.Copy(p.refused, p.executor.Refusals())
 		p.progress.Notice("planning again: %s", surprise.Cause)
 		err = p.round(ctx)
 	}
-	if refusal, refused := errors.AsType[Refusal](err); refused && p.recorder.Begun() {
+	if refusal, refused := errors.AsType[check.Refusal](err); refused && p.recorder.Begun() {
 		err = errors.New(refusal.Reason) // A refusal promises that nothing was written.
 	}
 	p.result.Err = p.finish(ctx, err)
 	summary := p.progress.Finish()
 	p.result.Changes, p.result.Webhooks, p.result.Stages = summary.Changes, summary.Webhooks, summary.Stages
-	for _, finding := range summary.Findings.Finished(p.request.Options.SkipChecks) {
+	for _, finding := range summary.Findings.Finished(p.request.SkipChecks) {
 		if !slices.Contains(p.result.Findings, finding) {
 			p.result.Findings = append(p.result.Findings, finding)
 		}
 	}
-	p.result.Duration = time.Since(p.limit.started)
+	p.result.Duration = time.Since(p.limit.Started)
 	return &p.result
 }
 
-// round is snapshot, plan, check, lock and run.
+// round is read, plan, check, lock and run.
 func (p *pass) round(ctx context.Context) error {
 	if err := p.saveProgress(ctx); err != nil {
 		return err
@@ -105,17 +116,19 @@ func (p *pass) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	preview.Findings = append(preview.Findings, p.request.Approved.outdated(p.Installer, preview, p.recorder.Begun())...)
+	if p.approved != nil {
+		preview.Findings = append(preview.Findings, p.approved.Check(p.installer.planned(preview), p.recorder.Begun())...)
+	}
 	p.begin(preview)
 	if err := p.mayRun(); err != nil {
 		return err
 	}
-	if p.request.Planned != nil {
-		p.request.Planned(preview.Plan)
+	if p.installer.Planned != nil {
+		p.installer.Planned(preview.Plan)
 	}
 	if preview.Plan.Stores {
 		p.forewarn()
-		p.Reads.End()
+		p.installer.Reads.End()
 		if err := p.acquire(ctx); err != nil {
 			return err
 		}
@@ -127,9 +140,8 @@ func (p *pass) round(ctx context.Context) error {
 	}
 	if change := preview.Plan.Record; change != nil {
 		// From here on the revision is fixed, although the run changes what its chart has looked up.
-		p.request.Release, p.request.Chart = preview.request.Release, nil
-		p.request.Findings, p.request.rendering = preview.request.Findings, preview.request.rendering
-		if err := p.recorder.Begin(ctx, change, p.request.Release, p.request.rollbackOf); err != nil {
+		p.request = preview.read.Request.Fixed()
+		if err := p.recorder.Begin(ctx, change, p.request.Release, p.rollbackOf); err != nil {
 			return err
 		}
 	}
@@ -143,14 +155,6 @@ func (p *pass) forewarn() {
 			p.progress.Notice("%s: %s; %s", finding.Object, finding.Message, finding.Fix)
 		}
 	}
-}
-
-// noteRefusals tells the next plan what only a real write could show.
-func (p *pass) noteRefusals() {
-	refused := map[object.Ref]*plan.Refusal{}
-	maps.Copy(refused, p.request.refused)
-	maps.Copy(refused, p.executor.Refusals())
-	p.request.refused = refused
 }
 
 // saveProgress lets the next plan start from what the last one has done.
@@ -168,25 +172,25 @@ func (p *pass) saveProgress(ctx context.Context) error {
 // begin makes a preview the pass's present one.
 func (p *pass) begin(preview *Preview) {
 	p.preview = preview
-	p.recorder.Load(preview.record, preview.journal)
+	p.recorder.Load(preview.read.Record, preview.read.Journal)
 	p.keeper.ForgetGone(preview.Analysis.Snapshot.Webhooks)
 	p.executor = apply.New(apply.Session{
-		Client: p.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite, Redactor: p.Redactor,
+		Client: p.installer.Client, Keeper: p.keeper, Recorder: p.recorder, Progress: p.progress, MayWrite: p.mayWrite, Redactor: p.installer.Redactor,
 		CheckAgain: func(ctx context.Context, stages []plan.Stage) ([]plan.Loss, error) {
-			return p.preflight().CheckAgain(ctx, preview.Analysis, stages)
+			return p.installer.Preflight().CheckAgain(ctx, preview.Analysis, stages)
 		},
 	}, preview.Plan)
 	if p.lock == nil {
 		p.store.Manager = preview.Plan.Manager
 	}
-	p.limit.allow(preview.Plan.Grace)
+	p.limit.Allow(preview.Plan.Grace)
 
 	a, first := preview.Analysis, !p.recorder.Begun()
 	p.result.Edits = a.Edits()
 	if first {
-		p.firstRevision = preview.record.Current
+		p.firstRevision = preview.read.Record.Current
 		p.result.Unchanged, p.result.Findings, p.result.Drift = a.Unchanged(), nil, a.Drift()
-		p.result.Deadlocked = slices.ContainsFunc(a.Cycles, func(cycle plan.Cycle) bool { return cycle.Deadlocked })
+		p.result.Deadlocked = slices.ContainsFunc(a.Cycles, func(cycle facts.Cycle) bool { return cycle.Deadlocked })
 	}
 	for _, finding := range preview.Findings {
 		// A later round would only find the gates of this pass.
@@ -197,65 +201,8 @@ func (p *pass) begin(preview *Preview) {
 }
 
 func (p *pass) mayRun() error {
-	stores, findings := p.preview.Plan.Stores, p.preview.Findings
-	switch {
-	case stores && p.request.ByDaemon && p.preview.record.Suspended():
-		return ErrSuspended
-	case stores && p.request.ReadOnly && !findings.Has(check.Error):
-		return ErrNotInstalled
+	if p.preview.Plan.Stores {
+		return cmp.Or(p.by.mayStore(p.preview), p.preview.Obstacle())
 	}
 	return p.preview.Obstacle()
-}
-
-// finish runs on every way out of a pass.
-func (p *pass) finish(ctx context.Context, cause error) error {
-	if p.preview == nil {
-		return cause
-	}
-	defer func() { p.result.Revision = p.preview.record.Current }()
-	interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), cluster.ErrTimeout)
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-	defer cancel()
-	if p.lock != nil {
-		// The Lease goes with the record.
-		defer func() { p.lock.Release(ctx, p.preview.record.Version() == "") }()
-		if p.lock.Held() != nil {
-			return errors.Join(cause, errors.New("the run that has the lock now, or the next one, finishes the job"))
-		}
-	}
-	p.executor.BeginCleanUp()
-	errs, failed := []error{cause}, cause != nil && p.recorder.Begun()
-	// Each part gets its own share of the time, so that the exemptions are lifted whatever else hangs.
-	part := func(needed bool, work func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(ctx, cleanUpTimeout/4)
-		defer cancel()
-		if needed {
-			errs = append(errs, work(ctx))
-		}
-	}
-	part(failed, p.executor.PutBackWebhooks)
-	// An interrupted run says nothing against its values, and the next run checks them.
-	part(failed && !interrupted, p.executor.PutBackUnchecked)
-	part(p.recorder.Begun(), func(ctx context.Context) error {
-		ending := state.Ending{Interrupted: interrupted}
-		if cause != nil {
-			ending.Failure = p.Redactor.Redact(cause.Error())
-		}
-		return p.recorder.Conclude(ctx, ending, p.progress.Notice)
-	})
-	part(true, p.executor.LiftAll)
-	if failed {
-		p.executor.ReportGates(ctx)
-	}
-	part(p.recorder.Begun() || (cause == nil && !p.request.ReadOnly), p.summarise)
-	return errors.Join(errs...)
-}
-
-// summarise never fails a pass: an older role lacks the right, and the next pass makes up for it.
-func (p *pass) summarise(ctx context.Context) error {
-	// A daemon would say the same on every pass.
-	if err := p.store.Summarise(ctx, p.preview.record); err != nil && (p.recorder.Begun() || !p.request.ByDaemon) {
-		p.progress.Notice("the release's summary ConfigMap is skipped: %v", err)
-	}
-	return nil
 }

@@ -2,110 +2,79 @@ package rollout
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/preflight"
-	"github.com/staged-installer/installer/internal/state"
 )
 
 // Preview is a plan, how it came about, and what the checks found. Making one stores nothing.
 type Preview struct {
 	preflight.Result
 
-	// request has the objects of its chart.
-	request Request
-	record  *state.Record
-	records map[string]*state.Record
-	journal state.Journal
-	// salvaged is the digest of the newest stored content, if the record's list of revisions is lost.
-	salvaged string
-	// recordsRefused is set if the user of a review may not read the records.
-	recordsRefused error
+	read gather.Result
+	// hopeless says why a repair cannot help, or is nil.
+	hopeless error
 }
 
-// Preview reads the cluster and plans an apply.
-func (i *Installer) Preview(ctx context.Context, request Request) (*Preview, error) {
-	ctx, limit := limitTime(ctx, request.Timeout)
-	defer limit.stop()
-	return i.previewApply(ctx, request)
+// attempt is what one plan of a pass starts from.
+type attempt struct {
+	reader  gather.Reader
+	request gather.Request
+	// refused holds the refusals that earlier plans of the pass have met.
+	refused map[object.Ref]*plan.Refusal
+	// neverRuns means that the plan is only made to see whether there is anything to do.
+	neverRuns bool
 }
 
-// PreviewRepair reads the cluster and plans a repair.
-func (i *Installer) PreviewRepair(ctx context.Context, request Request) (*Preview, error) {
-	ctx, limit := limitTime(ctx, request.Timeout)
-	defer limit.stop()
-	return i.previewRepair(ctx, request)
-}
+// previewer reads and plans. It is all that tells an apply, a repair and an uninstall apart within a pass.
+type previewer func(context.Context, attempt) (*Preview, error)
 
-func (i *Installer) previewApply(ctx context.Context, request Request) (*Preview, error) {
-	preview, input, err := i.read(ctx, request)
-	if err != nil {
-		return stopped(request, err)
-	}
-	if input.Siblings, err = request.Siblings.shipped(ctx, i, input); err != nil {
-		return nil, err
-	}
-	return preview, i.planAndCheck(ctx, preview, input, plan.Apply, check.Apply)
-}
-
-func (i *Installer) previewRepair(ctx context.Context, request Request) (*Preview, error) {
-	request.repairs = true
-	preview, input, err := i.read(ctx, request)
-	if err != nil {
-		return stopped(request, err)
-	}
-	// A repair takes nothing over, and changes no value.
-	preview.request.Findings = slices.DeleteFunc(slices.Clone(preview.request.Findings), func(finding check.Finding) bool {
-		exists := func(d plan.Desired) bool {
-			return d.Ref.String() == finding.Object && input.Snapshot.Live[d.Ref] != nil
-		}
-		return finding.Code == check.AdoptionChangesSettings ||
-			(slices.Contains([]check.Code{check.DuplicateEntry, check.GeneratedValueUnclear}, finding.Code) &&
-				finding.Severity == check.Error && slices.ContainsFunc(input.Desired, exists))
-	})
-	return preview, i.planAndCheck(ctx, preview, input, plan.Repair, check.Repair)
+// preview makes one plan outside a pass.
+func (i *Installer) preview(ctx context.Context, request gather.Request, previewer previewer) (*Preview, error) {
+	ctx, limit := cluster.LimitTime(ctx, request.Timeout)
+	defer limit.Stop()
+	return previewer(ctx, attempt{reader: i.Reader(), request: request})
 }
 
 func (i *Installer) planAndCheck(
-	ctx context.Context, preview *Preview, input plan.Input, planner plan.Planner, checker check.Checker,
-) (err error) {
-	request := preview.request
-	input.Snapshot.Refused = request.refused
-	if !request.uninstalls {
-		request.Findings = slices.Concat(request.Findings, preview.damageFindings(request.Options.StateNamespace))
+	ctx context.Context, at attempt, read gather.Result, planFor planner.Planner, checker check.Checker,
+) (*Preview, error) {
+	if read.Stop != nil {
+		preview := withoutPlan(read)
+		preview.Findings, preview.Partial = read.Stop, !read.Stop.Has(check.Error)
+		return preview, nil
 	}
-	preview.Result, err = i.preflight().Run(ctx, preflight.Request{
-		Input: input, Planner: planner, Checker: checker, Assumed: request.assumed,
-		Findings: request.Findings, Reviews: request.Reviews, NeverRuns: request.ReadOnly,
+	input, request := read.Input, read.Request
+	input.Snapshot.Refused = at.refused
+	result, err := i.Preflight().Run(ctx, preflight.Request{
+		Input: input, Planner: planFor, Checker: checker, Findings: read.Findings, SkipChecks: request.SkipChecks,
+		Assumed: request.Assumed, Partial: request.Partial, NeverRuns: at.neverRuns,
 	})
-	return err
+	return &Preview{Result: result, read: read}, err
 }
 
-func (i *Installer) preflight() preflight.Reader {
-	return preflight.Reader{Client: i.Client, Report: i.Report}
+// withoutPlan returns a preview that does nothing.
+func withoutPlan(read gather.Result) *Preview {
+	preview := &Preview{read: read}
+	preview.Plan, preview.Analysis = planner.Nothing(read.Request.Release)
+	return preview
 }
 
-// stop ends a preview before any planner has run, with a plan that does nothing.
-func (p *Preview) stop(findings ...check.Finding) {
-	input := plan.Input{Release: p.request.Release, Options: p.request.Options}
-	p.Result = preflight.Result{Plan: &plan.Plan{Release: input.Release.Name}, Analysis: &plan.Analysis{Input: input}, Findings: findings}
-}
+// IsInstalled reports whether a preview has found its release.
+func (p *Preview) IsInstalled() bool { return p.read.Record.IsInstalled() }
 
-// stopped returns the preview for an error that is a finding, and passes any other on.
-func stopped(request Request, err error) (*Preview, error) {
-	preview := &Preview{request: request}
-	if wrong, is := errors.AsType[misplaced](err); is {
-		preview.record = wrong.record
-		preview.stop(wrong.findings...)
-	} else if unseen, is := errors.AsType[unseenValues](err); is {
-		// A rendering with other values would show changes that are none.
-		preview.stop(check.Unread("nothing of the release was checked, since its values are unknown: " + unseen.Error()))
-		preview.Partial = true
-	} else {
-		return nil, err
+// Obstacle returns the error with which a pass would stop before its first write, or nil.
+func (p *Preview) Obstacle() error {
+	switch {
+	case p.Findings.Has(check.Error) && p.Findings.OnlyLackRights():
+		return ErrLacksRights
+	case p.Findings.Has(check.Error):
+		return check.Refuse("preflight found errors")
 	}
-	return preview, nil
+	return p.hopeless
 }

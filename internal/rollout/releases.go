@@ -7,59 +7,91 @@ import (
 	"slices"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // ErrHeldBack marks the result of a release that was not tried, because one that it depends on failed.
 var ErrHeldBack = errors.New("held back")
 
-// InOrder runs a pass, such as Installer.Apply, over releases side by side, each after those that it depends on.
-// A dependency that is not among the requests is taken as installed.
-func InOrder(ctx context.Context, requests []Request, run func(context.Context, Request) *Result) []*Result {
-	results, done := make([]*Result, len(requests)), make([]chan struct{}, len(requests))
+// InOrder runs a pass for each of the releases side by side, each after those that it depends on.
+// A dependency that is not among them is taken as installed.
+func InOrder(releases []record.Release, run func(n int) *Result) []*Result {
+	results, done := make([]*Result, len(releases)), make([]chan struct{}, len(releases))
 	for n := range done {
 		done[n] = make(chan struct{})
 	}
 	var running sync.WaitGroup
-	for n, request := range withSiblings(requests) {
+	for n, release := range releases {
 		running.Go(func() {
 			defer close(done[n])
-			for other, dependency := range requests {
-				if !slices.Contains(request.Release.DependsOn, dependency.Release.Name) {
+			for other, dependency := range releases {
+				if !slices.Contains(release.DependsOn, dependency.Name) {
 					continue
 				}
-				if <-done[other]; results[other].Err != nil {
-					err := fmt.Errorf("%w, because %s failed", ErrHeldBack, dependency.Release.Name)
-					results[n] = &Result{Release: request.Release.Name, Err: err}
+				<-done[other]
+				if results[other].Err != nil {
+					results[n] = &Result{Release: release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, dependency.Name)}
 					return
 				}
 			}
-			results[n] = run(ctx, request)
+			results[n] = run(n)
 		})
 	}
 	running.Wait()
 	return results
 }
 
+// ApplyAll applies the releases of a config.
+func (i *Installer) ApplyAll(ctx context.Context, requests []ApplyRequest) []*Result {
+	releases := releasesOf(requests)
+	return InOrder(releases, func(n int) *Result {
+		request := requests[n]
+		request.Siblings.Loaded = releases
+		return i.Apply(ctx, request)
+	})
+}
+
 // PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
-func (i *Installer) PreviewAll(ctx context.Context, requests []Request) ([]*Preview, error) {
-	previews := make([]*Preview, len(requests))
-	for n, request := range withSiblings(requests) {
-		request.assumed = dependenciesOf(request, requests)
-		var err error
-		if previews[n], err = i.Preview(ctx, request); err != nil {
+func (i *Installer) PreviewAll(ctx context.Context, requests []ApplyRequest) (previews []*Preview, err error) {
+	for _, request := range requests {
+		request.Siblings.Loaded, request.Assumed = releasesOf(requests), dependenciesOf(request, requests)
+		preview, err := i.Preview(ctx, request)
+		if err != nil {
 			return nil, err
 		}
+		previews = append(previews, preview)
 	}
 	return previews, nil
 }
 
+// RenderAll renders the charts of releases that will run together, so that each knows what the others ship.
+func (i *Installer) RenderAll(ctx context.Context, requests []ApplyRequest) ([]ApplyRequest, error) {
+	if len(requests) == 1 {
+		return requests, nil
+	}
+	requests = slices.Clone(requests)
+	for n, request := range requests {
+		rendered, err := i.Reader().RenderedAhead(ctx, request.Request, dependenciesOf(request, requests), request.Options.Adopt)
+		if err != nil {
+			return nil, fmt.Errorf("release %s: %w", request.Release.Name, err)
+		}
+		requests[n].Request = rendered
+	}
+	return requests, Collisions(requests)
+}
+
+func releasesOf(requests []ApplyRequest) (releases []record.Release) {
+	for _, request := range requests {
+		releases = append(releases, request.Release)
+	}
+	return releases
+}
+
 // dependenciesOf returns the releases that a request depends on, directly or not. Each request follows its dependencies.
-func dependenciesOf(request Request, requests []Request) (releases []plan.Release) {
+func dependenciesOf(request ApplyRequest, requests []ApplyRequest) (releases []record.Release) {
 	names := request.Release.DependsOn
 	for _, other := range slices.Backward(requests) {
 		if slices.Contains(names, other.Release.Name) {
@@ -69,23 +101,8 @@ func dependenciesOf(request Request, requests []Request) (releases []plan.Releas
 	return releases
 }
 
-// assumeNamespaces adds the namespaces that dependencies ship or have objects in.
-func assumeNamespaces(snapshot plan.Snapshot, dependencies []plan.Release) {
-	for _, dependency := range dependencies {
-		for ref := range dependency.Objects(snapshot.APIs) {
-			name := ref.Namespace
-			if ref.Is(object.Namespace) {
-				name = ref.Name
-			}
-			if _, exists := snapshot.Namespaces[name]; !exists && name != "" {
-				snapshot.Namespaces[name] = labels.Set{corev1.LabelMetadataName: name}
-			}
-		}
-	}
-}
-
 // Collisions refuses releases that ship one object in two forms. Side by side, neither would see the other's.
-func Collisions(requests []Request) error {
+func Collisions(requests []ApplyRequest) error {
 	if len(requests) < 2 {
 		return nil
 	}
@@ -93,7 +110,7 @@ func Collisions(requests []Request) error {
 	for _, request := range requests {
 		unnamed := request.Release
 		unnamed.Name = ""
-		desired, _ := plan.Resolve(unnamed, plan.APIs{})
+		desired, _ := facts.Resolve(unnamed, object.APIs{})
 		for _, d := range desired {
 			if !d.Ref.Is(object.Namespace) && !d.Hook {
 				documents = append(documents, object.Document{Object: d.Object,
@@ -102,19 +119,7 @@ func Collisions(requests []Request) error {
 		}
 	}
 	if _, conflicts := object.Distinct(documents); len(conflicts) > 0 {
-		return refuse("%v", object.JoinErrors(conflicts))
+		return check.Refuse("%v", object.JoinErrors(conflicts))
 	}
 	return nil
-}
-
-// Unlisted returns the names of installed releases that are not among the requests.
-func (i *Installer) Unlisted(ctx context.Context, requests []Request) ([]string, error) {
-	records, err := i.sharing().Records(ctx, requests[0])
-	var names []string
-	for _, record := range records {
-		if !slices.ContainsFunc(requests, func(request Request) bool { return request.Release.Name == record.Name }) {
-			names = append(names, record.Name)
-		}
-	}
-	return names, err
 }

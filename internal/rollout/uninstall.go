@@ -4,21 +4,33 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/state"
+	"github.com/staged-installer/installer/internal/planner"
 )
 
+// UninstallRequest asks for the removal of one release.
+type UninstallRequest struct {
+	gather.Request
+	Options planner.UninstallOptions
+	NoHooks bool
+	// Unconfirmed is for a release that nobody was asked about, since it was not installed. If it has appeared since, it stays.
+	Unconfirmed bool
+}
+
 // Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
-func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
-	request.suspends = true
-	p := i.newPass(request, i.previewUninstall)
+func (i *Installer) Uninstall(ctx context.Context, request UninstallRequest) *Result {
+	by := againstDaemon
+	if request.Unconfirmed {
+		by = withoutConsent
+	}
+	p := i.newPass(request.Request, i.uninstallPreviewer(request, nil), by)
 	result := i.Passes.run(ctx, p)
 	result.Revision = 0
 	if _, byHook := errors.AsType[apply.HookError](result.Err); byHook {
@@ -27,76 +39,64 @@ func (i *Installer) Uninstall(ctx context.Context, request Request) *Result {
 	if p.preview == nil {
 		return result
 	}
-	if result.Err == nil && p.lock == nil && !isInstalled(p.preview.record) {
-		ctx, limit := limitTime(ctx, request.Timeout)
-		defer limit.stop()
-		if p.preview.record.Version() == "" {
+	if result.Err == nil && p.lock == nil && !p.preview.IsInstalled() {
+		ctx, limit := cluster.LimitTime(ctx, request.Timeout)
+		defer limit.Stop()
+		if p.record().Version() == "" {
 			result.Err = p.store.DeleteLease(ctx, result.Release)
 		}
-		result.Findings = append(result.Findings, i.explainAbsence(ctx, request, p.preview))
+		result.Findings = append(result.Findings, i.explainAbsence(ctx, request, p.preview.read.Records))
 	}
-	result.Findings = append(result.Findings, p.daemonWarning(ctx)...)
+	result.Findings = append(result.Findings, by.warnings(ctx, p)...)
 	return result
 }
 
-// PreviewUninstall reads the cluster and plans an uninstall.
-func (i *Installer) PreviewUninstall(ctx context.Context, request Request) (*Preview, error) {
-	ctx, limit := limitTime(ctx, request.Timeout)
-	defer limit.stop()
-	preview, err := i.previewUninstall(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if !isInstalled(preview.record) {
-		preview.Findings = append(preview.Findings, i.explainAbsence(ctx, request, preview))
-	}
-	return preview, nil
-}
-
-func (i *Installer) previewUninstall(ctx context.Context, request Request) (*Preview, error) {
-	request, err := i.withDeleteHooks(ctx, request)
-	if err != nil {
-		return stopped(request, err)
-	}
-	preview, input, err := i.read(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if !isInstalled(preview.record) {
-		preview.stop()
-		return preview, nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(preview.records)) {
-		if slices.Contains(preview.records[name].DependsOn, request.Release.Name) {
-			return nil, refuse("release %s depends on %s; uninstall it first", name, request.Release.Name)
+// UninstallAll removes releases in the order given. After a failure it leaves the rest, which that release may need.
+func (i *Installer) UninstallAll(ctx context.Context, requests []UninstallRequest) (results []*Result) {
+	failed := ""
+	for _, request := range requests {
+		result := &Result{Release: request.Release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, failed)}
+		if failed == "" {
+			result = i.Uninstall(ctx, request)
+			if result.Err != nil {
+				failed = result.Release
+			}
 		}
+		results = append(results, result)
 	}
-	if err := preview.refuseBlindUninstall(request.Options.StateNamespace); err != nil {
-		return nil, err
-	}
-	return preview, i.planAndCheck(ctx, preview, input, plan.Uninstall, check.Uninstall)
+	return results
 }
 
-// withDeleteHooks gives an uninstall the hooks that the stored revision has for it. One that is damaged has none.
-func (i *Installer) withDeleteHooks(ctx context.Context, request Request) (Request, error) {
-	request.uninstalls = true
-	records, err := i.store(request).Records(ctx)
-	record := records[request.Release.Name]
-	if err == nil {
-		err = i.holdToBinding(ctx, request, record)
+// PreviewUninstalls plans the removal of releases in the order given, each as if those before it were gone.
+func (i *Installer) PreviewUninstalls(ctx context.Context, requests ...UninstallRequest) (previews []*Preview, err error) {
+	var leaving []string
+	for _, request := range requests {
+		preview, err := i.preview(ctx, request.Request, func(ctx context.Context, at attempt) (*Preview, error) {
+			preview, err := i.uninstallPreviewer(request, leaving)(ctx, at)
+			if err == nil && !preview.IsInstalled() {
+				preview.Findings = append(preview.Findings, i.explainAbsence(ctx, request, preview.read.Records))
+			}
+			return preview, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		previews, leaving = append(previews, preview), append(leaving, request.Release.Name)
 	}
-	if err != nil || record == nil || record.Effective() == nil || request.NoHooks {
-		return request, err
+	return previews, nil
+}
+
+func (i *Installer) uninstallPreviewer(request UninstallRequest, leaving []string) previewer {
+	return func(ctx context.Context, at attempt) (*Preview, error) {
+		read, err := at.reader.ForUninstall(ctx, at.request, leaving, !request.NoHooks)
+		if err != nil {
+			return nil, err
+		}
+		if read.Stop == nil && !read.Record.IsInstalled() {
+			return withoutPlan(read), nil
+		}
+		return i.planAndCheck(ctx, at, read, planner.Uninstall(request.Options), check.Uninstall(request.Options))
 	}
-	stored, err := state.Get[plan.Release](ctx, i.store(request), record.Name, record.Effective().Content)
-	if errors.Is(err, state.ErrDamaged) {
-		return request, nil
-	}
-	request.Release.Namespace = stored.Namespace
-	request.Release.Documents = slices.DeleteFunc(stored.Documents, func(document object.Document) bool {
-		return !object.IsHook(document.Object) || !object.RunsOn(document.Object, object.OnDelete)
-	})
-	return request, err
 }
 
 // Loss is user data that a purge would delete.
@@ -105,13 +105,10 @@ type Loss struct {
 	Count int    `json:"count"`
 }
 
-// IsInstalled reports whether a preview has found its release.
-func (p *Preview) IsInstalled() bool { return isInstalled(p.record) }
-
 // Losses counts what the purge of a preview would delete beyond the objects that the release shipped.
 func (i *Installer) Losses(ctx context.Context, preview *Preview) (losses []Loss, err error) {
-	ctx, limit := limitTime(ctx, preview.request.Timeout)
-	defer limit.stop()
+	ctx, limit := cluster.LimitTime(ctx, preview.read.Request.Timeout)
+	defer limit.Stop()
 	for _, dropped := range preview.Analysis.Dropped {
 		switch ref := dropped.Ref; {
 		case dropped.Action != plan.Delete:
@@ -129,33 +126,4 @@ func (i *Installer) Losses(ctx context.Context, preview *Preview) (losses []Loss
 		}
 	}
 	return slices.DeleteFunc(losses, func(loss Loss) bool { return loss.Count == 0 }), nil
-}
-
-// PreviewUninstalls plans the removal of releases in the order given, each as if those before it were gone.
-func (i *Installer) PreviewUninstalls(ctx context.Context, requests []Request) (previews []*Preview, err error) {
-	var leaving []string
-	for _, request := range requests {
-		request.Leaving, leaving = leaving, append(slices.Clip(leaving), request.Release.Name)
-		preview, err := i.PreviewUninstall(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		previews = append(previews, preview)
-	}
-	return previews, nil
-}
-
-// UninstallAll removes releases in the order given. After a failure it leaves the rest, which that release may need.
-func (i *Installer) UninstallAll(ctx context.Context, requests []Request) (results []*Result) {
-	failed := ""
-	for _, request := range requests {
-		result := &Result{Release: request.Release.Name, Err: fmt.Errorf("%w, because %s failed", ErrHeldBack, failed)}
-		if failed == "" {
-			if result = i.Uninstall(ctx, request); result.Err != nil {
-				failed = result.Release
-			}
-		}
-		results = append(results, result)
-	}
-	return results
 }

@@ -85,17 +85,31 @@ type List struct {
 	Skipped []schema.GroupKind
 }
 
-// Judge answers questions from one set of facts.
+// Judge answers questions from one set of facts. It is not safe for concurrent use.
 type Judge struct {
 	Facts
 	// The indexes are made on first use, since most plans delete nothing.
 	index func() index
+	// lacking are the lookups that answers have needed, and that nobody has tried.
+	lacking map[Lookup]bool
 }
 
 // New returns the judge for the facts, which nobody may change afterwards.
 func New(facts Facts) *Judge {
-	return &Judge{Facts: facts, index: sync.OnceValue(facts.newIndex)}
+	return &Judge{Facts: facts, index: sync.OnceValue(facts.newIndex), lacking: map[Lookup]bool{}}
 }
+
+// List returns the result of a lookup. One that nobody has tried is empty, and joins Lacking.
+func (j *Judge) List(lookup Lookup) List {
+	list, tried := j.Lists[lookup]
+	if !tried {
+		j.lacking[lookup] = true
+	}
+	return list
+}
+
+// Lacking returns what must be read for a better answer to the questions so far.
+func (j *Judge) Lacking() []Lookup { return slices.SortedFunc(maps.Keys(j.lacking), Lookup.Compare) }
 
 // index finds objects by what they refer to.
 type index struct {

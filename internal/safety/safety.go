@@ -114,7 +114,11 @@ func rulesFor(purpose Purpose) []rule {
 
 // MayDelete answers whether an object may be deleted for a purpose.
 func (j *Judge) MayDelete(d Deletion) Answer {
-	return (&inquiry{Judge: j}).answer(d)
+	answer := (&inquiry{Judge: j}).answer(d)
+	for _, lookup := range answer.Needs {
+		j.lacking[lookup] = true
+	}
+	return answer
 }
 
 // inquiry is one question on its way through the rules.

@@ -20,7 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/cluster"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 const (
@@ -33,14 +33,8 @@ const (
 // ErrDamaged means that someone deleted or changed a part of a blob.
 var ErrDamaged = errors.New("stored content is damaged")
 
-// Blob names compressed JSON that is split across Secrets.
-type Blob struct {
-	SHA256 string `json:"sha256"`
-	Parts  int    `json:"parts"`
-}
-
 // partName follows from the content, so a write can be repeated and never changes what a record names.
-func (b Blob) partName(release string, part int) string {
+func partName(b record.Blob, release string, part int) string {
 	return fmt.Sprintf("%s.%.16s.%d", ObjectName(release), b.SHA256, part)
 }
 
@@ -54,21 +48,21 @@ func isPartOf(release, secret string) bool {
 
 // stored lists what is kept in compressed form.
 type stored interface {
-	plan.Release | Journal | []plan.Entry
+	record.Release | record.Journal | []record.Entry
 }
 
 // Put stores a revision's content or a journal.
-func Put[T stored](ctx context.Context, s *Store, release string, content T) (Blob, error) {
+func Put[T stored](ctx context.Context, s *Store, release string, content T) (record.Blob, error) {
 	packed, err := pack(content)
 	if err != nil {
-		return Blob{}, err
+		return record.Blob{}, err
 	}
-	blob := Blob{SHA256: checksum(packed)}
+	blob := record.Blob{SHA256: checksum(packed)}
 	for part := range slices.Chunk(packed, partSize) {
-		secret := newSecret(blob.partName(release, blob.Parts), blobLabel, release)
+		secret := newSecret(partName(blob, release, blob.Parts), blobLabel, release)
 		secret.Data, secret.Immutable = map[string][]byte{partKey: part}, new(true)
 		if err := s.Write(ctx, func() error { return s.putPart(ctx, secret) }); err != nil {
-			return Blob{}, fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, secret.Name, err)
+			return record.Blob{}, fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, secret.Name, err)
 		}
 		blob.Parts++
 	}
@@ -102,7 +96,7 @@ func joinParts(first string, parts map[string][]byte) (packed []byte) {
 }
 
 // Get reads what Put stored.
-func Get[T stored](ctx context.Context, s *Store, release string, blob Blob) (content T, err error) {
+func Get[T stored](ctx context.Context, s *Store, release string, blob record.Blob) (content T, err error) {
 	packed, err := s.Packed(ctx, release, blob)
 	if err == nil {
 		err = unpack(packed, &content)
@@ -111,14 +105,14 @@ func Get[T stored](ctx context.Context, s *Store, release string, blob Blob) (co
 }
 
 // Packed reads a blob, and checks it against its checksum.
-func (s *Store) Packed(ctx context.Context, release string, blob Blob) ([]byte, error) {
-	key := s.Namespace + "/" + blob.partName(release, 0)
+func (s *Store) Packed(ctx context.Context, release string, blob record.Blob) ([]byte, error) {
+	key := s.Namespace + "/" + partName(blob, release, 0)
 	return cluster.Shared(ctx, s.Client, key, func() ([]byte, error) { return s.readParts(ctx, release, blob) })
 }
 
-func (s *Store) readParts(ctx context.Context, release string, blob Blob) (packed []byte, err error) {
+func (s *Store) readParts(ctx context.Context, release string, blob record.Blob) (packed []byte, err error) {
 	for part := range blob.Parts {
-		name := blob.partName(release, part)
+		name := partName(blob, release, part)
 		secret, err := cluster.Fetch(ctx, s.Client, func() (*corev1.Secret, error) {
 			return s.secrets().Get(ctx, name, metav1.GetOptions{})
 		})
@@ -131,7 +125,7 @@ func (s *Store) readParts(ctx context.Context, release string, blob Blob) (packe
 	}
 	if checksum(packed) != blob.SHA256 {
 		return nil, fmt.Errorf("%w: Secret/%s/%s does not match its checksum",
-			ErrDamaged, s.Namespace, blob.partName(release, 0))
+			ErrDamaged, s.Namespace, partName(blob, release, 0))
 	}
 	return packed, nil
 }

@@ -3,6 +3,8 @@ package state
 import (
 	"context"
 	"time"
+
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // Ending is how a pass ended.
@@ -20,35 +22,35 @@ const sweepTimeout = 3 * time.Second
 func (r *Recorder) Conclude(ctx context.Context, ending Ending, notice func(format string, args ...any)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	record, succeeded := r.record, ending.Failure == ""
+	rec, succeeded := r.record, ending.Failure == ""
 	if r.begun.Uninstalls && succeeded {
-		return r.store.Delete(ctx, record)
+		return r.store.Delete(ctx, rec)
 	}
 	if err := r.putJournal(ctx); err != nil {
 		notice("the next run will check some writes again: %v", err)
 	}
-	if r.begun.Temporary && record.Journal == nil && len(record.Revisions) == 0 {
-		return r.store.Delete(ctx, record)
+	if r.begun.Temporary && rec.Journal == nil && len(rec.Revisions) == 0 {
+		return r.store.Delete(ctx, rec)
 	}
 	sweep := func() {
 		ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 		defer cancel()
-		if err := r.store.Sweep(ctx, record); err != nil {
+		if err := r.store.Sweep(ctx, rec); err != nil {
 			notice("old revisions are left for the next change to remove: %v", err)
 		}
 	}
 	if succeeded {
 		// Success is recorded last: after it, the same command would find nothing to do.
 		sweep()
-		record.Outcome, record.Rebuilt = NewOutcome(Succeeded, ""), record.Rebuilt && r.revision == 0
-		return r.store.Save(ctx, record)
+		rec.Outcome, rec.Rebuilt = NewOutcome(record.Succeeded, ""), rec.Rebuilt && r.revision == 0
+		return r.store.Save(ctx, rec)
 	}
-	failure := NewOutcome(Failed, ending.Failure)
-	record.Outcome, record.LastFailure = failure, &failure
-	if revision := record.Revision(r.revision); revision != nil && r.revision != record.Current && !ending.Interrupted {
+	failure := NewOutcome(record.Failed, ending.Failure)
+	rec.Outcome, rec.LastFailure = failure, &failure
+	if revision := rec.Revision(r.revision); revision != nil && r.revision != rec.Current && !ending.Interrupted {
 		revision.Outcome = failure
 	}
-	if err := r.store.Save(ctx, record); err != nil {
+	if err := r.store.Save(ctx, rec); err != nil {
 		return err
 	}
 	sweep()

@@ -36,16 +36,6 @@ func (r *Record) Managed() bool {
 	return r.stored != nil && r.stored.Annotations[DaemonAnnotation] != ""
 }
 
-// RolledBack reports whether a content has failed, and the release has been rolled back since.
-func (r *Record) RolledBack(digest, rules string) bool {
-	count := len(r.Revisions)
-	if count < 2 || r.Latest().RollbackOf == 0 {
-		return false
-	}
-	before := r.Revisions[count-2]
-	return before.Digest == digest && before.Rules == rules && before.Outcome.Status == Failed
-}
-
 // Annotate sets an annotation on a release's record, or removes it for nil.
 func (s *Store) Annotate(ctx context.Context, release, key string, value *string) error {
 	patch, err := json.Marshal(map[string]map[string]map[string]*string{"metadata": {"annotations": {key: value}}})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -114,4 +116,29 @@ func readHelmRevision(ctx context.Context, client *cluster.Client, metadata *obj
 		return content, fmt.Errorf("%w: %s is not a record that Helm can read; restore it, or delete it to take over without it", ErrDamaged, ref)
 	}
 	return content, nil
+}
+
+// FindHelmRelease returns Helm's record of a release that lives in a namespace, and its content. Both are nil if there is none.
+func FindHelmRelease(ctx context.Context, client *cluster.Client, namespace, name string) (HelmRecord, *object.HelmRelease, error) {
+	// Flux keeps the record beside its HelmRelease, which may be in another namespace.
+	found, err := FindHelmRecord(ctx, client, namespace, name)
+	if len(found) == 0 && err == nil {
+		found, err = FindHelmRecord(ctx, client, "", name)
+	}
+	tried := map[string]bool{}
+	for _, secret := range found {
+		where := secret.GetNamespace()
+		if tried[where] {
+			continue
+		}
+		tried[where] = true
+		switch release, err := found.In(where).Read(ctx, client); {
+		case errors.Is(err, ErrDamaged) && where != namespace:
+		case errors.Is(err, ErrDamaged):
+			return nil, nil, check.Refuse("%v", err)
+		case err != nil, release != nil && release.Namespace == namespace:
+			return found.In(where), release, err
+		}
+	}
+	return nil, nil, err
 }

@@ -5,41 +5,26 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
-// Journal holds what a later run needs to finish or undo the work of a killed one.
-type Journal struct {
-	Unchecked []Unchecked `json:"owed,omitempty"`
-	Carried   []plan.Edit `json:"carried,omitempty"`
-	// Unproven holds webhook configurations as they were before a change that has not been seen to work.
-	Unproven []*object.Object `json:"unproven,omitempty"`
-}
-
-// Unchecked is a write that passed under an exemption, and that no webhook has judged.
-type Unchecked struct {
-	Ref object.Ref `json:"ref"`
-	// Previous is nil if the object did not exist.
-	Previous *object.Object `json:"previous,omitempty"`
-}
-
 // Unchecked returns the journal's entry for an object.
-func (r *Recorder) Unchecked(ref object.Ref) (Unchecked, bool) {
+func (r *Recorder) Unchecked(ref object.Ref) (record.Unchecked, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if at := r.indexOfUnchecked(ref); at >= 0 {
 		return r.journal.Unchecked[at], true
 	}
-	return Unchecked{}, false
+	return record.Unchecked{}, false
 }
 
 func (r *Recorder) indexOfUnchecked(ref object.Ref) int {
-	return slices.IndexFunc(r.journal.Unchecked, func(entry Unchecked) bool { return entry.Ref == ref })
+	return slices.IndexFunc(r.journal.Unchecked, func(entry record.Unchecked) bool { return entry.Ref == ref })
 }
 
 // AddUnchecked stores previous values before they are replaced.
 // An entry that is there already stays, since it has the older value.
-func (r *Recorder) AddUnchecked(ctx context.Context, entries []Unchecked) error {
+func (r *Recorder) AddUnchecked(ctx context.Context, entries []record.Unchecked) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before := r.journal.Unchecked
@@ -100,7 +85,7 @@ func (r *Recorder) ClearUnproven() {
 func (r *Recorder) RemoveCarried(ref object.Ref) {
 	r.change(func() {
 		carried := slices.Clone(r.journal.Carried)
-		r.journal.Carried = slices.DeleteFunc(carried, func(edit plan.Edit) bool { return edit.Object == ref })
+		r.journal.Carried = slices.DeleteFunc(carried, func(edit record.Edit) bool { return edit.Object == ref })
 		r.journalChanged = r.journalChanged || len(r.journal.Carried) < len(carried)
 	})
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/staged-installer/installer/e2e/apiserver"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -77,29 +78,29 @@ func (e env) read() *state.Record {
 // saved stores a record with one revision, and returns it.
 func (e env) saved() *state.Record {
 	e.Helper()
-	record := state.NewRecord(release)
-	record.Add(state.Revision{Digest: "first", Content: e.put(release, e.content(1))})
-	record.Current, record.Outcome = 1, state.NewOutcome(state.Succeeded, "")
-	e.Check(e.store.Save(e.Context(), record))
-	return record
+	rec := state.NewRecord(release)
+	rec.Add(record.Revision{Digest: "first", Content: e.put(release, e.content(1))})
+	rec.Current, rec.Outcome = 1, state.NewOutcome(record.Succeeded, "")
+	e.Check(e.store.Save(e.Context(), rec))
+	return rec
 }
 
 // content returns a journal with about that many KiB which do not compress.
-func (e env) content(kibibytes int) (journal state.Journal) {
+func (e env) content(kibibytes int) (journal record.Journal) {
 	noise := make([]byte, kibibytes<<10)
 	_, _ = rand.Read(noise)
 	e.Check(json.Unmarshal(fmt.Appendf(nil, `{"carried":[{"key":"noise","value":"%x"}]}`, noise), &journal))
 	return journal
 }
 
-func (e env) put(release string, content state.Journal) state.Blob {
+func (e env) put(release string, content record.Journal) record.Blob {
 	e.Helper()
 	blob, err := state.Put(e.Context(), e.store, release, content)
 	e.Check(err)
 	return blob
 }
 
-func partName(release string, blob state.Blob, part int) string {
+func partName(release string, blob record.Blob, part int) string {
 	return fmt.Sprintf("staged-installer.%s.%s.%d", release, blob.SHA256[:16], part)
 }
 

@@ -10,21 +10,21 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 func TestLargestRecordFitsOneSecret(t *testing.T) {
-	record := NewRecord("large")
+	rec := NewRecord("large")
 	for i := range 50_000 {
 		ref := object.NewRef(object.ConfigMap, fmt.Sprint("team-", i%100), fmt.Sprint("settings-", i))
-		record.Inventory[ref] = plan.Entry{Ref: ref, Digest: checksum([]byte(ref.Name))[:16]}
+		rec.Inventory[ref] = record.Entry{Ref: ref, Digest: checksum([]byte(ref.Name))[:16]}
 	}
-	failure := NewOutcome(Failed, strings.Repeat("é", 1<<20))
+	failure := NewOutcome(record.Failed, strings.Repeat("é", 1<<20))
 	for range 9 {
-		record.Add(Revision{Outcome: failure})
+		rec.Add(record.Revision{Outcome: failure})
 	}
-	record.Outcome, record.LastFailure = failure, &failure
-	data, err := encodeRecord(record)
+	rec.Outcome, rec.LastFailure = failure, &failure
+	data, err := encodeRecord(rec)
 	if size := len(data[recordKey]) + len(data[inventoryKey]); err != nil || size > corev1.MaxSecretSize || !utf8.ValidString(failure.Message) {
 		t.Fatalf("%d bytes: %v", size, err)
 	}
@@ -32,7 +32,7 @@ func TestLargestRecordFitsOneSecret(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if decoded.stored = nil; !reflect.DeepEqual(decoded, record) {
+	if decoded.stored = nil; !reflect.DeepEqual(decoded, rec) {
 		t.Error("the record came back changed")
 	}
 }
@@ -42,12 +42,12 @@ func TestFormat1(t *testing.T) {
 	const stored = `{"format":1,"name":"a","revisions":[{"number":2,"digest":"d","sources":["s"],"objects":3,"rollbackOf":1,` +
 		`"outcome":{"status":"succeeded","time":"2026-01-02T03:04:05Z"},"content":{"sha256":"c","parts":1}}],"current":2,` +
 		`"outcome":{"status":"failed","time":"2026-01-02T03:04:05Z","message":"m"},"tornDown":"begun","journal":{"sha256":"j","parts":1}}`
-	inventory, _ := pack([]plan.Entry{})
-	record, err := decodeRecord("a", &corev1.Secret{Data: map[string][]byte{recordKey: []byte(stored), inventoryKey: inventory}})
+	inventory, _ := pack([]record.Entry{})
+	rec, err := decodeRecord("a", &corev1.Secret{Data: map[string][]byte{recordKey: []byte(stored), inventoryKey: inventory}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if data, err := encodeRecord(record); err != nil || string(data[recordKey]) != stored {
+	if data, err := encodeRecord(rec); err != nil || string(data[recordKey]) != stored {
 		t.Errorf("got %s (%v)", data[recordKey], err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // Recorder keeps a release's record and journal up to date during a pass. It is safe for concurrent use.
@@ -19,7 +20,7 @@ type Recorder struct {
 	// mu is also held while the state is stored.
 	mu             sync.Mutex
 	record         *Record
-	journal        Journal
+	journal        record.Journal
 	journalChanged bool
 	// begun is the change with which the pass has last marked the record as running, or nil.
 	begun *plan.Record
@@ -31,8 +32,8 @@ type Recorder struct {
 func NewRecorder(store *Store) *Recorder { return &Recorder{store: store} }
 
 // Load replaces what the recorder holds by a fresh read.
-func (r *Recorder) Load(record *Record, journal Journal) {
-	r.change(func() { r.record, r.journal, r.journalChanged = record, journal, false })
+func (r *Recorder) Load(rec *Record, journal record.Journal) {
+	r.change(func() { r.record, r.journal, r.journalChanged = rec, journal, false })
 }
 
 // Begun reports whether the pass has started to store its progress.
@@ -43,7 +44,7 @@ func (r *Recorder) Revision() int { return r.revision }
 
 // Begin stores what a later run needs if this one is killed.
 // RollbackOf is the number of the revision that the content comes from, or 0.
-func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.Release, rollbackOf int) error {
+func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content record.Release, rollbackOf int) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if change.Revision != nil {
@@ -60,9 +61,9 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 	if change.Revision != nil || change.Uninstalls {
 		r.record.Hooks, r.record.UninstallBegun = change.Hooks, change.Uninstalls
 	}
-	status := Running
+	status := record.Running
 	if change.Uninstalls {
-		status, r.journal, r.journalChanged = Uninstalling, Journal{}, true
+		status, r.journal, r.journalChanged = record.Uninstalling, record.Journal{}, true
 	}
 	if !slices.Equal(change.Carried, r.journal.Carried) {
 		r.journal.Carried, r.journalChanged = change.Carried, true
@@ -74,7 +75,7 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content plan.
 	return r.store.Save(ctx, r.record)
 }
 
-func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, content plan.Release, rollbackOf int) error {
+func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, content record.Release, rollbackOf int) error {
 	latest := r.record.Latest()
 	isNew := latest == nil || latest.Digest != planned.Digest || latest.Rules != planned.Rules
 	if isNew || r.record.Damage.Content {
@@ -83,23 +84,23 @@ func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, co
 			return err
 		}
 		if isNew {
-			r.record.Add(Revision{
+			r.record.Add(record.Revision{
 				Digest: planned.Digest, Rules: planned.Rules, Sources: content.Sources, Objects: planned.Objects,
-				RollbackOf: rollbackOf, Outcome: NewOutcome(Running, ""),
+				RollbackOf: rollbackOf, Outcome: NewOutcome(record.Running, ""),
 			})
 		}
 		r.record.Latest().Content = blob
 	}
 	r.record.Latest().Input = cmp.Or(content.InputDigest, r.record.Latest().Input)
 	if rollbackOf == 0 || r.record.Namespace == "" {
-		r.record.Binding = Binding{Namespace: content.Namespace, ReleaseName: content.ReleaseName}
+		r.record.Binding = record.Binding{Namespace: content.Namespace, ReleaseName: content.ReleaseName}
 	}
 	r.revision, r.record.DependsOn, r.record.TornDown = r.record.Latest().Number, content.DependsOn, planned.TornDown
 	return nil
 }
 
 // Confirm updates the entry of an object that the inventory lists.
-func (r *Recorder) Confirm(entry plan.Entry) {
+func (r *Recorder) Confirm(entry record.Entry) {
 	r.change(func() {
 		if _, listed := r.record.Inventory[entry.Ref]; listed {
 			r.record.Inventory[entry.Ref] = entry
@@ -131,34 +132,34 @@ func (r *Recorder) Promote() {
 	r.change(func() {
 		if revision := r.record.Revision(r.revision); revision != nil {
 			if r.record.Current != r.revision {
-				revision.Outcome = NewOutcome(Succeeded, "")
+				revision.Outcome = NewOutcome(record.Succeeded, "")
 			}
 			r.record.Current, r.record.TornDown = r.revision, ""
-			r.changeHooks(func(run *plan.HookRun) { run.Finished = true })
+			r.changeHooks(func(run *record.HookRun) { run.Finished = true })
 		}
 	})
 }
 
 // Proofs returns what twins have shown so far.
-func (r *Recorder) Proofs() (proofs plan.Proofs) {
+func (r *Recorder) Proofs() (proofs record.Proofs) {
 	r.change(func() { proofs = r.record.Proofs })
 	return proofs
 }
 
 // AddProof edits a copy, since others may be reading the original.
-func (r *Recorder) AddProof(twin object.Ref, proof plan.Proof) {
+func (r *Recorder) AddProof(twin object.Ref, proof record.Proof) {
 	r.change(func() {
-		proofs := plan.Proofs{}
+		proofs := record.Proofs{}
 		maps.Copy(proofs, r.record.Proofs)
 		proofs[twin.Name], r.record.Proofs = proof, proofs
 	})
 }
 
 // EndHook notes how a hook has ended, in place of an earlier attempt.
-func (r *Recorder) EndHook(outcome plan.HookOutcome) {
+func (r *Recorder) EndHook(outcome record.HookOutcome) {
 	r.change(func() {
-		r.changeHooks(func(run *plan.HookRun) {
-			run.Outcomes = append(slices.DeleteFunc(slices.Clone(run.Outcomes), func(earlier plan.HookOutcome) bool {
+		r.changeHooks(func(run *record.HookRun) {
+			run.Outcomes = append(slices.DeleteFunc(slices.Clone(run.Outcomes), func(earlier record.HookOutcome) bool {
 				return earlier.Phase == outcome.Phase && earlier.Object == outcome.Object
 			}), outcome)
 		})
@@ -166,7 +167,7 @@ func (r *Recorder) EndHook(outcome plan.HookOutcome) {
 }
 
 // changeHooks edits a copy, since the plan holds the original.
-func (r *Recorder) changeHooks(edit func(*plan.HookRun)) {
+func (r *Recorder) changeHooks(edit func(*record.HookRun)) {
 	if r.record.Hooks != nil {
 		r.record.Hooks = new(*r.record.Hooks)
 		edit(r.record.Hooks)

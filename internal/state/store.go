@@ -18,7 +18,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 )
 
 // State objects have labels of their own: a webhook may select the release's labels in every namespace.
@@ -67,8 +67,8 @@ func (s *Store) Records(ctx context.Context) (map[string]*Record, error) {
 		return nil, err
 	}
 	records := map[string]*Record{}
-	for name, record := range shared {
-		records[name] = record.clone()
+	for name, rec := range shared {
+		records[name] = rec.clone()
 	}
 	return records, nil
 }
@@ -109,10 +109,10 @@ func releaseOf(secret *corev1.Secret) (name string, isRecord bool) {
 	return name, named && isOwn && secret.Type == recordLabel
 }
 
-func encodeRecord(record *Record) (map[string][]byte, error) {
-	entries := make([]plan.Entry, 0, len(record.Inventory))
-	for _, ref := range object.SortedRefs(record.Inventory) {
-		entries = append(entries, record.Inventory[ref])
+func encodeRecord(rec *Record) (map[string][]byte, error) {
+	entries := make([]record.Entry, 0, len(rec.Inventory))
+	for _, ref := range object.SortedRefs(rec.Inventory) {
+		entries = append(entries, rec.Inventory[ref])
 	}
 	inventory, err := pack(entries)
 	if err != nil {
@@ -121,47 +121,47 @@ func encodeRecord(record *Record) (map[string][]byte, error) {
 	if len(inventory) > maxInventory {
 		return nil, fmt.Errorf("the names of %d objects do not fit one record; split the release", len(entries))
 	}
-	encoded, err := json.Marshal(record)
+	encoded, err := json.Marshal(rec)
 	return map[string][]byte{recordKey: encoded, inventoryKey: inventory}, err
 }
 
 // Save stores a record, unless another run has changed it since it was read.
-func (s *Store) Save(ctx context.Context, record *Record) error {
-	data, err := encodeRecord(record)
+func (s *Store) Save(ctx context.Context, rec *Record) error {
+	data, err := encodeRecord(rec)
 	if err != nil {
 		return err
 	}
 	err = s.Write(ctx, func() error {
-		saved, err := s.put(ctx, record, data)
+		saved, err := s.put(ctx, rec, data)
 		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
-			saved, err = s.putAfterConflict(ctx, record, data)
+			saved, err = s.putAfterConflict(ctx, rec, data)
 		}
 		if err == nil {
-			record.stored = saved
+			rec.stored = saved
 		}
 		return err
 	})
 	if err != nil {
-		record.unconfirmed = data
-		return fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, ObjectName(record.Name), err)
+		rec.unconfirmed = data
+		return fmt.Errorf("saving Secret/%s/%s: %w", s.Namespace, ObjectName(rec.Name), err)
 	}
 	return nil
 }
 
-func (s *Store) put(ctx context.Context, record *Record, data map[string][]byte) (*corev1.Secret, error) {
-	if record.stored == nil {
-		secret := newSecret(ObjectName(record.Name), recordLabel, record.Name)
+func (s *Store) put(ctx context.Context, rec *Record, data map[string][]byte) (*corev1.Secret, error) {
+	if rec.stored == nil {
+		secret := newSecret(ObjectName(rec.Name), recordLabel, rec.Name)
 		secret.Data = data
 		return s.secrets().Create(ctx, secret, metav1.CreateOptions{FieldManager: s.Manager})
 	}
-	secret := record.stored.DeepCopy()
-	secret.Data, secret.Labels = data, labels.Merge(secret.Labels, labels.Set{recordLabel: record.Name})
+	secret := rec.stored.DeepCopy()
+	secret.Data, secret.Labels = data, labels.Merge(secret.Labels, labels.Set{recordLabel: rec.Name})
 	return s.secrets().Update(ctx, secret, metav1.UpdateOptions{FieldManager: s.Manager})
 }
 
 // putAfterConflict goes on if the change was an annotation, or a write of ours whose reply was lost.
-func (s *Store) putAfterConflict(ctx context.Context, record *Record, data map[string][]byte) (*corev1.Secret, error) {
-	live, err := s.secrets().Get(ctx, ObjectName(record.Name), metav1.GetOptions{})
+func (s *Store) putAfterConflict(ctx context.Context, rec *Record, data map[string][]byte) (*corev1.Secret, error) {
+	live, err := s.secrets().Get(ctx, ObjectName(rec.Name), metav1.GetOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -173,8 +173,8 @@ func (s *Store) putAfterConflict(ctx context.Context, record *Record, data map[s
 		return nil, cluster.NoRetry(errors.New("a Secret that is not this release's record has its name; delete it"))
 	case holds(data):
 		return live, nil
-	case holds(record.unconfirmed), record.stored != nil && holds(record.stored.Data):
-		record.stored = live
+	case holds(rec.unconfirmed), rec.stored != nil && holds(rec.stored.Data):
+		rec.stored = live
 		return nil, cluster.TryAgain(errors.New("the record is written again over a harmless change"))
 	}
 	return nil, cluster.NoRetry(ErrChanged)
@@ -188,20 +188,20 @@ func newSecret(name, label, release string) *corev1.Secret {
 }
 
 // Sweep deletes the release's blobs that its record does not name. If there are any, it saves the record first.
-func (s *Store) Sweep(ctx context.Context, record *Record) error {
+func (s *Store) Sweep(ctx context.Context, rec *Record) error {
 	unused, err := s.Client.ListMetadata(ctx, cluster.Secrets, s.Namespace, "")
 	if err != nil {
 		return err
 	}
-	unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return !isPartOf(record.Name, secret.GetName()) })
-	for _, blob := range record.blobs() {
+	unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return !isPartOf(rec.Name, secret.GetName()) })
+	for _, blob := range rec.Blobs() {
 		for part := range blob.Parts {
-			name := blob.partName(record.Name, part)
+			name := partName(blob, rec.Name, part)
 			unused = slices.DeleteFunc(unused, func(secret *object.Object) bool { return secret.GetName() == name })
 		}
 	}
-	if len(unused) > 0 && record.stored != nil {
-		if err := s.Save(ctx, record); err != nil {
+	if len(unused) > 0 && rec.stored != nil {
+		if err := s.Save(ctx, rec); err != nil {
 			return err
 		}
 	}
@@ -213,19 +213,19 @@ func (s *Store) Sweep(ctx context.Context, record *Record) error {
 
 // Delete removes all state of a release but its Lease. The record goes last, so that a killed run can be repeated.
 // That of a managed release stays, empty, since it holds the suspension.
-func (s *Store) Delete(ctx context.Context, record *Record) error {
-	record.Revisions, record.Current, record.Journal, record.Hooks = nil, 0, nil, nil
-	if err := s.Sweep(ctx, record); err != nil || record.stored == nil {
+func (s *Store) Delete(ctx context.Context, rec *Record) error {
+	rec.Revisions, rec.Current, rec.Journal, rec.Hooks = nil, 0, nil, nil
+	if err := s.Sweep(ctx, rec); err != nil || rec.stored == nil {
 		return err
 	}
-	if record.Managed() {
-		record.Outcome, record.DependsOn, record.Inventory = NewOutcome(Uninstalled, ""), nil, map[object.Ref]plan.Entry{}
-		return s.Save(ctx, record)
+	if rec.Managed() {
+		rec.Outcome, rec.DependsOn, rec.Inventory = NewOutcome(record.Uninstalled, ""), nil, map[object.Ref]record.Entry{}
+		return s.Save(ctx, rec)
 	}
-	if err := s.deleteSecret(ctx, ObjectName(record.Name)); err != nil {
+	if err := s.deleteSecret(ctx, ObjectName(rec.Name)); err != nil {
 		return err
 	}
-	record.stored = nil
+	rec.stored = nil
 	return nil
 }
 
@@ -248,4 +248,9 @@ func (s *Store) CreateNamespace(ctx context.Context) error {
 		return fmt.Errorf("creating Namespace/%s for the installer's state: %w", s.Namespace, err)
 	}
 	return nil
+}
+
+// RecordRef names the Secret that holds a release's record.
+func RecordRef(namespace, release string) object.Ref {
+	return object.NewRef(object.Secret, namespace, ObjectName(release))
 }

@@ -14,29 +14,29 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/state"
 )
 
-func (e env) wantStored(record *state.Record) {
+func (e env) wantStored(rec *state.Record) {
 	e.Helper()
-	if diff := cmp.Diff(record, e.read(), cmpopts.IgnoreUnexported(state.Record{})); diff != "" {
+	if diff := cmp.Diff(rec, e.read(), cmpopts.IgnoreUnexported(state.Record{})); diff != "" {
 		e.Errorf("the stored record differs (- want, + got):\n%s", diff)
 	}
 }
 
 func TestRecordComesBackAsSaved(t *testing.T) {
 	e := begin(t)
-	record := e.saved()
-	created := record.Version()
+	rec := e.saved()
+	created := rec.Version()
 	ref := object.Ref{Group: "apps", Kind: "Deployment", Namespace: "team", Name: "server"}
-	entry := record.Inventory[ref]
+	entry := rec.Inventory[ref]
 	entry.Ref, entry.Digest, entry.Pending = ref, "abc", true
-	record.Inventory[ref], record.DependsOn = entry, []string{"base"}
-	e.Check(e.store.Save(t.Context(), record))
+	rec.Inventory[ref], rec.DependsOn = entry, []string{"base"}
+	e.Check(e.store.Save(t.Context(), rec))
 
-	e.wantStored(record)
-	if version := record.Version(); version == created || version != e.read().Version() {
+	e.wantStored(rec)
+	if version := rec.Version(); version == created || version != e.read().Version() {
 		t.Errorf("version %q; it was %q, and the stored one is %q", version, created, e.read().Version())
 	}
 	secret := e.secret(recordName)
@@ -49,23 +49,23 @@ func TestSaveNeverOverwritesAnotherRun(t *testing.T) {
 	e := begin(t)
 	stale := e.saved()
 	theirs := e.read()
-	theirs.Outcome = state.NewOutcome(state.Failed, "theirs")
+	theirs.Outcome = state.NewOutcome(record.Failed, "theirs")
 	e.Check(e.store.Save(t.Context(), theirs))
 
-	stale.Outcome = state.NewOutcome(state.Running, "")
-	for _, record := range []*state.Record{stale, stale, state.NewRecord(release)} {
-		e.wantError(e.store.Save(t.Context(), record), state.ErrChanged, "Secret/"+e.Name+"/"+recordName)
+	stale.Outcome = state.NewOutcome(record.Running, "")
+	for _, rec := range []*state.Record{stale, stale, state.NewRecord(release)} {
+		e.wantError(e.store.Save(t.Context(), rec), state.ErrChanged, "Secret/"+e.Name+"/"+recordName)
 	}
 	e.wantStored(theirs)
 }
 
 func TestSaveKeepsAnAnnotationSetMeanwhile(t *testing.T) {
 	e := begin(t)
-	record := e.saved()
+	rec := e.saved()
 	e.Check(e.store.Annotate(t.Context(), release, state.SuspendAnnotation, new("true")))
-	record.Outcome = state.NewOutcome(state.Running, "")
-	e.Check(e.store.Save(t.Context(), record))
-	if e.wantStored(record); !e.read().Suspended() {
+	rec.Outcome = state.NewOutcome(record.Running, "")
+	e.Check(e.store.Save(t.Context(), rec))
+	if e.wantStored(rec); !e.read().Suspended() {
 		t.Error("the suspension was lost")
 	}
 	e.Check(e.store.Annotate(t.Context(), release, state.SuspendAnnotation, nil))
@@ -76,36 +76,36 @@ func TestSaveKeepsAnAnnotationSetMeanwhile(t *testing.T) {
 
 func TestWritesSurviveLostReplies(t *testing.T) {
 	e := begin(t)
-	store, record := e.lossyStore(), state.NewRecord(release)
+	store, rec := e.lossyStore(), state.NewRecord(release)
 	blob, err := state.Put(t.Context(), store, release, e.content(600))
 	e.Check(err)
-	record.Journal = &blob
-	for _, status := range []state.Status{state.Running, state.Succeeded} {
-		record.Outcome = state.NewOutcome(status, "")
-		e.Check(store.Save(t.Context(), record))
-		e.wantStored(record)
+	rec.Journal = &blob
+	for _, status := range []record.Status{record.Running, record.Succeeded} {
+		rec.Outcome = state.NewOutcome(status, "")
+		e.Check(store.Save(t.Context(), rec))
+		e.wantStored(rec)
 	}
 	e.wantSecrets(recordName, partName(release, blob, 0), partName(release, blob, 1))
-	e.Check(store.Delete(t.Context(), record))
+	e.Check(store.Delete(t.Context(), rec))
 	e.wantSecrets()
 }
 
 // A run that is told to stop during a save must still be able to record its failure.
 func TestSaveAfterOneThatFailedAndTookEffect(t *testing.T) {
 	e := begin(t)
-	record, stopped := e.saved(), errors.New("stopped")
+	rec, stopped := e.saved(), errors.New("stopped")
 	impatient := e.storeAs(e.Config)
 	impatient.Write = func(context.Context, func() error) error {
 		twin := e.read()
-		twin.Outcome = record.Outcome
+		twin.Outcome = rec.Outcome
 		return errors.Join(e.store.Save(t.Context(), twin), stopped)
 	}
-	record.Outcome = state.NewOutcome(state.Running, "")
-	e.wantError(impatient.Save(t.Context(), record), stopped)
+	rec.Outcome = state.NewOutcome(record.Running, "")
+	e.wantError(impatient.Save(t.Context(), rec), stopped)
 
-	record.Outcome = state.NewOutcome(state.Failed, "stopped")
-	e.Check(e.store.Save(t.Context(), record))
-	e.wantStored(record)
+	rec.Outcome = state.NewOutcome(record.Failed, "stopped")
+	e.Check(e.store.Save(t.Context(), rec))
+	e.wantStored(rec)
 }
 
 // spoil overwrites one key of the stored record.
@@ -139,11 +139,11 @@ func TestDamagedRecordIsReadAsFarAsItGoes(t *testing.T) {
 			e := begin(t)
 			e.saved()
 			e.spoil(test.key, test.value)
-			record := e.read()
-			if record.Damage != test.want || (record.Latest() == nil) != test.want.Revisions {
-				t.Errorf("got %+v", record)
+			rec := e.read()
+			if rec.Damage != test.want || (rec.Latest() == nil) != test.want.Revisions {
+				t.Errorf("got %+v", rec)
 			}
-			if e.Check(e.store.Save(t.Context(), record)); e.read().Damage != (state.Damage{}) {
+			if e.Check(e.store.Save(t.Context(), rec)); e.read().Damage != (state.Damage{}) {
 				t.Error("a save did not mend it")
 			}
 		})
@@ -164,18 +164,18 @@ func TestCopyOfARecordIsNoRelease(t *testing.T) {
 
 func TestStateOutlivesItsLabels(t *testing.T) {
 	e := begin(t)
-	record := e.saved()
-	content := plan.Release{Documents: []object.Document{{Object: e.Object("{apiVersion: v1, kind: ConfigMap}")}}}
+	rec := e.saved()
+	content := record.Release{Documents: []object.Document{{Object: e.Object("{apiVersion: v1, kind: ConfigMap}")}}}
 	unused, err := state.Put(t.Context(), e.store, release, content)
 	e.Check(err)
-	kept := partName(release, record.Latest().Content, 0)
+	kept := partName(release, rec.Latest().Content, 0)
 	for _, name := range []string{recordName, kept, partName(release, unused, 0)} {
 		secret := e.secret(name)
 		secret.Labels = nil
 		e.Check(e.Client.Update(t.Context(), secret))
 	}
-	e.wantStored(record)
-	if contents, err := e.store.Salvage(t.Context(), record); err != nil || len(contents) != 1 {
+	e.wantStored(rec)
+	if contents, err := e.store.Salvage(t.Context(), rec); err != nil || len(contents) != 1 {
 		t.Errorf("salvaged %d revisions: %v", len(contents), err)
 	}
 	e.Check(e.store.Sweep(t.Context(), e.read()))
@@ -186,8 +186,8 @@ func TestStateOutlivesItsLabels(t *testing.T) {
 	damaged := e.secret(recordName)
 	damaged.Labels, damaged.Data = nil, nil
 	e.Check(e.Client.Update(t.Context(), damaged))
-	if record = e.read(); record == nil || !record.Damage.Revisions {
-		t.Errorf("got %+v, want a damaged record", record)
+	if rec = e.read(); rec == nil || !rec.Damage.Revisions {
+		t.Errorf("got %+v, want a damaged record", rec)
 	}
 }
 
@@ -199,22 +199,22 @@ func TestForeignSecretInTheRecordsPlaceIsNamed(t *testing.T) {
 
 func TestSweepDeletesOnlyWhatTheRecordDoesNotName(t *testing.T) {
 	e := begin(t)
-	record := e.saved()
+	rec := e.saved()
 	journal, foreign := e.put(release, e.content(600)), e.put("other", e.content(1))
 	e.put(release, e.content(600))
-	record.Journal = &journal
+	rec.Journal = &journal
 	config, writes := e.RecordWrites(e.Config)
 	store := e.storeAs(config)
 
-	e.Check(store.Sweep(t.Context(), record))
-	e.wantSecrets(recordName, partName(release, record.Latest().Content, 0),
+	e.Check(store.Sweep(t.Context(), rec))
+	e.wantSecrets(recordName, partName(release, rec.Latest().Content, 0),
 		partName(release, journal, 0), partName(release, journal, 1), partName("other", foreign, 0))
-	e.wantStored(record)
+	e.wantStored(rec)
 	first := writes()
 	if !strings.HasPrefix(first[0], http.MethodPut) {
 		t.Errorf("a blob went while the stored record could still name it: %q", first)
 	}
-	if e.Check(store.Sweep(t.Context(), record)); !slices.Equal(writes(), first) {
+	if e.Check(store.Sweep(t.Context(), rec)); !slices.Equal(writes(), first) {
 		t.Errorf("a sweep with nothing to delete wrote: %q", writes()[len(first):])
 	}
 }
@@ -232,15 +232,15 @@ func TestSweepWithAStaleRecordDeletesNothing(t *testing.T) {
 
 func TestDeleteRemovesTheRecordLast(t *testing.T) {
 	e := begin(t)
-	record, foreign := e.saved(), e.put("other", e.content(1))
+	rec, foreign := e.saved(), e.put("other", e.content(1))
 	config, writes := e.RecordWrites(e.Config)
-	e.Check(e.storeAs(config).Delete(t.Context(), record))
+	e.Check(e.storeAs(config).Delete(t.Context(), rec))
 
 	e.wantSecrets(partName("other", foreign, 0))
 	if all := writes(); all[len(all)-1] != "DELETE /api/v1/namespaces/"+e.Name+"/secrets/"+recordName {
 		t.Errorf("writes: %q", all)
 	}
-	if record.Version() != "" {
+	if rec.Version() != "" {
 		t.Error("the record still counts as stored")
 	}
 }
@@ -253,7 +253,7 @@ func TestDeleteLeavesAnEmptyRecordForADaemon(t *testing.T) {
 	e.Check(e.store.Delete(t.Context(), e.read()))
 
 	e.wantSecrets(recordName)
-	if left := e.read(); left.Outcome.Status != state.Uninstalled || left.Latest() != nil || !left.Suspended() {
+	if left := e.read(); left.Outcome.Status != record.Uninstalled || left.Latest() != nil || !left.Suspended() {
 		t.Errorf("left %+v", left)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -19,12 +20,12 @@ import (
 const summaryLabel = "staged-installer/summary"
 
 // summaryOf has no time and no message, so that it changes only with the release, and can hold nothing secret.
-func summaryOf(record *Record) map[string]string {
-	data := map[string]string{"release": record.Name, "outcome": string(record.Outcome.Status), "revision": strconv.Itoa(record.Current)}
-	if revision := record.Effective(); revision != nil {
+func summaryOf(rec *Record) map[string]string {
+	data := map[string]string{"release": rec.Name, "outcome": string(rec.Outcome.Status), "revision": strconv.Itoa(rec.Current)}
+	if revision := rec.Effective(); revision != nil {
 		data["source"] = strings.Join(revision.Sources, "\n")
 	}
-	for key, value := range map[string]string{"namespace": record.Namespace, "releaseName": record.ReleaseName} {
+	for key, value := range map[string]string{"namespace": rec.Namespace, "releaseName": rec.ReleaseName} {
 		if value != "" {
 			data[key] = value
 		}
@@ -33,11 +34,11 @@ func summaryOf(record *Record) map[string]string {
 }
 
 // Summarise makes the summary match a record, and deletes that of a record which is gone. It writes only a difference.
-func (s *Store) Summarise(ctx context.Context, record *Record) error {
+func (s *Store) Summarise(ctx context.Context, rec *Record) error {
 	return s.Client.Retry(ctx, func() error {
-		write, err := s.summaryWrite(ctx, record)
+		write, err := s.summaryWrite(ctx, rec)
 		// Without the dry-run, a policy that refuses the summary would get a write from every pass that has nothing to do.
-		if write != nil && record.stored != nil {
+		if write != nil && rec.stored != nil {
 			err = write(cluster.DryRun)
 		}
 		if write != nil && err == nil {
@@ -46,7 +47,7 @@ func (s *Store) Summarise(ctx context.Context, record *Record) error {
 		switch {
 		case webhook.Unanswered(err) != "":
 			return cluster.NoRetry(err)
-		case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), record.stored == nil && apierrors.IsNotFound(err):
+		case apierrors.IsConflict(err), apierrors.IsAlreadyExists(err), rec.stored == nil && apierrors.IsNotFound(err):
 			return cluster.TryAgain(err)
 		}
 		return err
@@ -54,27 +55,27 @@ func (s *Store) Summarise(ctx context.Context, record *Record) error {
 }
 
 // summaryWrite returns the request that makes the summary match, or nil if it does.
-func (s *Store) summaryWrite(ctx context.Context, record *Record) (write func(dryRun []string) error, err error) {
-	summaries, name := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace), ObjectName(record.Name)
+func (s *Store) summaryWrite(ctx context.Context, rec *Record) (write func(dryRun []string) error, err error) {
+	summaries, name := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace), ObjectName(rec.Name)
 	live, err := summaries.Get(ctx, name, metav1.GetOptions{})
 	switch missing := apierrors.IsNotFound(err); {
-	case missing && record.stored == nil:
+	case missing && rec.stored == nil:
 		return nil, nil
 	case missing:
-		metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: record.Name}}
+		metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: rec.Name}}
 		return func(dryRun []string) error {
 			options := metav1.CreateOptions{FieldManager: s.Manager, DryRun: dryRun}
-			_, err := summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(record)}, options)
+			_, err := summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(rec)}, options)
 			return err
 		}, nil
 	case err != nil:
 		return nil, err
-	case record.stored == nil:
+	case rec.stored == nil:
 		return func(dryRun []string) error { return summaries.Delete(ctx, name, metav1.DeleteOptions{DryRun: dryRun}) }, nil
-	case maps.Equal(live.Data, summaryOf(record)):
+	case maps.Equal(live.Data, summaryOf(rec)):
 		return nil, nil
 	}
-	live.Data = summaryOf(record)
+	live.Data = summaryOf(rec)
 	return func(dryRun []string) error {
 		_, err := summaries.Update(ctx, live, metav1.UpdateOptions{FieldManager: s.Manager, DryRun: dryRun})
 		return err
@@ -83,10 +84,10 @@ func (s *Store) summaryWrite(ctx context.Context, record *Record) (write func(dr
 
 // Summarised returns a record with the little that the summary says, which is nothing if there is none to read.
 func (s *Store) Summarised(ctx context.Context, release string) *Record {
-	record := NewRecord(release)
+	rec := NewRecord(release)
 	if summary, err := s.Client.Typed.CoreV1().ConfigMaps(s.Namespace).Get(ctx, ObjectName(release), metav1.GetOptions{}); err == nil {
-		record.Current, _ = strconv.Atoi(summary.Data["revision"])
-		record.Binding = Binding{Namespace: summary.Data["namespace"], ReleaseName: summary.Data["releaseName"]}
+		rec.Current, _ = strconv.Atoi(summary.Data["revision"])
+		rec.Binding = record.Binding{Namespace: summary.Data["namespace"], ReleaseName: summary.Data["releaseName"]}
 	}
-	return record
+	return rec
 }

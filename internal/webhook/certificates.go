@@ -3,7 +3,6 @@ package webhook
 import (
 	"crypto/x509"
 	"encoding/base64"
-	"encoding/pem"
 	"errors"
 	"slices"
 	"time"
@@ -94,13 +93,7 @@ func (c Caller) FirstToExpire(replicas []Served, now time.Time) *x509.Certificat
 	if len(relied) > 0 {
 		return firstToEnd(relied)
 	}
-	var last *x509.Certificate
-	for block, rest := pem.Decode(c.CABundle); block != nil; block, rest = pem.Decode(rest) {
-		if authority, err := x509.ParseCertificate(block.Bytes); err == nil && (last == nil || byEnd(authority, last) > 0) {
-			last = authority
-		}
-	}
-	return last
+	return LastToExpire(c.CABundle)
 }
 
 func byEnd(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) }
@@ -116,3 +109,15 @@ const longestWarning = 30 * 24 * time.Hour
 func Expiring(c *x509.Certificate, now time.Time) bool {
 	return c != nil && now.Before(c.NotAfter) && c.NotAfter.Sub(now) < min(c.NotAfter.Sub(c.NotBefore)/10, longestWarning)
 }
+
+// StalePod is a ready pod whose certificate the callers refuse.
+type StalePod struct {
+	Served
+	Service object.Ref
+	Callers []ID
+	// Alone means that another pod serves a good certificate, so that a restart is likely to bring that.
+	Alone bool
+}
+
+// Ref names the pod.
+func (s StalePod) Ref() object.Ref { return object.NewRef(object.Pod, s.Service.Namespace, s.Pod) }

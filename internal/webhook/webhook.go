@@ -3,9 +3,7 @@
 package webhook
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/x509"
 	"encoding/base64"
 	"slices"
 
@@ -73,25 +71,9 @@ func Find(configuration *object.Object, name string) (Webhook, bool) {
 	return webhookOf(configuration, object.Named(configuration.Object, name, "webhooks")), true
 }
 
-// ValidCA reports whether a caBundle field holds a certificate, and not a placeholder.
-func ValidCA(encoded string) bool {
-	bundle, err := base64.StdEncoding.DecodeString(encoded)
-	return err == nil && x509.NewCertPool().AppendCertsFromPEM(bundle)
-}
-
 // CABundle returns the webhook's caBundle field, or "" if that holds no certificate.
 func (w Webhook) CABundle() string {
 	return base64.StdEncoding.EncodeToString(w.Spec.ClientConfig.CABundle)
-}
-
-// JoinCAs returns a caBundle field that holds the certificates of both.
-func JoinCAs(first, second string) string {
-	a, _ := base64.StdEncoding.DecodeString(first)
-	b, _ := base64.StdEncoding.DecodeString(second)
-	if bytes.Contains(a, bytes.TrimSpace(b)) {
-		return first
-	}
-	return base64.StdEncoding.EncodeToString(slices.Concat(bytes.TrimSpace(a), []byte("\n"), b))
 }
 
 // Service returns the Service that the webhook calls. It is false for one that calls a URL.

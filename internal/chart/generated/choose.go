@@ -29,7 +29,7 @@ type choice struct {
 	offers []object.Generated
 	// live holds what its holes have now, if the first offer has yet to show that it renders the same.
 	live map[*hole]string
-	// fallback is the record's value if the cluster is as the record says. It is for a disguise that changes with the inputs.
+	// fallback is the record's value if the cluster is as the record says. It is for a transformed value that changes with the inputs.
 	fallback []object.Generated
 	// isLost means that it has had a value which is not known. What depends on that keeps its live text.
 	isLost bool
@@ -114,7 +114,7 @@ func (r *resolver) chooseForPlace(c *call) {
 	case slices.ContainsFunc(c.places(), func(h *hole) bool { return h.plain }):
 		r.offerPlain(c, kept)
 	default:
-		r.offerDisguised(c)
+		r.offerTransformed(c)
 	}
 }
 
@@ -285,15 +285,15 @@ func (r *resolver) offerPlain(c *call, kept object.Generated) {
 // harmless matches a text that cannot change the structure of what it is printed into.
 var harmless = regexp.MustCompile(`^[\w+/=.-]+$`)
 
-// mostFromRecord bounds the runs that try the record's values for a disguise.
+// mostFromRecord bounds the runs that try the record's values for a transformed one.
 const mostFromRecord = 3
 
 func firstOf(values []object.Generated) []object.Generated {
 	return values[:min(len(values), mostFromRecord)]
 }
 
-// offerDisguised offers all that may render as the live text: what the record has for the field, and that text itself.
-func (r *resolver) offerDisguised(c *call) {
+// offerTransformed offers all that may render as the live text: what the record has for the field, and that text itself.
+func (r *resolver) offerTransformed(c *call) {
 	for _, h := range c.places() {
 		name := object.LeafName(h.in(r.out), h.leaves[0])
 		for _, value := range slices.Concat(firstOf(r.byItem[itemInField{name, strings.Join(c.item(), "\n")}]), firstOf(r.byItem[itemInField{field: name}])) {

@@ -82,7 +82,7 @@ type Result struct {
 }
 
 // Resolve renders a chart with the values that it should have. It runs the templates once if the inputs are those of a
-// revision, and else a few times. Only values that show in a disguise add runs, by the logarithm of their number.
+// revision, and else a few times. Only values that show transformed add runs, by the logarithm of their number.
 func Resolve(run Run, known Known) (Result, error) {
 	past := newPast(known)
 	first := newGenerator(known.Now)

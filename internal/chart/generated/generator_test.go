@@ -47,7 +47,7 @@ func countRuns(t *testing.T, call string, users int) (first, again int) {
 }
 
 func TestRunsDoNotGrowWithTheValues(t *testing.T) {
-	// A disguise takes two more runs each time that the values double.
+	// A transformed value takes two more runs each time that the values double.
 	for call, most := range map[string]int{"randAlphaNum 20": 0, "randAlphaNum 20 | b64enc": 0, "randAlphaNum 20 | sha256sum": 8} {
 		few, _ := countRuns(t, call, 30)
 		if many, again := countRuns(t, call, 300); many-few > most || again != 1 {

@@ -155,7 +155,7 @@ func newSurvey(run Run, known Known, drawn map[string]object.Generated) (*survey
 			s.addFields(position{file, index}, other, ours, theirs)
 		}
 	}
-	return s, s.traceDisguises()
+	return s, s.traceTransformed()
 }
 
 func (s *survey) addFields(at position, other Output, ours, theirs finder) {
@@ -190,17 +190,17 @@ func (s *survey) addFields(at position, other Output, ours, theirs finder) {
 func (f *field) findHoles(plain []*hole, otherText string, otherPlain []*hole) {
 	f.holes = plain
 	if other := (&field{text: otherText, holes: otherPlain}); len(plain) == len(otherPlain) {
-		var disguised []*hole
+		var transformed []*hole
 		offset := 0
 		for n := range len(plain) + 1 {
 			for _, s := range differingSpans(f.literal(n), other.literal(n), line, token) {
-				disguised = append(disguised, &hole{span: span{offset + s.start, offset + s.end}})
+				transformed = append(transformed, &hole{span: span{offset + s.start, offset + s.end}})
 			}
 			if n < len(plain) {
 				offset = plain[n].end
 			}
 		}
-		f.holes = slices.Concat(plain, disguised)
+		f.holes = slices.Concat(plain, transformed)
 		slices.SortStableFunc(f.holes, func(a, b *hole) int { return a.start - b.start })
 	}
 	for n, h := range f.holes {

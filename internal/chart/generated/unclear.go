@@ -46,7 +46,7 @@ func (r *resolver) unclear(result Result, g *generator) (all []Unclear) {
 			why = "it would get a new value, while that of " + orphans[heir].where + " goes out of use"
 		case unpinned >= 0:
 			h, why = c.places()[unpinned], "its live text was made from a value that is not known, and cannot be made again with the new inputs"
-		case anyLost && ((isDrawn && g.trusts(c.name())) || (c.isLost && len(c.live) > 0 && r.hasNewDisguise(c))):
+		case anyLost && ((isDrawn && g.trusts(c.name())) || (c.isLost && len(c.live) > 0 && r.isNewlyTransformed(c))):
 			why = "it is made from a value in use that the chart cannot be given again"
 		case isDrawn && len(c.offers) > 0 && c.drawn.Function == number:
 			why = "its live number is outside the range that the chart now asks for"
@@ -58,8 +58,8 @@ func (r *resolver) unclear(result Result, g *generator) (all []Unclear) {
 	return all
 }
 
-// hasNewDisguise reports whether a call shows in a disguise that has no live text to keep.
-func (r *resolver) hasNewDisguise(c *call) bool {
+// isNewlyTransformed reports whether a call shows transformed in a place that has no live text to keep.
+func (r *resolver) isNewlyTransformed(c *call) bool {
 	return slices.ContainsFunc(c.places(), func(h *hole) bool {
 		_, outcome := r.read(h, c)
 		return !h.plain && outcome != found

@@ -1,0 +1,45 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/planner"
+	"github.com/staged-installer/installer/internal/planner/facts"
+)
+
+// Checker looks at what a planner has worked out.
+type Checker func(*planner.Analysis) Findings
+
+// Apply returns the checks of an install, an upgrade or a rollback.
+func Apply(options planner.ApplyOptions) Checker {
+	return func(a *planner.Analysis) Findings {
+		return slices.Concat(
+			webhooks(a.Facts, a.Cycles, adviceFor(a.Facts)), objects(a), crds(a, options), skippedVersions(a),
+			owners(a), adoption(a, options), stillManaged(a), helmRecord(a, options), hooks(a),
+			prune(a, options), losses(a), foreignWebhooks(a), releaseAvailability(a.Facts), effects(a))
+	}
+}
+
+// Repair runs the checks of a repair.
+func Repair(a *planner.Analysis) Findings {
+	return slices.Concat(webhooks(a.Facts, a.Cycles, duringRepair), objects(a), repairable(a), versions(a), losses(a), foreignWebhooks(a))
+}
+
+// Uninstall returns the checks of an uninstall.
+func Uninstall(options planner.UninstallOptions) Checker {
+	return func(a *planner.Analysis) Findings { return slices.Concat(losses(a), strandedConversions(a, options)) }
+}
+
+// Cluster runs the checks for what anyone has installed.
+func Cluster(f *facts.Facts) Findings {
+	return slices.Concat(webhooks(f, f.GuessedCycles(), adviceFor(f)), onlyReachable(f))
+}
+
+func webhooks(f *facts.Facts, found []facts.Cycle, advise advice) Findings {
+	return slices.Concat(
+		clusterVersion(f), cycles(found, advise), gates(f, advise), unreachable(f, advise), Certificates(f), unverified(f), singleReplicas(f))
+}
+
+func objects(a *planner.Analysis) Findings {
+	return slices.Concat(stages(a), kinds(a), sizes(a), namespaces(a), terminating(a))
+}

@@ -1,0 +1,160 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// chartRendering is what came with the rendering that a request holds.
+type chartRendering struct {
+	// record is the version of the record that it rests on. With any other, the chart is rendered again.
+	record string
+	// identity is that of the request's chart, which a pass lets go of once the revision is fixed.
+	identity string
+	helm     facts.Helm
+	takeOver *chart.TakeOver
+	// forbidden is what the user may not look up, in a partial request.
+	forbidden map[object.Ref]error
+	// regenerate are the entries of --regenerate.
+	regenerate []string
+	// attempted means that the newest revision has the same chart and values, whatever its outcome.
+	attempted bool
+}
+
+// Rendered returns the request with its chart's objects as they are in this cluster. Adopt is as for ForApply.
+func (r Reader) Rendered(ctx context.Context, request Request, adopt bool) (Request, error) {
+	if request.Chart == nil {
+		return request, nil
+	}
+	ctx, limit := cluster.LimitTime(ctx, request.Timeout)
+	defer limit.Stop()
+	request.rendering = nil
+	_, request, err := r.sharing().open(ctx, request, adopt)
+	if _, isMisplaced := errors.AsType[misplaced](err); isMisplaced {
+		return request, nil // Its pass or its plan shows the finding.
+	}
+	return request, err
+}
+
+// RenderedAhead is Rendered for a release that runs with others, which must know what it ships.
+// A chart with dependencies is rendered again once those are installed, and may fail until then.
+func (r Reader) RenderedAhead(ctx context.Context, request Request, dependencies []record.Release, adopt bool) (Request, error) {
+	request.Assumed = dependencies
+	rendered, err := r.Rendered(ctx, request, adopt)
+	if _, forbidden := errors.AsType[forbiddenValues](err); forbidden || len(dependencies) > 0 {
+		rendered.Assumed, rendered.rendering = nil, nil
+		return rendered, nil
+	}
+	return rendered, err
+}
+
+func (r Reader) renderChart(ctx context.Context, request Request, s stored, adopt bool) (Request, error) {
+	rec, apis := s.record, s.apis
+	if request.Chart == nil || (request.rendering != nil && request.rendering.record == rec.Version()) {
+		return request, nil
+	}
+	lookups := &chartLookups{client: r.Client, apis: apis, assumed: request.Assumed}
+	if request.Partial {
+		lookups.forbidden = map[object.Ref]error{}
+	}
+	cluster := chart.Cluster{
+		Version: s.version, Now: time.Now(), Installed: rec.Current != 0, NextRevision: max(rec.Current, 1),
+		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
+		},
+		OwnSecrets: func(namespace string) []*object.Object {
+			return lookups.ownSecrets(ctx, request.Release.Name, namespace)
+		},
+	}
+	var err error
+	if cluster.Stored, cluster.Shipped, err = r.storedCharts(ctx, request, rec); err != nil {
+		return request, err
+	}
+	if latest := rec.Latest(); latest != nil {
+		cluster.NextRevision = latest.Number + 1
+	}
+	cluster.APIVersions = apiVersionsOf(apis, cluster.Stored)
+	helmRecord, helm, err := r.findHelm(ctx, request, rec, cluster.Stored, adopt)
+	if err != nil {
+		return request, err
+	}
+	cluster.Helm = helm
+	loaded, err := request.Chart.Render(ctx, cluster)
+	for _, from := range request.Chart.ValuesFrom() {
+		if refusal := lookups.forbidden[from]; refusal != nil {
+			return request, forbiddenValues{refusal}
+		}
+	}
+	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
+		return request, failure
+	} else if err != nil {
+		return request, check.Refuse("%v", err)
+	}
+	attempted := len(cluster.Stored) > 0 && cluster.Stored[0].Inputs == loaded.Chart.Inputs
+	if !attempted {
+		for _, notice := range loaded.Notices {
+			r.Report(apply.Event{Kind: apply.Notice, Release: request.Release.Name, Text: notice})
+		}
+	}
+	request = request.With(loaded)
+	request.rendering = &chartRendering{
+		record: rec.Version(), identity: request.Chart.Identity(), takeOver: loaded.TakeOver, forbidden: lookups.forbidden, attempted: attempted,
+		regenerate: request.Chart.Regenerates(),
+	}
+	return request.withHelm(helmRecord, apis, adopt), nil
+}
+
+// storedCharts returns what the newest revision and the current one keep of a chart, and their objects. After a rollback it adds the one
+// that was undone, so that its passwords are not lost, and a daemon knows the same objects for what it has rolled back.
+func (r Reader) storedCharts(ctx context.Context, request Request, rec *state.Record) (charts []object.Chart, shipped []object.Document, err error) {
+	for n, revision := range slices.Backward(rec.Revisions) {
+		undone := n == len(rec.Revisions)-2 && rec.Latest().RollbackOf != 0
+		if n < len(rec.Revisions)-1 && revision.Number != rec.Current && !undone {
+			continue
+		}
+		release, err := state.Get[record.Release](ctx, r.Store(request), rec.Name, revision.Content)
+		// Without a revision, the generated values are read from the live objects.
+		if err != nil && !errors.Is(err, state.ErrDamaged) {
+			return nil, nil, err
+		} else if release.Chart != nil {
+			charts = append(charts, *release.Chart)
+		}
+		shipped = append(shipped, release.Documents...)
+	}
+	return charts, shipped, nil
+}
+
+// apiVersionsOf lists what the cluster serves as Helm does. A group that does not answer is as it was last seen.
+func apiVersionsOf(apis object.APIs, stored []object.Chart) []string {
+	// Discovery leaves out groups of which nothing can be read.
+	versions := []string{"authentication.k8s.io/v1", "authorization.k8s.io/v1"}
+	for _, resources := range apis.Kinds {
+		for _, resource := range resources {
+			versions = append(versions, resource.GroupVersion().String(), resource.GroupVersion().String()+"/"+resource.Kind)
+		}
+	}
+	for _, chart := range stored {
+		for _, version := range chart.APIVersions {
+			if group, _, _ := strings.Cut(version, "/"); apis.Failed[group] {
+				versions = append(versions, version)
+			}
+		}
+	}
+	slices.Sort(versions)
+	return slices.Compact(versions)
+}

@@ -1,0 +1,55 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/staged-installer/installer/internal/chart/generated"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
+	"github.com/staged-installer/installer/internal/state"
+)
+
+// withRegeneratedKeys returns the last revision with each key that --regenerate names at its live value, so that the new one replaces a hand edit too.
+func withRegeneratedKeys(rendering *chartRendering, input facts.Input) map[object.Ref]*object.Object {
+	if rendering == nil || len(rendering.regenerate) == 0 {
+		return input.History.Previous
+	}
+	previous := map[object.Ref]*object.Object{}
+	maps.Copy(previous, input.History.Previous)
+	for _, d := range input.Desired {
+		for _, key := range object.KeysOf(input.Snapshot.Live[d.Ref]) {
+			if slices.ContainsFunc(rendering.regenerate, func(entry string) bool {
+				_, names := generated.Names(entry, d.Ref, key.Key)
+				return names
+			}) {
+				previous[d.Ref] = cmp.Or(previous[d.Ref], d.Object).DeepCopy()
+				object.Set(previous[d.Ref].Object, key.Value, key.Field, key.Key)
+			}
+		}
+	}
+	return previous
+}
+
+// checkOlderValues finds the generated values that a rollback would take back. One that only undoes a failed run takes back none in use.
+func (r Reader) checkOlderValues(ctx context.Context, target Request, rec *state.Record) (findings check.Findings, err error) {
+	current := rec.Revision(rec.Current)
+	if target.Release.Chart == nil || current == nil || current.Number == target.Revision {
+		return nil, nil
+	}
+	installed, err := state.Get[record.Release](ctx, r.Store(target), rec.Name, current.Content)
+	if errors.Is(err, state.ErrDamaged) || (err == nil && installed.Chart == nil) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, place := range generated.Changed(target.Release.Chart, installed.Chart) {
+		findings = append(findings, check.OlderValue(place))
+	}
+	return findings.Finished(target.SkipChecks), nil
+}

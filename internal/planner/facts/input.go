@@ -1,0 +1,78 @@
+package facts
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
+)
+
+// Input is everything that a plan follows from, apart from the options of its verb.
+type Input struct {
+	Release record.Release
+	// Desired is Resolve's result for the release, hooks included.
+	Desired  []Desired
+	Snapshot Snapshot
+	History  History
+	Siblings Siblings
+	Helm     Helm
+	// StateNamespace holds the lock and the record.
+	StateNamespace string
+	// MaxObjectSize is the limit of the cluster's etcd, or 0 for the default.
+	MaxObjectSize int
+}
+
+// Helm is what Helm's record says of a release of the same name and namespace.
+type Helm struct {
+	// Records are the Secrets that Helm still finds.
+	Records []object.Ref
+	// Objects are those of Helm's revision. They are known only until the take-over has succeeded.
+	Objects []object.Ref
+	// Changed means that the chart or its values are not those that Helm has deployed.
+	Changed bool
+}
+
+// MissingNamespaces returns the namespaces that objects need, and that neither exist nor are shipped.
+func (in Input) MissingNamespaces() []string {
+	needed := slices.DeleteFunc(slices.Clone(in.Desired), func(d Desired) bool { return object.IsLaterHook(d.Object) })
+	return slices.DeleteFunc(Namespaces(needed), func(name string) bool {
+		_, exists := in.Snapshot.Namespaces[name]
+		return exists || slices.ContainsFunc(in.Desired, func(d Desired) bool {
+			return d.Ref == object.NewRef(object.Namespace, "", name)
+		})
+	})
+}
+
+// autoscalers returns the HPAs that exist after the run, the shipped ones first.
+func (in Input) autoscalers() (autoscalers []*object.Object) {
+	for _, d := range in.Desired {
+		if d.Ref.Is(object.Autoscaler) && !d.Hook {
+			autoscalers = append(autoscalers, d.Object)
+		}
+	}
+	for _, live := range in.Snapshot.Autoscalers {
+		if _, listed := in.History.Inventory[object.RefOf(live)]; !listed {
+			autoscalers = append(autoscalers, live)
+		}
+	}
+	return autoscalers
+}
+
+// objects returns a copy of the desired objects. With createNamespaces, the missing Namespaces come before them.
+func (in Input) objects(createNamespaces bool) (objects []Desired) {
+	if createNamespaces {
+		for _, name := range in.MissingNamespaces() {
+			objects = append(objects, impliedNamespace(name))
+		}
+	}
+	return append(objects, in.Desired...)
+}
+
+// holdsCertificate reports whether a hook is also an ordinary object, since it holds a generated certificate.
+// That is renewed when no event would write the hook, and every caBundle follows it.
+func (in Input) holdsCertificate(hook Desired) bool {
+	isOrdinary := func(d Desired) bool { return d.Ref == hook.Ref && !d.Hook }
+	return in.Release.Chart.PutsCertificateIn(hook.Ref) && !object.HasDeletePolicy(hook.Object, object.HookSucceeded) &&
+		object.RunsOn(hook.Object, object.OnInstall, object.OnUpgrade) && !object.RunsOn(hook.Object, object.OnDelete) &&
+		!slices.ContainsFunc(in.Desired, isOrdinary)
+}

@@ -1,0 +1,38 @@
+package planner
+
+import (
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/order"
+	"github.com/staged-installer/installer/internal/safety"
+)
+
+// Needs is what a planner wants read or tried before its plan is final. With each answer in the snapshot, it plans again.
+// What is asked later rests on what is asked first, so only the first sort that is open is named.
+type Needs struct {
+	// Lookups, User and Probes come first.
+	Lookups []safety.Lookup
+	User    bool
+	Probes  bool
+	// Updates are the writes whose dry-run decides how they are made. The results go into Snapshot.DryRuns.
+	Updates []*order.Target
+	// Validation asks for a dry-run of each of Analysis.Writes. The results go into Snapshot.Validated.
+	Validation bool
+}
+
+// Reads reports whether something must be read or probed.
+func (n Needs) Reads() bool { return len(n.Lookups) > 0 || n.User || n.Probes }
+
+func needsOf(o *order.Order, p *plan.Plan) Needs {
+	// A teardown must spare the objects from which the user has its rights.
+	needs := Needs{Lookups: o.Safety.Lacking(), User: o.Teardown.Due && o.Snapshot.User == nil, Probes: !o.Snapshot.Probed}
+	if needs.Reads() {
+		return needs
+	}
+	for _, t := range o.Targets {
+		if _, tried := o.Snapshot.DryRuns[t.Ref]; !tried && o.DependsOnDryRun(t) && !o.DryRunIsBlocked(t) {
+			needs.Updates = append(needs.Updates, t)
+		}
+	}
+	needs.Validation = len(needs.Updates) == 0 && o.Snapshot.Validated == nil && p.Record != nil
+	return needs
+}

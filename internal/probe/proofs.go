@@ -1,0 +1,32 @@
+package probe
+
+import (
+	"slices"
+
+	"github.com/staged-installer/installer/internal/health"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// Subject identifies what a proof is about: a webhook's address, its CA, and the pods that answer there.
+func Subject(hook webhook.Webhook, endpoints health.Endpoints) string {
+	var subject []string
+	for _, replica := range endpoints.Replicas("") {
+		subject = append(subject, replica.Pod+" "+string(replica.UID)+" "+replica.Address)
+	}
+	slices.Sort(subject)
+	return object.DigestOfAll(append(slices.Compact(subject), hook.Spec.ClientConfig.String()))[:16]
+}
+
+// WithProof adds to an answer that needs a twin what an earlier twin has shown, if that still holds.
+func WithProof(answer webhook.Answer, proofs record.Proofs, hook webhook.Webhook, endpoints health.Endpoints) webhook.Answer {
+	proof := proofs[hook.TwinID().Configuration.Name]
+	switch {
+	case !answer.NeedsTwin || proof.Of != Subject(hook, endpoints):
+		return answer
+	case proof.Failure != "":
+		return webhook.Answer{Proof: answer.Proof, Detail: "it fails open, and " + proof.Failure}
+	}
+	return webhook.Answer{Proof: webhook.Proven}
+}

@@ -1,0 +1,141 @@
+package rollout_test
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/doctor"
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/plan"
+)
+
+const serverDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: server}, spec: {selector: {matchLabels: {app: server}},
+	template: {metadata: {labels: {app: server}}, spec: {containers: [{name: a, image: a}]}}}}`
+
+func TestSelectorFollowsTheReleaseThoughAControllerOwnsIt(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	withSelector := func(selector string) []string {
+		return []string{server.Guard() + "  objectSelector: {" + selector + "}", server.Service(), serverDeployment}
+	}
+	controllerWrites := func(selector string) {
+		patch := `[{"op": "replace", "path": "/webhooks/0/objectSelector", "value": {"matchLabels": {` + selector + `}}}]`
+		raw := client.RawPatch(types.JSONPatchType, []byte(patch))
+		e.Check(e.Client.Patch(t.Context(), e.find(server.Guard()), raw, client.FieldOwner("webhook")))
+	}
+	wantSelector := func(want string) {
+		t.Helper()
+		if got := e.field(server.Guard(), "/webhooks/0/objectSelector"); got != want {
+			t.Errorf("the selector is %s, want %s", got, want)
+		}
+	}
+	e.apply(withSelector("matchLabels: {a: one}")...)
+	controllerWrites(`"a": "one", "controller": "x"`)
+	e.wantSettled(withSelector("matchLabels: {a: one}")...)
+
+	e.apply(withSelector("matchLabels: {a: two}")...)
+	wantSelector("map[matchLabels:map[a:two]]")
+
+	controllerWrites(`"controller": "x"`)
+	if result := e.apply(withSelector("matchLabels: {a: two}")...); !slices.Equal(codesOf(result), []check.Code{check.FieldNotApplied}) {
+		t.Errorf("the controller has dropped the release's term, and the findings are %v", result.Findings)
+	}
+
+	e.apply(server.Guard(), server.Service(), serverDeployment)
+	wantSelector("map[]")
+}
+
+func TestReleaseUnderASecondNameIsOnlyAsHealthyAsItsWebhook(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := []string{server.Guard(), server.Service(), serverDeployment}
+	e.apply(release...)
+	second := e.release("second", release...)
+	if result := e.installer.Apply(t.Context(), second); result.Err != nil || len(result.Webhooks) != 1 {
+		t.Fatalf("got %v, webhooks: %v", result.Err, result.Webhooks)
+	}
+
+	server.Down()
+	record, err := e.installer.Reader().Record(t.Context(), second.Request)
+	e.Check(err)
+	status, err := doctor.StatusOf(t.Context(), e.installer, second, record)
+	if e.Check(err); status.Healthy() || !strings.Contains(strings.Join(status.Problems, " "), "webhook "+e.Name) {
+		t.Errorf("problems: %v", status.Problems)
+	}
+	if owner := object.ReleaseOf(e.find(server.Guard())); owner != e.Name {
+		t.Errorf("the webhook now belongs to %s", owner)
+	}
+}
+
+func TestDroppedFieldsGoThoughASilentWebhookPreventsTheDryRun(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	guard := strings.NewReplacer(`apiGroups: [""]`, `apiGroups: ["", apps]`, "[configmaps]", "[deployments, services]").Replace(server.Guard())
+	e.apply(guard, server.Service(), serverDeployment, deployment("serviceAccountName: app,", ""), service("web", "clusterIP: None, "+port80))
+	server.Down()
+	app := e.find(deployment("", ""))
+	e.standIn(func(ctx context.Context) {
+		if e.Client.Get(ctx, client.ObjectKeyFromObject(app), app) == nil && app.GetGeneration() > 1 {
+			server.Allow()
+		}
+	})
+	to := []string{deployment("", "args: [a]"), service("web", port80), guard, server.Service(), serverDeployment}
+	e.apply(to...)
+	if account, ip := e.field(to[0], "/spec/template/spec/serviceAccountName"), e.field(to[1], "/spec/clusterIP"); account == "app" || ip == "None" {
+		t.Errorf("the account is %s, and the cluster IP %s", account, ip)
+	}
+}
+
+func TestWebhookThatSomeonePointedAtAURLCallsItsServiceAgain(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := []string{server.Guard(), server.Service(), serverDeployment}
+	e.apply(release...)
+	e.Check(e.edit(release[0], `[{op: remove, path: /webhooks/0/clientConfig/service},
+		{op: add, path: /webhooks/0/clientConfig/url, value: "`+server.URL+`"}]`))
+	if e.apply(release...); e.field(release[0], "/webhooks/0/clientConfig/url") != "<nil>" {
+		t.Error("it still calls the URL")
+	}
+}
+
+func TestAdoptionBringsNewRulesThoughAControllerOwnsThem(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	live := e.Object(server.Guard())
+	e.Check(e.Client.Create(t.Context(), live, client.FieldOwner("kubectl-client-side-apply")))
+	patch := `[{"op": "add", "path": "/webhooks/0/rules/0/resources/-", "value": "podtemplates"}]`
+	e.Check(e.Client.Patch(t.Context(), live, client.RawPatch(types.JSONPatchType, []byte(patch)), client.FieldOwner("webhook")))
+	e.apply(strings.Replace(server.Guard(), "[configmaps]", "[configmaps, limitranges]", 1), server.Service(), serverDeployment)
+	if got := e.field(server.Guard(), "/webhooks/0/rules/0/resources"); !strings.Contains(got, "limitranges") {
+		t.Errorf("the rule is for %s", got)
+	}
+}
+
+func TestOldCAStaysUntilAPersonHasFinishedTheRollout(t *testing.T) {
+	e := begin(t)
+	server, next := e.Webhook(e.Name, "server"), e.Webhook(e.Name, "unused")
+	encode := base64.StdEncoding.EncodeToString
+	release := func(ca []byte) []string {
+		guard := strings.Replace(server.Guard(), encode(server.CA), encode(ca), 1)
+		return []string{guard, server.Service(), serverDeployment, named("v1", "Secret", "tls", "data: {tls.crt: "+encode(ca)+"}")}
+	}
+	bundle := func() string { return e.field(server.Guard(), "/webhooks/0/clientConfig/caBundle") }
+	e.apply(release(server.CA)...)
+	e.Check(e.edit(serverDeployment, `spec: {paused: true}`))
+	// The server keeps its old certificate, so this passes only while the old CA is trusted.
+	if result := e.try(release(next.CA)...); result.Err != nil || bundle() != encode(slices.Concat(server.CA, next.CA)) {
+		t.Fatalf("got %v, changes: %v", result.Err, result.Changes)
+	}
+	// The stand-in has replaced the pods.
+	preview, err := e.installer.Preview(t.Context(), e.request(release(next.CA)...))
+	if e.Check(err); len(preview.Plan.Steps(plan.Update)) != 1 || !strings.Contains(preview.Plan.Steps(plan.Update)[0].Reason, "the old CA goes") {
+		t.Errorf("updates: %v", preview.Plan.Steps(plan.Update))
+	}
+}
