@@ -180,3 +180,13 @@ func TestValueOfWhichOnlyHashesAreKnownGetsNoNewOne(t *testing.T) {
 	in.apply(chartText{"all": hashes})
 	in.wantChanged(helms)
 }
+
+// A line of PEM that holds nothing but a long name is itself text in base64.
+func TestCertificateWithALongNameStays(t *testing.T) {
+	draw := `{{ $c := genSignedCert "a" nil (list "` + strings.Repeat("long-name.", 12) + `test") 365 (genCA "ca" 365) }}` + "\n"
+	in, chart := newInstalled(t), chartText{"secret": draw + secretText("s", "tls.crt: {{ quote $c.Cert }}", "tls.key: {{ quote $c.Key }}")}
+	in.installByHelm(chart)
+	helms := in.fields()
+	in.apply(chart)
+	in.wantChanged(helms)
+}

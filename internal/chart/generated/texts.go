@@ -32,7 +32,8 @@ const wrapStart, wrapEnd = "\ue000", "\ue001"
 
 var (
 	itemNumber = regexp.MustCompile(`\[\d+\]`)
-	encoded    = regexp.MustCompile(`[A-Za-z0-9+/]{14,}={0,2}`)
+	// encoded matches a PEM block whole, which never decodes. Some of its lines would.
+	encoded    = regexp.MustCompile(anyPEM + `|[A-Za-z0-9+/]{14,}={0,2}`)
 	printable  = regexp.MustCompile(`^[ -~\t\r\n]+$`)
 	wrapped    = regexp.MustCompile(wrapStart + `[ -~\t\r\n]*` + wrapEnd)
 	pemBlock   = regexp.MustCompile(`-----BEGIN ([A-Z ]+)-----([^-]+)-----END [A-Z ]+-----`)
