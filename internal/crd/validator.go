@@ -29,8 +29,8 @@ type Validator struct {
 }
 
 // Compile prepares the schema for use.
-func (version Schema) Compile() (*Validator, error) {
-	external, err := object.As[apiextensionsv1.JSONSchemaProps](version.OpenAPI)
+func (s Schema) Compile() (*Validator, error) {
+	external, err := object.As[apiextensionsv1.JSONSchemaProps](s.OpenAPI)
 	if err != nil {
 		return nil, err
 	}
@@ -39,20 +39,20 @@ func (version Schema) Compile() (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Validator{}
-	if s.structure, err = structural.NewStructural(&props); err != nil {
+	v := &Validator{}
+	if v.structure, err = structural.NewStructural(&props); err != nil {
 		return nil, err
 	}
-	if version.KeepsUnknown {
+	if s.KeepsUnknown {
 		visitor := structural.Visitor{Structural: func(node *structural.Structural) bool {
 			node.XPreserveUnknownFields = true
 			return true
 		}}
-		visitor.Visit(s.structure)
+		visitor.Visit(v.structure)
 	}
-	s.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(s.structure, true, celconfig.PerCallLimit) })
-	s.validator, _, err = validation.NewSchemaValidator(&props)
-	return s, err
+	v.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(v.structure, true, celconfig.PerCallLimit) })
+	v.validator, _, err = validation.NewSchemaValidator(&props)
+	return v, err
 }
 
 // Comparison is a Change that is ready for use.

@@ -23,7 +23,7 @@ type Webhooks struct {
 // Uses reports whether the release is usable only while a webhook answers. Besides its own, those are
 // the ones that it ships and another release owns, as after an apply under a second name. It never edits those.
 func (w Webhooks) Uses(hook webhook.Webhook) bool {
-	return w.Owns(hook) || slices.Contains(w.Ownership.Webhooks, hook.ID)
+	return w.Owns(hook) || slices.Contains(w.Webhooks, hook.ID)
 }
 
 func (f *Facts) findWebhooks() Webhooks {

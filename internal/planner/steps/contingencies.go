@@ -34,7 +34,7 @@ func lockContingencies(o *order.Order) []plan.Contingency {
 		}
 	}
 	// Before the clean-up, such a webhook leads to a new plan.
-	for _, service := range o.Webhooks.Ownership.Services {
+	for _, service := range o.Webhooks.Services {
 		step := stepOn(o, plan.Exempt, service, "")
 		step.Gate = &plan.Gate{Exemption: webhook.Exemption{Managers: managers(o)}}
 		all = append(all, when(plan.CleanUpFails, step)...)

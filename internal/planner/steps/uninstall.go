@@ -86,7 +86,7 @@ func purgeSteps(o *order.Order) (steps []plan.Step) {
 
 func callersOf(o *order.Order) *plan.Callers {
 	callers := &plan.Callers{Release: o.Release.Name}
-	for _, service := range o.Webhooks.Ownership.Services {
+	for _, service := range o.Webhooks.Services {
 		if live := o.Snapshot.Live[service]; o.History.UsedElsewhere[service] == "" && (live == nil || o.Holds(live)) {
 			callers.Services = append(callers.Services, service)
 		}
