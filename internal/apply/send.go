@@ -19,7 +19,7 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// sender is the way of every write past the lock, the retries and the release's own webhooks.
+// sender sends every write. It checks the lock, retries, and exempts the write from an own webhook that cannot answer.
 type sender struct {
 	Session
 	ownership webhook.Ownership

@@ -39,7 +39,7 @@ func AbandonedKinds(a *planner.Analysis) (kinds []Abandoned) {
 				resource = object.DefinedResources(live)[0]
 			}
 			// Rights that the release does not ship are unknown, so then its own kinds are the guess.
-			guessed := own && len(rules) == 0 && !keepsAWriter(a, resource)
+			guessed := own && len(rules) == 0 && !anyWorkloadMayWrite(a, resource)
 			if !guessed && !mayWrite(rules, resource, own) {
 				continue
 			}
@@ -74,8 +74,8 @@ func orphaned(a *planner.Analysis, kind Abandoned, live *object.Object) []string
 	})
 }
 
-// keepsAWriter reports whether a workload of the new revision may write a resource.
-func keepsAWriter(a *planner.Analysis, resource object.Resource) bool {
+// anyWorkloadMayWrite reports whether a workload of the new revision may write a resource.
+func anyWorkloadMayWrite(a *planner.Analysis, resource object.Resource) bool {
 	return slices.ContainsFunc(a.Targets, func(t *order.Target) bool {
 		return t.Ref.KeepsPodsRunning() && mayWrite(rulesOf(t.Object, finalRoles(a)), resource, true)
 	})

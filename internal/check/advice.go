@@ -20,14 +20,14 @@ var duringRepair = advice{
 
 func adviceFor(f *facts.Facts) advice {
 	repair := repairCommand(f)
-	advise := advice{
+	cures := advice{
 		cycle: "if it ever deadlocks, run " + repair, deadlock: "installer apply breaks the cycle; to change nothing else, run " + repair,
 		exemption: armedByApply, repair: repair,
 	}
 	if f.History.IsEmpty() {
-		advise.exemption = repair // An apply would take over what another tool has installed.
+		cures.exemption = repair // An apply would take over what another tool has installed.
 	}
-	return advise
+	return cures
 }
 
 func (a advice) about(cause Cause) string {

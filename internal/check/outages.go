@@ -110,14 +110,14 @@ func appendNew(list []string, items ...string) []string {
 }
 
 // outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer, by server.
-func outages(f *facts.Facts, advise advice) (all []Outage) {
+func outages(f *facts.Facts, cures advice) (all []Outage) {
 	callers := silentCallers(f)
 	for _, caller := range callers {
 		service := cmp.Or(caller.Service, caller.Configuration)
 		at := slices.IndexFunc(all, isOf(service))
 		if at < 0 {
 			at, all = len(all), append(all, Outage{Service: service, Cause: causeOf(f, caller, callers)})
-			all[at].Advice = advise.about(all[at].Cause)
+			all[at].Advice = cures.about(all[at].Cause)
 		}
 		outage := &all[at]
 		finding := Finding{WebhookUnreachable, Warning, caller.Configuration.String(),
@@ -135,8 +135,8 @@ func outages(f *facts.Facts, advise advice) (all []Outage) {
 	return all
 }
 
-func unreachable(f *facts.Facts, advise advice) (findings Findings) {
-	for _, outage := range outages(f, advise) {
+func unreachable(f *facts.Facts, cures advice) (findings Findings) {
+	for _, outage := range outages(f, cures) {
 		findings = append(findings, outage.Findings...)
 	}
 	return findings

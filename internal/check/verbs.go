@@ -35,9 +35,9 @@ func Cluster(f *facts.Facts) Findings {
 	return slices.Concat(webhooks(f, f.GuessedCycles(), adviceFor(f)), onlyReachable(f))
 }
 
-func webhooks(f *facts.Facts, found []facts.Cycle, advise advice) Findings {
+func webhooks(f *facts.Facts, found []facts.Cycle, cures advice) Findings {
 	return slices.Concat(
-		clusterVersion(f), cycles(found, advise), gates(f, advise), unreachable(f, advise), Certificates(f), unverified(f), singleReplicas(f))
+		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), Certificates(f), unverified(f), singleReplicas(f))
 }
 
 func objects(a *planner.Analysis) Findings {

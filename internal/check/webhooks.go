@@ -10,25 +10,25 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-func cycles(all []facts.Cycle, advise advice) (findings Findings) {
+func cycles(all []facts.Cycle, cures advice) (findings Findings) {
 	for _, cycle := range all {
 		hook := "webhook " + cycle.Webhook.Name
 		chain := strings.Join([]string{hook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), hook}, " → ")
-		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain, advise.cycle}
+		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain, cures.cycle}
 		if cycle.Deadlocked {
-			finding.Severity, finding.Message, finding.Fix = Warning, "deadlocked: "+chain, advise.deadlock
+			finding.Severity, finding.Message, finding.Fix = Warning, "deadlocked: "+chain, cures.deadlock
 		}
 		findings = append(findings, finding)
 	}
 	return findings
 }
 
-func gates(f *facts.Facts, advise advice) (findings Findings) {
+func gates(f *facts.Facts, cures advice) (findings Findings) {
 	for _, hook := range f.Snapshot.Webhooks {
 		if hook.State() != webhook.Armed && f.Webhooks.Owns(hook) {
 			fix := armedByApply
 			if hook.State() == webhook.Exempt {
-				fix = advise.exemption
+				fix = cures.exemption
 			}
 			findings = append(findings, Finding{GateLeft, Warning, hook.Configuration.String(),
 				fmt.Sprintf("an unfinished run left webhook %s %s", hook.Name, hook.State()), fix})

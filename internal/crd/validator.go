@@ -40,7 +40,8 @@ func (s Schema) Compile() (*Validator, error) {
 		return nil, err
 	}
 	v := &Validator{}
-	if v.structure, err = structural.NewStructural(&props); err != nil {
+	v.structure, err = structural.NewStructural(&props)
+	if err != nil {
 		return nil, err
 	}
 	if s.KeepsUnknown {

@@ -52,10 +52,12 @@ func examine(ctx context.Context, i *rollout.Installer, request gather.Request) 
 		Served: map[webhook.Address][]webhook.Served{},
 	}}
 	var err error
-	if x.snapshot.APIs, err = i.Client.Discover(ctx); err != nil {
+	x.snapshot.APIs, err = i.Client.Discover(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if x.snapshot.Version, err = i.Client.Version(ctx); err != nil {
+	x.snapshot.Version, err = i.Client.Version(ctx)
+	if err != nil {
 		return nil, err
 	}
 	x.callers = x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)

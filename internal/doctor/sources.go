@@ -80,7 +80,8 @@ func (x *examination) helmRelease(ctx context.Context, parts []*object.Object) (
 		return nil, err
 	}
 	release.Sources = []string{fmt.Sprintf("Helm's record of %s/%s (%s %s)", release.Namespace, release.Name, helm.ChartName, helm.ChartVersion)}
-	if release.Documents, err = render.AsHelmInstalled(release.Name, helm); err != nil {
+	release.Documents, err = render.AsHelmInstalled(release.Name, helm)
+	if err != nil {
 		return nil, check.Refuse("%v", err)
 	}
 	return release, nil

@@ -104,7 +104,7 @@ func (w *Write) carry(edits []record.Edit) {
 	}
 }
 
-// Overwrite returns the question whether a live key may get another value.
+// Overwrite describes a new value for a live key, for package safety.
 func (in Input) Overwrite(key object.Key) safety.Overwrite {
 	return safety.Overwrite{Live: in.Live, Key: key, Previous: in.Previous, Rules: in.Rules, Ours: in.Owners().OurManagers()}
 }

@@ -82,7 +82,8 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 		},
 	}
 	var err error
-	if cluster.Stored, cluster.Shipped, err = r.storedCharts(ctx, request, rec); err != nil {
+	cluster.Stored, cluster.Shipped, err = r.storedCharts(ctx, request, rec)
+	if err != nil {
 		return request, err
 	}
 	if latest := rec.Latest(); latest != nil {
@@ -116,7 +117,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 		record: rec.Version(), identity: request.Chart.Identity(), takeOver: loaded.TakeOver, forbidden: lookups.forbidden, attempted: attempted,
 		regenerate: request.Chart.Regenerates(),
 	}
-	return request.withHelm(helmRecord, apis, adopt), nil
+	return request.withHelmRecord(helmRecord, apis, adopt), nil
 }
 
 // storedCharts returns what the newest revision and the current one keep of a chart, and their objects. After a rollback it adds the one

@@ -63,14 +63,17 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 	if err != nil {
 		return Result{}, err
 	}
-	input = s.withoutUncertainPrunes(withHelm(input, request.rendering))
-	if input, err = r.withCluster(ctx, request, s, input); err != nil {
+	input = s.withoutUncertainPrunes(withHelmRevision(input, request.rendering))
+	input, err = r.withCluster(ctx, request, s, input)
+	if err != nil {
 		return Result{}, err
 	}
-	if input.History.Previous, err = r.withArrivals(ctx, request, siblings, s.records, input); err != nil {
+	input.History.Previous, err = r.withArrivals(ctx, request, siblings, s.records, input)
+	if err != nil {
 		return Result{}, err
 	}
-	if input, err = r.withAssumptions(ctx, request, s, input); err != nil {
+	input, err = r.withAssumptions(ctx, request, s, input)
+	if err != nil {
 		return Result{}, err
 	}
 	input.Siblings, err = siblings.shipped(ctx, r, input)
@@ -88,7 +91,8 @@ func (r Reader) ForRepair(ctx context.Context, request Request) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	if input, err = r.withCluster(ctx, request, s, s.withoutUncertainPrunes(input)); err != nil {
+	input, err = r.withCluster(ctx, request, s, s.withoutUncertainPrunes(input))
+	if err != nil {
 		return Result{}, err
 	}
 	input, err = r.withAssumptions(ctx, request, s, input)

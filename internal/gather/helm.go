@@ -28,8 +28,8 @@ func (r Reader) findHelm(
 	return state.FindHelmRelease(ctx, r.Client, namespace, name)
 }
 
-// withHelm adds to a newly rendered request what follows from Helm's record.
-func (r Request) withHelm(rec state.HelmRecord, apis object.APIs, adopt bool) Request {
+// withHelmRecord adds to a newly rendered request what follows from Helm's record.
+func (r Request) withHelmRecord(rec state.HelmRecord, apis object.APIs, adopt bool) Request {
 	r.rendering.helm.Records = rec.Refs()
 	if len(rec) > 0 {
 		r.Release.Chart.HelmNamespace = rec[0].GetNamespace()
@@ -46,8 +46,8 @@ func (r Request) withHelm(rec state.HelmRecord, apis object.APIs, adopt bool) Re
 	return r
 }
 
-// withHelm makes Helm's revision the one before the first: what it alone had is pruned, and its hooks have run.
-func withHelm(input facts.Input, rendering *chartRendering) facts.Input {
+// withHelmRevision makes Helm's revision the one before the first: what it alone had is pruned, and its hooks have run.
+func withHelmRevision(input facts.Input, rendering *chartRendering) facts.Input {
 	if rendering == nil {
 		return input
 	}

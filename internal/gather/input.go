@@ -24,7 +24,8 @@ func (r Reader) inputOf(ctx context.Context, request Request, s stored) (input f
 	if len(collisions) > 0 {
 		return input, check.Refuse("%v", errors.Join(collisions...))
 	}
-	if desired, err = r.withoutRefusedNulls(ctx, request.Release, desired); err != nil {
+	desired, err = r.withoutRefusedNulls(ctx, request.Release, desired)
+	if err != nil {
 		return input, err
 	}
 	request.Release.Teach(r.Redactor)

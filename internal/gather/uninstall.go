@@ -37,13 +37,16 @@ func (r Reader) ForUninstall(ctx context.Context, request Request, leaving []str
 		return Result{}, err
 	}
 	input.History.Leaving = leaving
-	if input.History.Charts, _, err = r.storedCharts(ctx, request, s.record); err != nil {
+	input.History.Charts, _, err = r.storedCharts(ctx, request, s.record)
+	if err != nil {
 		return Result{}, err
 	}
-	if input, err = r.withCluster(ctx, request, s, input); err != nil {
+	input, err = r.withCluster(ctx, request, s, input)
+	if err != nil {
 		return Result{}, err
 	}
-	if input, err = r.withAssumptions(ctx, request, s, input); err != nil || !s.record.IsInstalled() {
+	input, err = r.withAssumptions(ctx, request, s, input)
+	if err != nil || !s.record.IsInstalled() {
 		return s.result(request, input), err
 	}
 	return s.result(request, input), cmp.Or(s.refuseWhileNeeded(), s.refuseBlindUninstall(request.StateNamespace))

@@ -22,9 +22,14 @@ type Needs struct {
 // Reads reports whether something must be read or probed.
 func (n Needs) Reads() bool { return len(n.Lookups) > 0 || n.User || n.Probes }
 
-func needsOf(o *order.Order, p *plan.Plan) Needs {
+// untried returns the open lookups of the decisions and of the verdict.
+func untried(o *order.Order, ofVerdict []safety.Lookup) []safety.Lookup {
+	return o.Safety.Untried(append(o.Lookups(), ofVerdict...))
+}
+
+func needsOf(o *order.Order, p *plan.Plan, lookups []safety.Lookup) Needs {
 	// A teardown must spare the objects from which the user has its rights.
-	needs := Needs{Lookups: o.Safety.Lacking(), User: o.Teardown.Due && o.Snapshot.User == nil, Probes: !o.Snapshot.Probed}
+	needs := Needs{Lookups: lookups, User: o.Teardown.Due && o.Snapshot.User == nil, Probes: !o.Snapshot.Probed}
 	if needs.Reads() {
 		return needs
 	}

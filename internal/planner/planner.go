@@ -92,11 +92,8 @@ func Uninstall(options UninstallOptions) Planner {
 	return func(input facts.Input) (*plan.Plan, *Analysis) {
 		ordered := order.Uninstall(decide.Uninstall(facts.ForUninstall(input, options.Purge), purpose))
 		p := steps.Uninstall(ordered)
-		losses := Verdict(ordered.Decisions, p)
-		for _, crd := range ordered.Stranded() {
-			ordered.CustomResources(crd) // The checks name the namespaces of its objects.
-		}
-		return p, &Analysis{Order: ordered, Losses: losses, Needs: Needs{Lookups: ordered.Safety.Lacking()}}
+		losses, lookups := Verdict(ordered.Decisions, p)
+		return p, &Analysis{Order: ordered, Losses: losses, Needs: Needs{Lookups: untried(ordered, lookups)}}
 	}
 }
 
@@ -107,7 +104,6 @@ func Nothing(release record.Release) (*plan.Plan, *Analysis) {
 }
 
 func analyse(o *order.Order, p *plan.Plan) *Analysis {
-	// The verdict comes first, since it may need lookups too.
-	losses := Verdict(o.Decisions, p)
-	return &Analysis{Order: o, Cycles: o.Cycles(o.Admission), Losses: losses, Needs: needsOf(o, p)}
+	losses, lookups := Verdict(o.Decisions, p)
+	return &Analysis{Order: o, Cycles: o.Cycles(o.Admission), Losses: losses, Needs: needsOf(o, p, untried(o, lookups))}
 }

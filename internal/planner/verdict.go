@@ -19,7 +19,8 @@ var harmless = []plan.Action{
 }
 
 // Verdict puts every step and contingency to package safety, whichever rule has planned it.
-func Verdict(d *decide.Decisions, p *plan.Plan) (losses []plan.Loss) {
+// With the lookups, it may be another.
+func Verdict(d *decide.Decisions, p *plan.Plan) (losses []plan.Loss, lookups []safety.Lookup) {
 	var steps []plan.Step
 	for _, stage := range p.Stages {
 		steps = append(steps, stage.Steps...)
@@ -29,11 +30,13 @@ func Verdict(d *decide.Decisions, p *plan.Plan) (losses []plan.Loss) {
 	}
 	v, refused := verdict{d, d.Safety}, map[object.Ref]bool{}
 	for _, step := range steps {
-		if answer := v.onStep(step); !answer.Yes() && !refused[step.Object] {
+		answer := v.onStep(step)
+		lookups = append(lookups, answer.Needs...)
+		if !answer.Yes() && !refused[step.Object] {
 			losses, refused[step.Object] = append(losses, plan.Loss{Step: step, Answer: answer}), true
 		}
 	}
-	return losses
+	return losses, lookups
 }
 
 // LossesWith asks again about the deletions of some stages with newer lists, and returns those that were no loss before.
@@ -97,11 +100,14 @@ func (v verdict) onDeletion(step plan.Step) safety.Answer {
 	}
 	deletion := t.Deletion(step.Deletion.Purpose)
 	deletion.Orphans = step.Deletion.Propagation == metav1.DeletePropagationOrphan
-	if answer := v.judge.MayDelete(deletion); !answer.Yes() {
+	answer := v.judge.MayDelete(deletion)
+	if !answer.Yes() {
 		return answer
 	}
 	// The successor must have every key that may not be overwritten.
-	return firstNo(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(t.Write.Send) }, t.Write.Overwrite)
+	onKeys := firstNo(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(t.Write.Send) }, t.Write.Overwrite)
+	onKeys.Needs = answer.Needs
+	return onKeys
 }
 
 func (v verdict) onKeys(step plan.Step, t *decide.Target) safety.Answer {

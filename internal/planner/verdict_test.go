@@ -46,7 +46,7 @@ func TestVerdictStopsWhatAFutureRuleMightPlan(t *testing.T) {
 		"what the action shred may destroy":   {Action: "shred", Object: claim},
 	} {
 		for _, p := range []*plan.Plan{{Stages: []plan.Stage{{Steps: []plan.Step{step}}}}, {Contingencies: []plan.Contingency{{Step: step}}}} {
-			if losses := planner.Verdict(a.Decisions, p); len(losses) != 1 || !strings.Contains(losses[0].Answer.Why, why) {
+			if losses, _ := planner.Verdict(a.Decisions, p); len(losses) != 1 || !strings.Contains(losses[0].Answer.Why, why) {
 				t.Errorf("got %+v, want a loss because %s", losses, why)
 			}
 		}

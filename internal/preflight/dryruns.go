@@ -41,7 +41,8 @@ func (u update) createCopy(ctx context.Context, o *object.Object) (result *objec
 	// A policy may ask for the start of a name, and some kinds allow no more than 52 characters.
 	o.SetName(strings.TrimRight(o.GetName()[:min(len(o.GetName()), 40)], ".") + "-dry-run")
 	for range maxAllocations {
-		if result, err = u.create(ctx, o); !cluster.IsAllocated(err) {
+		result, err = u.create(ctx, o)
+		if !cluster.IsAllocated(err) {
 			break
 		}
 		if refusal := cluster.RefusalOf(err); refusal != nil && refusal.Taken != "" {

@@ -25,8 +25,9 @@ type ApplyRequest struct {
 
 // WithRevision returns the request for a stored revision in place of its source.
 func (r ApplyRequest) WithRevision(stored gather.Request) ApplyRequest {
-	// A stored revision cannot have been cut off.
-	r.Request, r.Decode, r.RollbackOnFailure, r.Options.AllowMassPrune = stored, nil, false, true
+	r.Request, r.Decode = stored, nil
+	r.RollbackOnFailure = false     // That would bring back what the user is leaving.
+	r.Options.AllowMassPrune = true // A stored revision cannot have been cut off.
 	return r
 }
 
@@ -60,7 +61,7 @@ func (i *Installer) applyPreviewer(request ApplyRequest) previewer {
 	}
 }
 
-func (i *Installer) apply(ctx context.Context, request ApplyRequest, by caller) *Result {
+func (i *Installer) apply(ctx context.Context, request ApplyRequest, by initiator) *Result {
 	p := i.newPass(request.Request, i.applyPreviewer(request), by)
 	p.approved, p.decode = request.Approved, request.Decode
 	if request.Options.Rollback {

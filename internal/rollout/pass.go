@@ -33,8 +33,8 @@ type pass struct {
 	installer *Installer
 	request   gather.Request
 	previewer previewer
-	by        caller
-	// approved, decode and rollbackOf are as in an ApplyRequest, and else zero.
+	by        initiator
+	// approved and decode are those of an ApplyRequest, and rollbackOf is the revision that a rollback goes to. All may be zero.
 	approved   *approval.Release
 	decode     func(gather.Request) (gather.Request, error)
 	rollbackOf int
@@ -56,7 +56,7 @@ type pass struct {
 	executor *apply.Executor
 }
 
-func (i *Installer) newPass(request gather.Request, previewer previewer, by caller) *pass {
+func (i *Installer) newPass(request gather.Request, previewer previewer, by initiator) *pass {
 	p := &pass{
 		installer: i, request: request, previewer: previewer, by: by, store: i.Reader().Store(request),
 		progress: apply.NewProgress(request.Release.Name, i.Report), result: Result{Release: request.Release.Name},

@@ -17,8 +17,8 @@ type Preview struct {
 	preflight.Result
 
 	read gather.Result
-	// hopeless says why a repair cannot help, or is nil.
-	hopeless error
+	// incurable says why a repair cannot help, or is nil.
+	incurable error
 }
 
 // attempt is what one plan of a pass starts from.
@@ -76,5 +76,5 @@ func (p *Preview) Obstacle() error {
 	case p.Findings.Has(check.Error):
 		return check.Refuse("preflight found errors")
 	}
-	return p.hopeless
+	return p.incurable
 }

@@ -32,7 +32,7 @@ func (i *Installer) repairPreviewer(options planner.RepairOptions) previewer {
 		}
 		preview, err := i.planAndCheck(ctx, at, read, planner.Repair(options), check.Repair)
 		if err == nil {
-			preview.hopeless = check.BeyondRepair(preview.Analysis)
+			preview.incurable = check.BeyondRepair(preview.Analysis)
 		}
 		return preview, err
 	}

@@ -7,7 +7,7 @@ import (
 // Rollback applies a stored revision. For number 0 it picks the last good one before the present state.
 // If a daemon manages the release, it is suspended first.
 func (i *Installer) Rollback(ctx context.Context, request ApplyRequest, number int) *Result {
-	return i.rollback(ctx, request, number, againstDaemon)
+	return i.rollback(ctx, request, number, byHandUndoing)
 }
 
 // PreviewRollback reads the cluster and plans a rollback.
@@ -19,7 +19,7 @@ func (i *Installer) PreviewRollback(ctx context.Context, request ApplyRequest, n
 	return i.Preview(ctx, request)
 }
 
-func (i *Installer) rollback(ctx context.Context, request ApplyRequest, number int, by caller) *Result {
+func (i *Installer) rollback(ctx context.Context, request ApplyRequest, number int, by initiator) *Result {
 	request, err := i.rollbackRequest(ctx, request, number)
 	if err != nil {
 		return &Result{Release: request.Release.Name, Err: err}

@@ -26,9 +26,9 @@ type UninstallRequest struct {
 
 // Uninstall removes a release. One that is not installed needs no work, so that a killed run can be repeated.
 func (i *Installer) Uninstall(ctx context.Context, request UninstallRequest) *Result {
-	by := againstDaemon
+	by := byHandUndoing
 	if request.Unconfirmed {
-		by = withoutConsent
+		by = byHandUnconfirmed
 	}
 	p := i.newPass(request.Request, i.uninstallPreviewer(request, nil), by)
 	result := i.Passes.run(ctx, p)

@@ -48,7 +48,7 @@ func (f Facts) callsOf(live, shipped *object.Object) (calls []call) {
 var conversionStrategy = object.FieldPath{}.Field("spec", "conversion", "strategy")
 
 // called is for a Service that a remaining webhook, conversion or APIService of any owner calls, and for its last workload.
-func called(q *inquiry, d Deletion) Answer {
+func called(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	if ref.Is(object.Namespace) {
 		return holdsCalled(q, d)
@@ -70,7 +70,7 @@ func called(q *inquiry, d Deletion) Answer {
 }
 
 // holdsCalled is for a Namespace with a Service that is called. The rest of the release can go without it.
-func holdsCalled(q *inquiry, d Deletion) Answer {
+func holdsCalled(q *evaluation, d Deletion) Answer {
 	q.rely(Lookup{Kind: object.APIService}, Lookup{Kind: object.CRD})
 	for _, c := range q.index().calls {
 		if c.service.Namespace != d.ref().Name || q.ends(d, c) {
@@ -84,7 +84,7 @@ func holdsCalled(q *inquiry, d Deletion) Answer {
 }
 
 // ends reports whether a call is no obstacle. An uninstall removes the release's own, and only warns of its conversions.
-func (q *inquiry) ends(d Deletion, c call) bool {
+func (q *evaluation) ends(d Deletion, c call) bool {
 	ref := object.RefOf(c.caller)
 	_, listed := q.Inventory[c.service]
 	isOwn := listed && (q.Inventory[ref].Held || !IsOthers(c.caller, q.Release)) && shared(q, Deletion{Live: c.caller}).Yes()
@@ -94,7 +94,7 @@ func (q *inquiry) ends(d Deletion, c call) bool {
 	return q.goes(d, c.caller)
 }
 
-func (q *inquiry) isLastBehind(d Deletion, ref object.Ref) bool {
+func (q *evaluation) isLastBehind(d Deletion, ref object.Ref) bool {
 	service := cmp.Or(q.Shipped[ref], q.index().known[ref])
 	if _, listed := q.Inventory[ref]; service == nil && !listed {
 		q.rely(Lookup{object.Service, ref.Namespace})
@@ -129,7 +129,7 @@ func IsOthers(live *object.Object, release string) bool {
 var provisioners = regexp.MustCompile(`(?i)^(terraform|hashicorp|pulumi)`)
 
 // isMadeByPods reports whether a webhook configuration or an APIService outside the release calls only its Services.
-func (q *inquiry) isMadeByPods(live *object.Object) bool {
+func (q *evaluation) isMadeByPods(live *object.Object) bool {
 	services := webhook.CalledServices(live)
 	return object.RefOf(live).IsCaller() && !IsOthers(live, q.Release) && len(services) > 0 &&
 		!slices.ContainsFunc(services, func(service object.Ref) bool {

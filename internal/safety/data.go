@@ -11,7 +11,7 @@ import (
 
 // These rules look at what the object itself holds.
 
-func holdsData(_ *inquiry, d Deletion) Answer {
+func holdsData(_ *evaluation, d Deletion) Answer {
 	switch {
 	case d.Purpose == Recreate && IsUnusedClaim(d.Live), d.Orphans:
 	case d.ref().HoldsUserData():
@@ -28,14 +28,14 @@ func IsUnusedClaim(live *object.Object) bool {
 		object.String(live.Object, "status", "phase") == string(corev1.ClaimPending) && object.String(live.Object, "spec", "volumeName") == ""
 }
 
-func holdsAddress(_ *inquiry, d Deletion) Answer {
+func holdsAddress(_ *evaluation, d Deletion) Answer {
 	if d.ref().Is(object.Service) && object.String(d.Live.Object, "spec", "type") == string(corev1.ServiceTypeLoadBalancer) {
 		return no(Data, "it would lose its address")
 	}
 	return Answer{}
 }
 
-func finalized(_ *inquiry, d Deletion) Answer {
+func finalized(_ *evaluation, d Deletion) Answer {
 	if d.Live != nil && !d.ref().IsWorkload() && object.IsFinalized(d.Live) {
 		return no(Data, "its controller may delete data along with it, or be gone by then")
 	}
@@ -43,7 +43,7 @@ func finalized(_ *inquiry, d Deletion) Answer {
 }
 
 // holdsUsersFields is for custom resources, of which nothing is known but that people keep data in them.
-func holdsUsersFields(q *inquiry, d Deletion) Answer {
+func holdsUsersFields(q *evaluation, d Deletion) Answer {
 	if d.ref().IsBuiltIn() {
 		return Answer{}
 	} else if len(d.Live.GetFinalizers()) > 0 {
@@ -58,7 +58,7 @@ func holdsUsersFields(q *inquiry, d Deletion) Answer {
 }
 
 // filledIn is for Secrets that got their values in the cluster, and for the account that such a token would go with.
-func filledIn(q *inquiry, d Deletion) Answer {
+func filledIn(q *evaluation, d Deletion) Answer {
 	switch ref := d.ref(); {
 	case ref.Is(object.Secret):
 		for _, key := range object.KeysOf(d.Live) {
@@ -76,7 +76,7 @@ func filledIn(q *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
-func edited(q *inquiry, d Deletion) Answer {
+func edited(q *evaluation, d Deletion) Answer {
 	for _, key := range object.KeysOf(d.Live) {
 		if answer := MayOverwrite(Overwrite{Live: d.Live, Key: key, Previous: q.Previous[d.ref()], Ours: d.Ours}); !answer.Yes() {
 			return answer
@@ -86,14 +86,14 @@ func edited(q *inquiry, d Deletion) Answer {
 }
 
 // leftByHook is there because charts render a hook for one event only, and count on Helm to leave its object.
-func leftByHook(_ *inquiry, d Deletion) Answer {
+func leftByHook(_ *evaluation, d Deletion) Answer {
 	if object.IsHook(d.Live) {
 		return no(Data, "it is a hook")
 	}
 	return Answer{}
 }
 
-func hookSecret(_ *inquiry, d Deletion) Answer {
+func hookSecret(_ *evaluation, d Deletion) Answer {
 	if d.ref().Is(object.Secret) && object.IsHook(d.Live) {
 		return no(Data, "it is a hook, and may hold the password of a volume that stays")
 	}
@@ -101,7 +101,7 @@ func hookSecret(_ *inquiry, d Deletion) Answer {
 }
 
 // holdsPassword is for a value that no source could bring back, and that a volume which stays may need.
-func holdsPassword(q *inquiry, d Deletion) Answer {
+func holdsPassword(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	if slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
 		return no(Data, "it holds a generated value, which a later install reads back")
@@ -126,7 +126,7 @@ func holdsPassword(q *inquiry, d Deletion) Answer {
 }
 
 // opensVolume keeps a generated value beside a volume that the same prune leaves. The record has it too, but only until an uninstall.
-func opensVolume(q *inquiry, d Deletion) Answer {
+func opensVolume(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	if !slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
 		return Answer{}
@@ -141,7 +141,7 @@ func opensVolume(q *inquiry, d Deletion) Answer {
 }
 
 // holdsUnstoredKeys is for values that no rollback could bring back.
-func holdsUnstoredKeys(q *inquiry, d Deletion) Answer {
+func holdsUnstoredKeys(q *evaluation, d Deletion) Answer {
 	// Kubernetes makes a token again, and one that is left would stay valid.
 	if object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
 		return Answer{}

@@ -11,7 +11,7 @@ import (
 )
 
 // takesAlong counts what the garbage collector would delete with the object.
-func takesAlong(q *inquiry, d Deletion) Answer {
+func takesAlong(q *evaluation, d Deletion) Answer {
 	if d.Live == nil || d.Orphans {
 		return Answer{}
 	}
@@ -24,7 +24,7 @@ func takesAlong(q *inquiry, d Deletion) Answer {
 }
 
 // lookForDependents insists on claims and on the release's own kinds. No role short of the admin's can list all others.
-func (q *inquiry) lookForDependents(d Deletion) {
+func (q *evaluation) lookForDependents(d Deletion) {
 	ref := d.ref()
 	namespaces := []string{ref.Namespace}
 	if ref.Namespace == "" {
@@ -53,7 +53,7 @@ func (q *inquiry) lookForDependents(d Deletion) {
 }
 
 // lookForLinks reads the pods and ReplicaSets through which a workload may own something. A search leaves them out, since they are many.
-func (q *inquiry) lookForLinks() {
+func (q *evaluation) lookForLinks() {
 	for _, namespace := range q.index().ownedByPods {
 		q.rely(Lookup{object.Pod, namespace}, Lookup{object.ReplicaSet, namespace}, Lookup{object.Job, namespace})
 	}
@@ -63,7 +63,7 @@ func (q *inquiry) lookForLinks() {
 var operatorState = []schema.GroupKind{object.Secret, object.ConfigMap, object.StatefulSet}
 
 // lostWith returns the first of an owner's dependents, however distant, that must not go, or nil.
-func (q *inquiry) lostWith(d Deletion, owner *object.Object, seen map[types.UID]bool) *object.Object {
+func (q *evaluation) lostWith(d Deletion, owner *object.Object, seen map[types.UID]bool) *object.Object {
 	seen[owner.GetUID()] = true
 	for _, dependent := range q.index().dependents[owner.GetUID()] {
 		switch {
@@ -80,7 +80,7 @@ func (q *inquiry) lostWith(d Deletion, owner *object.Object, seen map[types.UID]
 }
 
 // mayGoWith reports whether a dependent that the run does not delete itself is only a product of its owner.
-func (q *inquiry) mayGoWith(d Deletion, owner, dependent *object.Object) bool {
+func (q *evaluation) mayGoWith(d Deletion, owner, dependent *object.Object) bool {
 	ref := object.RefOf(dependent)
 	_, listed := q.Inventory[ref]
 	switch {
@@ -115,7 +115,7 @@ func isInherited(dependent, owner *object.Object) bool {
 	return metav1.IsControlledBy(dependent, owner) && MarkOf(dependent) == MarkOf(owner)
 }
 
-func (q *inquiry) isOwnKind(ref object.Ref) bool {
+func (q *evaluation) isOwnKind(ref object.Ref) bool {
 	return slices.ContainsFunc(q.index().crds, func(crd *object.Object) bool { return ref.Is(object.DefinedKind(crd)) })
 }
 

@@ -85,31 +85,17 @@ type List struct {
 	Skipped []schema.GroupKind
 }
 
-// Judge answers questions from one set of facts. It is not safe for concurrent use.
+// Judge answers questions from one set of facts. No answer changes another.
 type Judge struct {
 	Facts
 	// The indexes are made on first use, since most plans delete nothing.
 	index func() index
-	// lacking are the lookups that answers have needed, and that nobody has tried.
-	lacking map[Lookup]bool
 }
 
 // New returns the judge for the facts, which nobody may change afterwards.
 func New(facts Facts) *Judge {
-	return &Judge{Facts: facts, index: sync.OnceValue(facts.newIndex), lacking: map[Lookup]bool{}}
+	return &Judge{Facts: facts, index: sync.OnceValue(facts.newIndex)}
 }
-
-// List returns the result of a lookup. One that nobody has tried is empty, and joins Lacking.
-func (j *Judge) List(lookup Lookup) List {
-	list, tried := j.Lists[lookup]
-	if !tried {
-		j.lacking[lookup] = true
-	}
-	return list
-}
-
-// Lacking returns what must be read for a better answer to the questions so far.
-func (j *Judge) Lacking() []Lookup { return slices.SortedFunc(maps.Keys(j.lacking), Lookup.Compare) }
 
 // index finds objects by what they refer to.
 type index struct {
@@ -187,8 +173,18 @@ func (x *index) addLive(live *object.Object, isOwn bool) {
 	}
 }
 
+// Untried returns each of the lookups once that nobody has tried, sorted.
+func (f Facts) Untried(lookups []Lookup) []Lookup {
+	untried := slices.DeleteFunc(slices.Clone(lookups), func(lookup Lookup) bool {
+		_, tried := f.Lists[lookup]
+		return tried
+	})
+	slices.SortFunc(untried, Lookup.Compare)
+	return slices.Compact(untried)
+}
+
 // rely notes that the answer rests on the lookups.
-func (q *inquiry) rely(lookups ...Lookup) {
+func (q *evaluation) rely(lookups ...Lookup) {
 	for _, lookup := range lookups {
 		list, tried := q.Lists[lookup]
 		if !tried {
@@ -201,7 +197,7 @@ func (q *inquiry) rely(lookups ...Lookup) {
 }
 
 // consult asks for a lookup whose failure is no obstacle.
-func (q *inquiry) consult(lookup Lookup) {
+func (q *evaluation) consult(lookup Lookup) {
 	if _, tried := q.Lists[lookup]; !tried {
 		q.rely(lookup)
 	}

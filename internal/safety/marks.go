@@ -46,7 +46,7 @@ func IsPinned(o *object.Object) bool {
 	return object.String(o.Object, "metadata", "annotations", object.PruneAnnotation) == "disabled"
 }
 
-func pinned(_ *inquiry, d Deletion) Answer {
+func pinned(_ *evaluation, d Deletion) Answer {
 	if IsPinned(d.object()) {
 		return no(Claimed, "it is annotated %s", MarkOf(d.object()))
 	}
@@ -54,7 +54,7 @@ func pinned(_ *inquiry, d Deletion) Answer {
 }
 
 // marked also counts the mark that a hook gets before its clean-up.
-func marked(_ *inquiry, d Deletion) Answer {
+func marked(_ *evaluation, d Deletion) Answer {
 	mark := MarkOf(d.Live)
 	if d.Purpose == CleanUpHook || d.Purpose == ReplaceHook {
 		mark = cmp.Or(mark, MarkOf(d.Shipped))
@@ -66,7 +66,7 @@ func marked(_ *inquiry, d Deletion) Answer {
 }
 
 // markedUnlessCaller lets a webhook configuration or an APIService go, since it would call a Service that is gone.
-func markedUnlessCaller(q *inquiry, d Deletion) Answer {
+func markedUnlessCaller(q *evaluation, d Deletion) Answer {
 	if d.ref().IsCaller() {
 		return Answer{}
 	}
@@ -74,14 +74,14 @@ func markedUnlessCaller(q *inquiry, d Deletion) Answer {
 }
 
 // markedByHand lets a Job go whose author has both marked it and asked for it to run again.
-func markedByHand(q *inquiry, d Deletion) Answer {
+func markedByHand(q *evaluation, d Deletion) Answer {
 	if mark := MarkOf(d.Live); mark == MarkOf(d.Shipped) || mark == MarkOf(q.Previous[d.ref()]) {
 		return Answer{}
 	}
 	return marked(q, d)
 }
 
-func shared(q *inquiry, d Deletion) Answer {
+func shared(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	other := q.UsedElsewhere[ref]
 	if ref.Is(object.CRD) {
@@ -104,7 +104,7 @@ func IsReserved(ref object.Ref, stateNamespace string) bool {
 	return (ref.Is(object.Namespace) && slices.Contains(namespaces, ref.Name)) || (ref.Is(object.ServiceAccount) && ref.Name == "default")
 }
 
-func reserved(q *inquiry, d Deletion) Answer {
+func reserved(q *evaluation, d Deletion) Answer {
 	if IsReserved(d.ref(), q.StateNamespace) {
 		return no(Claimed, "the cluster or the installer needs it")
 	}
@@ -112,7 +112,7 @@ func reserved(q *inquiry, d Deletion) Answer {
 }
 
 // holdsClaimed keeps a purge from deleting, by way of a Namespace or a CRD, what it may not delete itself.
-func holdsClaimed(q *inquiry, d Deletion) Answer {
+func holdsClaimed(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	isInside := func(other object.Ref) bool { return other.Namespace == ref.Name }
 	if ref.Is(object.CRD) {

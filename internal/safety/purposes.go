@@ -7,7 +7,7 @@ import (
 
 // These rules keep each purpose to the objects that it is for, so that no step can borrow a lenient one.
 
-func leavesRelease(q *inquiry, d Deletion) Answer {
+func leavesRelease(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	switch {
 	case (d.Purpose != Prune) != q.Uninstalls, d.Purpose == Purge && !q.Purges:
@@ -22,7 +22,7 @@ func leavesRelease(q *inquiry, d Deletion) Answer {
 	return no(Unfit, "it is not the release's")
 }
 
-func staysInRelease(q *inquiry, d Deletion) Answer {
+func staysInRelease(q *evaluation, d Deletion) Answer {
 	if q.Shipped[d.ref()] == nil {
 		return no(Unfit, "the release has nothing to put in its place")
 	}
@@ -30,7 +30,7 @@ func staysInRelease(q *inquiry, d Deletion) Answer {
 }
 
 // keptInForce is for what a teardown updates in place although it holds no data.
-func keptInForce(q *inquiry, d Deletion) Answer {
+func keptInForce(q *evaluation, d Deletion) Answer {
 	switch ref := d.ref(); {
 	case !ref.IsBuiltIn():
 		return no(Data, "it is a custom resource")
@@ -46,7 +46,7 @@ func keptInForce(q *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
-func runsToAnEnd(q *inquiry, d Deletion) Answer {
+func runsToAnEnd(q *evaluation, d Deletion) Answer {
 	switch {
 	case !d.ref().Is(object.Job, object.Pod), d.Shipped == nil:
 		return no(Unfit, "it is not a Job or Pod of the release")
@@ -56,7 +56,7 @@ func runsToAnEnd(q *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
-func onlyAHook(q *inquiry, d Deletion) Answer {
+func onlyAHook(q *evaluation, d Deletion) Answer {
 	switch {
 	case d.Shipped == nil, !object.IsHook(d.Shipped):
 		return no(Unfit, "it is not a hook of the release")
@@ -67,21 +67,21 @@ func onlyAHook(q *inquiry, d Deletion) Answer {
 }
 
 // isItsHook spares someone else's object that has a hook's name. A Job that the release once shipped plainly is its own.
-func isItsHook(q *inquiry, d Deletion) Answer {
+func isItsHook(q *evaluation, d Deletion) Answer {
 	if d.Live == nil || object.IsHook(d.Live) || (d.ref().Is(object.Job, object.Pod) && object.ReleaseOf(d.Live) == q.Release) {
 		return Answer{}
 	}
 	return no(Unfit, "it has the name of a hook, and is none")
 }
 
-func onlyATwin(_ *inquiry, d Deletion) Answer {
+func onlyATwin(_ *evaluation, d Deletion) Answer {
 	if webhook.TwinOf(d.object()) == "" {
 		return no(Unfit, "it is not a twin")
 	}
 	return Answer{}
 }
 
-func onlyAnAggregate(q *inquiry, d Deletion) Answer {
+func onlyAnAggregate(q *evaluation, d Deletion) Answer {
 	if d.Live == nil || !object.IsAggregated(d.Live) || q.Shipped[d.ref()] != nil || !q.Inventory[d.ref()].Held {
 		return no(Unfit, "it is not an aggregated ClusterRole that leaves the release")
 	}

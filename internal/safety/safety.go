@@ -81,7 +81,7 @@ func no(cause Cause, format string, args ...any) Answer {
 }
 
 // rule is one reason to say no.
-type rule func(*inquiry, Deletion) Answer
+type rule func(*evaluation, Deletion) Answer
 
 // rulesFor is the whole policy. The first no counts, so the rules that need no lookup come first.
 func rulesFor(purpose Purpose) []rule {
@@ -109,20 +109,14 @@ func rulesFor(purpose Purpose) []rule {
 	case Remnant:
 		return []rule{onlyAnAggregate}
 	}
-	return []rule{func(*inquiry, Deletion) Answer { return no(Unfit, "the step does not say what the deletion is for") }}
+	return []rule{func(*evaluation, Deletion) Answer { return no(Unfit, "the step does not say what the deletion is for") }}
 }
 
 // MayDelete answers whether an object may be deleted for a purpose.
-func (j *Judge) MayDelete(d Deletion) Answer {
-	answer := (&inquiry{Judge: j}).answer(d)
-	for _, lookup := range answer.Needs {
-		j.lacking[lookup] = true
-	}
-	return answer
-}
+func (j *Judge) MayDelete(d Deletion) Answer { return (&evaluation{Judge: j}).answer(d) }
 
-// inquiry is one question on its way through the rules.
-type inquiry struct {
+// evaluation is one question on its way through the rules.
+type evaluation struct {
 	*Judge
 	// going are the objects whose deletion the question takes for granted. Owners can form a cycle.
 	going []object.Ref
@@ -131,7 +125,7 @@ type inquiry struct {
 	unread, unsure string
 }
 
-func (q *inquiry) answer(d Deletion) (answer Answer) {
+func (q *evaluation) answer(d Deletion) (answer Answer) {
 	q.going = append(slices.Clip(q.going), d.ref())
 	for _, rule := range rulesFor(d.Purpose) {
 		if answer = rule(q, d); !answer.Yes() {
@@ -149,7 +143,7 @@ func (q *inquiry) answer(d Deletion) (answer Answer) {
 }
 
 // goes reports whether the same run deletes another object for good.
-func (q *inquiry) goes(d Deletion, other *object.Object) bool {
+func (q *evaluation) goes(d Deletion, other *object.Object) bool {
 	ref := object.RefOf(other)
 	if slices.Contains(q.going, ref) {
 		return true
@@ -158,7 +152,7 @@ func (q *inquiry) goes(d Deletion, other *object.Object) bool {
 	if d.Purpose == Uninstall || d.Purpose == Purge {
 		purpose = d.Purpose
 	}
-	nested := &inquiry{Judge: q.Judge, going: q.going}
+	nested := &evaluation{Judge: q.Judge, going: q.going}
 	answer := nested.answer(Deletion{Purpose: purpose, Live: cmp.Or(q.Live[ref], other)})
 	if q.needs = append(q.needs, answer.Needs...); answer.Cause == Unread {
 		q.unsure = answer.Why

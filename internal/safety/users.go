@@ -15,7 +15,7 @@ var WorkloadKinds = []schema.GroupKind{
 }
 
 // used counts what a remaining workload of any owner mounts or names.
-func used(q *inquiry, d Deletion) Answer {
+func used(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
 	switch {
 	case d.Live == nil:
@@ -32,14 +32,14 @@ func used(q *inquiry, d Deletion) Answer {
 	return Answer{}
 }
 
-func (q *inquiry) lookForWorkloads(namespace string) {
+func (q *evaluation) lookForWorkloads(namespace string) {
 	for _, kind := range WorkloadKinds {
 		q.rely(Lookup{kind, namespace})
 	}
 }
 
 // remains reports whether a workload is deleted neither by the run, nor with an owner that the run deletes.
-func (q *inquiry) remains(d Deletion, workload *object.Object) bool {
+func (q *evaluation) remains(d Deletion, workload *object.Object) bool {
 	ref := object.RefOf(workload)
 	if q.Shipped[ref] != nil {
 		return true

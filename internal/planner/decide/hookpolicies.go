@@ -19,6 +19,8 @@ type HookPolicy struct {
 	AfterFailure, IfItFailed, IfAnotherFailed bool
 	// Doubt says what was not read, if only that keeps the object.
 	Doubt string
+	// Lookups are what package safety has asked for.
+	Lookups []safety.Lookup
 }
 
 func withPolicies(f *facts.Facts, hooks []*Hook) (all []*Hook) {
@@ -34,6 +36,7 @@ func policyOf(f *facts.Facts, h *Hook, all []*Hook) (policy HookPolicy) {
 	mayDelete := func(purpose safety.Purpose) bool {
 		answer := f.Safety.MayDelete(h.Deletion(f, purpose))
 		policy.Doubt = cmp.Or(policy.Doubt, doubtOf(answer))
+		policy.Lookups = append(policy.Lookups, answer.Needs...)
 		return answer.Yes()
 	}
 	policy.IfItFailed = h.Runs() && object.HasDeletePolicy(h.Object, object.HookFailed)
@@ -47,12 +50,12 @@ func policyOf(f *facts.Facts, h *Hook, all []*Hook) (policy HookPolicy) {
 	return policy
 }
 
-// Deletion returns the question whether the hook's object may be deleted.
+// Deletion describes the deletion of the hook's object, for package safety.
 func (h *Hook) Deletion(f *facts.Facts, purpose safety.Purpose) safety.Deletion {
 	return safety.Deletion{Purpose: purpose, Live: h.Live, Shipped: h.Object, Ours: h.managers(f)}
 }
 
-// Overwrite returns the question whether a key of the hook's live object may get another value.
+// Overwrite describes a new value for a key of the hook's live object, for package safety.
 func (h *Hook) Overwrite(f *facts.Facts, key object.Key) safety.Overwrite {
 	return safety.Overwrite{Live: h.Live, Key: key, Previous: f.History.Previous[h.Ref], Rules: h.Rules, Ours: h.managers(f)}
 }

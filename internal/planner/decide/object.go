@@ -29,8 +29,7 @@ func forApply(f *facts.Facts, known *facts.Target, contested []string) Target {
 	case t.Live == nil:
 		t = t.asMissing()
 	case t.Ref.Is(object.Pod) && health.Of(t.Live).Failed:
-		t = t.asNew(plan.Recreate, "it failed")
-		t.MustBeNew = true
+		t = t.asReplacement("it failed")
 	default:
 		t = withDryRun(f, withImmutableFields(f, t.forLiveObject(contested)))
 	}

@@ -18,6 +18,8 @@ type Removals struct {
 	Forgotten []object.Ref
 	// Spared stay in the inventory, for a run that can read more.
 	Spared []Spared
+	// Lookups are what the decisions on all of them rest on.
+	Lookups []safety.Lookup
 }
 
 // Dropped is an object that leaves the release.
@@ -74,6 +76,7 @@ func prune(f *facts.Facts) Removals {
 			r.Forgotten = append(r.Forgotten, ref)
 		default:
 			answer := f.Safety.MayDelete(safety.Deletion{Purpose: safety.Prune, Live: live})
+			r.Lookups = append(r.Lookups, answer.Needs...)
 			if answer.Cause == safety.Unread {
 				r.Spared = append(r.Spared, Spared{Object: ref, Why: answer.Why})
 			} else {
@@ -116,4 +119,16 @@ func (d *Decisions) Spared() []Spared {
 		add(h.Ref, h.Policy.Doubt)
 	}
 	return spared
+}
+
+// Lookups returns what the decisions rest on. They are final only once all of it has been tried.
+func (d *Decisions) Lookups() []safety.Lookup {
+	lookups := slices.Clone(d.Prune.Lookups)
+	for _, t := range d.Targets {
+		lookups = append(lookups, t.Lookups...)
+	}
+	for _, h := range d.Hooks {
+		lookups = append(lookups, h.Policy.Lookups...)
+	}
+	return lookups
 }

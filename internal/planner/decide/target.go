@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -39,6 +41,8 @@ type Target struct {
 	Swaps    []Swap
 	// Doubt says what was not read, if only that keeps a teardown from deleting the object.
 	Doubt string
+	// Lookups are what package safety has asked for, to tell whether the object may be deleted.
+	Lookups []safety.Lookup
 }
 
 // Sharing is how a release stands to an object that another release owns.
@@ -84,7 +88,7 @@ func (t *Target) OrphansPods() bool {
 	return t.Ref.Is(object.StatefulSet) && !t.Write.ChangesField("spec.selector")
 }
 
-// Deletion returns the question whether the live object may be deleted.
+// Deletion describes the deletion of the live object, for package safety.
 func (t *Target) Deletion(purpose safety.Purpose) safety.Deletion {
 	return safety.Deletion{
 		Purpose: purpose, Live: t.Live, Shipped: t.Object, Ours: t.Write.Owners().OurManagers(),
@@ -110,6 +114,19 @@ func (t Target) with(action plan.Action, reason string) Target {
 func (t Target) asNew(action plan.Action, reason string) Target {
 	t.Write = t.Write.AsNew()
 	return t.with(action, reason)
+}
+
+// asReplacement returns the target for a re-create that does not try an update first.
+func (t Target) asReplacement(reason string) Target {
+	t.NotApplied, t.MustBeNew = nil, true
+	return t.asNew(plan.Recreate, reason)
+}
+
+// mayDelete asks package safety about the live object, and returns the target with the lookups that the answer needs.
+func (t Target) mayDelete(f *facts.Facts, purpose safety.Purpose) (Target, safety.Answer) {
+	answer := f.Safety.MayDelete(t.Deletion(purpose))
+	t.Lookups = slices.Concat(t.Lookups, answer.Needs)
+	return t, answer
 }
 
 // edited returns the target with a changed copy of its write.

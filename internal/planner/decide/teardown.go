@@ -34,7 +34,7 @@ func withTeardown(f *facts.Facts, t Target) Target {
 	if t.Live == nil || t.Sharing != Own || t.Action == plan.Postpone {
 		return t
 	}
-	answer := f.Safety.MayDelete(t.Deletion(safety.Teardown))
+	t, answer := t.mayDelete(f, safety.Teardown)
 	t.Doubt, t.TornDown = doubtOf(answer), answer.Yes()
 	if t.TornDown {
 		return t.asNew(plan.Create, "replaced")

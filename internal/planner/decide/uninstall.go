@@ -11,30 +11,37 @@ import (
 )
 
 func removeAll(f *facts.Facts, hooks []*Hook, purpose safety.Purpose) Removals {
-	r := Removals{Purpose: purpose}
+	// Whatever calls the release's Services goes with it.
+	r := Removals{Purpose: purpose, Lookups: []safety.Lookup{{Kind: object.APIService}}}
 	for _, ref := range object.SortedRefs(f.History.Inventory) {
 		live := f.Snapshot.Live[ref]
 		if reason, unreadable := f.Snapshot.Unreadable[ref]; unreadable {
 			r.Dropped = append(r.Dropped, Dropped{Ref: ref, Action: plan.Leave, Reason: reason})
 		} else if f.Holds(live) && !isDeleteHook(f, hooks, live) {
-			r.Dropped = append(r.Dropped, uninstalled(f, live, purpose))
+			dropped, lookups := uninstalled(f, live, purpose)
+			r.Dropped, r.Lookups = append(r.Dropped, dropped), append(r.Lookups, lookups...)
 		}
+	}
+	for _, crd := range stranded(f, r) {
+		r.Lookups = append(r.Lookups, objectsOf(crd)) // The checks name their namespaces.
 	}
 	return r
 }
 
-func uninstalled(f *facts.Facts, live *object.Object, purpose safety.Purpose) Dropped {
-	dropped := Dropped{Ref: object.RefOf(live), Live: live, Action: plan.Delete, Reason: "uninstalled"}
+func uninstalled(f *facts.Facts, live *object.Object, purpose safety.Purpose) (dropped Dropped, lookups []safety.Lookup) {
+	dropped = Dropped{Ref: object.RefOf(live), Live: live, Action: plan.Delete, Reason: "uninstalled"}
 	if purpose == safety.Purge {
-		cause := f.Safety.MayDelete(safety.Deletion{Purpose: safety.Uninstall, Live: live}).Cause
-		dropped.Loses = cause == safety.Data || cause == safety.Marked
+		without := f.Safety.MayDelete(safety.Deletion{Purpose: safety.Uninstall, Live: live})
+		dropped.Loses, lookups = without.Cause == safety.Data || without.Cause == safety.Marked, without.Needs
 	}
 	// No later run could make up for a doubt, so such an object is planned to go, and the verdict refuses the whole run.
 	answer := f.Safety.MayDelete(safety.Deletion{Purpose: purpose, Live: live})
 	if !answer.Yes() && answer.Cause != safety.Called && answer.Cause != safety.Unread {
 		dropped.Action, dropped.Reason = plan.Leave, answer.Why+readability(live)
+	} else if dropped.Ref.Is(object.CRD) {
+		lookups = append(lookups, objectsOf(live))
 	}
-	return dropped
+	return dropped, append(lookups, answer.Needs...)
 }
 
 // readability says what a CRD's objects lose with their conversion webhook, or returns "".
@@ -58,15 +65,19 @@ func isDeleteHook(f *facts.Facts, hooks []*Hook, live *object.Object) bool {
 	})
 }
 
-// CustomResources returns the metadata of a CRD's objects.
+func objectsOf(crd *object.Object) safety.Lookup { return safety.Lookup{Kind: object.DefinedKind(crd)} }
+
+// CustomResources returns the metadata of the objects of a CRD that an uninstall deletes or strands.
 func (d *Decisions) CustomResources(crd *object.Object) safety.List {
-	return d.Safety.List(safety.Lookup{Kind: object.DefinedKind(crd)})
+	return d.Snapshot.Lists[objectsOf(crd)]
 }
 
 // Stranded returns the CRDs that an uninstall leaves with a conversion webhook whose Service goes.
-func (d *Decisions) Stranded() (crds []*object.Object) {
-	for _, crd := range d.Snapshot.Lists[safety.Lookup{Kind: object.CRD}].Objects {
-		if service, _, converts := webhook.CalledService(crd); converts && d.Prune.Deletes(service) && !d.Prune.Deletes(object.RefOf(crd)) {
+func (d *Decisions) Stranded() []*object.Object { return stranded(d.Facts, d.Prune) }
+
+func stranded(f *facts.Facts, r Removals) (crds []*object.Object) {
+	for _, crd := range f.Snapshot.Lists[safety.Lookup{Kind: object.CRD}].Objects {
+		if service, _, converts := webhook.CalledService(crd); converts && r.Deletes(service) && !r.Deletes(object.RefOf(crd)) {
 			crds = append(crds, crd)
 		}
 	}

@@ -52,7 +52,12 @@ func withImmutableFields(f *facts.Facts, t Target) Target {
 	if t.Action == "" {
 		return t
 	}
-	if field := t.Write.ImmutableChange(); field != "" && f.Safety.MayDelete(t.Deletion(safety.Recreate)).Yes() {
+	field := t.Write.ImmutableChange()
+	if field == "" {
+		return t
+	}
+	t, answer := t.mayDelete(f, safety.Recreate)
+	if answer.Yes() {
 		return t.asNew(plan.Recreate, field+" cannot be changed in place")
 	}
 	return t
@@ -74,10 +79,9 @@ func withDryRun(f *facts.Facts, t Target) Target {
 	if result.NeedsNew == "" {
 		return t
 	}
-	answer := f.Safety.MayDelete(t.Deletion(safety.Recreate))
+	t, answer := t.mayDelete(f, safety.Recreate)
 	if answer.Yes() {
-		t.NotApplied, t.MustBeNew = nil, true
-		return t.asNew(plan.Recreate, result.NeedsNew)
+		return t.asReplacement(result.NeedsNew)
 	}
 	if len(result.NotApplied) == 0 {
 		t.Stuck = result.NeedsNew + ", and it is not re-created because " + answer.Why

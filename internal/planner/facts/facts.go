@@ -24,7 +24,7 @@ type Facts struct {
 	ShippedHooks []Desired
 	Webhooks     Webhooks
 	Servers      []Server
-	// Safety answers whether an object may be deleted, and knows what must be read for a better answer.
+	// Safety answers whether an object may be deleted.
 	Safety *safety.Judge
 
 	index map[object.Ref]int

@@ -43,7 +43,7 @@ func (f *Facts) WasMissing(ref object.Ref) bool {
 	return f.Snapshot.Live[ref] == nil || slices.Contains(f.History.Unchecked, ref)
 }
 
-// Undoing returns the question whether a put-back may delete an object that the run makes, or that an unfinished one has made.
+// Undoing describes, for package safety, a put-back that deletes an object that the run makes, or that an unfinished one has made.
 func (f *Facts) Undoing(ref object.Ref) safety.Deletion {
 	named := &object.Object{}
 	named.SetGroupVersionKind(ref.GroupKind().WithVersion("v1"))

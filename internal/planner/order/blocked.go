@@ -58,8 +58,8 @@ func guardsStartUp(o *Order, hook webhook.Webhook, namespace string) bool {
 	})
 }
 
-// starvesAServer reports a deadlock that no missing object shows: a silent webhook stops its own pods.
-func (o *Order) starvesAServer() bool {
+// refusesServerPods reports a deadlock that no missing object shows: a silent webhook stops its own pods.
+func (o *Order) refusesServerPods() bool {
 	return slices.ContainsFunc(o.Webhooks.Own, func(hook webhook.Webhook) bool {
 		return o.Snapshot.Blocks(hook) && len(o.BlockedPods(hook)) > 0
 	})

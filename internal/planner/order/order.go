@@ -19,10 +19,10 @@ type Order struct {
 	Dropped []Dropped
 	// ChangesPolicies means that the run changes the release's own policies or quotas.
 	ChangesPolicies bool
-	// MayCureCrashes means that the run may remove the cause of a crash loop.
-	MayCureCrashes bool
-	// MayCureSilence lists the Services whose Ready pods a restart may get to answer.
-	MayCureSilence []object.Ref
+	// RestartIfCrashing means that the run may remove the cause of a crash loop.
+	RestartIfCrashing bool
+	// RestartIfUnanswered lists the Services whose Ready pods a restart may get to answer.
+	RestartIfUnanswered []object.Ref
 
 	needs needs
 }
@@ -66,10 +66,10 @@ type Dropped struct {
 // Apply orders an install, an upgrade or a rollback.
 func Apply(d *decide.Decisions) *Order {
 	o := arrange(d)
-	o.MayCureCrashes = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).Writes) || len(d.DueHooks()) > 0 || o.starvesAServer()
+	o.RestartIfCrashing = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).Writes) || len(d.DueHooks()) > 0 || o.refusesServerPods()
 	for _, server := range d.Servers {
 		if mayCureSilence(d, server.Service) {
-			o.MayCureSilence = append(o.MayCureSilence, server.Service)
+			o.RestartIfUnanswered = append(o.RestartIfUnanswered, server.Service)
 		}
 	}
 	for _, t := range o.Targets {
@@ -81,9 +81,9 @@ func Apply(d *decide.Decisions) *Order {
 // Repair orders a repair. It restarts whatever is down, and waits only for what it has touched.
 func Repair(d *decide.Decisions) *Order {
 	o := arrange(d)
-	o.MayCureCrashes = true
+	o.RestartIfCrashing = true
 	for _, server := range d.Servers {
-		o.MayCureSilence = append(o.MayCureSilence, server.Service)
+		o.RestartIfUnanswered = append(o.RestartIfUnanswered, server.Service)
 	}
 	for _, t := range o.Targets {
 		t.Restart = o.restartOf(t)

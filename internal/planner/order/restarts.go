@@ -34,7 +34,7 @@ func (o *Order) restartOf(t *Target) Restart {
 	switch {
 	case health.AnyPod(pods, blocks):
 		return UnblocksRollout
-	case o.MayCureCrashes && t.Action != plan.Recreate && health.AnyPod(pods, health.BackingOff):
+	case o.RestartIfCrashing && t.Action != plan.Recreate && health.AnyPod(pods, health.BackingOff):
 		return EndsBackOff
 	}
 	return NoRestart

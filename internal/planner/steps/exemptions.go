@@ -62,7 +62,7 @@ func inTheWay(o *order.Order, hook webhook.Webhook) (exemption webhook.Exemption
 			guarded = append(guarded, "the deletes that empty "+object.RefOf(live).String())
 		}
 	}
-	if o.MayCureCrashes && o.Admission.GuardsLeasesOrSecrets(hook, o.StateNamespace) {
+	if o.RestartIfCrashing && o.Admission.GuardsLeasesOrSecrets(hook, o.StateNamespace) {
 		guarded = append(guarded, "the installer's lock and record")
 	}
 	return exemption, guarded

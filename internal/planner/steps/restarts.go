@@ -58,7 +58,7 @@ func hasOldPods(t *order.Target) bool {
 // backOffContingencies spare the workloads that the run waits for a back-off whose cause it may have cured.
 func backOffContingencies(o *order.Order) (all []plan.Contingency) {
 	for _, t := range o.Targets {
-		if o.MayCureCrashes && hasOldPods(t) && t.MayRestart() && (t.Awaited || o.Serves(t.Ref)) {
+		if o.RestartIfCrashing && hasOldPods(t) && t.MayRestart() && (t.Awaited || o.Serves(t.Ref)) {
 			all = append(all, when(plan.BackingOff, restartStep(o, t, ""))...)
 			all = append(all, when(plan.MakesNoPods, touching(stepFor(t, plan.Patch, "to make its controller try again")))...)
 		}
@@ -73,7 +73,7 @@ func silentRestarts(o *order.Order) (steps []plan.Step) {
 			outage := o.Snapshot.Outage(hook)
 			return hook.Calls(server.Service) && outage != "" && outage != string(webhook.NoEndpoints)
 		})
-		if !silent || server.Changing || !slices.Contains(o.MayCureSilence, server.Service) {
+		if !silent || server.Changing || !slices.Contains(o.RestartIfUnanswered, server.Service) {
 			continue
 		}
 		for _, workload := range server.Workloads {

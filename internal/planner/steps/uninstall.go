@@ -100,7 +100,7 @@ func callersOf(o *order.Order) *plan.Callers {
 // callerRemovals stops the API server from calling the release's Services through what the release did not ship.
 func callerRemovals(o *order.Order, callers *plan.Callers) (steps []plan.Step) {
 	candidates := maps.Clone(o.Snapshot.Live)
-	for _, live := range o.Safety.List(safety.Lookup{Kind: object.APIService}).Objects {
+	for _, live := range o.Snapshot.Lists[safety.Lookup{Kind: object.APIService}].Objects {
 		candidates[object.RefOf(live)] = live
 	}
 	for _, ref := range object.SortedRefs(candidates) {

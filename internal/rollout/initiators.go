@@ -9,8 +9,8 @@ import (
 	"github.com/staged-installer/installer/internal/state"
 )
 
-// caller is what a pass does beside its plan. That depends on who runs it, and not on its verb.
-type caller struct {
+// initiator is what a pass does beside its plan. That depends on who runs it, and not on its verb.
+type initiator struct {
 	// reader returns the one for each plan of a release.
 	reader func(i *Installer, release string) gather.Reader
 	// mayStore returns why a plan that stores something must not run, or nil.
@@ -25,7 +25,7 @@ type caller struct {
 }
 
 // byHand is a person or a Job.
-var byHand = caller{
+var byHand = initiator{
 	reader:     func(i *Installer, _ string) gather.Reader { return i.Reader() },
 	mayStore:   func(*Preview) error { return nil },
 	beforeLock: func(context.Context, *pass) error { return nil },
@@ -33,18 +33,18 @@ var byHand = caller{
 	warnings:   warnOfDaemon,
 }
 
-// againstDaemon is a person who takes back what a daemon would apply again.
-var againstDaemon = func() caller {
+// byHandUndoing is a person who takes back what a daemon would apply again.
+var byHandUndoing = func() initiator {
 	by := byHand
 	by.beforeLock = suspend
 	return by
 }()
 
-// withoutConsent is a person who has not agreed to any change.
-var withoutConsent = byHand.readOnly()
+// byHandUnconfirmed is a person who has not agreed to any change.
+var byHandUnconfirmed = byHand.readOnly()
 
 // byLeader is the daemon that may write.
-var byLeader = caller{
+var byLeader = initiator{
 	reader: func(i *Installer, release string) gather.Reader {
 		reader := i.Reader()
 		reader.Redactor = i.Redactor.NextPass(release)
@@ -65,7 +65,7 @@ var byLeader = caller{
 // byFollower is a daemon that does not lead.
 var byFollower = byLeader.readOnly()
 
-func (c caller) readOnly() caller {
+func (c initiator) readOnly() initiator {
 	mayStore := c.mayStore
 	c.neverRuns, c.whenIdle = true, func(context.Context, *pass) {}
 	c.mayStore = func(preview *Preview) error {
