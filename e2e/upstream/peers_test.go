@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,7 +26,6 @@ type tool struct {
 
 // chosenTools returns the installer and then the peers that BENCH_PEERS matches, each with a delay added to its round trips.
 func chosenTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
-	crds := published(b, "flux")
 	chosen, err := regexp.Compile("(?i)" + os.Getenv("BENCH_PEERS"))
 	e.Check(err)
 	user := func() *kit.Env {
@@ -37,8 +35,17 @@ func chosenTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
 		}
 		return theirs
 	}
-	own, peers := installerTool(user()), []tool{kubectlTool(user()), helmTool(user()), fluxTool(startFlux(crds, user()))}
-	return append([]tool{own}, slices.DeleteFunc(peers, func(peer tool) bool { return !chosen.MatchString(peer.name) })...)
+	tools := []tool{installerTool(user())}
+	if chosen.MatchString("kubectl") {
+		tools = append(tools, kubectlTool(user()))
+	}
+	if chosen.MatchString("helm") {
+		tools = append(tools, helmTool(user()))
+	}
+	if chosen.MatchString("flux") {
+		tools = append(tools, fluxTool(startFlux(published(b, "flux"), user())))
+	}
+	return tools
 }
 
 func installerTool(e *kit.Env) tool {
