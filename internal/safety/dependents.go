@@ -96,6 +96,8 @@ func (q *evaluation) mayGoWith(d Deletion, owner, dependent *object.Object) bool
 		return false
 	case d.Purpose == Recreate && !d.ref().IsBuiltIn() && ref.Is(operatorState...):
 		return false
+	case isReplaceablePod(owner) && isWrittenByProgramsOnly(dependent):
+		return true // Any rollout or eviction deletes it too.
 	case object.RefOf(owner).IsBuiltIn() && q.isOwnKind(ref):
 		return false
 	}
@@ -108,6 +110,10 @@ func isEphemeral(claim, pod *object.Object) bool {
 		slices.ContainsFunc(object.Maps(pod.Object, "spec", "volumes"), func(volume map[string]any) bool {
 			return volume["ephemeral"] != nil && claim.GetName() == pod.GetName()+"-"+object.String(volume, "name")
 		})
+}
+
+func isReplaceablePod(live *object.Object) bool {
+	return object.KindOf(live) == object.Pod && metav1.GetControllerOf(live) != nil
 }
 
 // isInherited reports whether a controller has copied a mark from an owner that may go in spite of it.

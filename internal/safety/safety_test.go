@@ -156,6 +156,28 @@ func TestWhatThePodsOfAWorkloadOwn(t *testing.T) {
 	}
 }
 
+// Gatekeeper keeps a resource of its own kinds for each of its pods.
+func TestStatusThatAProgramKeepsForAPodGoesWithItsWorkload(t *testing.T) {
+	ofPod := strings.Replace(ownedBy("pod", false), "Any", "Pod", 1)
+	for _, test := range []struct {
+		manager, marks string
+		want           safety.Cause
+	}{
+		{"operator", "", ""},
+		{"kubectl-create", "", safety.Data},
+		{"operator", "annotations: {helm.sh/resource-policy: keep}, ", safety.Data},
+	} {
+		for _, purpose := range []safety.Purpose{safety.Prune, safety.Uninstall, safety.Teardown, safety.Recreate} {
+			w := newWorld(t, purpose)
+			w.installed("CustomResourceDefinition/widgets spec: {group: a.test, names: {kind: Widget}}")
+			w.other("kube-controller-manager", "ReplicaSet/set metadata: {"+ownedBy("owner", true)+"}")
+			w.other("kube-controller-manager", "Pod/pod metadata: {"+ownedBy("set", true)+"}")
+			w.other(test.manager, "Widget/status metadata: {"+test.marks+ofPod+"}")
+			w.want(w.ask(w.deletionOf(purpose, "Deployment/owner", nil)), test.want, "")
+		}
+	}
+}
+
 func TestJobDoesNotRunAgainAtTheCostOfWhatItOwns(t *testing.T) {
 	w := newWorld(t, safety.Rerun)
 	job := w.stays("Job/owner")
