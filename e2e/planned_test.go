@@ -256,7 +256,7 @@ func uninstalling(i *rollout.Installer, ctx context.Context, request rollout.App
 func auditLife(e *kit.Env, a *auditor, sample kit.Release) {
 	first := sample.With(configMap("dropped", "")).With(job("name: once", "ttlSecondsAfterFinished: 600", "true"))
 	rollBack := func(i *rollout.Installer, ctx context.Context, request rollout.ApplyRequest) *rollout.Result {
-		return i.Rollback(ctx, request, 0)
+		return i.Rollback(ctx, request.RollbackTo(0))
 	}
 
 	e.Check(a.run(first, plan.InPlace, (*rollout.Installer).Apply))

@@ -65,9 +65,9 @@ func (a *app) rollback(ctx context.Context, options rollbackOptions) error {
 	case len(requests) > 1:
 		return badInput("%s has several releases; name the one to roll back", options.ConfigNames())
 	case !options.dryRun:
-		return a.conclude("rolled back", installer.Rollback(ctx, requests[0], options.revision))
+		return a.conclude("rolled back", installer.Rollback(ctx, requests[0].RollbackTo(options.revision)))
 	}
-	preview, err := installer.PreviewRollback(ctx, requests[0], options.revision)
+	preview, err := installer.PreviewRollback(ctx, requests[0].RollbackTo(options.revision))
 	if err != nil {
 		return err
 	}

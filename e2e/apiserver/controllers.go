@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -13,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/discovery"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,27 +25,15 @@ const asController = client.FieldOwner("kube-controller-manager")
 // Deployments and StatefulSets roll out, Services get a ready endpoint, Jobs complete, and the Namespace can be deleted.
 // No pods are made.
 func (e *Env) RunControllers(namespace string) (stop func()) {
-	return e.repeat("controllers", func(ctx context.Context) error { return e.reconcile(ctx, namespace) })
-}
-
-func (e *Env) repeat(name string, round func(context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		wait.UntilWithContext(ctx, func(ctx context.Context) {
-			// The next round tries again, and the log explains a test that waits in vain.
-			if err := round(ctx); err != nil && ctx.Err() == nil {
-				e.Log(name+":", err)
-			}
-		}, 100*time.Millisecond)
-	}()
-	stop = func() {
-		cancel()
-		<-ended
+	watches := []startWatch{
+		e.Typed.AppsV1().Deployments(namespace).Watch, e.Typed.AppsV1().StatefulSets(namespace).Watch, e.Typed.BatchV1().Jobs(namespace).Watch,
+		e.Typed.CoreV1().Services(namespace).Watch, e.Typed.DiscoveryV1().EndpointSlices(namespace).Watch,
+		func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = "metadata.name=" + namespace
+			return e.Typed.CoreV1().Namespaces().Watch(ctx, options)
+		},
 	}
-	e.Cleanup(stop)
-	return stop
+	return e.onChange("controllers", watches, func(ctx context.Context) error { return e.reconcile(ctx, namespace) })
 }
 
 func (e *Env) reconcile(ctx context.Context, name string) error {

@@ -85,13 +85,14 @@ func (s *server) configure() error {
 		return err
 	}
 	etcd, api := &envtest.Etcd{DataDir: filepath.Join(s.dir, "etcd")}, &envtest.APIServer{CertDir: s.dir}
-	if etcd.Path, err = writeLauncher(s.dir, filepath.Join(assets, "etcd")); err != nil {
-		return err
-	}
 	var variables []string
 	if s == &shared {
 		// With more threads, the API server can miss a write to a webhook configuration while other tests change theirs.
-		variables = []string{"GOMAXPROCS=1"}
+		// Memory is traded for the time that collecting it takes.
+		variables = []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=1GiB"}
+	}
+	if etcd.Path, err = writeLauncher(s.dir, filepath.Join(assets, "etcd"), variables...); err != nil {
+		return err
 	}
 	if api.Path, err = writeLauncher(s.dir, filepath.Join(assets, "kube-apiserver"), variables...); err != nil {
 		return err

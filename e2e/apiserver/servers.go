@@ -20,7 +20,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -51,7 +53,14 @@ func (e *Env) RunServers(namespace string) (stop func()) {
 			server.Close()
 		}
 	})
-	return e.repeat("servers", func(ctx context.Context) error {
+	admission := e.Typed.AdmissionregistrationV1()
+	apiServices := schema.GroupVersionResource{Group: "apiregistration.k8s.io", Version: "v1", Resource: "apiservices"}
+	watches := []startWatch{
+		e.Typed.CoreV1().Services(namespace).Watch, e.Typed.AppsV1().Deployments(namespace).Watch,
+		admission.ValidatingWebhookConfigurations().Watch, admission.MutatingWebhookConfigurations().Watch,
+		dynamic.NewForConfigOrDie(e.Config).Resource(apiServices).Watch,
+	}
+	return e.onChange("servers", watches, func(ctx context.Context) error {
 		var services corev1.ServiceList
 		err := e.Client.List(ctx, &services, client.InNamespace(namespace))
 		for _, service := range services.Items {

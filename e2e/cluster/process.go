@@ -29,6 +29,10 @@ func (l layout) daemon(program string, args ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.Shared {
+		// Memory is traded for the time that collecting it takes.
+		command.Env = append(command.Env, "GOGC=400", "GOMEMLIMIT=1GiB")
+	}
 	if l.Shared && program == "kube-apiserver" {
 		// With more threads, it can miss a write to a webhook configuration while other tests change theirs.
 		command.Env = append(command.Env, "GOMAXPROCS=1")

@@ -10,12 +10,10 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/staged-installer/installer/e2e/apiserver"
@@ -28,7 +26,7 @@ var (
 	given  = flag.String("installer", "", "absolute path of the installer to run, in place of one built from this tree")
 	record = flag.String("record", "", "the commit of -installer, which then writes that commit's fixtures; see record.sh")
 
-	buildDir string
+	built binary.Build
 )
 
 func TestMain(m *testing.M) {
@@ -39,7 +37,7 @@ func TestMain(m *testing.M) {
 		}
 	}
 	code := apiserver.Main(m)
-	_ = os.RemoveAll(buildDir)
+	built.Remove()
 	os.Exit(code)
 }
 
@@ -49,9 +47,9 @@ func prepareRecording() error {
 	if err != nil {
 		return fmt.Errorf("running -installer: %w", err)
 	}
-	var built struct{ Commit string }
-	if json.Unmarshal(version, &built) != nil || !strings.HasPrefix(built.Commit, *record) {
-		return fmt.Errorf("%s was built from commit %q, not %s", *given, built.Commit, *record)
+	var says struct{ Commit string }
+	if json.Unmarshal(version, &says) != nil || !strings.HasPrefix(says.Commit, *record) {
+		return fmt.Errorf("%s was built from commit %q, not %s", *given, says.Commit, *record)
 	}
 	return os.MkdirAll(filepath.Join(fixtures, *record), 0o755)
 }
@@ -72,25 +70,12 @@ func forEachCommit(t *testing.T, test func(t *testing.T, commit string)) {
 }
 
 // installer returns the path of the binary under test.
-var installer = sync.OnceValues(func() (path string, err error) {
+func installer() (string, error) {
 	if *given != "" {
 		return *given, nil
 	}
-	// go test caches a result until a file or folder that the test itself read has changed.
-	for _, sources := range []string{"../../cmd", "../../internal", "../../manifests"} {
-		_ = filepath.WalkDir(sources, func(string, fs.DirEntry, error) error { return nil })
-	}
-	if buildDir, err = os.MkdirTemp("", "compat-"); err != nil {
-		return "", err
-	}
-	path = filepath.Join(buildDir, "installer")
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "../../cmd/installer")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the installer: %w\n%s", err, output)
-	}
-	return path, nil
-})
+	return built.Path()
+}
 
 func check(t testing.TB, err error) {
 	t.Helper()

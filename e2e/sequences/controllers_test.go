@@ -29,7 +29,7 @@ func (w *world) react(sent write, orphans bool) {
 	}
 }
 
-// control starts the controllers of a namespace once it is used. They poll, which costs the server time.
+// control starts the controllers of a namespace once it is used.
 func (w *world) control(namespace string) {
 	if !w.controlled[namespace] {
 		w.controlled[namespace] = true

@@ -12,19 +12,14 @@
 package sequences
 
 import (
-	"context"
 	"flag"
-	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/staged-installer/installer/e2e/apiserver"
+	"github.com/staged-installer/installer/e2e/binary"
 )
 
 var (
@@ -32,7 +27,7 @@ var (
 	trace      = flag.Bool("trace", false, "log each sequence, with the output and the writes of each command")
 	shrinkTime = flag.Duration("shrink", time.Minute, "time for shrinking each kind of fault")
 
-	buildDir string
+	built binary.Build
 )
 
 func TestMain(m *testing.M) {
@@ -40,7 +35,7 @@ func TestMain(m *testing.M) {
 		setDefault(name, value)
 	}
 	code := apiserver.Main(m)
-	_ = os.RemoveAll(buildDir)
+	built.Remove()
 	os.Exit(code)
 }
 
@@ -59,22 +54,9 @@ func flagValue[T any](name string) T {
 }
 
 // installer returns the path of the binary under test.
-var installer = sync.OnceValues(func() (path string, err error) {
+func installer() (string, error) {
 	if *given != "" {
 		return *given, nil
 	}
-	// go test caches a result until a file or folder that the test itself read has changed.
-	for _, sources := range []string{"../../cmd", "../../internal", "../../manifests"} {
-		_ = filepath.WalkDir(sources, func(string, fs.DirEntry, error) error { return nil })
-	}
-	if buildDir, err = os.MkdirTemp("", "sequences-"); err != nil {
-		return "", err
-	}
-	path = filepath.Join(buildDir, "installer")
-	build := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "../../cmd/installer")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the installer: %w\n%s", err, output)
-	}
-	return path, nil
-})
+	return built.Path()
+}

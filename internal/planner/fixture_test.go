@@ -40,14 +40,20 @@ var (
 // scenario is a planner's input, with the options of each verb.
 type scenario struct {
 	facts.Input
-	Options planner.ApplyOptions
-	Purge   bool
+	Options          planner.ApplyOptions
+	Purge, RollsBack bool
 }
 
 type verb func(scenario) planner.Planner
 
-func applying(s scenario) planner.Planner { return planner.Apply(s.Options) }
-func repairing(scenario) planner.Planner  { return planner.Repair(planner.RepairOptions{}) }
+func applying(s scenario) planner.Planner {
+	if s.RollsBack {
+		return planner.Rollback(s.Options)
+	}
+	return planner.Apply(s.Options)
+}
+
+func repairing(scenario) planner.Planner { return planner.Repair(planner.RepairOptions{}) }
 func uninstalling(s scenario) planner.Planner {
 	return planner.Uninstall(planner.UninstallOptions{Purge: s.Purge})
 }

@@ -106,7 +106,7 @@ func TestWhichHooksRun(t *testing.T) {
 	}{
 		"an install":                 {fresh(t, first), nil, pair("install")},
 		"other content":              {hooksHaveRun(t, first, second), nil, pair("upgrade")},
-		"a rollback":                 {hooksHaveRun(t, second, first), func(in *scenario) { in.Options.Rollback = true }, pair("rollback")},
+		"a rollback":                 {hooksHaveRun(t, second, first), func(in *scenario) { in.RollsBack = true }, pair("rollback")},
 		"a no-op":                    {hooksHaveRun(t, first, first), nil, nil},
 		"a drift repair":             {hooksHaveRun(t, first, first), func(in *scenario) { delete(in.Snapshot.Live, settings) }, nil},
 		"a lost hook":                {hooksHaveRun(t, first, first), func(in *scenario) { delete(in.Snapshot.Live, ref(object.Job, "pre-install")) }, nil},

@@ -21,7 +21,7 @@ import (
 	"github.com/staged-installer/installer/internal/safety"
 )
 
-// Planner is Apply, Repair or Uninstall, with its options.
+// Planner is Apply, Rollback, Repair or Uninstall, with its options.
 type Planner func(facts.Input) (*plan.Plan, *Analysis)
 
 // Analysis is how a plan came about: it holds the order, which holds the decisions, which hold the facts.
@@ -45,19 +45,22 @@ type ApplyOptions struct {
 	CreateNamespace bool
 	AllowMassPrune  bool
 	MigrateStorage  bool
-	// Rollback runs the hooks of a rollback in place of those of an upgrade.
-	Rollback bool
 	// Contested are fields that another controller keeps rewriting. Their drift causes no write.
 	Contested map[object.Ref][]string
 }
 
 // Apply plans how to make the cluster match a release.
-func Apply(options ApplyOptions) Planner {
+func Apply(options ApplyOptions) Planner { return rollOut(options, decide.Apply) }
+
+// Rollback plans how to make the cluster match a stored revision again.
+func Rollback(options ApplyOptions) Planner { return rollOut(options, decide.Rollback) }
+
+func rollOut(options ApplyOptions, decisionsFor func(*facts.Facts, decide.Options) *decide.Decisions) Planner {
 	return func(input facts.Input) (*plan.Plan, *Analysis) {
 		known := facts.ForApply(input, options.CreateNamespace)
-		decided := decide.Apply(known, decide.Options{
+		decided := decisionsFor(known, decide.Options{
 			Strategy: options.Strategy, Force: options.Force, RetireHelm: options.Adopt,
-			MigrateStorage: options.MigrateStorage, Rollback: options.Rollback, Contested: options.Contested,
+			MigrateStorage: options.MigrateStorage, Contested: options.Contested,
 		})
 		ordered := order.Apply(decided)
 		p := steps.Apply(ordered)

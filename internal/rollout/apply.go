@@ -52,21 +52,38 @@ func (i *Installer) Preview(ctx context.Context, request ApplyRequest) (*Preview
 }
 
 func (i *Installer) applyPreviewer(request ApplyRequest) previewer {
+	return i.rollOutPreviewer(planner.Apply(request.Options), request.Options, request.Siblings)
+}
+
+// rollOutPreviewer is for an apply and a rollback, which read and check the same.
+func (i *Installer) rollOutPreviewer(planFor planner.Planner, options planner.ApplyOptions, siblings gather.Siblings) previewer {
 	return func(ctx context.Context, at attempt) (*Preview, error) {
-		read, err := at.reader.ForApply(ctx, at.request, request.Siblings, request.Options.Adopt)
+		read, err := at.reader.ForApply(ctx, at.request, siblings, options.Adopt)
 		if err != nil {
 			return nil, err
 		}
-		return i.planAndCheck(ctx, at, read, planner.Apply(request.Options), check.Apply(request.Options))
+		return i.planAndCheck(ctx, at, read, planFor, check.Apply(options))
 	}
 }
 
 func (i *Installer) apply(ctx context.Context, request ApplyRequest, by initiator) *Result {
 	p := i.newPass(request.Request, i.applyPreviewer(request), by)
 	p.approved, p.decode = request.Approved, request.Decode
-	if request.Options.Rollback {
-		p.rollbackOf = request.Revision
+	result := i.rollOut(ctx, p)
+	if p.preview == nil || ctx.Err() != nil {
+		return result
 	}
+	current, attempted := p.record().Current, p.recorder.Revision()
+	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
+	if upgradeFailed && request.RollbackOnFailure && !errors.Is(result.Err, state.ErrLockLost) {
+		p.progress.Notice("rolling back to revision %d", current)
+		result.RolledBack = i.rollback(ctx, request.RollbackTo(current), by)
+	}
+	return result
+}
+
+// rollOut runs the pass of an apply or a rollback, and adds what people are told after it.
+func (i *Installer) rollOut(ctx context.Context, p *pass) *Result {
 	result := i.Passes.run(ctx, p)
 	if p.preview == nil || ctx.Err() != nil {
 		return result
@@ -74,13 +91,6 @@ func (i *Installer) apply(ctx context.Context, request ApplyRequest, by initiato
 	if chart := p.preview.Analysis.Release.Chart; chart != nil && result.Err == nil && result.Revision != p.firstRevision {
 		result.Notes = chart.Notes
 	}
-	result.Findings = append(result.Findings, by.warnings(ctx, p)...)
-	current, attempted := p.record().Current, p.recorder.Revision()
-	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
-	if upgradeFailed && request.RollbackOnFailure && !errors.Is(result.Err, state.ErrLockLost) {
-		p.progress.Notice("rolling back to revision %d", current)
-		request.Approved = nil
-		result.RolledBack = i.rollback(ctx, request, current, by)
-	}
+	result.Findings = append(result.Findings, p.by.warnings(ctx, p)...)
 	return result
 }

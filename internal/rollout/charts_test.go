@@ -25,7 +25,7 @@ func TestUpgradeAndRollbackKeepGeneratedValues(t *testing.T) {
 	}
 	token := e.field("Secret/extra", "/data/token")
 
-	e.succeeds(e.installer.Rollback(t.Context(), e.release(e.Name), 0))
+	e.succeeds(e.installer.Rollback(t.Context(), e.release(e.Name).RollbackTo(0)))
 	e.equal("the level", e.field("ConfigMap/app", "/data/level"), "info")
 	e.equal("after the rollback", e.running(), running)
 	if e.find("Secret/extra") != nil {

@@ -101,13 +101,13 @@ func TestRollbackThatDropsDataIsRefusedUnlessSkipped(t *testing.T) {
 	config, writes := e.RecordWrites(e.Config)
 	e.connect(config)
 	request := e.release(e.Name, gadgetCRD(wide("v1")))
-	result := e.installer.Rollback(e.Context(), request, 0)
+	result := e.installer.Rollback(e.Context(), request.RollbackTo(0))
 	if _, refused := errors.AsType[check.Refusal](result.Err); !refused || len(writes()) > 0 {
 		t.Errorf("got %v after the writes %v", result.Err, writes())
 	}
 	e.wantFindings(result.Findings, dropsOwner)
 	request.SkipChecks = []string{"crd-drops-data"}
-	e.succeeds(e.installer.Rollback(e.Context(), request, 0))
+	e.succeeds(e.installer.Rollback(e.Context(), request.RollbackTo(0)))
 }
 
 func TestTheReleaseMayDropItsOwnValuesButNotOthers(t *testing.T) {

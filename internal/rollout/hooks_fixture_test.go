@@ -23,7 +23,7 @@ func applying(request rollout.ApplyRequest) pass {
 func (e *env) applying(documents ...string) pass { return applying(e.request(documents...)) }
 
 func (e *env) rollingBack(ctx context.Context, i *rollout.Installer) *rollout.Result {
-	return i.Rollback(ctx, e.request(), 0)
+	return i.Rollback(ctx, e.request().RollbackTo(0))
 }
 
 func (e *env) uninstalling(ctx context.Context, i *rollout.Installer) *rollout.Result {

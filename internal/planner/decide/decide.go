@@ -39,17 +39,22 @@ type Options struct {
 	// RetireHelm hides Helm's record from Helm.
 	RetireHelm     bool
 	MigrateStorage bool
-	// Rollback runs the hooks of a rollback in place of those of an upgrade.
-	Rollback bool
 	// Contested are fields that another controller keeps rewriting. Their drift causes no write.
 	Contested map[object.Ref][]string
 }
 
 // Apply decides how the cluster comes to match the release.
-func Apply(f *facts.Facts, options Options) *Decisions {
+func Apply(f *facts.Facts, options Options) *Decisions { return rollOut(f, options, installOrUpgrade) }
+
+// Rollback is Apply with the hooks of a rollback.
+func Rollback(f *facts.Facts, options Options) *Decisions {
+	return rollOut(f, options, func(*facts.Facts, []*Target) object.HookEvent { return object.OnRollback })
+}
+
+func rollOut(f *facts.Facts, options Options, eventOf func(*facts.Facts, []*Target) object.HookEvent) *Decisions {
 	targets := each(f.Targets, func(t *facts.Target) Target { return forApply(f, t, options.Contested[t.Ref]) })
 	// Hooks come before a teardown, so they go by what an update would write.
-	run, hooks := hooksOfApply(f, targets, options.Rollback)
+	run, hooks := hooksOfApply(f, targets, eventOf(f, targets))
 	tearsDown := isTeardownDue(f, options)
 	if tearsDown {
 		targets = each(targets, func(t *Target) Target { return withTeardown(f, *t) })

@@ -51,13 +51,13 @@ func (d *Decisions) DueHooks() []*Hook {
 	return slices.DeleteFunc(slices.Clone(d.Hooks), func(h *Hook) bool { return !h.Due })
 }
 
-func hooksOfApply(f *facts.Facts, targets []*Target, rollback bool) (*record.HookRun, []*Hook) {
+func hooksOfApply(f *facts.Facts, targets []*Target, event object.HookEvent) (*record.HookRun, []*Hook) {
 	if !slices.ContainsFunc(f.ShippedHooks, func(d facts.Desired) bool {
 		return object.RunsOn(d.Object, object.OnInstall, object.OnUpgrade, object.OnRollback)
 	}) {
 		return nil, nil
 	}
-	p := hookPicker{f, targets, hookRunOfApply(f, targets, rollback)}
+	p := hookPicker{f, targets, hookRunOfApply(f, event)}
 	switch {
 	case !p.run.Finished:
 		pre, post := p.in(p.run.Event.Pre(), plan.PreInstall), p.in(p.run.Event.Post(), plan.PostInstall)
@@ -68,19 +68,20 @@ func hooksOfApply(f *facts.Facts, targets []*Target, rollback bool) (*record.Hoo
 	return p.run, nil
 }
 
+// installOrUpgrade takes the adoption of running pods for an upgrade.
+func installOrUpgrade(f *facts.Facts, targets []*Target) object.HookEvent {
+	adoptsPods := func(t *Target) bool { return t.Write.Adopting && t.Ref.KeepsPodsRunning() }
+	if chart := f.Release.Chart; f.History.Installed != "" || (chart != nil && chart.IsUpgrade) || slices.ContainsFunc(targets, adoptsPods) {
+		return object.OnUpgrade
+	}
+	return object.OnInstall
+}
+
 // hookRunOfApply returns the run that is recorded for the same trigger, or else a new one.
-func hookRunOfApply(f *facts.Facts, targets []*Target, rollback bool) *record.HookRun {
+func hookRunOfApply(f *facts.Facts, event object.HookEvent) *record.HookRun {
 	history, trigger := f.History, f.HookTrigger()
 	if history.Hooks != nil && history.Hooks.Trigger == trigger {
 		return history.Hooks
-	}
-	event := object.OnInstall
-	adoptsPods := func(t *Target) bool { return t.Write.Adopting && t.Ref.KeepsPodsRunning() }
-	switch chart := f.Release.Chart; {
-	case rollback:
-		event = object.OnRollback
-	case history.Installed != "", chart != nil && chart.IsUpgrade, slices.ContainsFunc(targets, adoptsPods):
-		event = object.OnUpgrade
 	}
 	run := newHookRun(f, trigger, event)
 	// This content was applied with its hooks as ordinary objects, or the record is rebuilt.
