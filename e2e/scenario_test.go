@@ -38,6 +38,7 @@ type scenario struct {
 
 var scenarios = append([]*scenario{
 	{name: "install", prepare: func(_ *kit.Env, r kit.Release) command { return applying(r) }},
+	{name: "registering install", prepare: func(_ *kit.Env, r kit.Release) command { return applying(registering(r)) }},
 	{name: "upgrade", prepare: func(e *kit.Env, r kit.Release) command {
 		inUse(e, r)
 		return applying(upgraded(r))

@@ -16,7 +16,7 @@ func withFinalizer(manifest, finalizer string) string {
 func TestUninstallKeepsUserData(t *testing.T) {
 	e, sample := begin(t)
 	const runtimeHook = "ValidatingWebhookConfiguration/runtime.sample.test"
-	release := withConversion(withVersions(sample, "v1", "v1beta1")).Switch("REGISTERS", "true").Switch("DRAIN", "2s").
+	release := mayRegister(withConversion(withVersions(sample, "v1", "v1beta1"))).Switch("REGISTERS", "runtime").Switch("DRAIN", "2s").
 		With(withFinalizer(widget("shipped"), "sample.test/cleanup"))
 	release.Apply()
 	e.Create(widget("mine"))

@@ -51,7 +51,7 @@ metadata: {name: sample-webhook}
 rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-  resourceNames: [config.sample.test, defaults.sample.test, widgets.sample.test, runtime.sample.test]
+  resourceNames: [config.sample.test, defaults.sample.test, widgets.sample.test]
   verbs: [get, watch, create, update, patch]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]

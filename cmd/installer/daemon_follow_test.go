@@ -1,11 +1,13 @@
 package main_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -75,4 +77,40 @@ func TestDaemonFollowsAChartAndItsValues(t *testing.T) {
 	r.awaitShown("new-two-four")
 	r.Check(r.Client.Delete(r.Context(), given))
 	r.awaitShown("new-two-default")
+}
+
+func TestStatusTellsWhatTheDaemonCannotApply(t *testing.T) {
+	const loop = `{{ $s := "x" }}{{ range until (int .Values.rounds) }}{{ $s = printf "%s%s" $s $s }}{{ end }}{{ len $s | quote }}`
+	r := follow(t, "cannot-apply", map[string]string{
+		"followed.yaml":    followedHead + "{ref: chart, valuesFiles: [a.yaml]}",
+		"chart/Chart.yaml": "{apiVersion: v2, name: a, version: 1.0.0}", "chart/templates/a.yaml": shownHead + loop, "a.yaml": "rounds: 60",
+	})
+	awaitSummary := func(tells bool) {
+		r.Helper()
+		r.Eventually(fmt.Sprint("the summary's note is there: ", tells), func() bool {
+			var summary corev1.ConfigMap
+			key := client.ObjectKey{Namespace: r.StateNamespace(), Name: "staged-installer." + r.ID}
+			return r.Client.Get(r.Context(), key, &summary) == nil && strings.Contains(summary.Data["notApplied"], "MiB of memory") == tells
+		})
+	}
+	wantTold := func(lines ...string) {
+		r.Helper()
+		awaitSummary(true)
+		for _, line := range lines {
+			if out := r.Exits(3, line); strings.Count(out, "MiB of memory") != 1 {
+				t.Errorf("installer %s:\n%s", line, out)
+			}
+		}
+	}
+	wantTold("status", "status NAME")
+	r.Write("a.yaml", "rounds: 1")
+	r.awaitShown("2")
+	awaitSummary(false)
+	r.Write("a.yaml", "rounds: 61")
+	wantTold("status", "doctor")
+
+	r.Exits(0, "uninstall NAME")
+	if out := r.Exits(0, "status"); !strings.Contains(out, ": uninstalled") {
+		t.Errorf("status:\n%s", out)
+	}
 }

@@ -81,7 +81,8 @@ func addSkipFlag(command *cobra.Command, to *load.Flags) {
 }
 
 func addRollbackFlag(command *cobra.Command, to *load.Flags) {
-	addSwitch(command.Flags(), &to.Upgrade.RollbackOnFailure, "rollback-on-failure", "go back to the last good revision if the upgrade fails")
+	addSwitch(command.Flags(), &to.Upgrade.RollbackOnFailure, "rollback-on-failure",
+		"go back to the last good revision after any failure, or with =false after none (default: only if a webhook has gone down)")
 }
 
 // addSwitch adds a boolean flag that leaves its target nil unless it is given, so that the config file can decide.

@@ -47,6 +47,7 @@ var layers = []struct {
 	{name: "internal/chart/generated"},
 	{name: "internal/source"},
 	{name: "internal/config"},
+	{name: "internal/sandbox"},
 	{name: "internal/record", pure: true},
 	{name: "internal/webhook", pure: true},
 	{name: "internal/object", pure: true},

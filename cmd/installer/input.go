@@ -70,10 +70,10 @@ func takeName(flags *load.Flags, args []string) error {
 	return nil
 }
 
-// reportUnlisted tells of releases that were taken out of the config file. They are never uninstalled for that.
-func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *rollout.Installer, requests []rollout.ApplyRequest) {
+// reportUnlisted tells of releases that were taken out of the config file, and returns their names. They are never uninstalled for that.
+func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *rollout.Installer, requests []rollout.ApplyRequest) []string {
 	if !flags.HasConfig() || flags.Name != "" {
-		return
+		return nil
 	}
 	// If the cluster cannot be read, the passes have said so.
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -86,4 +86,5 @@ func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *r
 	for _, name := range names {
 		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, flags.ConfigNames()))
 	}
+	return names
 }

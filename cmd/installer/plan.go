@@ -48,8 +48,8 @@ func (a *app) plan(ctx context.Context, options planOptions) error {
 	if err != nil {
 		return err
 	}
-	a.reportUnlisted(ctx, options.Flags, installer, requests)
-	if err = a.showPlans(options.diff, previews...); err == nil && options.file != "" {
+	unlisted := a.reportUnlisted(ctx, options.Flags, installer, requests)
+	if err = a.showPlans(options.diff, previews, unlisted...); err == nil && options.file != "" {
 		err = savePlan(ctx, installer, previews, options.file)
 	}
 	if err == nil && options.exitOnChanges && slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Plan.HasChanges() }) {

@@ -11,9 +11,13 @@ import (
 type release struct{ *binary.Release }
 
 func newRelease(t *testing.T, name string) *release {
+	return &release{binary.NewRelease(t, program(t), name)}
+}
+
+func program(t *testing.T) binary.Program {
 	path, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &release{binary.NewRelease(t, binary.Program{Path: path, Env: []string{"TEST_AS_INSTALLER=1"}}, name)}
+	return binary.Program{Path: path, Env: []string{"TEST_AS_INSTALLER=1"}}
 }

@@ -23,10 +23,11 @@ func addDryRunFlags(command *cobra.Command, to *dryRunOptions) {
 }
 
 // showPlans prints previews in the chosen form, and returns the error that their findings amount to.
-func (a *app) showPlans(diff bool, previews ...*rollout.Preview) error {
+// Unlisted are the installed releases that the config lacks.
+func (a *app) showPlans(diff bool, previews []*rollout.Preview, unlisted ...string) error {
 	a.answer(func() { a.out.PlansJSON(previews, diff) }, func() {
 		if a.output == "markdown" {
-			a.out.PlansMarkdown(previews)
+			a.out.PlansMarkdown(previews, unlisted)
 		} else {
 			paragraphs(a.out, previews, func(preview *rollout.Preview) { a.out.Plan(preview, diff) })
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/load"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 type rollbackOptions struct {
@@ -71,5 +72,5 @@ func (a *app) rollback(ctx context.Context, options rollbackOptions) error {
 	if err != nil {
 		return err
 	}
-	return a.showPlans(options.diff, preview)
+	return a.showPlans(options.diff, []*rollout.Preview{preview})
 }

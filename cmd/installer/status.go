@@ -57,6 +57,10 @@ func (a *app) status(ctx context.Context, options statusOptions) error {
 			statuses = append(statuses, status)
 		}
 	}
+	statuses, err = doctor.WithNotApplied(ctx, installer, requests[0].Request, statuses)
+	if err != nil {
+		return err
+	}
 	id, err := installer.Reader().ClusterID(ctx, a.scope.Timeout)
 	if apierrors.IsForbidden(err) {
 		a.notice("the cluster's UID is left out, since this user may not list Namespaces")
@@ -80,13 +84,13 @@ func (a *app) status(ctx context.Context, options statusOptions) error {
 	return nil
 }
 
-// recordsOf returns an empty record for a release of the config that is not installed.
+// recordsOf returns an empty record for a release that the config or a daemon wants, and that is not installed.
 func recordsOf(ctx context.Context, reader gather.Reader, request gather.Request, inConfig bool) ([]*state.Record, error) {
 	if request.Release.Name == "" {
 		return reader.RecordsIn(ctx, request)
 	}
 	record, err := reader.Record(ctx, request)
-	if _, refused := errors.AsType[check.Refusal](err); refused && record == nil && inConfig {
+	if _, refused := errors.AsType[check.Refusal](err); refused && record == nil && (inConfig || doctor.IsWanted(ctx, reader, request)) {
 		record, err = state.NewRecord(request.Release.Name), nil
 	}
 	return []*state.Record{record}, err

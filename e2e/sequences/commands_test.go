@@ -134,6 +134,10 @@ func (w *world) report(o *observation) {
 func (w *world) goOn(o *observation) {
 	w.forgetEdits(o.mayHaveDropped)
 	w.ledger.follow(o)
+	w.recordIsTrue = o.result.code == 0 && o.verb != "uninstall"
+	if o.verb == "uninstall" {
+		w.addedTo = ""
+	}
 	switch {
 	case o.verb != "apply":
 	case o.result.code == refused:

@@ -39,6 +39,8 @@ func (m *machine) actions() map[string]func(*rapid.T) {
 		draw   func(*rapid.T)
 	}{
 		"apply":      {5, m.apply},
+		"drift":      {1, func(*rapid.T) { m.add(changeImageByHand) }},
+		"platform":   {2, func(*rapid.T) { m.add(addAsPlatform) }},
 		"edit":       {3, m.edit},
 		"mark":       {2, m.mark},
 		"own object": {3, m.ownObject},

@@ -16,6 +16,8 @@ var promises = []func(*observation) *fault{
 	keepsObjects,
 	keepsUsersFields,
 	keepsEdits,
+	keepsPlatformsPart,
+	givesShippedValues,
 	movesNoPassword,
 	keepsPasswords,
 	replacesWhatIsAsked,

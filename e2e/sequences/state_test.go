@@ -29,6 +29,7 @@ func loseState(w *world) {
 // dropState also gives up the edits and passwords that a killed run had stored, and not yet put back.
 func (w *world) dropState() {
 	w.deleteState(stateKinds...)
+	w.recordIsTrue, w.addedTo = false, ""
 	w.forgetEdits(func(key) bool { return true })
 	w.ledger.forget(w.readPasswords(), func(place) bool { return true })
 	w.ledger.adminLeftOut = false

@@ -40,6 +40,10 @@ type world struct {
 	next, last command
 	backups    [][]object
 	ledger     ledger
+	// recordIsTrue means that the last command has succeeded, and that its state was not damaged since.
+	recordIsTrue bool
+	// addedTo is the Deployment in which a platform's additions must stay, or "".
+	addedTo types.UID
 
 	// mu makes writes take turns, and guards the rest while the installer runs.
 	mu      sync.Mutex

@@ -26,6 +26,9 @@ func TestTektonInstallAndDeadlock(t *testing.T) {
 
 	writes := e.Writes(func() { t.Log("cold install:", installer(e, "apply", manifest).Exits(0).Took) })
 	settled()
+	if requests := e.Requests(func() { installer(e, "apply", manifest).Exits(0) }); len(requests) > 30 {
+		t.Errorf("with nothing to do, %d requests", len(requests))
+	}
 	e.Installer("doctor").Exits(0, "webhook-cycle")
 	e.InOrder(writes, "customresourcedefinitions", "configmaps", "deployments", kit.Arming)
 

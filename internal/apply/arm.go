@@ -16,6 +16,9 @@ func (e *Executor) arm(ctx context.Context, proofs []*proof) error {
 	for _, p := range proofs {
 		hooks = append(hooks, p.hook)
 	}
+	if err := e.sendMissedWrites(ctx, hooks); err != nil {
+		return err
+	}
 	if err := e.Keeper.Arm(ctx, hooks...); err != nil {
 		return err
 	}

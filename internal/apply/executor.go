@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fluxcd/pkg/ssa"
-
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/object"
@@ -37,15 +35,14 @@ type Executor struct {
 	Session
 	plan       *plan.Plan
 	sender     *sender
-	applier    func() (*ssa.ResourceManager, error)
 	background *background
 
 	// What the run has seen so far.
-	oldPods   podSet
-	deferrals deferrals
-	rechecked refSet
-	undeleted refSet
-	armed     syncSet[webhook.ID]
+	oldPods       podSet
+	deferrals     deferrals
+	rechecked     refSet
+	undeleted     refSet
+	armed, proven syncSet[webhook.ID]
 	// These are the configurations that were loaded again, for their CA and for their gate.
 	reloadedCA, reloadedGate refSet
 	replicas                 joinedReads[[]webhook.Served]
@@ -59,9 +56,7 @@ type Executor struct {
 
 // New returns an executor for a plan.
 func New(session Session, p *plan.Plan) *Executor {
-	e := &Executor{Session: session, plan: p, sender: newSender(session, p)}
-	e.applier = sync.OnceValues(func() (*ssa.ResourceManager, error) { return newApplier(session.Client, p) })
-	return e
+	return &Executor{Session: session, plan: p, sender: newSender(session, p)}
 }
 
 // Surprise ends a run whose plan no longer fits the cluster. The cure is a new snapshot and a new plan.
@@ -190,6 +185,8 @@ func (e *Executor) do(ctx context.Context, steps []plan.Step) error {
 		return e.lift(ctx, steps)
 	case plan.Probe:
 		return e.prove(ctx, steps)
+	case plan.Discover:
+		return each(ctx, 1, steps, e.discover)
 	case plan.Recheck:
 		return e.recheck(ctx, steps)
 	case plan.Restart:

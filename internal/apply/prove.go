@@ -10,9 +10,11 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/probe"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -39,6 +41,11 @@ func (e *Executor) prove(ctx context.Context, steps []plan.Step) error {
 			hooks = append(hooks, step.Gate.Webhook)
 		}
 	}
+	return e.proveEach(ctx, hooks, siblings, steps)
+}
+
+// proveEach takes all the release's webhooks as siblings, and the steps of those that the plan knows.
+func (e *Executor) proveEach(ctx context.Context, hooks, siblings []webhook.Webhook, steps []plan.Step) error {
 	restarts := map[object.Ref]func() error{}
 	for _, server := range e.plan.Servers {
 		if restart := e.silentRestart(server); restart != nil {
@@ -66,7 +73,9 @@ func (e *Executor) prove(ctx context.Context, steps []plan.Step) error {
 // proof is the progress of proving one webhook.
 type proof struct {
 	*Executor
-	hook     webhook.Webhook
+	hook webhook.Webhook
+	// live is its configuration as it was last read.
+	live     *object.Object
 	siblings []webhook.Webhook
 	// planned is zero for a webhook that the pods have registered.
 	planned plan.Gate
@@ -105,6 +114,7 @@ func (p *proof) run(ctx context.Context) error {
 	if err = errors.Join(p.explainTimeout(ctx, err), p.deleteTwin(ctx)); err != nil || p.gone {
 		return err
 	}
+	p.proven.add(p.hook.ID)
 	_, mayLift := stepFor(p.plan.When(plan.StillExempt), p.hook.ID)
 	switch state := p.hook.State(); {
 	case !p.plan.Ownership.Owns(p.hook) && state == webhook.Dormant:
@@ -119,13 +129,25 @@ func (p *proof) run(ctx context.Context) error {
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
 		err = surprise("webhook %s has become %s", p.hook.Name, state)
 	}
-	if asked := p.planned.Asked; asked != nil && len(p.hook.LacksSelectors(*asked)) > 0 {
-		p.Progress.Warn(check.NotApplied(p.hook.Configuration, p.hook.LacksSelectors(*asked)))
-	}
+	p.noteOverruled()
 	if err == nil && !p.mayArm {
 		p.reportArmed()
 	}
 	return err
+}
+
+// noteOverruled reports the shipped terms that the webhook's controller has taken out again, and records that they are no drift.
+func (p *proof) noteOverruled() {
+	if p.planned.Asked == nil {
+		return
+	}
+	asked := *p.planned.Asked
+	if lacking := p.hook.LacksSelectors(asked); len(lacking) > 0 {
+		p.Progress.Warn(check.NotApplied(p.hook.Configuration, lacking))
+	}
+	for _, digest := range fields.Overruled(asked, p.live) {
+		p.Recorder.NoteStored(p.hook.Configuration, func(stored *record.Stored) { stored.Rewritten = stored.Rewritten.With(digest) })
+	}
 }
 
 func (p *proof) reportArmed() {
@@ -169,7 +191,8 @@ func (p *proof) check(ctx context.Context) (string, error) {
 	if p.gone = !exists; p.gone {
 		return "", nil
 	}
-	switch p.hook = hook; {
+	p.hook, p.live = hook, live
+	switch {
 	case hook.Disabled():
 		return "", nil
 	case hook.LacksCA():

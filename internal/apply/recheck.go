@@ -33,6 +33,7 @@ func (e *Executor) recheck(ctx context.Context, steps []plan.Step) error {
 		case err != nil:
 			return fmt.Errorf("checking %s again: %w", step.Object, err)
 		}
+		e.Progress.Did(plan.Recheck, step.Object, "the webhook accepts it")
 		e.Recorder.RemoveUnchecked(step.Object)
 		e.rechecked.add(step.Object)
 		return nil
@@ -66,8 +67,27 @@ func (e *Executor) resend(ctx context.Context, step plan.Step, hooks []webhook.W
 			return err
 		}
 	}
-	e.Progress.Did(plan.Recheck, step.Object, "the webhook accepts it")
 	return nil
+}
+
+// sendMissedWrites comes before webhooks are armed. So a denial leaves them dormant, and the object can still be corrected.
+func (e *Executor) sendMissedWrites(ctx context.Context, hooks []webhook.Webhook) error {
+	guarded := slices.DeleteFunc(slices.Clone(e.plan.BeforeArming), func(step plan.Step) bool {
+		create, update := *step.Request, *step.Request
+		create.Operation, update.Operation = webhook.Create, webhook.Update
+		return e.deferrals.has(step.Object) ||
+			!slices.ContainsFunc(hooks, func(hook webhook.Webhook) bool { return hook.Guards(create) || hook.Guards(update) })
+	})
+	return all(guarded, func(step plan.Step) error {
+		err := e.resend(ctx, step, hooks)
+		switch {
+		case slices.ContainsFunc(hooks, func(hook webhook.Webhook) bool { return hook.Name == webhook.DeniedBy(err) }):
+			return fmt.Errorf("%s was written while its webhook was dormant, and is refused now; correct it in the release: %w", step.Object, err)
+		case err != nil && ctx.Err() != nil:
+			return fmt.Errorf("checking %s again: %w", step.Object, err)
+		}
+		return nil // Any other refusal is of this dry-run alone, since the real write has passed.
+	})
 }
 
 // probesOf returns an update of the object, and a create too if some webhook sees only creates.
@@ -90,5 +110,14 @@ func (e *Executor) mutateAgain(ctx context.Context) error {
 	missed := slices.DeleteFunc(e.plan.When(plan.MissedMutation), func(step plan.Step) bool {
 		return !e.rechecked.has(step.Object)
 	})
-	return each(ctx, cluster.Parallelism, missed, e.patch)
+	return each(ctx, cluster.Parallelism, missed, func(ctx context.Context, step plan.Step) error {
+		if err := e.patch(ctx, step); err != nil || step.Write == nil {
+			return err
+		}
+		mutated, err := e.Client.Get(ctx, step.Resource, step.Object)
+		if mutated != nil {
+			e.noteStored(step.Write.Object, mutated)
+		}
+		return err
+	})
 }

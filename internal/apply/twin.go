@@ -38,7 +38,7 @@ func (p *proof) askTwin(ctx context.Context, answer webhook.Answer) (_ webhook.A
 	}
 	step, planned := stepFor(slices.Concat(p.plan.Steps(plan.Twin), p.plan.When(plan.ProofIsStale)), p.hook.ID)
 	if !planned {
-		return answer, surprise("webhook %s fails open, and has changed since it was proven", p.hook.Name)
+		return answer, surprise("webhook %s fails open, and is new or has changed since it was proven", p.hook.Name)
 	}
 	result := record.Proof{Of: probe.Subject(p.hook, endpoints)}
 	switch err := p.makeTwin(ctx, step); {
@@ -47,7 +47,7 @@ func (p *proof) askTwin(ctx context.Context, answer webhook.Answer) (_ webhook.A
 	case err != nil:
 		return answer, fmt.Errorf("%s: %w", step.Object, err)
 	default:
-		shown, err := probe.Twin(ctx, p.Client, p.plan.Scope, p.hook)
+		shown, err := probe.Twin(ctx, p.Client, p.plan.Scope, p.hook, p.siblings)
 		if err != nil || shown.Proof == webhook.Down || (shown.Proof == "" && time.Since(p.twinSince) < twinTimeout) {
 			return shown, err
 		} else if shown.Proof == "" {

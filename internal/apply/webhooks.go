@@ -30,7 +30,10 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 		if live != nil {
 			send.SetResourceVersion(live.GetResourceVersion())
 		}
-		_, err = e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
+		reply, err := e.Client.Apply(ctx, step.Resource, send, e.plan.Manager)
+		if err == nil && step.Action != plan.Register {
+			e.noteStored(send, reply)
+		}
 		return err
 	})
 }

@@ -114,7 +114,7 @@ func TestFailedCallThatNoContingencyCoversIsASurprise(t *testing.T) {
 				t.Errorf("got %v, and the value is %s", err, e.value())
 			}
 			if name == "no exemption" {
-				e.wantWrites()
+				e.wantOnlyUpdates("old")
 			}
 		})
 	}
@@ -140,7 +140,7 @@ func TestWriteWaitsForASilentWebhookThatItMayNotPass(t *testing.T) {
 			e.session.Client.Trouble = func(err error) { e.session.Progress.Notice("retrying: %v", err) }
 			e.stage(test.stage, e.update())
 			e.wantError(e.runUntil("retrying"), "timed out", test.says)
-			e.wantWrites()
+			e.wantOnlyUpdates("old")
 		})
 	}
 }
@@ -163,7 +163,15 @@ func TestDenialIsDeferredOnlyIfPlanned(t *testing.T) {
 	e.server.Allow()
 	e.Create(marker)
 	e.Check(result())
-	e.wantWrites("PATCH settings")
+	e.wantOnlyUpdates("new")
+}
+
+// wantOnlyUpdates allows attempts at the guarded ConfigMap, and no other write.
+func (e guarded) wantOnlyUpdates(value string) {
+	e.Helper()
+	if got := slices.Compact(e.writes()); !slices.Equal(got, []string{"PATCH settings"}) || e.value() != value {
+		e.Errorf("got the writes %q and the value %s, want %s", got, e.value(), value)
+	}
 }
 
 func (e guarded) makeDormant() {

@@ -2,22 +2,19 @@ package apply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/fluxcd/pkg/ssa"
-	ssaerrors "github.com/fluxcd/pkg/ssa/errors"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/crd"
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -107,10 +104,19 @@ func (e *Executor) apply(ctx context.Context, step plan.Step) error {
 			return cluster.NoRetry(surprise("%s has kept a dropped field, and a new plan can tell how to clear it", step.Object))
 		}
 	}
+	e.noteStored(step.Write.Object, stored)
 	if fields := object.NotApplied(step.Write.Object, stored); len(fields) > 0 {
 		e.Progress.Warn(check.NotApplied(step.Object, fields))
 	}
 	return nil
+}
+
+// noteStored records what the server has made of a write, so that no later plan takes that for drift.
+func (e *Executor) noteStored(sent, reply *object.Object) {
+	sent = object.CopyMetadata(sent)
+	sent.SetResourceVersion("")
+	rewritten, versions := fields.Rewritten(sent, reply, e.plan.Manager), crd.DigestOfVersionsIn(reply)
+	e.Recorder.NoteStored(object.RefOf(sent), func(stored *record.Stored) { stored.Rewritten, stored.Versions = rewritten, versions })
 }
 
 func (e *Executor) update(ctx context.Context, step plan.Step) error {
@@ -129,49 +135,11 @@ func (e *Executor) update(ctx context.Context, step plan.Step) error {
 				return err
 			}
 		}
-		// ssa always dry-runs first, and the dry-run of a large schema costs the server as much as the write.
-		// Nor does it return the object, which matters where no dry-run has shown the result before.
-		if !step.Object.Is(object.CRD) && !write.NoDryRun && len(write.Dropped) == 0 {
-			if changed, err := e.applyIfChanged(ctx, write.Object); err != nil || changed || !write.Claims {
-				return err
-			}
-		}
 		return e.apply(ctx, step)
 	})
 }
 
-func (e *Executor) applyIfChanged(ctx context.Context, o *object.Object) (changed bool, err error) {
-	applier, err := e.applier()
-	if err != nil {
-		return false, cluster.NoRetry(err)
-	}
-	// Force stays off: it would delete the object on any validation error.
-	entry, err := applier.Apply(ctx, o, ssa.ApplyOptions{})
-	if dryRun, ok := errors.AsType[*ssaerrors.DryRunErr](err); ok {
-		err = dryRun.Unwrap()
-	}
-	return err == nil && entry.Action != ssa.UnchangedAction, err
-}
-
-// newApplier tells ssa the plan's resources, so that it needs no discovery of its own.
-func newApplier(c *cluster.Client, p *plan.Plan) (*ssa.ResourceManager, error) {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, step := range p.Steps(plan.Update, plan.Adopt, plan.Recreate) {
-		scope, resource := meta.RESTScopeRoot, step.Resource.GroupVersionResource
-		if step.Resource.Namespaced {
-			scope = meta.RESTScopeNamespace
-		}
-		mapper.AddSpecific(step.Write.Object.GroupVersionKind(), resource, resource, scope)
-	}
-	objects, err := client.New(c.Config, client.Options{HTTPClient: c.HTTP, Mapper: mapper, Scheme: runtime.NewScheme()})
-	if err != nil {
-		return nil, err
-	}
-	return ssa.NewResourceManager(objects, nil, ssa.Owner{Field: p.Manager}), nil
-}
-
 // takeOver merges other entries of managedFields into the release's, and returns the live object.
-// The clean-up in ssa's Apply would come too late: its dry-run must already see the merged entries.
 func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object, error) {
 	live, err := e.Client.Get(ctx, step.Resource, step.Object)
 	if err != nil || live == nil {

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -31,12 +31,16 @@ type Source struct {
 	// Release has the names and the namespace that the chart sees.
 	Release  config.Release
 	Metadata *helmchart.Metadata
+	// Untrusted has new values tried in a sandbox first.
+	Untrusted bool
 
 	files  []source.File
 	decode Decode
 	given  givenValues
 	// digest covers the files, and the release's other sources.
 	digest string
+	// tried is the Inputs that have last passed the sandbox.
+	tried atomic.Value
 }
 
 // Rendered is a chart's part of a release.
@@ -76,6 +80,10 @@ func (c *Source) Identity() string {
 
 // Render returns the chart's objects as they are in a cluster. Every error but a lookup's is bad input, and holds no secret.
 func (c *Source) Render(ctx context.Context, cluster Cluster) (Rendered, error) {
+	return unlessStuck(ctx, func() (Rendered, error) { return c.render(ctx, cluster) })
+}
+
+func (c *Source) render(ctx context.Context, cluster Cluster) (Rendered, error) {
 	inCluster, err := c.valuesInCluster(cluster)
 	if err != nil {
 		return Rendered{}, err
@@ -87,7 +95,9 @@ func (c *Source) Render(ctx context.Context, cluster Cluster) (Rendered, error) 
 	r := &rendering{source: c, cluster: cluster, secretValues: slices.Concat(c.given.secrets, inCluster.secrets)}
 	r.lookups, r.reads = newLookups(cluster.Lookup), newLookups(cluster.Lookup)
 	rendered, err := r.render(ctx, values)
-	if err != nil {
+	if _, stopped := errors.AsType[Unfinished](err); stopped {
+		return Rendered{}, err
+	} else if err != nil {
 		return Rendered{}, withoutGivenValues(err, values, r.knownSecrets())
 	}
 	if takeOver := rendered.TakeOver; takeOver != nil && len(takeOver.lost) > 0 {
@@ -146,7 +156,7 @@ func (c *Source) stateFor(inputs string, cluster Cluster, takeOver *TakeOver) *o
 	return state
 }
 
-// prepare makes the checks that need the values, and marks the chart's templates.
+// prepare checks that the chart is for the cluster, and marks the chart's templates.
 func (c *Source) prepare(
 	chart *helmchart.Chart, values common.Values, state *object.Chart, cluster Cluster, crds []object.Document,
 ) (*templates, error) {
@@ -159,23 +169,6 @@ func (c *Source) prepare(
 		Name: cmp.Or(c.Release.HelmName(), "release-name"), Namespace: c.Release.Namespace,
 		Revision: state.Revision, IsUpgrade: state.IsUpgrade, IsInstall: !state.IsUpgrade,
 	}
-	// Only values that meet the schema are ever stored, and a large schema takes long to compile.
-	if !slices.ContainsFunc(cluster.Stored, func(stored object.Chart) bool { return stored.Inputs == state.Inputs }) {
-		if err := checkSchema(chart, values); err != nil {
-			return nil, err
-		}
-	}
 	markFiles(chart)
 	return t, nil
-}
-
-func checkSchema(chart *helmchart.Chart, values common.Values) error {
-	effective, err := commonutil.CoalesceValues(chart, values)
-	if err != nil {
-		return err
-	}
-	if err := commonutil.ValidateAgainstSchema(chart, effective); err != nil {
-		return errors.New("the values do not meet values.schema.json; correct them:\n" + err.Error())
-	}
-	return nil
 }

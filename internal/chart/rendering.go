@@ -50,6 +50,10 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	if r.templates, err = c.prepare(chart, values, state, r.cluster, crds.documents); err != nil {
 		return rendered, err
 	}
+	notices, err := r.checkInputs(ctx, state.Inputs)
+	if err != nil {
+		return rendered, err
+	}
 	r.know(state, rendered.TakeOver)
 	result, err := r.resolve(ctx)
 	if r.readFailure != nil {
@@ -58,7 +62,7 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 		return rendered, r.withoutDependentWords(ctx, err)
 	}
 	rendered.Documents, rendered.Unclear, rendered.State = withCRDs(result.Output, crds.documents), result.Unclear, state
-	rendered.Notices = slices.Concat(crds.notices, result.Notices, r.noticeOfDraws(result))
+	rendered.Notices = slices.Concat(crds.notices, notices, result.Notices, r.noticeOfDraws(result))
 	generated.Pin(rendered.Documents, result.Pins)
 	for _, document := range rendered.Documents {
 		if name := lookupName(document.Object); result.NotFound[name] {
@@ -69,6 +73,20 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	state.Lookups, state.APIVersions = r.lookups.refs(), r.cluster.APIVersions
 	state.Secrets, state.Notes = r.findSecrets(ctx, result, rendered.Documents)
 	return rendered, context.Cause(ctx)
+}
+
+// checkInputs takes some time, and is spared for inputs that are stored: those have passed it.
+func (r *rendering) checkInputs(ctx context.Context, inputs string) (notices []string, err error) {
+	if slices.ContainsFunc(r.cluster.Stored, func(stored object.Chart) bool { return stored.Inputs == inputs }) {
+		return nil, nil
+	}
+	if r.source.Untrusted && r.source.tried.Load() != inputs {
+		if err := r.tryInSandbox(ctx); err != nil {
+			return nil, err
+		}
+		r.source.tried.Store(inputs)
+	}
+	return checkSchema(r.chart, r.values)
 }
 
 // know gathers what tells the release's generated values.

@@ -106,6 +106,9 @@ func decodeValues(name string, content []byte) (common.Values, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := config.CheckSize(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	var aliases config.AliasBudget
 	aliases.Earn(text)
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {

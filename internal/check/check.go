@@ -44,9 +44,9 @@ func (f Findings) Sort() {
 	slices.SortStableFunc(f, func(a, b Finding) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-// Finished returns the findings sorted, and without the skipped codes.
+// Finished returns the findings sorted, each once, and without the skipped codes.
 func (f Findings) Finished(skipped []string) Findings {
-	f = slices.DeleteFunc(f, func(finding Finding) bool { return slices.Contains(skipped, string(finding.Code)) })
+	f = slices.DeleteFunc(object.Unique(f), func(finding Finding) bool { return slices.Contains(skipped, string(finding.Code)) })
 	f.Sort()
 	return f
 }

@@ -10,6 +10,7 @@ const (
 	APINotServed            Code = "api-not-served"
 	CertificateExpiring     Code = "certificate-expiring"
 	CertificateMismatch     Code = "certificate-mismatch"
+	ChangeNotApplied        Code = "change-not-applied"
 	ClaimNotResized         Code = "claim-not-resized"
 	ClusterTooOld           Code = "cluster-too-old"
 	ConversionLeft          Code = "conversion-left"
@@ -53,6 +54,7 @@ const (
 	UpgradeSkipsVersion     Code = "upgrade-skips-version"
 	VersionMismatch         Code = "version-mismatch"
 	WebhookCycle            Code = "webhook-cycle"
+	WebhookGone             Code = "webhook-gone"
 	WebhookOrphaned         Code = "webhook-orphaned"
 	WebhookSingleReplica    Code = "webhook-single-replica"
 	WebhookUnreachable      Code = "webhook-unreachable"
@@ -69,4 +71,5 @@ var Codes = []Code{
 	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, PlanOutdated, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
 	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
 	WebhookSingleReplica, WebhookUnreachable, CertificateExpiring, CertificateMismatch, GateStripped, VersionMismatch,
+	ChangeNotApplied, WebhookGone,
 }

@@ -37,9 +37,10 @@ func Cluster(f *facts.Facts) Findings {
 
 func webhooks(f *facts.Facts, found []facts.Cycle, cures advice) Findings {
 	return slices.Concat(
-		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), Certificates(f), unverified(f), singleReplicas(f))
+		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), goneWebhooks(f),
+		Certificates(f), unverified(f), singleReplicas(f))
 }
 
 func objects(a *planner.Analysis) Findings {
-	return slices.Concat(stages(a), kinds(a), sizes(a), namespaces(a), terminating(a))
+	return slices.Concat(stages(a), gateRoom(a.Facts), kinds(a), sizes(a), namespaces(a), terminating(a))
 }

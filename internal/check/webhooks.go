@@ -70,3 +70,20 @@ func ForeignFix(hook webhook.Webhook) string {
 	}
 	return "have its owner mend or remove it; start with kubectl describe " + kubectlName(service)
 }
+
+// gateRoom finds the webhooks that cannot have a gate. A new one needs it at once, and any other only in an outage.
+func gateRoom(f *facts.Facts) (findings Findings) {
+	for _, hook := range f.Webhooks.Remaining {
+		if !f.FinalWebhook(hook).LacksRoomForGate() {
+			continue
+		}
+		finding := Finding{InvalidObject, Warning, hook.Configuration.String(),
+			fmt.Sprintf("webhook %s has all the %d match conditions that Kubernetes takes, and the installer's gate needs one place",
+				hook.Name, webhook.MaxConditions), "join two of its conditions into one with &&"}
+		if hook.State() != webhook.Armed {
+			finding.Severity = Error
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

@@ -101,5 +101,6 @@ var (
 	Secrets           = builtIn("", "secrets", "Secret", true)
 	Services          = builtIn("", "services", "Service", true)
 	Validating        = builtIn("admissionregistration.k8s.io", "validatingwebhookconfigurations", "ValidatingWebhookConfiguration", false)
+	ConfigMaps        = builtIn("", "configmaps", "ConfigMap", true)
 	VolumeClaims      = builtIn("", "persistentvolumeclaims", "PersistentVolumeClaim", true)
 )

@@ -74,6 +74,11 @@ func (r *reader) calledServices(live map[object.Ref]*object.Object) map[object.R
 	for ref := range r.Inventory {
 		shipped[ref] = true
 	}
+	for _, hook := range r.Watched {
+		if shipped[hook.Service] {
+			services[hook.Service] = true
+		}
+	}
 	for _, o := range live {
 		note(o)
 	}

@@ -27,6 +27,8 @@ type Query struct {
 	APIs      object.APIs
 	Desired   []facts.Desired
 	Inventory map[object.Ref]record.Entry
+	// Watched are webhooks whose servers are read even if they themselves are gone.
+	Watched []record.Webhook
 	// Partial goes on without what the user may not read, and notes that in the snapshot.
 	Partial        bool
 	StateNamespace string

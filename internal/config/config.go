@@ -56,14 +56,15 @@ type Release struct {
 	ReleaseName string   `yaml:"releaseName"`
 	DependsOn   []string `yaml:"dependsOn"`
 
-	Strategy          string        `yaml:"strategy"`
-	Timeout           time.Duration `yaml:"timeout"`
-	Force             bool          `yaml:"force"`
-	Adopt             bool          `yaml:"adopt"`
-	CreateNamespace   bool          `yaml:"createNamespace"`
-	AllowMassPrune    bool          `yaml:"allowMassPrune"`
-	MigrateStorage    bool          `yaml:"migrateStorage"`
-	RollbackOnFailure bool          `yaml:"rollbackOnFailure"`
+	Strategy        string        `yaml:"strategy"`
+	Timeout         time.Duration `yaml:"timeout"`
+	Force           bool          `yaml:"force"`
+	Adopt           bool          `yaml:"adopt"`
+	CreateNamespace bool          `yaml:"createNamespace"`
+	AllowMassPrune  bool          `yaml:"allowMassPrune"`
+	MigrateStorage  bool          `yaml:"migrateStorage"`
+	// RollbackOnFailure is nil to roll back only an upgrade that takes a webhook down.
+	RollbackOnFailure *bool `yaml:"rollbackOnFailure"`
 
 	SkipChecks    []string `yaml:"skipChecks"`
 	MaxObjectSize string   `yaml:"maxObjectSize"`

@@ -79,6 +79,9 @@ func IsInstallation(content []byte) bool {
 
 // onlyDocument parses text, in which only empty documents may follow the first.
 func onlyDocument(file string, text []byte) (*yaml.Node, error) {
+	if err := CheckSize(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node

@@ -225,6 +225,7 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 	d.assign(ctx, config.Releases)
 	if config.Err == nil {
 		d.dismissUnlisted(ctx, records)
+		d.forgetUnwanted(ctx, records)
 	}
 	return problem == nil
 }
@@ -250,7 +251,7 @@ func (d *Daemon) assign(ctx context.Context, releases []Wanted) {
 		name := wanted.Request.Release.Name
 		delete(stale, name)
 		if d.workers[name] == nil {
-			d.workers[name] = d.startWorker(ctx, name, (*worker).reconcile)
+			d.workers[name] = d.startWorker(ctx, name, (*worker).reconcileAndTell)
 		}
 		d.workers[name].want(wanted)
 	}

@@ -44,6 +44,8 @@ type worker struct {
 	lastFindings check.Findings
 	// lastRendering is why the chart did not render, or nil.
 	lastRendering error
+	// summaryIsClear means that the release's summary is known not to say that it cannot be applied.
+	summaryIsClear bool
 
 	mu     sync.Mutex
 	wanted Wanted
@@ -127,7 +129,7 @@ func (w *worker) supersede(why error) {
 // identityOf tells one wanted content from another.
 func identityOf(wanted Wanted) string {
 	request := wanted.Request
-	steering := fmt.Sprint(request.Options, request.SkipChecks, request.MaxObjectSize, request.Timeout, request.RollbackOnFailure, wanted.Err != nil)
+	steering := fmt.Sprint(request.Options, request.SkipChecks, request.MaxObjectSize, request.Timeout, request.RollBack, wanted.Err != nil)
 	if request.Chart != nil {
 		// Until a revision is stored, each rendering has other generated values.
 		return request.Chart.Identity() + steering

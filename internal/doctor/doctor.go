@@ -81,6 +81,7 @@ func Examine(ctx context.Context, i *rollout.Installer, request gather.Request) 
 	}
 	namespaces, callers, objects := x.namespaces, x.callers, x.objects
 	x.findings = append(x.findings, check.Cluster(x.webhooks)...)
+	x.examineReleases(ctx)
 	x.snapshot.Nodes = listAs[corev1.Node](ctx, x, object.Node)
 	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, objects)))
 	if !x.unread[object.Autoscaler] {
@@ -155,14 +156,13 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 		}
 	}
 	add(callers...)
-	for _, caller := range callers {
-		for _, service := range webhook.CalledServices(caller) {
-			called[service.Namespace] = true
-			x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints),
-				func(slice discoveryv1.EndpointSlice) bool {
-					return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
-				})
-		}
+	// Without the right to read the records, a webhook that fails open is only reachable.
+	x.records, _ = x.Reader().Store(x.request).Records(ctx)
+	for _, service := range x.calledServices() {
+		called[service.Namespace] = true
+		x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints), func(slice discoveryv1.EndpointSlice) bool {
+			return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
+		})
 	}
 	add(slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !called[o.GetNamespace()] })...)
 	for service := range x.snapshot.Endpoints {
@@ -173,8 +173,6 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	x.snapshot.Webhooks = webhook.Webhooks(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks)...)
 	input := facts.Input{Release: release, Snapshot: x.snapshot}
 	input.Desired, _ = facts.Resolve(release, x.snapshot.APIs)
-	// Without the right to read the records, a webhook that fails open is only reachable.
-	x.records, _ = x.Reader().Store(x.request).Records(ctx)
 	input.History.Proofs = record.Proofs{}
 	for _, rec := range x.records {
 		maps.Copy(input.History.Proofs, rec.Proofs)
@@ -186,6 +184,19 @@ func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*o
 	x.snapshot, input.Snapshot = probed, probed
 	x.webhooks = facts.OfCluster(input)
 	return nil
+}
+
+// calledServices also has those of webhooks that pods had registered, and that may be gone.
+func (x *examination) calledServices() (services []object.Ref) {
+	for _, caller := range x.callers {
+		services = append(services, webhook.CalledServices(caller)...)
+	}
+	for _, rec := range x.records {
+		for _, hook := range rec.Registered {
+			services = append(services, hook.Service)
+		}
+	}
+	return object.Unique(services)
 }
 
 func (x *examination) examineResources(ctx context.Context, definition *object.Object) {

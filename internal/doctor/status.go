@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/fields"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -29,14 +31,29 @@ type Status struct {
 	Findings check.Findings
 }
 
-// Healthy reports whether the release is usable and as its revision says.
+const notInstalled = "it is not installed"
+
+// Healthy reports whether nothing is wrong: the release is usable, as its revision says and as it is wanted, or it is uninstalled.
 func (s *Status) Healthy() bool { return len(s.Problems) == 0 && len(s.Drift) == 0 }
+
+// Uninstalled reports whether the record stays only so that a daemon does not install the release again.
+func (s *Status) Uninstalled() bool { return s.Record.Outcome.Status == record.Uninstalled }
+
+// addNotApplied adds why a daemon cannot apply what is wanted of the release, unless that is "".
+func (s *Status) addNotApplied(why string) {
+	if failure := s.Record.LastFailure; failure != nil && failure.Message != "" {
+		why = strings.Replace(why, failure.Message, "see the last failure", 1)
+	}
+	if why != "" && !s.Uninstalled() {
+		s.Problems = append(s.Problems, "the daemon cannot apply what is wanted: "+why)
+	}
+}
 
 // StatusOf examines one release.
 func StatusOf(ctx context.Context, i *rollout.Installer, request rollout.ApplyRequest, rec *state.Record) (*Status, error) {
 	status := &Status{Record: rec}
 	if rec.Version() == "" {
-		status.Problems = []string{"it is not installed"}
+		status.Problems = []string{notInstalled}
 		return status, nil
 	}
 	if _, err := i.Reader().Store(request.Request).Journal(ctx, rec); err != nil {
@@ -54,7 +71,6 @@ func StatusOf(ctx context.Context, i *rollout.Installer, request rollout.ApplyRe
 	case record.Failed:
 		status.Problems = []string{"the last run failed"}
 	case record.Uninstalled:
-		status.Problems = []string{"it is uninstalled, and suspended so that its daemon does not install it again"}
 		return status, nil
 	case record.Succeeded:
 	}
@@ -77,7 +93,7 @@ func StatusOf(ctx context.Context, i *rollout.Installer, request rollout.ApplyRe
 	a := preview.Analysis
 	status.Problems = append(status.Problems, a.Problems()...)
 	status.Webhooks, status.Edits, status.Drift = a.WebhookStatuses(), a.Edits(), driftOf(preview.Plan)
-	status.Findings, status.Additions = check.Certificates(a.Facts), a.Additions()
+	status.Findings, status.Additions = check.Certificates(a.Facts).Finished(nil), a.Additions()
 	return status, nil
 }
 
@@ -89,5 +105,5 @@ func driftOf(p *plan.Plan) (changes []apply.Change) {
 			}
 		}
 	}
-	return changes
+	return object.Unique(changes)
 }

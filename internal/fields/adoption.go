@@ -45,7 +45,7 @@ func ManagersToTakeOver(live *object.Object, manager string, adopting bool) (ent
 	return entries
 }
 
-// registryChanges finds containers whose image would come from another place than noin.
+// registryChanges finds containers whose image would come from another place than now.
 func (in Input) registryChanges() []Setting {
 	var changes []Setting
 	for _, container := range object.Containers(in.Shipped) {

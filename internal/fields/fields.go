@@ -21,7 +21,11 @@ type Input struct {
 	PreviousUnknown bool
 	// Applied means that the record confirms a write of Shipped.
 	Applied bool
-	Rules   object.Rules
+	// LastWriteUnknown means that a run that failed may have written the object with neither Shipped nor Previous.
+	LastWriteUnknown bool
+	// Stored is what the record says of the last write.
+	Stored record.Stored
+	Rules  object.Rules
 	// Manager is the release's field manager.
 	Manager string
 	// Adopting counts the fields of the tool that installed Live as the release's.
@@ -51,6 +55,8 @@ type Write struct {
 	Carries bool
 	// Kept are hand edits of other fields, which stay because reverting them would lose data.
 	Kept []record.Edit
+	// Added has the terms in Send that a platform has added.
+	Added record.Digests
 	// Overwrites lists the other tool's settings that an adoption would lose.
 	Overwrites []Setting
 }
@@ -67,10 +73,13 @@ type Setting struct {
 func Compose(in Input) *Write {
 	w := &Write{Input: in}
 	if in.ref().IsWebhookConfiguration() {
-		w.Send = in.Configuration().Compose(in.Live, in.Manager, false)
+		var configuration Configuration
+		configuration, w.Added = in.configuration()
+		w.Send = configuration.Compose(in.Live, in.Manager, false)
 		return w
 	}
 	w.Send = copyToSend(in)
+	w.Added = addTo(w.Send, in.addedByPlatform())
 	whole := part{owners: in.Owners(), send: w.Send.Object, live: in.Owners().fields()}
 	switch in.ref().GroupKind() {
 	case object.ConfigMap, object.Secret:

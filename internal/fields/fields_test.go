@@ -54,7 +54,8 @@ func owned(live *object.Object, owners map[string]string) *object.Object {
 }
 
 func TestCompose(t *testing.T) {
-	const configMap, secret, deployment = "v1 ConfigMap", "v1 Secret", "apps/v1 Deployment"
+	const configMap, secret, deployment, account = "v1 ConfigMap", "v1 Secret", "apps/v1 Deployment", "v1 ServiceAccount"
+	byPlatform := map[string]string{us: "metadata", "platform": "imagePullSecrets"}
 	for name, test := range map[string]struct {
 		kind, shipped, live, previous string
 		owners                        map[string]string
@@ -112,6 +113,38 @@ func TestCompose(t *testing.T) {
 			kind: "v1 PersistentVolumeClaim", shipped: "spec: {resources: {requests: {storage: 1Gi}}}",
 			live: "spec: {volumeName: v, resources: {requests: {storage: 2Gi}}}", owners: map[string]string{"kubectl": "spec.resources.requests.storage"},
 			send: "spec: {resources: {requests: {}}}", edits: "[resources.requests.storage=2Gi]",
+		},
+		"an item that a platform has added": {
+			kind: account, shipped: "imagePullSecrets: [{name: a}]", live: "imagePullSecrets: [{name: p}, {name: a}]", owners: byPlatform,
+			send: "imagePullSecrets: [{name: p}, {name: a}]",
+		},
+		"an item that a person has added": {
+			kind: account, shipped: "imagePullSecrets: [{name: a}]", live: "imagePullSecrets: [{name: a}, {name: p}]",
+			owners: map[string]string{us: "metadata", "kubectl-edit": "imagePullSecrets"}, send: "imagePullSecrets: [{name: a}]", drift: "[imagePullSecrets]",
+		},
+		"a platform's item beside one that the release changes": {
+			kind: account, shipped: "imagePullSecrets: [{name: b}]", previous: "imagePullSecrets: [{name: a}]", owners: byPlatform,
+			live: "imagePullSecrets: [{name: a}, {name: p}]", send: "imagePullSecrets: [{name: b}, {name: p}]", drift: "[imagePullSecrets]",
+		},
+		"a platform's item in a list that the release drops": {
+			kind: account, shipped: "secrets: []", previous: "imagePullSecrets: [{name: a}]", owners: byPlatform,
+			live: "secrets: [], imagePullSecrets: [{name: a}, {name: p}]", send: "secrets: [], imagePullSecrets: [{name: p}]", drift: "[imagePullSecrets]",
+		},
+		"a list that has lost a shipped item": {
+			kind: account, shipped: "imagePullSecrets: [{name: a}]", live: "imagePullSecrets: [{name: x}, {name: p}]", owners: byPlatform,
+			send: "imagePullSecrets: [{name: a}]", drift: "[imagePullSecrets]",
+		},
+		"a short item beside a platform's longer one": {
+			kind: "v1 Pod", shipped: "spec: {tolerations: [{operator: Exists}]}", live: "spec: {tolerations: [{key: p, operator: Exists}, {operator: Exists}]}",
+			owners: map[string]string{us: "metadata", "platform": "spec.tolerations"}, send: "spec: {tolerations: [{key: p, operator: Exists}, {operator: Exists}]}",
+		},
+		"a rule that a program has added to a role": {
+			kind: "rbac.authorization.k8s.io/v1 Role", shipped: "rules: [{verbs: [get]}]", live: "rules: [{verbs: [get]}, {verbs: [delete]}]",
+			owners: map[string]string{us: "metadata", "platform": "rules"}, send: "rules: [{verbs: [get]}]", drift: "[rules]",
+		},
+		"a list of an object that a program has restored": {
+			kind: account, shipped: "imagePullSecrets: [{name: a}]", live: "imagePullSecrets: [{name: a}, {name: b}]",
+			owners: map[string]string{"backup": "imagePullSecrets"}, send: "imagePullSecrets: [{name: a}]", drift: "[imagePullSecrets]",
 		},
 		"a placeholder CA": {kind: "apiregistration.k8s.io/v1 APIService", shipped: "spec: {caBundle: Cg==}", send: "spec: {}"},
 		"an aggregated role": {

@@ -6,21 +6,29 @@ import (
 	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // Configuration is the write of a webhook configuration. Gates change during a run, so the executor composes it anew for each read.
 type Configuration struct {
+	// Shipped also has the terms that a platform has added.
 	Shipped  *object.Object
 	Ignored  []object.Pointer
 	Adopting bool
-	// Changed names the fields that the release changes and a controller may own, as "webhook field".
+	// Changed names the fields that are sent although a controller may own them, as "webhook field".
 	Changed []string
 }
 
 // Configuration is for an input that is a webhook configuration.
 func (in Input) Configuration() Configuration {
-	return Configuration{Shipped: in.Shipped, Ignored: in.Rules.Ignored, Adopting: in.Adopting, Changed: in.changedWebhookFields()}
+	configuration, _ := in.configuration()
+	return configuration
+}
+
+func (in Input) configuration() (Configuration, record.Digests) {
+	c := Configuration{Shipped: in.Shipped.DeepCopy(), Ignored: in.Rules.Ignored, Adopting: in.Adopting, Changed: in.changedWebhookFields()}
+	return c, addTo(c.Shipped, in.addedByPlatform())
 }
 
 // WebhookPath returns the place of a webhook in its configuration.
@@ -44,33 +52,41 @@ const caField = "clientConfig.caBundle"
 // controlledFields are those of a webhook that its controller may write.
 var controlledFields = []string{"clientConfig.service.path", "rules", "namespaceSelector", "objectSelector"}
 
-// changedWebhookFields finds what the release changes in fields that a controller may own as a whole.
-// The controller has written only a part of such a field, and must be given the new value to work from.
+// changedWebhookFields finds the fields that a controller may own as a whole, and in which the release's part must be written:
+// those that the release changes, and selectors that have lost a shipped term.
 func (in Input) changedWebhookFields() (changed []string) {
-	if in.Applied {
-		return nil
-	}
 	for _, shipped := range webhook.Webhooks(in.Shipped) {
 		live, _ := webhook.Find(in.Live, shipped.Name)
-		if in.ClaimsCA {
+		wasShipped := webhook.Has(in.Previous, shipped.Name)
+		if in.ClaimsCA && !in.Applied {
 			changed = append(changed, shipped.Name+" "+caField)
 		}
-		// Without a last revision, only the live rules can show that the shipped ones are nein.
-		if in.Live != nil && !webhook.Has(in.Previous, shipped.Name) && live.LacksRules(shipped) {
+		// Without a last revision, only the live rules can show that the shipped ones are new.
+		if in.Live != nil && !in.Applied && !wasShipped && live.LacksRules(shipped) {
 			changed = append(changed, shipped.Name+" rules")
 		}
 		for _, field := range controlledFields {
-			valueIn := func(o *object.Object) any {
-				return WebhookPath(shipped.Name).Field(strings.Split(field, ".")...).In(o)
-			}
-			lacking := slices.Contains(live.LacksSelectors(shipped), WebhookPath(shipped.Name).Field(field).String())
-			if lacking || (webhook.Has(in.Previous, shipped.Name) &&
-				!reflect.DeepEqual(valueIn(in.Previous), valueIn(in.Shipped))) {
+			path := WebhookPath(shipped.Name).Field(strings.Split(field, ".")...)
+			isNew := !in.Applied && wasShipped && !reflect.DeepEqual(path.In(in.Previous), path.In(in.Shipped))
+			if isNew || slices.Contains(live.LacksSelectors(shipped), path.String()) {
 				changed = append(changed, shipped.Name+" "+field)
 			}
 		}
 	}
 	return changed
+}
+
+// Overruled returns the digests of the selectors from which a webhook's controller has taken a shipped term again.
+// To send those once more would only start a fight.
+func Overruled(asked webhook.Webhook, live *object.Object) (digests []string) {
+	now, _ := webhook.Find(live, asked.Name)
+	for _, field := range controlledFields {
+		path := WebhookPath(asked.Name).Field(field)
+		if slices.Contains(now.LacksSelectors(asked), path.String()) && slices.ContainsFunc(object.Owners(live, path), object.IsController) {
+			digests = append(digests, digestOfValue(path, live))
+		}
+	}
+	return digests
 }
 
 // Compose returns what is sent, given the live configuration, which may be nil. New webhooks are dormant,

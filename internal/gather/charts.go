@@ -17,6 +17,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/record"
+	"github.com/staged-installer/installer/internal/sandbox"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -72,7 +73,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 	if request.Partial {
 		lookups.forbidden = map[object.Ref]error{}
 	}
-	cluster := chart.Cluster{
+	seen := chart.Cluster{
 		Version: s.version, Now: time.Now(), Installed: rec.Current != 0, NextRevision: max(rec.Current, 1),
 		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
@@ -82,31 +83,34 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 		},
 	}
 	var err error
-	cluster.Stored, cluster.Shipped, err = r.storedCharts(ctx, request, rec)
+	seen.Stored, seen.Shipped, err = r.storedCharts(ctx, request, rec)
 	if err != nil {
 		return request, err
 	}
 	if latest := rec.Latest(); latest != nil {
-		cluster.NextRevision = latest.Number + 1
+		seen.NextRevision = latest.Number + 1
 	}
-	cluster.APIVersions = apiVersionsOf(apis, cluster.Stored)
-	helmRecord, helm, err := r.findHelm(ctx, request, rec, cluster.Stored, adopt)
+	seen.APIVersions = apiVersionsOf(apis, seen.Stored)
+	helmRecord, helm, err := r.findHelm(ctx, request, rec, seen.Stored, adopt)
 	if err != nil {
 		return request, err
 	}
-	cluster.Helm = helm
-	loaded, err := request.Chart.Render(ctx, cluster)
+	seen.Helm = helm
+	loaded, err := request.Chart.Render(ctx, seen)
 	for _, from := range request.Chart.ValuesFrom() {
 		if refusal := lookups.forbidden[from]; refusal != nil {
 			return request, forbiddenValues{refusal}
 		}
+	}
+	if errors.Is(err, sandbox.ErrBusy) && errors.Is(err, cluster.ErrTimeout) && lookups.failure == nil {
+		return request, check.Refuse("%v", err) // Templates that outlast the timeout will do so again.
 	}
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return request, failure
 	} else if err != nil {
 		return request, check.Refuse("%v", err)
 	}
-	attempted := len(cluster.Stored) > 0 && cluster.Stored[0].Inputs == loaded.Chart.Inputs
+	attempted := len(seen.Stored) > 0 && seen.Stored[0].Inputs == loaded.Chart.Inputs
 	if !attempted {
 		for _, notice := range loaded.Notices {
 			r.Report(apply.Event{Kind: apply.Notice, Release: request.Release.Name, Text: notice})

@@ -3,6 +3,7 @@ package gather
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -42,7 +43,7 @@ func (r Reader) inputOf(ctx context.Context, request Request, s stored) (input f
 func (r Reader) withCluster(ctx context.Context, request Request, s stored, input facts.Input) (facts.Input, error) {
 	query := cluster.Query{
 		Release: request.Release.Name, APIs: s.apis, Desired: input.Desired, Inventory: input.History.Inventory,
-		Partial: request.Partial, StateNamespace: request.StateNamespace,
+		Watched: slices.Concat(input.History.Registered, input.History.Answered), Partial: request.Partial, StateNamespace: request.StateNamespace,
 	}
 	var chart *object.Chart
 	group, groupCtx := errgroup.WithContext(ctx)

@@ -91,13 +91,25 @@ func (r Reader) ClusterID(ctx context.Context, timeout time.Duration) (string, e
 	return r.Client.ID(ctx)
 }
 
-// Unlisted returns the names of the installed releases that are not among some.
+// Summaries returns those of all releases or, for a user who may not list them, of the named ones.
+func (r Reader) Summaries(ctx context.Context, request Request, names []string) (map[string]state.Summary, error) {
+	ctx, limit := cluster.LimitTime(ctx, request.Timeout)
+	defer limit.Stop()
+	return r.Store(request).Summaries(ctx, names)
+}
+
+// Unlisted returns the names of the installed releases that are not among some. It does without the right to read records.
 func (r Reader) Unlisted(ctx context.Context, request Request, listed []string) (names []string, err error) {
 	records, err := r.sharing().Records(ctx, request)
 	for _, rec := range records {
-		if !slices.Contains(listed, rec.Name) {
+		if rec.IsInstalled() {
 			names = append(names, rec.Name)
 		}
 	}
-	return names, err
+	if cluster.LacksRight(err) {
+		var summaries map[string]state.Summary
+		summaries, err = r.Summaries(ctx, request, nil)
+		names = slices.DeleteFunc(slices.Sorted(maps.Keys(summaries)), func(name string) bool { return !summaries[name].Installed })
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(listed, name) }), err
 }

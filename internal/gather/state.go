@@ -78,7 +78,7 @@ func (s stored) history() facts.History {
 		Killed:         rec.Outcome.Status == record.Running,
 		UninstallBegun: rec.UninstallBegun || rec.Outcome.Status == record.Uninstalling,
 		// Losing a record is no reason to replace what runs.
-		Installed: s.salvaged, Attempted: s.salvaged, Hooks: rec.Hooks, Proofs: rec.Proofs,
+		Installed: s.salvaged, Attempted: s.salvaged, Hooks: rec.Hooks, Proofs: rec.Proofs, Registered: rec.Registered, Answered: rec.Answered,
 	}
 	if latest := rec.Latest(); latest != nil {
 		history.Attempted = latest.Digest

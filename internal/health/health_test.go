@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
@@ -271,6 +272,20 @@ func TestServiceIsReadyOnceOnlyNewPodsCanAnswer(t *testing.T) {
 		}
 		if got := service.Status().Reason; got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestNativeSidecarCountsAsAContainer(t *testing.T) {
+	now := time.Now()
+	running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(now)}}
+	for policy, counts := range map[*corev1.ContainerRestartPolicy]bool{nil: false, new(corev1.ContainerRestartPolicyAlways): true} {
+		pod := &corev1.Pod{
+			Spec:   corev1.PodSpec{InitContainers: []corev1.Container{{Name: "side", RestartPolicy: policy}}},
+			Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{{Name: "side", State: running, RestartCount: 1}}},
+		}
+		if runs, started, crashed := health.PodRuns(pod), health.JustStarted(pod, now), health.PodCrashed(pod); runs != counts || started != counts || crashed != counts {
+			t.Errorf("as a sidecar: %t; runs: %t, just started: %t, crashed: %t", counts, runs, started, crashed)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/staged-installer/installer/internal/object"
 )
 
 // PodReady reports whether a pod takes traffic and is not being deleted.
@@ -22,7 +24,7 @@ func PodEnded(pod *corev1.Pod) bool {
 
 // PodRuns reports whether a container of the pod is running, and so may answer.
 func PodRuns(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+	return slices.ContainsFunc(mainStatuses(pod), func(status corev1.ContainerStatus) bool {
 		return status.State.Running != nil
 	})
 }
@@ -33,7 +35,7 @@ func PodStopping(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && 
 // PodCrashed reports whether a pod is not Ready, and has had a container end.
 func PodCrashed(pod *corev1.Pod) bool {
 	return pod.DeletionTimestamp == nil && !PodReady(pod) &&
-		slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		slices.ContainsFunc(mainStatuses(pod), func(status corev1.ContainerStatus) bool {
 			return status.RestartCount > 0 || status.State.Terminated != nil
 		})
 }
@@ -79,6 +81,15 @@ func AnyPod(pods []corev1.Pod, test func(*corev1.Pod) bool) bool {
 // ContainerStatuses returns the states of a pod's init containers and containers.
 func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// mainStatuses returns the states of a pod's containers and native sidecars.
+func mainStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	main := object.MainContainers(pod.Spec)
+	sidecars := slices.DeleteFunc(slices.Clone(pod.Status.InitContainerStatuses), func(status corev1.ContainerStatus) bool {
+		return !slices.ContainsFunc(main, func(container corev1.Container) bool { return container.Name == status.Name })
+	})
+	return append(sidecars, pod.Status.ContainerStatuses...)
 }
 
 // Restarts counts the restarts of all of a pod's containers.

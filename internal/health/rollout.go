@@ -133,7 +133,7 @@ const MinUptime = 3 * time.Second
 // LacksProbe reports whether a workload has a container whose readiness says nothing.
 func LacksProbe(workload *object.Object) bool {
 	spec, _ := object.As[corev1.PodSpec](object.Map(object.PodTemplate(workload), "spec"))
-	return slices.ContainsFunc(spec.Containers, lacksProbe)
+	return slices.ContainsFunc(object.MainContainers(spec), lacksProbe)
 }
 
 func lacksProbe(container corev1.Container) bool { return container.ReadinessProbe == nil }
@@ -143,11 +143,12 @@ func JustStarted(pod *corev1.Pod, now time.Time) bool {
 	if pod.DeletionTimestamp != nil || PodEnded(pod) {
 		return false
 	}
-	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-		at := slices.IndexFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == status.Name })
+	containers := object.MainContainers(pod.Spec)
+	return slices.ContainsFunc(mainStatuses(pod), func(status corev1.ContainerStatus) bool {
+		at := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == status.Name })
 		// The kubelet rounds its times down to a second.
-		return at >= 0 && lacksProbe(pod.Spec.Containers[at]) &&
-			(status.State.Running == nil || now.Sub(upSince(pod, pod.Spec.Containers[at], status)) < MinUptime+time.Second/2)
+		return at >= 0 && lacksProbe(containers[at]) &&
+			(status.State.Running == nil || now.Sub(upSince(pod, containers[at], status)) < MinUptime+time.Second/2)
 	})
 }
 

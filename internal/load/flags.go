@@ -89,7 +89,7 @@ func (f Flags) request(installation *config.Installation, release config.Release
 		options.Adopt = ptr.Deref(upgrade.Adopt, release.Adopt)
 		options.AllowMassPrune = ptr.Deref(upgrade.AllowMassPrune, release.AllowMassPrune)
 		options.MigrateStorage = ptr.Deref(upgrade.MigrateStorage, release.MigrateStorage)
-		request.RollbackOnFailure = ptr.Deref(upgrade.RollbackOnFailure, release.RollbackOnFailure)
+		request.RollBack = rollbackPolicy(cmp.Or(upgrade.RollbackOnFailure, release.RollbackOnFailure))
 	}
 	if options.Force && options.Strategy != plan.Replacing {
 		return request, badInput("--force only has a meaning with --strategy replace")
@@ -100,6 +100,16 @@ func (f Flags) request(installation *config.Installation, release config.Release
 	}
 	request.MaxObjectSize, err = parseSize(cmp.Or(f.MaxObjectSize, release.MaxObjectSize))
 	return request, cmp.Or(checkCodes(request.SkipChecks), err)
+}
+
+func rollbackPolicy(onFailure *bool) rollout.RollbackPolicy {
+	switch {
+	case onFailure == nil:
+		return rollout.AfterOutage
+	case *onFailure:
+		return rollout.AfterAnyFailure
+	}
+	return rollout.Never
 }
 
 func (f Flags) stateNamespace(installation *config.Installation) string {

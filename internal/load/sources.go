@@ -9,6 +9,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/chart"
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/gather"
@@ -37,7 +38,7 @@ func (l *Loader) read(
 	release.Namespace, release.ReleaseName = d.request.Release.Namespace, d.request.Release.ReleaseName
 	release.HighAvailability = cmp.Or(l.HighAvailability, release.HighAvailability)
 	d.request.Partial, d.request.PullSecrets = l.Partial, pullSecretsOf(release, d.request.StateNamespace)
-	d.input = render.Reader{Loader: l.sourceLoader(installation), Values: values}.Fetch(fetching, release)
+	d.input = render.Reader{Loader: l.sourceLoader(installation), Values: values, Untrusted: true}.Fetch(fetching, release)
 	d.request.Release.InputDigest = d.input.Digest(l.Program)
 	if recalled, found := recall.find(ctx, l, d.request); found {
 		l.reportDigests(release.Name, d.input.Digests())
@@ -146,6 +147,8 @@ func (l *Loader) render(ctx context.Context, request gather.Request, sources *re
 	}
 	offline := l.Chart.Offline
 	offline.Now = time.Now()
+	ctx, limit := cluster.LimitTime(ctx, request.Timeout)
+	defer limit.Stop()
 	loaded, err := sources.Render(ctx, offline)
 	if err != nil {
 		return request, BadInput{err}

@@ -63,7 +63,7 @@ func (u Utilization) ContainersWithoutRequest(pod corev1.PodSpec) []string {
 		return nil
 	}
 	var names []string
-	for _, container := range pod.Containers {
+	for _, container := range MainContainers(pod) {
 		if (u.Container == "" || u.Container == container.Name) && !u.requestedBy(container.Resources) {
 			names = append(names, container.Name)
 		}

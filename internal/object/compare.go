@@ -116,3 +116,10 @@ func DigestOfAll(parts []string) string {
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
+
+// isNoSpelling is false for another spelling of a quantity, and for a blank that got a default.
+func (c Change) isNoSpelling() bool {
+	asked, askedErr := resource.ParseQuantity(fmt.Sprint(c.To))
+	got, gotErr := resource.ParseQuantity(fmt.Sprint(c.From))
+	return c.To != "" && (askedErr != nil || gotErr != nil || asked.Cmp(got) != 0)
+}

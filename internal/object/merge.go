@@ -1,11 +1,9 @@
 package object
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -113,9 +111,7 @@ func Without(o *Object, paths []FieldPath) *Object {
 // It passes over what others have added to a list, another spelling of a quantity, and a blank that got a default.
 func NotApplied(sent, reply *Object) (paths []string) {
 	for _, change := range Compare(sent.Object, reply.Object) {
-		asked, askedErr := resource.ParseQuantity(fmt.Sprint(change.To))
-		got, gotErr := resource.ParseQuantity(fmt.Sprint(change.From))
-		if change.To != "" && !holdsAll(change.From, change.To) && (askedErr != nil || gotErr != nil || asked.Cmp(got) != 0) {
+		if change.isNoSpelling() && !holdsAll(change.From, change.To) {
 			paths = append(paths, change.Path)
 		}
 	}

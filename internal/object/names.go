@@ -1,5 +1,9 @@
 package object
 
+import (
+	"slices"
+)
+
 // Labels and annotations that users and other programs rely on.
 const (
 	ReleaseLabel    = "staged-installer/release"
@@ -35,4 +39,14 @@ func ReleaseOf(o *Object) string { return String(o.Object, "metadata", "labels",
 // VersionOf returns the version label of an object, or "".
 func VersionOf(o *Object) string {
 	return String(o.Object, "metadata", "labels", "app.kubernetes.io/version")
+}
+
+// Unique returns the first of each item, in their order.
+func Unique[S ~[]T, T comparable](items S) S {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
 }

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -78,4 +80,28 @@ func IsOwned(live *Object, item FieldPath) bool {
 		elements := slices.AppendSeq(slices.Collect(set.Members.All()), set.Children.All())
 		return len(fields) == 0 || slices.ContainsFunc(elements, func(element fieldpath.PathElement) bool { return selectsItem(element, value) })
 	})
+}
+
+// ownedBelow returns the part of a set under one element, or nil if the set has nothing there.
+func ownedBelow(set *fieldpath.Set, element fieldpath.PathElement) *fieldpath.Set {
+	if set == nil {
+		return nil
+	}
+	if below, found := set.Children.Get(element); found {
+		return below
+	}
+	if set.Members.Has(element) {
+		return &fieldpath.Set{}
+	}
+	return nil
+}
+
+// decodeFieldSet returns nil for a malformed set.
+func decodeFieldSet(fieldsV1 map[string]any) *fieldpath.Set {
+	set := &fieldpath.Set{}
+	encoded, err := json.Marshal(fieldsV1)
+	if err != nil || set.FromJSON(bytes.NewReader(encoded)) != nil {
+		return nil
+	}
+	return set
 }

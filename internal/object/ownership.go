@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
 // FieldPath names a field as managedFields does.
@@ -26,6 +27,14 @@ func (p FieldPath) Item(name string) FieldPath {
 
 func (p FieldPath) with(element fieldpath.PathElement) FieldPath {
 	return append(slices.Clip(p), element)
+}
+
+// LastName returns the name of the field, or "" for a list's item.
+func (p FieldPath) LastName() string {
+	if len(p) == 0 || p[len(p)-1].FieldName == nil {
+		return ""
+	}
+	return *p[len(p)-1].FieldName
 }
 
 // Keys returns the keys that lead to the field in the fieldsV1 of a managedFields entry.
@@ -84,4 +93,35 @@ func Owners(live *Object, path FieldPath) []string {
 
 func managedFields(live *Object) []map[string]any {
 	return Maps(live.Object, "metadata", "managedFields")
+}
+
+func findItem(items []map[string]any, element fieldpath.PathElement) map[string]any {
+	for _, item := range items {
+		if selectsItem(element, item) {
+			return item
+		}
+	}
+	return nil
+}
+
+// selectsItem reports whether a path element stands for a list item.
+func selectsItem(element fieldpath.PathElement, item any) bool {
+	if element.Value != nil {
+		return value.Equals(*element.Value, value.NewValueInterface(item))
+	}
+	fields, isMap := item.(map[string]any)
+	if !isMap || element.Key == nil {
+		return false
+	}
+	for _, key := range *element.Key {
+		given, present := fields[key.Name]
+		if !present && key.Name == "protocol" {
+			given, present = "TCP", true
+		}
+		// A key field that the item leaves out has its default, which only the server knows.
+		if present && !value.Equals(key.Value, value.NewValueInterface(given)) {
+			return false
+		}
+	}
+	return true
 }

@@ -39,7 +39,7 @@ func BenchmarkDrift(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			sent, live := appliedByUs(b, test.content, test.owned)
 			for b.Loop() {
-				if drifted := Drift(sent, live, "us"); len(drifted) > 0 {
+				if drifted := Differences(sent, live, "us"); len(drifted) > 0 {
 					b.Fatal(drifted)
 				}
 			}

@@ -16,26 +16,44 @@ func parse(t testing.TB, text string) map[string]any {
 	return fields
 }
 
-func TestDrift(t *testing.T) {
+func TestDifferences(t *testing.T) {
 	const tcp, udp = `'k:{"port":53,"protocol":"TCP"}'`, `'k:{"port":53,"protocol":"UDP"}'`
+	const itemC, itemD = `'k:{"name":"c"}'`, `'k:{"name":"d"}'`
+	// A slight difference has a ~ before it, and an unsent field a -.
 	for name, test := range map[string]struct{ sent, live, ours, theirs, want string }{
-		"owned, and rewritten by the server": {"{cpu: 0.5}", "{cpu: 500m}", "{f:cpu: {}}", "{}", "[]"},
+		"owned, and rewritten by the server": {"{cpu: 0.5}", "{cpu: 500m}", "{f:cpu: {}}", "{}", "[~spec.cpu]"},
+		"owned, with another value":          {"{a: 1}", "{a: 2}", "{f:a: {}}", "{}", "[spec.a]"},
+		"owned, and not sent":                {"{a: 1}", "{a: 1, b: 2}", "{f:a: {}, f:b: {}}", "{}", "[-spec.b]"},
+		"shared, and not sent":               {"{a: 1}", "{a: 1, b: 2}", "{f:a: {}, f:b: {}}", "{f:b: {}}", "[]"},
 		"taken":                              {"{a: 1, b: 2}", "{a: 1, b: 3}", "{f:a: {}}", "{f:b: {}}", "[spec.b]"},
+		"taken, with the same value":         {"{a: 1, b: 2}", "{a: 1, b: 2}", "{f:a: {}}", "{f:b: {}}", "[]"},
 		"removed":                            {"{a: 1, m: {b: 2}}", "{a: 1}", "{f:a: {}}", "{}", "[spec.m]"},
+		"a false that the server leaves out": {"{a: 1, b: false}", "{a: 1}", "{f:a: {}, f:b: {}}", "{}", "[~spec.b]"},
+		"a false that was removed":           {"{a: 1, b: false}", "{a: 1}", "{f:a: {}}", "{}", "[spec.b]"},
 		"added by another":                   {"{a: 1}", "{a: 1, b: 2}", "{f:a: {}}", "{f:b: {}}", "[]"},
 		"atomic map widened":                 {"{a: 1, m: {x: p}}", "{a: 1, m: {x: p, z: q}}", "{f:a: {}}", "{f:m: {}}", "[spec.m]"},
-		"every field of a map taken":         {"{m: {x: 1}}", "{m: {x: 2}}", "{f:m: {}}", "{f:m: {f:x: {}}}", "[spec.m]"},
+		"a default in an atomic list":        {"{l: [{a: 1}]}", "{l: [{a: 1, b: 2}]}", "{f:l: {}}", "{}", "[~spec.l]"},
+		"an item more in an atomic list":     {"{l: [a]}", "{l: [a, b]}", "{f:l: {}}", "{}", "[spec.l]"},
+		"every field of a map taken":         {"{m: {x: 1}}", "{m: {x: 2}}", "{f:m: {}}", "{f:m: {f:x: {}}}", "[spec.m.x]"},
 		"empty list filled":                  {"{a: 1, l: []}", "{a: 1, l: [x]}", "{f:a: {}}", "{f:l: {}}", "[spec.l]"},
-		"empty and null":                     {"{a: 1, l: [], z: null}", "{a: 1}", "{f:a: {}}", "{}", "[]"},
+		"empty and null":                     {"{a: 1, l: [], z: null}", "{a: 1}", "{f:a: {}}", "{}", "[~spec.l]"},
 		"set":                                {"{l: [a, b]}", "{l: [a]}", `{f:l: {'v:"a"': {}}}`, "{}", "[spec.l]"},
 		"defaulted key": {"{l: [{port: 53}, {port: 53, protocol: UDP, name: u}]}", "{l: [{port: 53, protocol: TCP}, {port: 53, protocol: UDP, name: u}]}",
 			"{f:l: {" + tcp + ": {f:port: {}}, " + udp + ": {f:port: {}, f:protocol: {}, f:name: {}}}}", "{}", "[]"},
-		"field of an item": {"{l: [{name: c, image: a}]}", "{l: [{name: c, image: b}]}", `{f:l: {'k:{"name":"c"}': {f:name: {}}}}`, "{}", "[spec.l[c].image]"},
+		"field of an item": {"{l: [{name: c, image: a}]}", "{l: [{name: c, image: b}]}", `{f:l: {` + itemC + `: {f:name: {}}}}`, "{}", "[spec.l[c].image]"},
+		"an item that is not sent": {"{l: [{name: c}]}", "{l: [{name: c}, {name: d}]}",
+			`{f:l: {` + itemC + `: {f:name: {}}, ` + itemD + `: {f:name: {}}}}`, "{}", "[-spec.l[d]]"},
+		"no managers, and defaults":      {"{l: [{name: c, image: a}]}", "{l: [{name: c, image: a, policy: p}]}", "null", "null", "[]"},
+		"no managers, and another value": {"{l: [{name: c, image: a}]}", "{l: [{name: c, image: b, policy: p}]}", "null", "null", "[spec.l]"},
 	} {
 		sent := &Object{Object: parse(t, "{kind: K, metadata: {name: x}, spec: "+test.sent+"}")}
-		live := &Object{Object: parse(t, fmt.Sprintf(`{spec: %s, metadata: {managedFields: [
-			{manager: us, operation: Apply, fieldsV1: {f:spec: %s}}, {manager: them, operation: Update, fieldsV1: {f:spec: %s}}]}}`, test.live, test.ours, test.theirs))}
-		if got := fmt.Sprint(Drift(sent, live, "us")); got != test.want {
+		live := &Object{Object: parse(t, fmt.Sprintf(`{spec: %s, metadata: {managedFields: [{manager: "staged-installer:a", operation: Apply, fieldsV1: {f:spec: %s}},
+			{manager: kubectl-edit, operation: Update, fieldsV1: {f:spec: %s}}]}}`, test.live, test.ours, test.theirs))}
+		var found []string
+		for _, d := range Differences(sent, live, "staged-installer:a") {
+			found = append(found, map[bool]string{true: "~"}[d.Slight]+map[bool]string{true: "-"}[d.Unsent]+d.Path.String())
+		}
+		if got := fmt.Sprint(found); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 )
 
 // PodTemplatePath returns where a workload holds a pod's metadata and spec, or nil for any other object.
@@ -48,6 +49,14 @@ func ServiceAccountOf(workload *Object) string {
 func Containers(workload *Object) []map[string]any {
 	spec := Map(PodTemplate(workload), "spec")
 	return slices.Concat(Maps(spec, "initContainers"), Maps(spec, "containers"))
+}
+
+// MainContainers returns the containers that run for as long as their pod does. A native sidecar is listed as an init container, and is one of them.
+func MainContainers(pod corev1.PodSpec) []corev1.Container {
+	sidecars := slices.DeleteFunc(slices.Clone(pod.InitContainers), func(container corev1.Container) bool {
+		return ptr.Deref(container.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
+	})
+	return append(sidecars, pod.Containers...)
 }
 
 // GracePeriod returns how long a workload's pods may take to stop.

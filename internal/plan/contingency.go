@@ -23,7 +23,7 @@ const (
 	MissedMutation   Condition = "it was written while a mutating webhook was exempt"
 	NotAccepted      Condition = "it was written under an exemption, and the re-check fails or never happens"
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
-	ProofIsStale     Condition = "its pods, CA or address are no longer those that were proven"
+	ProofIsStale     Condition = "it or its pods are no longer those that were proven"
 	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
 	CameBack         Condition = "Kubernetes has made it again, empty, just after it was deleted"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"

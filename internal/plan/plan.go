@@ -29,6 +29,10 @@ type Plan struct {
 	// Grace is the longest time that a pod which must go may take.
 	Grace time.Duration `json:"grace,omitempty"`
 
+	// BeforeArming names the writes that new webhooks miss while they are dormant. Each that a webhook guards is sent
+	// through it before it is armed. Which those are only the run can tell, since pods may write the rules.
+	BeforeArming []Step `json:"beforeArming,omitempty"`
+
 	Servers   []Server          `json:"servers,omitempty"`
 	Ownership webhook.Ownership `json:"ownership,omitzero"`
 	Scope     Scope             `json:"scope,omitzero"`

@@ -16,6 +16,8 @@ type Record struct {
 	Carried []record.Edit `json:"carried,omitempty"`
 	// Hooks is the run of hooks that goes with the revision or the uninstall, or nil.
 	Hooks *record.HookRun `json:"hooks,omitempty"`
+	// Answered holds the fail-closed webhooks that answer before a revision is applied.
+	Answered []record.Webhook `json:"answered,omitempty"`
 	// Uninstalls removes the record once the run has succeeded.
 	Uninstalls bool `json:"uninstalls,omitempty"`
 	// Temporary removes the record once no later run needs it, because the release is another tool's.

@@ -47,7 +47,8 @@ const (
 const (
 	Wait     Action = "wait"
 	Probe    Action = "probe"
-	Recheck  Action = "recheck" // send a write that passed under an exemption through its webhook
+	Discover Action = "discover" // prove the webhooks that the release's pods have registered, and record them
+	Recheck  Action = "recheck"  // send a write that passed under an exemption through its webhook
 	Verify   Action = "verify"
 	DryRun   Action = "dry-run"
 	Postpone Action = "postpone" // end the run of this plan, and ask for a new one
@@ -87,18 +88,19 @@ type Step struct {
 
 	// The rest depends on the action.
 
-	Write     *Write          `json:"write,omitempty"`
-	Deletion  *Deletion       `json:"deletion,omitempty"`
-	Patch     json.RawMessage `json:"patch,omitempty"`
-	Revert    json.RawMessage `json:"revert,omitempty"`
-	Gate      *Gate           `json:"gate,omitempty"`
-	Wait      *Waiting        `json:"wait,omitempty"`
-	Migration *Migration      `json:"migration,omitempty"`
-	DryRun    *DryRunWrite    `json:"dryRun,omitempty"`
-	Check     *object.Check   `json:"check,omitempty"`
-	Hook      *HookStep       `json:"hook,omitempty"`
-	Undo      *Undo           `json:"undo,omitempty"`
-	Milestone Milestone       `json:"milestone,omitempty"`
+	Write        *Write          `json:"write,omitempty"`
+	Deletion     *Deletion       `json:"deletion,omitempty"`
+	Patch        json.RawMessage `json:"patch,omitempty"`
+	Revert       json.RawMessage `json:"revert,omitempty"`
+	Gate         *Gate           `json:"gate,omitempty"`
+	Wait         *Waiting        `json:"wait,omitempty"`
+	Registration *Registration   `json:"registration,omitempty"`
+	Migration    *Migration      `json:"migration,omitempty"`
+	DryRun       *DryRunWrite    `json:"dryRun,omitempty"`
+	Check        *object.Check   `json:"check,omitempty"`
+	Hook         *HookStep       `json:"hook,omitempty"`
+	Undo         *Undo           `json:"undo,omitempty"`
+	Milestone    Milestone       `json:"milestone,omitempty"`
 	// On is the condition that a React step looks at.
 	On Condition `json:"on,omitempty"`
 	// AlsoPending makes a restart cover Pending pods, which wait for a volume that the run brings back.
@@ -122,8 +124,6 @@ type Write struct {
 	// TakesOver merges the entries that fields.ManagersToTakeOver names into the release's.
 	TakesOver bool `json:"takesOver,omitempty"`
 	Adopting  bool `json:"adopting,omitempty"`
-	// Claims sends the object even if no value changes, because others own some of its fields.
-	Claims bool `json:"claims,omitempty"`
 	// Edits are hand edits in Object, which get a field manager of their own afterwards.
 	Edits []record.Edit `json:"edits,omitempty"`
 	// Ignored are the fields of a webhook configuration that keep their live values.
@@ -229,6 +229,13 @@ type Waiting struct {
 	Service    object.Ref `json:"service,omitzero"`
 	Port       int32      `json:"port,omitempty"`
 	Callers    *Callers   `json:"callers,omitempty"`
+}
+
+// Registration says how long Ready pods get to register their first webhook.
+type Registration struct {
+	AtMost time.Duration `json:"atMost,omitempty"`
+	// Expected are those that they had registered before.
+	Expected []record.Webhook `json:"expected,omitempty"`
 }
 
 // Migration moves the objects of a CRD to another storage version.

@@ -140,7 +140,7 @@ func (p planned) checkSteps() {
 			p.broken("a repair changes nothing that exists", target.Ref)
 		}
 	}
-	reads := []plan.Action{plan.Wait, plan.Probe, plan.Recheck, plan.Verify, plan.DryRun, plan.Postpone, plan.NotePods, plan.Mark, plan.Watch, plan.React}
+	reads := []plan.Action{plan.Wait, plan.Probe, plan.Discover, plan.Recheck, plan.Verify, plan.DryRun, plan.Postpone, plan.NotePods, plan.Mark, plan.Watch, plan.React}
 	for _, stage := range p.Stages {
 		for _, step := range stage.Steps {
 			if step.Object.Name == "foreign" {

@@ -15,7 +15,7 @@ import (
 // An action that is not listed here and not known to onStep is refused.
 var harmless = []plan.Action{
 	plan.Register, plan.Migrate, plan.Scale, plan.Remove, plan.Trust, plan.Exempt, plan.Arm, plan.Lift, plan.Twin, plan.Restart, plan.Defer,
-	plan.Wait, plan.Probe, plan.Recheck, plan.Verify, plan.DryRun, plan.Postpone, plan.NotePods, plan.Mark, plan.Watch, plan.React,
+	plan.Wait, plan.Probe, plan.Discover, plan.Recheck, plan.Verify, plan.DryRun, plan.Postpone, plan.NotePods, plan.Mark, plan.Watch, plan.React,
 }
 
 // Verdict puts every step and contingency to package safety, whichever rule has planned it.

@@ -93,7 +93,7 @@ func (r *Round) Webhook(ctx context.Context, scope plan.Scope, hook webhook.Webh
 			return Verdict{Answer: webhook.Answer{Proof: webhook.Proven}, Denied: &probe}, nil
 		case silent == hook.Name, errors.Is(err, errHung), sharesServer(hook, silent, siblings):
 			return Verdict{Answer: webhook.Answer{Proof: webhook.Down, Detail: err.Error()}}, nil
-		case passingProves && (err == nil || (hook.Mutating() && passedMutation(err, siblings))):
+		case passingProves && (err == nil || passedMutation(hook, err, siblings)):
 			return Verdict{Answer: webhook.Answer{Proof: webhook.Proven}}, nil
 		}
 	}
@@ -119,18 +119,15 @@ func sharesServer(hook webhook.Webhook, other string, siblings []webhook.Webhook
 	})
 }
 
-// passedMutation reports whether an error comes from a phase after the mutating webhooks.
-func passedMutation(err error, siblings []webhook.Webhook) bool {
-	denier := webhook.DeniedBy(err)
-	if denier == "" {
-		return apierrors.IsInvalid(err)
-	}
+// passedMutation reports whether a request has passed a mutating webhook, as a denial by one of the release's validating ones shows.
+// No other refusal does: the schema or a mutating policy may have stopped the request before any webhook.
+func passedMutation(hook webhook.Webhook, err error, siblings []webhook.Webhook) bool {
 	denied := func(mutating bool) bool {
 		return slices.ContainsFunc(siblings, func(s webhook.Webhook) bool {
-			return s.Name == denier && s.Mutating() == mutating
+			return s.Name == webhook.DeniedBy(err) && s.Mutating() == mutating
 		})
 	}
-	return denied(false) && !denied(true)
+	return hook.Mutating() && denied(false) && !denied(true)
 }
 
 func whyUnprovable(hook webhook.Webhook, probes []Probe) string {

@@ -3,20 +3,25 @@ package probe
 import (
 	"slices"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// Subject identifies what a proof is about: a webhook's address, its CA, and the pods that answer there.
+// Subject identifies what a proof is about: the whole webhook but for its gate, and the pods that answer it.
 func Subject(hook webhook.Webhook, endpoints health.Endpoints) string {
 	var subject []string
 	for _, replica := range endpoints.Replicas("") {
 		subject = append(subject, replica.Pod+" "+string(replica.UID)+" "+replica.Address)
 	}
 	slices.Sort(subject)
-	return object.DigestOfAll(append(slices.Compact(subject), hook.Spec.ClientConfig.String()))[:16]
+	hook.Spec.MatchConditions = slices.DeleteFunc(slices.Clone(hook.Spec.MatchConditions), func(c admissionv1.MatchCondition) bool {
+		return c.Name == webhook.Name
+	})
+	return object.DigestOfAll(append(slices.Compact(subject), hook.Spec.String()))[:16]
 }
 
 // WithProof adds to an answer that needs a twin what an earlier twin has shown, if that still holds.

@@ -35,7 +35,7 @@ func NewNeeds(stateNamespace string) *Needs {
 	n.allow(stateNamespace, "secrets", manage)
 	n.allow(stateNamespace, "leases.coordination.k8s.io", "get create update delete")
 	n.allow(stateNamespace, "events", "create")
-	n.allow(stateNamespace, "configmaps", "get create update delete")
+	n.allow(stateNamespace, "configmaps", "get list create update delete")
 	n.allow("", "namespaces", "list")
 	n.allow("", "apiservices.apiregistration.k8s.io", "list")
 	for _, resource := range webhookResources {

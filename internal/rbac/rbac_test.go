@@ -35,7 +35,7 @@ func TestRightsAreAsNarrowAsTheReleaseAllows(t *testing.T) {
 	const all = " [create delete get list patch update watch] []"
 	want := []string{"[clusterroles]" + all, "[clusterroles] [escalate] [mine]", "apps[configmaps]" + all, "apps[pods] [list] []",
 		"apps[clusterroles] [bind] [view]",
-		"state[configmaps] [create delete get update] []", "state[secrets]" + all}
+		"state[configmaps] [create delete get list update] []", "state[secrets]" + all}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

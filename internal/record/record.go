@@ -74,6 +74,10 @@ type Record struct {
 	Hooks *HookRun `json:"hooks,omitempty"`
 	// Proofs holds what twins have shown of the webhooks that fail open.
 	Proofs Proofs `json:"proofs,omitempty"`
+	// Registered holds the webhooks that the release's pods have registered, as they were last proven.
+	Registered []Webhook `json:"registered,omitempty"`
+	// Answered holds the fail-closed webhooks that answered before the runs since the last success.
+	Answered []Webhook `json:"answered,omitempty"`
 	// Repairs holds the Services of the last pass, if that was a repair.
 	Repairs []object.Ref `json:"repairs,omitempty"`
 	// UninstallBegun means that an uninstall has started since the last apply.

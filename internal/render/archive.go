@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/source"
@@ -36,7 +35,7 @@ func isTar(content []byte) bool {
 }
 
 // manifestsInArchive reads an archive as it would read the same folder, and reports whether that is a kustomization.
-func manifestsInArchive(archive source.File, aliases *config.AliasBudget) (files []source.File, built bool, err error) {
+func manifestsInArchive(ctx context.Context, archive source.File, sealed string) (files []source.File, built bool, err error) {
 	entries, err := untar(archive.Content)
 	if err != nil {
 		return nil, false, fmt.Errorf("%s: %w", archive.Name, err)
@@ -44,14 +43,7 @@ func manifestsInArchive(archive source.File, aliases *config.AliasBudget) (files
 	names := slices.Sorted(maps.Keys(entries))
 	top := topFolder(names)
 	if slices.ContainsFunc(names, func(name string) bool { return path.Dir(name) == top && isKustomization(name) }) {
-		memory := filesys.MakeFsInMemory()
-		for name, content := range entries {
-			err = errors.Join(err, memory.WriteFile("/"+name, content))
-		}
-		if err != nil {
-			return nil, false, fmt.Errorf("%s: %w", archive.Name, err)
-		}
-		files, err = kustomize(memory, path.Join("/", top), archive.Name, aliases)
+		files, err = build{Name: archive.Name, Dir: path.Join("/", top), Archive: entries, Sealed: sealed}.files(ctx)
 		return files, true, err
 	}
 	for _, name := range names {

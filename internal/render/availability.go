@@ -101,7 +101,7 @@ func requestCPU(workload *object.Workload) {
 			continue
 		}
 		names := utilization.ContainersWithoutRequest(workload.Pod)
-		for _, container := range object.Maps(object.PodTemplate(workload.Object), "spec", "containers") {
+		for _, container := range object.Containers(workload.Object) {
 			if slices.Contains(names, object.String(container, "name")) {
 				object.Set(container, "100m", "resources", "requests", "cpu")
 			}

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -42,7 +43,7 @@ func chartFolderAt(from config.Source) (dir string, found bool) {
 func filesInChartFolder(dir string) ([]source.File, error) {
 	// A mistake may be in a file that is ignored, so it counts only if Helm fails too.
 	mistake := new(chartSize).add(filesThatHelmParses(dir, "", 0), 0)
-	if errors.Is(mistake, config.ErrAliases) {
+	if errors.Is(mistake, config.ErrAliases) || errors.Is(mistake, config.ErrTooManyValues) {
 		return nil, fmt.Errorf("%s: %w", dir, mistake)
 	}
 	chart, err := loader.LoadDir(dir)
@@ -129,4 +130,28 @@ func (s *chartSize) add(files []source.File, depth int) error {
 		}
 	}
 	return nil
+}
+
+// linksOutOf tells of the files of a chart's folder that lie outside it. Helm follows links, so a template could show any file of this machine.
+func linksOutOf(dir string, files []source.File) (notices []string) {
+	resolve := func(name string) string {
+		absolute, _ := filepath.Abs(filepath.Join(dir, name))
+		resolved, _ := filepath.EvalSymlinks(absolute) // Helm has just read it.
+		return resolved
+	}
+	root := resolve(".")
+	for _, file := range files {
+		// Of a linked folder, one line tells.
+		for end := 1; end <= len(file.Name); end++ {
+			if end < len(file.Name) && file.Name[end] != '/' {
+				continue
+			}
+			target := resolve(file.Name[:end])
+			if inside, err := filepath.Rel(root, target); err != nil || !filepath.IsLocal(inside) {
+				notices = append(notices, fmt.Sprintf("%s is a link to %s, outside the chart, and is read as a part of it", filepath.Join(dir, file.Name[:end]), target))
+				break
+			}
+		}
+	}
+	return object.Unique(notices)
 }

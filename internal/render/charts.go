@@ -31,7 +31,7 @@ func (r Reader) addChart(ctx context.Context, s *Sources, from config.Source, fi
 	if s.chart, err = newChart(files, from); err != nil {
 		return fmt.Errorf("%s: %w", digest.Source, err)
 	}
-	s.chart.Release = s.release
+	s.chart.Release, s.chart.Untrusted = s.release, r.Untrusted
 	if source.IsRange(from) {
 		s.manifests.Notices = append(s.manifests.Notices, rangeNotice(s.chart))
 		from.Version = s.chart.Metadata.Version

@@ -30,6 +30,9 @@ func checkChartYAML(file source.File, aliases *config.AliasBudget) error {
 	}
 	aliases.Earn(text)
 	for _, c := range splitYAML(file.Name, text) {
+		if err := config.CheckSize(c.text); err != nil {
+			return fmt.Errorf("%s: %w", c.place(1), err)
+		}
 		var root yaml.Node
 		if err := yaml.NewDecoder(bytes.NewReader(c.text)).Decode(&root); err != nil && !errors.Is(err, io.EOF) {
 			return c.syntaxError(err)

@@ -172,10 +172,27 @@ func jsonError(file string, text []byte, start int) error {
 	return fmt.Errorf("%s:%d: malformed JSON: %w; check the commas, quotes and brackets", file, line, syntax)
 }
 
+// maxObjectBytes is far more than an API server takes in a request.
+const maxObjectBytes = 8 << 20
+
 func (c chunk) decode() (Decoded, error) {
-	if !c.isJSON {
-		return c.decodeYAML()
+	if err := config.CheckSize(c.text); err != nil {
+		return Decoded{}, fmt.Errorf("%s: %w", c.place(1), err)
 	}
+	parse := c.decodeYAML
+	if c.isJSON {
+		parse = c.decodeJSON
+	}
+	decoded, err := parse()
+	for n := 0; len(c.text) > maxObjectBytes && n < len(decoded.Documents); n++ {
+		if encoded, _ := json.Marshal(decoded.Documents[n].Object.Object); len(encoded) > maxObjectBytes {
+			return Decoded{}, fmt.Errorf("%s: the object is larger than %d MiB, and no cluster stores that; split it", decoded.Documents[n].Origin, maxObjectBytes>>20)
+		}
+	}
+	return decoded, err
+}
+
+func (c chunk) decodeJSON() (Decoded, error) {
 	var value any
 	repeats, err := kjson.UnmarshalStrict(c.text, &value, kjson.DisallowDuplicateFields)
 	if err != nil {

@@ -30,6 +30,9 @@ type guardedFiles struct {
 	// inline holds the places of the documents that are given as text.
 	inline  map[string]string
 	secrets []string
+	// read holds the paths that were read. Allow, which may be nil, is given the memory that each new one needs.
+	read  map[string]bool
+	allow func(bytes int)
 }
 
 // aimedPatch is a patch with a target, of which each object of that kind may get a copy.
@@ -44,7 +47,7 @@ type aimedPatch struct {
 
 func newGuardedFiles(files filesys.FileSystem, aliases *config.AliasBudget) *guardedFiles {
 	return &guardedFiles{
-		FileSystem: files, aliases: aliases,
+		FileSystem: files, aliases: aliases, read: map[string]bool{},
 		objects: map[string]int{}, aliased: map[string][]*yaml.Node{}, inline: map[string]string{},
 	}
 }
@@ -54,11 +57,19 @@ func (g *guardedFiles) ReadFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return g.admit(path, content)
+}
+
+// admit returns what kustomize gets of a file or a download.
+func (g *guardedFiles) admit(path string, content []byte) ([]byte, error) {
 	text, err := config.PlainText(path, content)
 	if err != nil {
 		text = content // It may be a generator's data.
 	}
 	g.aliases.Earn(text)
+	if g.refusal == nil {
+		g.refusal = g.checkSize(path, text)
+	}
 	if g.refusal == nil {
 		g.refusal = g.inspect(path, chunk{file: path, line: 1, text: text})
 	}
@@ -70,6 +81,21 @@ func (g *guardedFiles) ReadFile(path string) ([]byte, error) {
 		return text, nil
 	}
 	return content, nil
+}
+
+// checkSize makes room in the sandbox for a file that is within the limits. Kustomize needs many times its size.
+func (g *guardedFiles) checkSize(path string, text []byte) error {
+	for _, c := range splitYAML(path, text) {
+		if err := config.CheckSize(c.text); err != nil {
+			return fmt.Errorf("%s: %w", c.place(1), err)
+		}
+	}
+	// A base that is included again and again must not pay for itself.
+	if !g.read[path] && g.allow != nil {
+		g.allow(64 * len(text))
+	}
+	g.read[path] = true
+	return nil
 }
 
 // CleanedAbs gets an inline document that kustomize could not parse, and now tries as the name of a file.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
 	"sigs.k8s.io/kustomize/api/filters/patchstrategicmerge"
@@ -80,9 +81,9 @@ func applyFilter(filter kio.Filter, document *object.Document) error {
 	if err != nil {
 		return err
 	}
-	kustomizing.Lock()
+	patching.Lock()
 	patched, err := filter.Filter([]*kyaml.RNode{node})
-	kustomizing.Unlock()
+	patching.Unlock()
 	if err != nil {
 		return withoutValues(err, secretsOf(node.YNode()))
 	}
@@ -96,3 +97,5 @@ func applyFilter(filter kio.Filter, document *object.Document) error {
 	}
 	return err
 }
+
+var patching sync.Mutex

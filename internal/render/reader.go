@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"sigs.k8s.io/kustomize/kyaml/filesys"
-
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
@@ -18,6 +16,8 @@ type Reader struct {
 	Loader *source.Loader
 	// Values are for the release's chart.
 	Values chart.ValueFlags
+	// Untrusted has a chart tried in a sandbox before it runs in this process. That takes the time of a rendering.
+	Untrusted bool
 }
 
 // Input is a release's sources as bytes.
@@ -33,6 +33,7 @@ type fetchedSource struct {
 	from config.Source
 	// chartFiles is nil unless the source is a chart.
 	chartFiles []source.File
+	notices    []string
 	err        error
 }
 
@@ -45,20 +46,20 @@ func (r Reader) Read(ctx context.Context, release config.Release) (*Sources, err
 func (r Reader) Fetch(ctx context.Context, release config.Release) Input {
 	in := Input{reader: r, release: release, aliases: &config.AliasBudget{}}
 	for _, from := range release.Sources {
-		in.sources = append(in.sources, r.fetch(ctx, from, in.aliases))
+		in.sources = append(in.sources, r.fetch(ctx, from))
 	}
 	return in
 }
 
 // fetch builds a kustomization before it checks the pin, which is the sum of what was built.
-func (r Reader) fetch(ctx context.Context, from config.Source, aliases *config.AliasBudget) (s fetchedSource) {
+func (r Reader) fetch(ctx context.Context, from config.Source) (s fetchedSource) {
 	var files []source.File
 	s.from = from
 	if dir, found := kustomizationAt(from.Ref); found && from.Repo == "" {
-		files, s.err = kustomize(filesys.MakeFsOnDisk(), dir, dir, aliases)
+		files, s.err = build{Name: dir, Dir: dir, Sealed: r.sealOfFolder()}.files(ctx)
 	} else if dir, found := chartFolderAt(from); found {
 		s.chartFiles, s.err = filesInChartFolder(dir)
-		files = s.chartFiles
+		files, s.notices = s.chartFiles, linksOutOf(dir, s.chartFiles)
 	} else {
 		if s.Fetched, s.err = r.Loader.Fetch(ctx, from); s.err == nil && len(s.Files) == 1 {
 			s.chartFiles, s.err = filesInChartArchive(s.Files[0])
@@ -69,6 +70,22 @@ func (r Reader) fetch(ctx context.Context, from config.Source, aliases *config.A
 		s.Fetched, s.err = source.Verify(from, files)
 	}
 	return s
+}
+
+// sealOfFolder says why a kustomization's folder may fetch nothing, or returns "". Its pin is that of what was built, and so covers all.
+func (r Reader) sealOfFolder() string {
+	if r.Loader.Mirror != "" {
+		return "the mirror does not have that"
+	}
+	return ""
+}
+
+// sealOfArchive is sealOfFolder for a kustomization in an archive, whose pin is that of the archive alone.
+func (r Reader) sealOfArchive(from config.Source) string {
+	if from.Pin() != "" {
+		return "the archive's pin does not cover that"
+	}
+	return r.sealOfFolder()
 }
 
 // Digests returns the checksum of each source that could be read.
@@ -102,6 +119,7 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 	var others []string
 	for _, fetched := range in.sources {
 		err := fetched.err
+		s.manifests.Notices = append(s.manifests.Notices, fetched.notices...)
 		switch {
 		case err != nil:
 		case fetched.chartFiles != nil:
@@ -109,7 +127,7 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 		case fetched.from.HasChartKeys():
 			err = fmt.Errorf("%s is not a chart, so it takes no repository, version or values", source.Where(fetched.from))
 		default:
-			err, others = s.manifests.addSource(ctx, fetched.Fetched, in.release), append(others, fetched.Digest.SHA256)
+			err, others = s.manifests.addSource(ctx, fetched.Fetched, in.release, in.reader.sealOfArchive(fetched.from)), append(others, fetched.Digest.SHA256)
 		}
 		errs = append(errs, err)
 	}

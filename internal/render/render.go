@@ -93,19 +93,19 @@ func checkResolved(documents []object.Document) error {
 	return nil
 }
 
-// Validate returns the error that loading a file would give.
-func Validate(file source.File) error {
+// Validate returns the error that loading a file would give, once it is pinned or in a mirror.
+func Validate(ctx context.Context, file source.File) error {
 	files, err := filesInChartArchive(file)
 	if files != nil {
 		_, err = newChart(files, config.Source{})
 	} else if err == nil && encryptedText(file) == nil {
-		_, err = decodeFile(file, &config.AliasBudget{})
+		_, err = decodeFile(ctx, file, &config.AliasBudget{}, "neither a pin nor a mirror covers that")
 	}
 	return err
 }
 
-// decodeFile decodes a manifest or an archive of manifests; either may be gzipped.
-func decodeFile(file source.File, aliases *config.AliasBudget) (Decoded, error) {
+// decodeFile decodes a manifest or an archive of manifests; either may be gzipped. Sealed is as for a build.
+func decodeFile(ctx context.Context, file source.File, aliases *config.AliasBudget, sealed string) (Decoded, error) {
 	file, err := gunzip(file)
 	if err != nil {
 		return Decoded{}, err
@@ -113,7 +113,7 @@ func decodeFile(file source.File, aliases *config.AliasBudget) (Decoded, error) 
 	if !isTar(file.Content) {
 		return decode(file.Name, file.Content, aliases)
 	}
-	files, built, err := manifestsInArchive(file, aliases)
+	files, built, err := manifestsInArchive(ctx, file, sealed)
 	all := Decoded{Volatile: built}
 	errs := []error{err}
 	for _, entry := range files {

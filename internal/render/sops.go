@@ -22,7 +22,7 @@ var sopsChecksum = regexp.MustCompile(`mac"?:\s*["']?ENC\[`)
 // encryptedText returns a file's text if SOPS has encrypted it, and else nil.
 func encryptedText(file source.File) []byte {
 	text, _ := config.PlainText(file.Name, file.Content)
-	if !bytes.Contains(text, []byte("ENC[")) || !sopsChecksum.Match(text) {
+	if !bytes.Contains(text, []byte("ENC[")) || !sopsChecksum.Match(text) || config.CheckSize(text) != nil {
 		return nil
 	}
 	for _, document := range documentsIn(text) {

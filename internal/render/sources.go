@@ -54,7 +54,7 @@ func (s *Sources) Regenerates() []string { return s.chart.Regenerates() }
 // Values returns the chart's values from this machine.
 func (s *Sources) Values() map[string]any { return s.chart.Values() }
 
-func (l *Loaded) addSource(ctx context.Context, fetched source.Fetched, release config.Release) error {
+func (l *Loaded) addSource(ctx context.Context, fetched source.Fetched, release config.Release, sealed string) error {
 	var all Decoded
 	errs := make([]error, len(fetched.Files))
 	for i, file := range fetched.Files {
@@ -63,7 +63,7 @@ func (l *Loaded) addSource(ctx context.Context, fetched source.Fetched, release 
 			return err
 		}
 		var decoded Decoded
-		if decoded, errs[i] = decodeFile(file, l.aliases); errors.Is(errs[i], config.ErrAliases) {
+		if decoded, errs[i] = decodeFile(ctx, file, l.aliases, sealed); errors.Is(errs[i], config.ErrAliases) {
 			return errs[i]
 		}
 		if fetched.Entry != nil {

@@ -33,9 +33,14 @@ const (
 	diffs
 )
 
-// PlansMarkdown prints plans as a comment for a pull request.
-func (p *Printer) PlansMarkdown(previews []*rollout.Preview) {
+// PlansMarkdown prints plans as a comment for a pull request. Unlisted are the installed releases that the config lacks.
+func (p *Printer) PlansMarkdown(previews []*rollout.Preview, unlisted []string) {
 	var blocks []block
+	for _, name := range unlisted {
+		text := fmt.Sprintf("### %s: not in the config\n\nIt stays installed, and is no longer kept up to date. To remove it, run %s.\n\n",
+			code(name), code("installer uninstall "+name))
+		blocks = append(blocks, block{text, headings, "release"})
+	}
 	for _, preview := range previews {
 		blocks = append(blocks, p.blocksOf(preview)...)
 	}

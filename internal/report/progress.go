@@ -25,11 +25,13 @@ const (
 type Progress struct {
 	printer *Printer
 
-	mu      sync.Mutex
-	named   bool
-	done    []apply.Event
-	waits   []*openWait
-	logged  map[lineKey]loggedWait
+	mu     sync.Mutex
+	named  bool
+	done   []apply.Event
+	waits  []*openWait
+	logged map[lineKey]loggedWait
+	// noticed holds the notices that were shown, since a pass that plans again finds the same things.
+	noticed map[noticeKey]bool
 	drawn   int
 	stop    chan struct{}
 	stopped chan struct{}
@@ -39,6 +41,8 @@ type openWait struct {
 	apply.Event
 	since time.Time
 }
+
+type noticeKey struct{ release, text string }
 
 type waitKey struct{ release, subject string }
 
@@ -60,7 +64,10 @@ type loggedWait struct {
 
 // NewProgress starts showing progress. Call Close before anything else is printed.
 func NewProgress(printer *Printer) *Progress {
-	p := &Progress{printer: printer, logged: map[lineKey]loggedWait{}, stop: make(chan struct{}), stopped: make(chan struct{})}
+	p := &Progress{
+		printer: printer, logged: map[lineKey]loggedWait{}, noticed: map[noticeKey]bool{},
+		stop: make(chan struct{}), stopped: make(chan struct{}),
+	}
 	go func() {
 		defer close(p.stopped)
 		ticker := time.NewTicker(refresh)
@@ -92,7 +99,10 @@ func (p *Progress) Report(event apply.Event) {
 	defer p.mu.Unlock()
 	at := slices.IndexFunc(p.waits, func(w *openWait) bool { return keyOf(w.Event) == keyOf(event) })
 	switch {
-	case event.Kind == apply.Done, event.Kind == apply.Notice:
+	case event.Kind == apply.Notice && p.noticed[noticeKey{event.Release, event.Text}]:
+	case event.Kind == apply.Notice:
+		p.done, p.noticed[noticeKey{event.Release, event.Text}] = append(p.done, event), true
+	case event.Kind == apply.Done:
 		p.done = append(p.done, event)
 	case event.Kind == apply.Waiting && at < 0:
 		p.waits = append(p.waits, &openWait{Event: event, since: time.Now()})

@@ -124,7 +124,7 @@ func (p *Printer) Result(result *rollout.Result, outcome string) {
 
 // curedBySuccess are warnings about a state that a successful pass has ended.
 var curedBySuccess = []check.Code{check.WebhookCycle, check.GateLeft, check.Terminating, check.KindNotServedYet, check.WebhookUnreachable,
-	check.WebhookOrphaned, check.CertificateMismatch}
+	check.WebhookOrphaned, check.WebhookGone, check.CertificateMismatch}
 
 func revisionText(result *rollout.Result) string {
 	if result.Revision == 0 {

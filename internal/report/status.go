@@ -20,6 +20,7 @@ type statusDocument struct {
 	Revision    int              `json:"revision"`
 	Sources     []string         `json:"sources"`
 	Healthy     bool             `json:"healthy"`
+	Uninstalled bool             `json:"uninstalled,omitempty"`
 	Problems    []string         `json:"problems"`
 	Webhooks    []webhook.Status `json:"webhooks"`
 	Drift       []apply.Change   `json:"drift"`
@@ -36,7 +37,7 @@ func (p *Printer) statusDocument(status *doctor.Status) statusDocument {
 		Name: rec.Name, Revision: rec.Current, Sources: []string{}, Healthy: status.Healthy(), Problems: []string{},
 		Webhooks: orEmpty(status.Webhooks), Drift: orEmpty(status.Drift), Edits: p.keptEdits(status.Edits),
 		Findings: p.redacted(status.Findings), LastRun: rec.Outcome, LastFailure: rec.LastFailure,
-		Additions: p.additions(status.Additions),
+		Additions: p.additions(status.Additions), Uninstalled: status.Uninstalled(),
 	}
 	if revision := rec.Effective(); revision != nil {
 		document.Sources = orEmpty(revision.Sources)
@@ -62,11 +63,18 @@ func (p *Printer) StatusesJSON(cluster string, statuses []*doctor.Status) {
 // Status prints the state of one release.
 func (p *Printer) Status(status *doctor.Status) {
 	document := p.statusDocument(status)
+	if document.Uninstalled {
+		p.heading("%s: uninstalled, and suspended so that its daemon does not install it again", document.Name)
+		return
+	}
 	health := map[bool]string{true: "healthy", false: "not healthy"}[document.Healthy]
-	p.heading("%s: %s, revision %d, from %s", document.Name, health, document.Revision, strings.Join(document.Sources, ", "))
+	if len(document.Sources) > 0 {
+		health += fmt.Sprintf(", revision %d, from %s", document.Revision, strings.Join(document.Sources, ", "))
+	}
+	p.heading("%s: %s", document.Name, health)
 	p.printWebhooks(document.Webhooks)
 	if len(document.Problems) > 0 {
-		p.Line("\nProblems:\n  %s", strings.Join(document.Problems, "\n  "))
+		p.Line("\nProblems:\n  %s", indented(strings.Join(document.Problems, "\n"), "  "))
 	}
 	if len(document.Drift) > 0 {
 		var rows [][]cell

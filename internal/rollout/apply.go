@@ -14,9 +14,9 @@ import (
 // ApplyRequest asks for an install or an upgrade of one release.
 type ApplyRequest struct {
 	gather.Request
-	Options           planner.ApplyOptions
-	RollbackOnFailure bool
-	Siblings          gather.Siblings
+	Options  planner.ApplyOptions
+	RollBack RollbackPolicy
+	Siblings gather.Siblings
 	// Approved, which may be nil, is a saved plan that the pass must not go beyond.
 	Approved *approval.Release
 	// Decode is set if Release is a recalled revision. It returns the request with the release as its input gives it.
@@ -26,7 +26,7 @@ type ApplyRequest struct {
 // WithRevision returns the request for a stored revision in place of its source.
 func (r ApplyRequest) WithRevision(stored gather.Request) ApplyRequest {
 	r.Request, r.Decode = stored, nil
-	r.RollbackOnFailure = false     // That would bring back what the user is leaving.
+	r.RollBack = Never              // That would bring back what the user is leaving.
 	r.Options.AllowMassPrune = true // A stored revision cannot have been cut off.
 	return r
 }
@@ -75,8 +75,11 @@ func (i *Installer) apply(ctx context.Context, request ApplyRequest, by initiato
 	}
 	current, attempted := p.record().Current, p.recorder.Revision()
 	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
-	if upgradeFailed && request.RollbackOnFailure && !errors.Is(result.Err, state.ErrLockLost) {
-		p.progress.Notice("rolling back to revision %d", current)
+	if !upgradeFailed || errors.Is(result.Err, state.ErrLockLost) {
+		return result
+	}
+	if why := p.whyRollBack(ctx, request.RollBack); why != "" {
+		p.progress.Notice("rolling back to revision %d, since %s", current, why)
 		result.RolledBack = i.rollback(ctx, request.RollbackTo(current), by)
 	}
 	return result

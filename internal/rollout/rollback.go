@@ -2,7 +2,9 @@ package rollout
 
 import (
 	"context"
+	"slices"
 
+	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/planner"
 )
@@ -48,4 +50,39 @@ func (i *Installer) rollback(ctx context.Context, request RollbackRequest, by in
 func (i *Installer) rollbackPreviewer(request RollbackRequest) previewer {
 	request.Options.AllowMassPrune = true // A stored revision cannot have been cut off.
 	return i.rollOutPreviewer(planner.Rollback(request.Options), request.Options, request.Siblings)
+}
+
+// RollbackPolicy says which failed upgrades are taken back.
+type RollbackPolicy int
+
+// The policies.
+const (
+	// AfterOutage takes back an upgrade after which a fail-closed webhook no longer answers.
+	AfterOutage RollbackPolicy = iota
+	AfterAnyFailure
+	Never
+)
+
+// whyRollBack is for a pass whose upgrade has failed. It returns "" if that stays.
+func (p *pass) whyRollBack(ctx context.Context, policy RollbackPolicy) string {
+	answered := p.record().Answered
+	switch {
+	case policy == AfterAnyFailure:
+		return "the upgrade has failed"
+	case policy == Never, len(answered) == 0:
+		return ""
+	}
+	ctx, limit := cluster.LimitTime(ctx, p.request.Timeout)
+	defer limit.Stop()
+	at := p.attempt()
+	at.neverRuns = true
+	after, err := p.previewer(ctx, at)
+	if err != nil {
+		p.progress.Notice("it is not known whether the webhooks still answer, so nothing is rolled back: %v", err)
+		return ""
+	}
+	if silent := slices.IndexFunc(answered, after.Analysis.Snapshot.HasSilenced); silent >= 0 {
+		return "webhook " + answered[silent].Name + " no longer answers"
+	}
+	return ""
 }

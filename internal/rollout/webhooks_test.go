@@ -3,6 +3,7 @@ package rollout_test
 import (
 	"context"
 	"encoding/base64"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -41,15 +42,32 @@ func TestSelectorFollowsTheReleaseThoughAControllerOwnsIt(t *testing.T) {
 	e.wantSettled(withSelector("matchLabels: {a: one}")...)
 
 	e.apply(withSelector("matchLabels: {a: two}")...)
-	wantSelector("map[matchLabels:map[a:two]]")
+	wantSelector("map[matchLabels:map[a:two controller:x]]")
+	e.apply(withSelector("matchLabels: {a: three}")...)
+	wantSelector("map[matchLabels:map[a:three controller:x]]")
 
-	controllerWrites(`"controller": "x"`)
-	if result := e.apply(withSelector("matchLabels: {a: two}")...); !slices.Equal(codesOf(result), []check.Code{check.FieldNotApplied}) {
-		t.Errorf("the controller has dropped the release's term, and the findings are %v", result.Findings)
-	}
+	// Someone switches it off, and the controller adds its term again.
+	controllerWrites(`"off": "x", "other": "x"`)
+	e.apply(withSelector("matchLabels: {a: three}")...)
+	wantSelector("map[matchLabels:map[a:three]]")
 
+	controllerWrites(`"a": "three", "controller": "x"`)
 	e.apply(server.Guard(), server.Service(), serverDeployment)
-	wantSelector("map[]")
+	wantSelector("map[matchLabels:map[controller:x]]")
+
+	// A controller that will not let a shipped term stand is reported, and not fought.
+	e.connect(e.Proxy(e.user, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "webhookconfigurations/") {
+			controllerWrites(`"controller": "x"`)
+		}
+		next.ServeHTTP(w, r)
+	}))
+	for _, changes := range []int{1, 0} {
+		result := e.mustApply(withSelector("matchLabels: {a: four}")...)
+		if !slices.Equal(codesOf(result), []check.Code{check.FieldNotApplied}) || len(result.Changes) != changes {
+			t.Errorf("got the findings %v and the changes %v", result.Findings, result.Changes)
+		}
+	}
 }
 
 func TestReleaseUnderASecondNameIsOnlyAsHealthyAsItsWebhook(t *testing.T) {

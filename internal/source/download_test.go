@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/pem"
 	"errors"
@@ -37,7 +38,7 @@ func fetch(t *testing.T, loader Loader, source config.Source) (Fetched, error) {
 	return loader.Fetch(t.Context(), source)
 }
 
-func acceptAny(File) error { return nil }
+func acceptAny(context.Context, File) error { return nil }
 
 func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewServer(handler)

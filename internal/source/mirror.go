@@ -54,7 +54,7 @@ func (l *Loader) readMirror(ctx context.Context, source config.Source, address s
 // Copy stores every remote source in a folder that Mirror can name, and returns their digests.
 // It stores no file that check refuses.
 func (l *Loader) Copy(
-	ctx context.Context, sources []config.Source, dir string, check func(File) error,
+	ctx context.Context, sources []config.Source, dir string, check func(context.Context, File) error,
 ) ([]Digest, error) {
 	var digests []Digest
 	for _, source := range sources {
@@ -70,7 +70,7 @@ func (l *Loader) Copy(
 		}
 		for i, f := range fetched.Files {
 			// A login page is better found now than behind the air gap.
-			if err := check(f); err != nil {
+			if err := check(ctx, f); err != nil {
 				return nil, err
 			}
 			if err := writeWhole(filepath.Join(dir, mirrorPath(fetched.addresses[i])), f.Content); err != nil {

@@ -48,7 +48,7 @@ func IsRemote(source config.Source) bool {
 }
 
 // CheckPin downloads a remote source past the cache, and compares it with its pin. It offers no sum for a file that check refuses.
-func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(File) error) (Pin, error) {
+func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(context.Context, File) error) (Pin, error) {
 	if source.PinIsInherited() {
 		source.SHA256 = ""
 	}
@@ -81,7 +81,7 @@ func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(
 	return pin, nil
 }
 
-func (l *Loader) sumOf(ctx context.Context, source config.Source, check func(File) error) (string, error) {
+func (l *Loader) sumOf(ctx context.Context, source config.Source, check func(context.Context, File) error) (string, error) {
 	addresses, _, err := addressesOf(source)
 	if err != nil {
 		return "", err
@@ -91,7 +91,7 @@ func (l *Loader) sumOf(ctx context.Context, source config.Source, check func(Fil
 		return "", err
 	}
 	for _, file := range files {
-		if err := check(file); err != nil {
+		if err := check(ctx, file); err != nil {
 			return "", err
 		}
 	}

@@ -42,6 +42,7 @@ func (r *Recorder) Conclude(ctx context.Context, ending Ending, notice func(form
 	if succeeded {
 		// Success is recorded last: after it, the same command would find nothing to do.
 		sweep()
+		rec.Answered = nil
 		rec.Outcome, rec.Rebuilt = NewOutcome(record.Succeeded, ""), rec.Rebuilt && r.revision == 0
 		return r.store.Save(ctx, rec)
 	}

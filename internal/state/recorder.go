@@ -59,7 +59,7 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content recor
 		delete(r.record.Inventory, ref)
 	}
 	if change.Revision != nil || change.Uninstalls {
-		r.record.Hooks, r.record.UninstallBegun = change.Hooks, change.Uninstalls
+		r.record.Hooks, r.record.UninstallBegun, r.record.Answered = change.Hooks, change.Uninstalls, change.Answered
 	}
 	status := record.Running
 	if change.Uninstalls {
@@ -102,8 +102,19 @@ func (r *Recorder) beginRevision(ctx context.Context, planned *plan.Revision, co
 // Confirm updates the entry of an object that the inventory lists.
 func (r *Recorder) Confirm(entry record.Entry) {
 	r.change(func() {
-		if _, listed := r.record.Inventory[entry.Ref]; listed {
+		if before, listed := r.record.Inventory[entry.Ref]; listed {
+			entry.Stored = before.Stored
 			r.record.Inventory[entry.Ref] = entry
+		}
+	})
+}
+
+// NoteStored changes what the inventory says of an object's last write.
+func (r *Recorder) NoteStored(ref object.Ref, edit func(*record.Stored)) {
+	r.change(func() {
+		if entry, listed := r.record.Inventory[ref]; listed {
+			edit(&entry.Stored)
+			r.record.Inventory[ref] = entry
 		}
 	})
 }
@@ -153,6 +164,11 @@ func (r *Recorder) AddProof(twin object.Ref, proof record.Proof) {
 		maps.Copy(proofs, r.record.Proofs)
 		proofs[twin.Name], r.record.Proofs = proof, proofs
 	})
+}
+
+// SetRegistered notes the webhooks that the release's pods have registered, in place of the earlier ones.
+func (r *Recorder) SetRegistered(hooks []record.Webhook) {
+	r.change(func() { r.record.Registered = hooks })
 }
 
 // EndHook notes how a hook has ended, in place of an earlier attempt.

@@ -214,7 +214,7 @@ func (s *Store) Sweep(ctx context.Context, rec *Record) error {
 // Delete removes all state of a release but its Lease. The record goes last, so that a killed run can be repeated.
 // That of a managed release stays, empty, since it holds the suspension.
 func (s *Store) Delete(ctx context.Context, rec *Record) error {
-	rec.Revisions, rec.Current, rec.Journal, rec.Hooks = nil, 0, nil, nil
+	rec.Revisions, rec.Current, rec.Journal, rec.Hooks, rec.Registered = nil, 0, nil, nil, nil
 	if err := s.Sweep(ctx, rec); err != nil || rec.stored == nil {
 		return err
 	}

@@ -62,20 +62,25 @@ func (s *Store) summaryWrite(ctx context.Context, rec *Record) (write func(dryRu
 	case missing && rec.stored == nil:
 		return nil, nil
 	case missing:
-		metadata := metav1.ObjectMeta{Name: name, Labels: map[string]string{summaryLabel: rec.Name}}
 		return func(dryRun []string) error {
 			options := metav1.CreateOptions{FieldManager: s.Manager, DryRun: dryRun}
-			_, err := summaries.Create(ctx, &corev1.ConfigMap{ObjectMeta: metadata, Data: summaryOf(rec)}, options)
+			_, err := summaries.Create(ctx, newSummary(rec.Name, summaryOf(rec)), options)
 			return err
 		}, nil
 	case err != nil:
 		return nil, err
 	case rec.stored == nil:
 		return func(dryRun []string) error { return summaries.Delete(ctx, name, metav1.DeleteOptions{DryRun: dryRun}) }, nil
-	case maps.Equal(live.Data, summaryOf(rec)):
+	}
+	data := summaryOf(rec)
+	// Once the daemon is gone, nothing is wanted any more.
+	if why := live.Data[notAppliedKey]; why != "" && s.HasLeader(ctx) {
+		data[notAppliedKey] = why
+	}
+	if maps.Equal(live.Data, data) {
 		return nil, nil
 	}
-	live.Data = summaryOf(rec)
+	live.Data = data
 	return func(dryRun []string) error {
 		_, err := summaries.Update(ctx, live, metav1.UpdateOptions{FieldManager: s.Manager, DryRun: dryRun})
 		return err
@@ -90,4 +95,8 @@ func (s *Store) Summarised(ctx context.Context, release string) *Record {
 		rec.Binding = record.Binding{Namespace: summary.Data["namespace"], ReleaseName: summary.Data["releaseName"]}
 	}
 	return rec
+}
+
+func newSummary(release string, data map[string]string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: ObjectName(release), Labels: map[string]string{summaryLabel: release}}, Data: data}
 }

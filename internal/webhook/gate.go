@@ -15,6 +15,14 @@ import (
 // Name is the name of the gate's entry in matchConditions.
 const Name = "staged-installer/gate"
 
+// MaxConditions is how many match conditions the API server takes for one webhook.
+const MaxConditions = 64
+
+// LacksRoomForGate reports whether the webhook's own match conditions take every place.
+func (w Webhook) LacksRoomForGate() bool {
+	return w.Expression() == "" && !w.Disabled() && len(w.Spec.MatchConditions) >= MaxConditions
+}
+
 // DisabledName is the name of the entry that switches a webhook off, as the config's disableWebhooks asks.
 const DisabledName = "staged-installer/disabled"
 

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -28,6 +29,7 @@ type program struct {
 	certificate atomic.Pointer[tls.Certificate]
 	hung        atomic.Bool
 	stopping    atomic.Bool
+	registering sync.Mutex
 }
 
 func main() {
@@ -89,6 +91,9 @@ func (p *program) serve(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 		p.stopping.Store(true)
+		if p.unregisters {
+			return p.unregister(context.WithoutCancel(ctx))
+		}
 		time.Sleep(p.drain)
 		return nil
 	}

@@ -90,19 +90,23 @@ func (p *program) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(p.createOwnObjects(ctx), p.fillConfigurations(ctx, ca), p.fillConversion(ctx, ca), p.finalize(ctx))
+	return errors.Join(p.defineGadgets(ctx), p.register(ctx), p.fillConfigurations(ctx, ca), p.fillConversion(ctx, ca), p.finalize(ctx))
 }
 
-func (p *program) createOwnObjects(ctx context.Context) error {
-	apply := func(wanted bool, resource schema.GroupVersionResource, manifest string) error {
-		o := &unstructured.Unstructured{}
-		if err := yaml.Unmarshal(fmt.Appendf(nil, manifest, p.release), o); err != nil || !wanted {
-			return err
-		}
-		_, err := p.client.Resource(resource).Apply(ctx, o.GetName(), o, metav1.ApplyOptions{FieldManager: "webhook", Force: true})
+func (p *program) defineGadgets(ctx context.Context) error {
+	if !p.definesGadgets {
+		return nil
+	}
+	return p.apply(ctx, crds, fmt.Sprintf(gadgets, p.release))
+}
+
+func (p *program) apply(ctx context.Context, resource schema.GroupVersionResource, manifest string) error {
+	o := &unstructured.Unstructured{}
+	if err := yaml.Unmarshal([]byte(manifest), o); err != nil {
 		return err
 	}
-	return errors.Join(apply(p.definesGadgets, crds, gadgets), apply(p.registers, validating, runtimeWebhook))
+	_, err := p.client.Resource(resource).Apply(ctx, o.GetName(), o, metav1.ApplyOptions{FieldManager: "webhook", Force: true})
+	return err
 }
 
 const gadgets = `
@@ -114,16 +118,6 @@ spec:
   scope: Cluster
   names: {kind: Gadget, plural: gadgets}
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`
-
-const runtimeWebhook = `
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingWebhookConfiguration
-metadata: {name: runtime.%[1]s.test}
-webhooks:
-- name: runtime.%[1]s.test
-  admissionReviewVersions: [v1]
-  sideEffects: None
-  clientConfig: {service: {name: webhook, namespace: %[1]s, path: /validate}}`
 
 // edit updates an object if change alters it. One that does not exist is left so.
 func edit(ctx context.Context, objects dynamic.ResourceInterface, name string, change func(map[string]any)) error {

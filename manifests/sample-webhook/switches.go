@@ -33,8 +33,12 @@ type switches struct {
 	hangsUp bool
 	// DEFINES_GADGETS makes it create a CRD of its own.
 	definesGadgets bool
-	// REGISTERS makes it keep a webhook configuration that the release does not ship.
-	registers bool
+	// REGISTERS makes it create those of its webhook configurations that it lists.
+	registers []string
+	// REGISTER_AFTER is how long it runs before it does so.
+	registerAfter time.Duration
+	// UNREGISTERS makes it remove them as it stops.
+	unregisters bool
 }
 
 func readSwitches() switches {
@@ -55,7 +59,9 @@ func readSwitches() switches {
 		drain:              duration("DRAIN"),
 		hangsUp:            os.Getenv("HANGS_UP") != "",
 		definesGadgets:     os.Getenv("DEFINES_GADGETS") != "",
-		registers:          os.Getenv("REGISTERS") != "",
+		registers:          strings.Fields(os.Getenv("REGISTERS")),
+		unregisters:        os.Getenv("UNREGISTERS") != "",
+		registerAfter:      duration("REGISTER_AFTER"),
 	}
 }
 

@@ -67,6 +67,8 @@ spec:
   template:
     metadata: {labels: {app: web, tier: {{ $v.web }}}}
     spec:
+      nodeSelector: {version: {{ $v.image }}}
+      tolerations: [{key: {{ $v.image }}, operator: Exists}]
       containers:
       - name: web
         image: images.test/web:{{ $v.image }}

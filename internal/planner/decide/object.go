@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -85,7 +87,9 @@ func whyUnknown(f *facts.Facts, t *facts.Target) string {
 func sharingOf(t *facts.Target) Sharing {
 	theirs := t.Object.DeepCopy()
 	object.Set(theirs.Object, t.Owner, "metadata", "labels", object.ReleaseLabel)
-	identical := object.Matches(theirs.Object, t.Live.Object) && len(object.Drift(theirs, t.Live, object.Manager(t.Owner))) == 0
+	identical := !slices.ContainsFunc(object.Differences(theirs, t.Live, object.Manager(t.Owner)), func(d object.Difference) bool {
+		return !d.Slight && !d.Unsent
+	})
 	if identical || t.Ref.Is(object.Namespace) || (t.Listed && t.Entry.Digest == t.Digest) {
 		return Shared
 	}

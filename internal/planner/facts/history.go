@@ -21,6 +21,10 @@ type History struct {
 	// Hooks is the last run of hooks, or nil.
 	Hooks  *record.HookRun
 	Proofs record.Proofs
+	// Registered holds the webhooks that the release's pods had registered when they were last proven.
+	Registered []record.Webhook
+	// Answered holds the fail-closed webhooks that answered before a run that did not succeed.
+	Answered []record.Webhook
 	// Previous holds the installed revision's objects.
 	Previous map[object.Ref]*object.Object
 	// Guessed means that the user may not read the record, and that GuessHistory has made this.

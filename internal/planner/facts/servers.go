@@ -20,6 +20,9 @@ func (f *Facts) findServers() (servers []Server) {
 			services[service] = true
 		}
 	}
+	for _, gone := range f.GoneWebhooks() {
+		services[gone.Service] = true
+	}
 	for _, t := range f.Targets {
 		if service, _, found := webhook.CalledService(t.Final); found {
 			services[service] = true

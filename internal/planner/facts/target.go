@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
@@ -61,7 +62,13 @@ func (f *Facts) Fields(t *Target) fields.Input {
 	return fields.Input{
 		Shipped: t.Object, Live: t.Live, Previous: t.Previous, PreviousUnknown: f.History.Guessed,
 		Applied: t.Entry.Digest == t.Digest && !t.Entry.Pending, Rules: t.Rules, Autoscaler: t.Autoscaler,
+		Stored: t.Entry.Stored, LastWriteUnknown: t.mayBeWrittenByAFailedRun(),
 		Manager: f.Manager, Adopting: t.NeedsAdoption, Moved: t.MovedFrom != "",
 		Saved: slices.DeleteFunc(slices.Clone(f.History.Carried), func(edit record.Edit) bool { return edit.Object != t.Ref }),
 	}
+}
+
+func (t *Target) mayBeWrittenByAFailedRun() bool {
+	recorded := t.Entry.Digest
+	return t.Entry.Pending || (recorded != "" && recorded != t.Digest && t.Previous != nil && !strings.HasPrefix(recorded, object.Digest(t.Previous)))
 }

@@ -31,7 +31,7 @@ func holds(live *object.Object, t *decide.Target, refusal *plan.Refusal) bool {
 // exclusiveTo names the host ports and the claims that a workload's pods may not be able to share.
 func exclusiveTo(d *decide.Decisions, workload *object.Object) (held []string) {
 	pod, _ := object.As[corev1.PodSpec](object.Map(object.PodTemplate(workload), "spec"))
-	for _, container := range pod.Containers {
+	for _, container := range object.MainContainers(pod) {
 		for _, port := range container.Ports {
 			if port.HostPort != 0 || pod.HostNetwork {
 				held = append(held, fmt.Sprint(cmp.Or(port.Protocol, corev1.ProtocolTCP), cmp.Or(port.HostPort, port.ContainerPort)))

@@ -24,6 +24,9 @@ func (o *Order) Problems() (problems []string) {
 			problems = append(problems, fmt.Sprintf("%s: old pods may still answer", server.Service))
 		}
 	}
+	for _, gone := range o.GoneWebhooks() {
+		problems = append(problems, fmt.Sprintf("webhook %s: gone with its server", gone.Name))
+	}
 	for _, stale := range o.StalePods() {
 		problems = append(problems, fmt.Sprintf("%s: certificate-mismatch: %s", stale.Ref(), stale.Failure))
 	}
@@ -34,7 +37,7 @@ func (o *Order) Problems() (problems []string) {
 			problems = append(problems, fmt.Sprintf("webhook %s: left %s", hook.Name, hook.State()))
 		}
 	}
-	return problems
+	return object.Unique(problems)
 }
 
 func problemsOf(t *Target, snapshot facts.Snapshot) (problems []string) {

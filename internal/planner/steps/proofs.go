@@ -6,6 +6,7 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/decide"
 	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -47,6 +48,19 @@ func recheckSteps(o *order.Order, putBacks []plan.Step) (steps []plan.Step) {
 			steps = slices.DeleteFunc(steps, func(step plan.Step) bool { return step.Object == t.Ref })
 			step := stepFor(t, plan.Recheck, "it is written before its webhooks have answered")
 			step.Always = true
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// missedWrites returns those that precede the webhooks stage, in this run or in one that did not succeed.
+func missedWrites(o *order.Order) (steps []plan.Step) {
+	for _, t := range o.Targets {
+		written := (t.Writes() && t.Stage.Before(plan.Webhooks)) || (o.History.Unsettled && t.Live != nil && t.Action == "")
+		if written && t.Sharing == decide.Own && !t.Ref.IsWebhookConfiguration() {
+			step := quiet(stepFor(t, plan.Recheck, "it was written while its webhook was dormant"))
+			step.Request = new(o.RequestOf(t.Target))
 			steps = append(steps, step)
 		}
 	}

@@ -63,6 +63,9 @@ func mutationSteps(o *order.Order, putBacks []plan.Step) (steps []plan.Step) {
 		}) {
 			step := stepFor(t, plan.Patch, "for the mutating webhook that it missed")
 			step.Patch = json.RawMessage("{}")
+			if t.Writes() {
+				step.Write = &plan.Write{Object: t.Write.Send, Origin: t.Origin}
+			}
 			steps = append(steps, step)
 		}
 	}

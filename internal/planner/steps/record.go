@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"slices"
+
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/decide"
@@ -13,13 +15,13 @@ func applyRecord(o *order.Order) *plan.Record {
 	change := &plan.Record{
 		Revision: &plan.Revision{Digest: o.Digest, Rules: facts.RulesDigest(o.Release), Objects: len(o.Desired) - len(o.ShippedHooks), TornDown: o.Teardown.State},
 		Forget:   o.Prune.Forgotten, Carried: carriedEdits(o),
-		Hooks: o.HookRun, Inventory: append(hookEntries(o), helmEntries(o)...),
+		Answered: answered(o), Hooks: o.HookRun, Inventory: append(hookEntries(o), helmEntries(o)...),
 	}
 	for _, t := range o.Targets {
 		switch {
 		case !isRecordable(t):
 		case t.Sharing == decide.Shared, t.RanElsewhere, t.OnlyIgnoredChanged && t.Action == "":
-			change.Inventory = append(change.Inventory, record.Entry{Ref: t.Ref, Digest: t.Digest})
+			change.Inventory = append(change.Inventory, record.Entry{Ref: t.Ref, Digest: t.Digest, Stored: t.Entry.Stored})
 		case !t.Listed, t.Writes() && (!t.Ref.Is(object.Job) || t.AwaitJob):
 			change.Inventory = append(change.Inventory, pendingEntry(t))
 		}
@@ -49,7 +51,9 @@ func isRecordable(t *order.Target) bool {
 }
 
 func pendingEntry(t *order.Target) record.Entry {
-	return record.Entry{Ref: t.Ref, Digest: t.Entry.Digest, Pending: true}
+	entry := record.Entry{Ref: t.Ref, Digest: t.Entry.Digest, Pending: true, Stored: t.Entry.Stored}
+	entry.Stored.Added = t.Write.Added // After the write, nothing else tells these from the release's own.
+	return entry
 }
 
 func carriedEdits(o *order.Order) (edits []record.Edit) {
@@ -84,4 +88,12 @@ func helmEntries(o *order.Order) (entries []record.Entry) {
 		}
 	}
 	return entries
+}
+
+// answered keeps what a run that did not succeed has found, since that may itself have taken a webhook down.
+func answered(o *order.Order) []record.Webhook {
+	if o.History.Unsettled {
+		return object.Unique(slices.Concat(o.History.Answered, o.Answering()))
+	}
+	return o.Answering()
 }

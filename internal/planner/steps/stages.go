@@ -37,11 +37,14 @@ func rollOut(o *order.Order) plan.Plan {
 		endpointsStage(o),
 		webhooksStage(o, p, exemptions),
 		resourcesStage(o, p),
-		newStage(plan.Ready, append(readyWaves(o, plan.Ready), verifySteps(o, o.Release.Checks))),
+		newStage(plan.Ready, append(readyWaves(o, plan.Ready), discoverSteps(o), verifySteps(o, o.Release.Checks))),
 		newStage(plan.PostInstall, slices.Concat(writeWaves(o, plan.PostInstall), restartWaves(o, plan.PostInstall),
 			readyWaves(o, plan.PostInstall), hookWaves(o, plan.PostInstall), [][]plan.Step{hookDeletes(o, plan.Workloads, plan.PostInstall)})),
 		pruneStage(o),
 	)
+	if len(p.Steps(plan.Arm)) > 0 {
+		p.BeforeArming = missedWrites(o)
+	}
 	p.Stores = p.HasChanges() || len(o.Terminating()) > 0 || len(p.Steps(plan.Twin)) > 0
 	return p
 }

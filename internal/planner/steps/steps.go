@@ -20,7 +20,7 @@ func Apply(o *order.Order) *plan.Plan {
 		p.Stages = only(p.Stages, func(_ plan.StageName, step plan.Step) bool { return step.Hook != nil || !forbidden[step.Object] })
 	}
 	history := o.History
-	p.Stores = p.Stores || history.Unsettled || len(o.Prune.Forgotten) > 0 ||
+	p.Stores = p.Stores || history.Unsettled || len(o.Prune.Forgotten) > 0 || o.HasUnrecordedWebhooks() ||
 		history.Installed != o.Digest || history.InstalledRules != facts.RulesDigest(o.Release) ||
 		slices.ContainsFunc(o.Targets, func(t *order.Target) bool { return t.AwaitJob || t.OnlyIgnoredChanged })
 	return finished(o, p, applyRecord)
@@ -43,7 +43,7 @@ func finished(o *order.Order, p plan.Plan, recordOf func(*order.Order) *plan.Rec
 	case len(o.Problems()) > 0:
 		p.Contingencies = nil
 		p.Stages = only(p.Stages, func(_ plan.StageName, step plan.Step) bool {
-			return slices.Contains([]plan.Action{plan.Wait, plan.Probe, plan.Verify}, step.Action)
+			return slices.Contains([]plan.Action{plan.Wait, plan.Probe, plan.Discover, plan.Verify}, step.Action)
 		})
 	default:
 		// The probes that went into the snapshot have shown that all is well.

@@ -77,8 +77,6 @@ func writeStep(o *order.Order, t *order.Target) plan.Step {
 	}
 	step.Write.Dropped = uncheckedDrops(o, t)
 	step.Write.TakesOver = t.TakesOver()
-	// Without the claim, each later plan would see drift in a field whose value is right.
-	step.Write.Claims = !t.Ref.Is(object.CRD) && (t.Write.Before != nil || len(object.Drift(t.Write.Send, t.Live, o.Manager)) > 0)
 	if t.Action == plan.Recreate {
 		step.Write.TriesUpdate, step.Deletion = !t.Ref.Is(object.Job) && !t.MustBeNew, deletionOf(t.Live, t.Recreation())
 		if t.OrphansPods() {

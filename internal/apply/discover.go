@@ -1,0 +1,58 @@
+package apply
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/record"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// discover proves the webhooks that the release's pods have registered since the webhooks stage. An operator may register
+// several in turn, so it looks until no other has come.
+func (e *Executor) discover(ctx context.Context, step plan.Step) error {
+	hooks, err := e.awaitRegistration(ctx, step.Registration.AtMost)
+	for err == nil && slices.ContainsFunc(e.registeredAmong(hooks), e.isUnproven) {
+		err = e.proveEach(ctx, slices.DeleteFunc(e.registeredAmong(hooks), func(hook webhook.Webhook) bool { return !e.isUnproven(hook) }), hooks, nil)
+		if err == nil {
+			hooks, err = e.liveWebhooks(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	var registered []record.Webhook
+	for _, hook := range e.registeredAmong(hooks) {
+		registered = append(registered, record.WebhookOf(hook))
+	}
+	if len(registered) == 0 && len(step.Registration.Expected) > 0 {
+		e.Progress.Warn(check.NotRegisteredAgain(step.Registration.Expected, step.Registration.AtMost))
+	}
+	e.Recorder.SetRegistered(registered)
+	return nil
+}
+
+func (e *Executor) isUnproven(hook webhook.Webhook) bool { return !e.proven.has(hook.ID) }
+
+func (e *Executor) registeredAmong(hooks []webhook.Webhook) []webhook.Webhook {
+	return slices.DeleteFunc(slices.Clone(hooks), func(hook webhook.Webhook) bool { return slices.Contains(e.plan.Ownership.Webhooks, hook.ID) })
+}
+
+// awaitRegistration returns the release's webhooks once its pods have registered one, or the time is over.
+func (e *Executor) awaitRegistration(ctx context.Context, atMost time.Duration) (hooks []webhook.Webhook, err error) {
+	started := time.Now()
+	look := func(ctx context.Context) (_ string, err error) {
+		hooks, err = e.liveWebhooks(ctx)
+		if err != nil || len(e.registeredAmong(hooks)) > 0 || time.Since(started) >= atMost {
+			return "", err
+		}
+		return "the pods may register some, and none has come yet", nil
+	}
+	scopes := []cluster.Scope{{Resource: cluster.Validating}, {Resource: cluster.Mutating}}
+	err = e.await(ctx, "webhooks", cluster.Wait{Scopes: scopes, Every: time.Second, Check: look})
+	return hooks, err
+}

@@ -1,0 +1,34 @@
+package check
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/record"
+)
+
+// WebhookIsGone is the finding for a webhook that was proven, and that has gone with its server.
+func WebhookIsGone(release string, hook record.Webhook) Finding {
+	return Finding{WebhookGone, Warning, hook.Configuration.String(),
+		fmt.Sprintf("webhook %s was proven, and has gone with the pods behind %s, so what it guarded passes unchecked", hook.Name, hook.Service),
+		"installer repair " + shellWord(release)}
+}
+
+func goneWebhooks(f *facts.Facts) (findings Findings) {
+	for _, hook := range f.GoneWebhooks() {
+		findings = append(findings, WebhookIsGone(f.Release.Name, hook))
+	}
+	return findings
+}
+
+// NotRegisteredAgain is the finding for Ready pods that have registered none of their earlier webhooks.
+func NotRegisteredAgain(expected []record.Webhook, waited time.Duration) Finding {
+	var names []string
+	for _, hook := range expected {
+		names = append(names, hook.Name)
+	}
+	return Finding{NotChecked, Warning, expected[0].Service.String(),
+		fmt.Sprintf("its pods have registered no webhook within %s of being Ready, so what these guarded passes unchecked: %s", waited, abridged(names)),
+		"read the pods' logs, unless this version does without them"}
+}

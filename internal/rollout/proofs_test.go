@@ -1,0 +1,140 @@
+package rollout_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/doctor"
+	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+func (e *env) status() *doctor.Status {
+	e.Helper()
+	request := e.request()
+	record, err := e.installer.Reader().Record(e.Context(), request.Request)
+	e.Check(err)
+	status, err := doctor.StatusOf(e.Context(), e.installer, request, record)
+	e.Check(err)
+	return status
+}
+
+func TestFirstInstallFailsOnAValueThatItsWebhookDenies(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	server.Judge(func(request *admissionv1.AdmissionRequest) string {
+		if strings.Contains(string(request.Object.Raw), `"13"`) {
+			return "unlucky"
+		}
+		return ""
+	})
+	release := func(version int) []string {
+		return []string{server.Guard(), server.Service(), serverDeployment, settings(version)}
+	}
+	// The second run finds the value written, and must not take that for accepted.
+	for range 2 {
+		result := e.try(release(13)...)
+		if !matches(fmt.Sprint(result.Err), "ConfigMap/*/settings*dormant*unlucky") || result.Webhooks[0].State != webhook.Dormant {
+			t.Fatalf("got %v, webhooks: %v", result.Err, result.Webhooks)
+		}
+	}
+	e.apply(release(14)...)
+}
+
+func TestRefusalBeforeAdmissionProvesNoMutatingWebhook(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	// The probe for this kind lacks required fields, and so is refused as invalid.
+	guard := strings.NewReplacer("Validating", "Mutating", "[configmaps]", "[podtemplates]").Replace(server.Guard())
+	if result := e.mustApply(guard, server.Service(), serverDeployment); result.Webhooks[0].Proof == webhook.Proven {
+		t.Errorf("webhooks: %v", result.Webhooks)
+	}
+}
+
+func TestAnyChangeToAWebhookThatFailsOpenNeedsANewTwin(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := func(seconds int) []string {
+		return []string{server.Guard() + fmt.Sprintf("  failurePolicy: Ignore\n  timeoutSeconds: %d", seconds), server.Service(), serverDeployment}
+	}
+	e.apply(release(5)...)
+	if changes := e.apply(release(6)...).Changes; !strings.Contains(fmt.Sprint(changes), string(plan.Twin)) {
+		t.Errorf("changes: %v", changes)
+	}
+}
+
+func TestWebhookWithoutRoomForTheGateIsRefused(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	guard := server.Guard() + "  matchConditions:"
+	for n := range webhook.MaxConditions {
+		guard += fmt.Sprintf("\n  - {name: c%d, expression: 'true'}", n)
+	}
+	e.wantFindings(e.try(guard, server.Service(), serverDeployment).Findings, "error invalid-object *gate needs one place")
+	if writes := e.writes(); len(writes) > 0 {
+		t.Errorf("writes: %v", writes)
+	}
+}
+
+func TestRegisteredWebhookIsMissedOnlyWithItsServer(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := []string{server.Service(), serverDeployment}
+	e.apply(release...)
+	e.Create(server.Guard())
+	e.apply(release...) // This records it.
+	e.Check(e.Client.Delete(e.Context(), e.find(server.Guard())))
+	if status := e.status(); !status.Healthy() {
+		t.Errorf("a running operator has withdrawn it, and the problems are %v", status.Problems)
+	}
+	e.Check(e.edit(serverDeployment, "spec: {replicas: 0}"))
+	e.Eventually("it is missed", func() bool { return strings.Contains(fmt.Sprint(e.status().Problems), "gone with its server") })
+	diagnosis, err := doctor.Examine(e.Context(), e.installer, e.request().Request)
+	if e.Check(err); findingOf(&rollout.Result{Findings: diagnosis.Findings}, check.WebhookGone).Fix != "installer repair "+e.Name {
+		t.Errorf("doctor finds %v", diagnosis.Findings)
+	}
+	// A release that asks for no pods misses nothing.
+	e.apply(server.Service(), strings.Replace(serverDeployment, "spec: {selector", "spec: {replicas: 0, selector", 1))
+	if status := e.status(); !status.Healthy() {
+		t.Errorf("problems: %v", status.Problems)
+	}
+}
+
+func TestFailedUpgradeIsRolledBackOnlyIfAWebhookIsDown(t *testing.T) {
+	e := beginWithJobs(t)
+	server := e.Webhook(e.Name, "server")
+	// The stand-in for Jobs would be in the way of that for the other controllers, so the webhook calls a URL.
+	guard := strings.Replace(server.Guard(), "service: {namespace: "+e.Name+", name: server}", "url: "+server.URL, 1)
+	release := func(version int) []string {
+		return []string{guard, named("v1", "ServiceAccount", fmt.Sprint("v", version), ""), job("migrate", "post-upgrade", "")}
+	}
+	e.apply(release(1)...)
+	e.jobs.script("migrate", func() bool { return false })
+	if result := e.try(release(2)...); result.Err == nil || result.RolledBack != nil {
+		t.Fatalf("with a webhook that answers: got %v, and the rollback %v", result.Err, result.RolledBack)
+	}
+	diagnosis, err := doctor.Examine(e.Context(), e.installer, e.request().Request)
+	if e.Check(err); !strings.Contains(findingOf(&rollout.Result{Findings: diagnosis.Findings}, check.ChangeNotApplied).Message, "migrate") {
+		t.Errorf("doctor finds %v", diagnosis.Findings)
+	}
+	e.jobs.script("migrate", func() bool {
+		server.Down()
+		return false
+	})
+	log := e.installer.Report
+	e.installer.Report = func(event apply.Event) {
+		if log(event); strings.HasPrefix(event.Text, "rolling back") {
+			server.Allow()
+		}
+	}
+	if result := e.try(release(3)...); result.Err == nil || result.RolledBack == nil || result.RolledBack.Err != nil {
+		t.Fatalf("with a webhook that is down: got %v, and the rollback %+v", result.Err, result.RolledBack)
+	}
+	e.wantLive([]string{release(1)[1], release(2)[1], release(3)[1]}, "v1")
+}
