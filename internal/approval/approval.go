@@ -93,7 +93,7 @@ func (p Planned) inputsDigest(salt string) string {
 
 // alwaysAllowed are the actions that any run may take: those that read, and those on gates, twins and pods.
 var alwaysAllowed = []plan.Action{
-	plan.Wait, plan.Probe, plan.Recheck, plan.Verify, plan.DryRun, plan.NotePods, plan.Mark, plan.Watch, plan.React,
+	plan.Wait, plan.Probe, plan.Discover, plan.Recheck, plan.Verify, plan.DryRun, plan.NotePods, plan.Mark, plan.Watch, plan.React,
 	plan.Exempt, plan.Arm, plan.Lift, plan.Twin, plan.Restart,
 }
 

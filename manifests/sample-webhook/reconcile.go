@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"reflect"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,12 +35,15 @@ type configuration struct {
 }
 
 func (p *program) configurations() []configuration {
-	return []configuration{
+	all := []configuration{
 		{validating, "config." + p.group(), "", "configmaps/*"},
 		{validating, "widgets." + p.group(), p.group(), "widgets"},
 		{mutating, "defaults." + p.group(), p.group(), "widgets"},
-		{validating, "runtime." + p.group(), p.group(), "widgets"},
 	}
+	if slices.Contains(p.registers, "runtime") {
+		all = append(all, configuration{validating, "runtime." + p.group(), p.group(), "widgets"})
+	}
+	return all
 }
 
 func (p *program) widgets() dynamic.NamespaceableResourceInterface {
