@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 
 # The test cluster needs root; only the tests run as root, not their build.
-AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env) E2E_PREPARED=1 E2E_SEED=$(E2E_SEED)
+AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env) E2E_PREPARED=1 E2E_SEED=$(E2E_SEED) E2E_DRAWS=$(E2E_DRAWS)
 # make lint runs go vet; here it would analyse every dependency again.
 GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
 # The e2e tests mostly wait for pods. Many more at once starve those that set a short --timeout.

@@ -152,7 +152,7 @@ func TestWidenedExemptionAdmitsOnlyTheServersPods(t *testing.T) {
 	e.Patch(deployment, "spec: {replicas: 0}")
 	e.Eventually("the webhook is down", func() bool { return contains(e.Try(badConfigMap, "All"), "no endpoints") })
 	slow := release.Switch("LISTEN_AFTER", "1h")
-	slow.Run("plan").Exits(0, "widened to the pods of Deployment/sample/webhook and service account webhook")
+	slow.Run("plan").Exits(0, "widened to what starts Deployment/sample/webhook")
 
 	run := slow.Run("apply").Prints("no answer (refused)")
 	pod := func(label, account string) string {
@@ -162,7 +162,8 @@ func TestWidenedExemptionAdmitsOnlyTheServersPods(t *testing.T) {
 	}
 	e.Refused(pod("other", "webhook"), `failed calling webhook "pods.sample.test"`)
 	e.Refused(pod("webhook", "default"), `failed calling webhook "pods.sample.test"`)
-	e.Check(e.Try(pod("webhook", "webhook"), "All"))
+	// Not even the server's own pod passes, unless a controller sends it.
+	e.Refused(pod("webhook", "webhook"), `failed calling webhook "pods.sample.test"`)
 
 	run.Signal(syscall.SIGTERM)
 	run.Exits(1, "interrupted")

@@ -27,6 +27,8 @@ func TestRepairOfAHelmReleaseNeedsNoArgument(t *testing.T) {
 	stop()
 	usable(e)
 	kit.Equal(e, "the value that Helm was given", e.Field(settings, "data", "colour"), "red")
+	// Helm 4 applies server-side, and would conflict with a field of the repair's.
+	chart.Set("colour=green").Helm("upgrade").Exits(0)
 	chart.Helm("uninstall", "--no-hooks").Exits(0)
 	e.Absent(settings)
 }

@@ -48,3 +48,11 @@ func TestUpgradeThatTakesAWebhookDownIsRolledBack(t *testing.T) {
 	broken.Run("apply", "--timeout", "30s").Exits(1, "no longer answers", "rolled back")
 	settled(e, sample)
 }
+
+func TestOpenConnectionDoesNotHideAWrongPort(t *testing.T) {
+	e, sample := begin(t)
+	sample.Apply()
+	wrong := sample.Patch("Service/webhook", "spec: {ports: [{port: 443, targetPort: 9}]}")
+	wrong.Run("apply", "--timeout", "10s").Exits(1, "connection refused", "rolled back")
+	settled(e, sample)
+}

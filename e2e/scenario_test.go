@@ -52,6 +52,12 @@ var scenarios = append([]*scenario{
 		deadlock(e)
 		return byName(e, "repair")
 	}},
+	{name: "chain repair", prepare: func(e *kit.Env, r kit.Release) command {
+		kubectlInstall(e, r)
+		use(e)
+		stopAllPods([]*kit.Env{e}, guard{e, []string{rule(`"*"`, `"*/*"`, e)}})
+		return func(flags ...string) *kit.Run { return repairFound(e, flags...) }
+	}},
 	{name: "rollback", prepare: func(e *kit.Env, r kit.Release) command {
 		inUse(e, r)
 		upgraded(r).Apply()

@@ -65,7 +65,8 @@ var uses = map[string][]string{
 	"render": {"SOURCES"}, "images": {"SOURCES"}, "rbac": {"SOURCES"},
 	"mirror": {"-f URL copy"}, "pin": {"-c remote.yaml --check"},
 	"status": {"", "app"}, "history": {"app"}, "rollback": {"app"}, "uninstall": {"app", "app --dry-run"},
-	"version": {""}, "completion": {"bash"},
+	"watchdog": {"--listen nowhere"},
+	"version":  {""}, "completion": {"bash"},
 }
 
 // values are chosen to change something. A flag that is not listed takes none.
@@ -74,7 +75,7 @@ var values = map[string]string{
 	"repo": "URL", "chart-version": "9", "values": "URL.values", "set": "a=b", "set-string": "a=b", "regenerate": "a:b", "mirror": "absent",
 	"kube-version": "1.99.0", "api-versions": "a.test/v1", "output": "json", "timeout": "1ms", "kubeconfig": "other.kubeconfig", "context": "other",
 	"strategy": "replace", "skip-check": "unknown", "max-object-size": "1", "plan": "absent.json", "service-account": "other",
-	"webhook": "other.test", "listen": "nowhere", "interval": "1ms", "as": "other", "out": "written", "termination-log": "written",
+	"webhook": "other.test", "listen": "nowhere", "interval": "1ms", "after": "1ms", "as": "other", "out": "written", "termination-log": "written",
 }
 
 // instead has the line to compare with, where the command's own gives the flag nothing to act on.
@@ -87,9 +88,13 @@ var instead = map[string]string{
 	"uninstall --diff": "app", "uninstall --purge": "app --dry-run",
 }
 
+const watchdogTests = "cmd/installer/watchdog_test.go"
+
 // shownElsewhere are the flags whose effect takes an outage or a failed run, with the file of the test that has one.
 var shownElsewhere = map[string]string{
 	"apply --rollback-on-failure": "e2e/history_test.go", "repair --yes": "cmd/installer/oncall_test.go",
+	"watchdog --as": watchdogTests, "watchdog --dry-run": watchdogTests, "watchdog --listen": watchdogTests,
+	"watchdog --state-namespace": watchdogTests, "watchdog --timeout": watchdogTests,
 }
 
 // daemonsOwn are the flags of run that are not apply's. A daemon takes seconds to act on a source, so for the others

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -40,8 +41,8 @@ func (in inputs) write(name, content string) {
 	}
 }
 
-// exits wants an exit code, and a text on stderr.
-func (in inputs) exits(want int, line, text string) {
+// exits wants an exit code, and a text on stderr. It returns stderr.
+func (in inputs) exits(want int, line, text string) string {
 	in.Helper()
 	var stderr strings.Builder
 	command := exec.CommandContext(in.Context(), program(in.T).Path, strings.Fields(line)...)
@@ -50,6 +51,7 @@ func (in inputs) exits(want int, line, text string) {
 	if code := command.ProcessState.ExitCode(); code != want || !strings.Contains(stderr.String(), text) {
 		in.Errorf("installer %s: exit code %d, want %d with %q, after:\n%.2000s", line, code, want, text, &stderr)
 	}
+	return stderr.String()
 }
 
 func chartWith(template string) map[string]string {
@@ -81,10 +83,14 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	in := withInputs(t, map[string]string{
 		"remote/kustomization.yaml": "resources: [" + url + "/a.yaml]",
 		"values.yaml":               "{apiVersion: v1, kind: List, metadata: {name: a}, items: [" + strings.Repeat("1, ", 1<<20) + "]}",
+		"dense.yaml":                "{apiVersion: a/v1, kind: A, metadata: {name: a}, x: [" + strings.Repeat("{a},", 90_000) + "]}",
+		"long.yaml":                 "a: " + strings.Repeat("x", 17<<20),
 		"text.yaml":                 "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: " + strings.Repeat("x", 9<<20) + "}}",
 	})
 	in.exits(2, "render -f remote", "aliases")
-	in.exits(2, "render -f values.yaml", "values.yaml:1: the document has more than")
+	in.exits(2, "render -f values.yaml", "values.yaml:1: the document is too large: it has more than")
+	in.exits(2, "render -f dense.yaml", "dense.yaml:1: the document is too large: one object has more than")
+	in.exits(2, "render -f long.yaml", "long.yaml:1: the document is too large: it is larger than")
 	in.exits(2, "render -f text.yaml", "text.yaml:1: the object is larger than")
 }
 
@@ -126,6 +132,22 @@ func TestChartTellsOfWhatLiesOutsideIt(t *testing.T) {
 	in.exits(0, "render -f chart --set remote=1", "refers to "+url+"/a.json, which is not fetched")
 	in.exits(0, "render -f chart", "link.txt is a link to")
 	in.exits(2, "render -f chart --set local=text", "do not meet values.schema.json")
+	if requests.Load() > 0 {
+		t.Errorf("%d requests", requests.Load())
+	}
+}
+
+func TestPinnedChartTakesNoRemoteValues(t *testing.T) {
+	t.Parallel()
+	url, requests := serve(t, "a: b")
+	const config = "{apiVersion: staged-installer/v1, kind: Installation, releases: [{name: a, sources: [{ref: %q, valuesFiles: [%q]}]}]}"
+	in := withInputs(t, map[string]string{"open.yaml": fmt.Sprintf(config, url+"/a.tgz", url+"/values.yaml")})
+	in.exits(2, "pin -c open.yaml", "no pin covers the values in "+url+"/values.yaml")
+
+	in = withInputs(t, chartWith(""))
+	sum := regexp.MustCompile(`sha256: (\w+)`).FindStringSubmatch(in.exits(0, "render -f chart", ""))[1]
+	in.write("pinned.yaml", strings.Replace(fmt.Sprintf(config, "chart", url+"/values.yaml"), "valuesFiles", "sha256: '"+sum+"', valuesFiles", 1))
+	in.exits(2, "render -c pinned.yaml", "no pin covers the values in")
 	if requests.Load() > 0 {
 		t.Errorf("%d requests", requests.Load())
 	}

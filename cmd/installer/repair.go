@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/load"
 	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -29,8 +29,8 @@ func (a *app) repairCommand() *cobra.Command {
 
 Repair creates only what is missing, and adopts and upgrades nothing.
 
-With no argument, it finds the webhooks that cannot answer, and their release in its own
-records, in Helm's or in the catalogue. It shows the plan, and asks. With -f, give the
+With no argument, it finds the servers that cannot answer, shows the plan, and asks. It needs
+a source only for an object that is missing, and looks for one itself. With -f, give the
 version that is installed. With just a name, it uses that release's stored revision.`,
 		Example: "  installer repair\n  installer repair --webhook config.webhook.pipeline.tekton.dev\n" +
 			"  installer repair -f release.yaml\n  installer repair pipelines",
@@ -94,7 +94,7 @@ func (a *app) showRepairs(ctx context.Context, options repairOptions, installer 
 			return err
 		}
 		if !a.wantsJSON() {
-			preview.Plan.Release = a.redactor.Redact(titleOf(request.Release))
+			preview.Plan.Release = a.redactor.Redact(doctor.TitleOf(request.Release))
 		}
 		previews = append(previews, preview)
 	}
@@ -107,16 +107,7 @@ func (a *app) prepareStored(ctx context.Context, loader *load.Loader) (*rollout.
 	}
 	installer, requests, err := a.installed(ctx, loader)
 	if err == nil {
-		requests[0].Request, err = storedRequest(ctx, installer.Reader(), requests[0].Request, loader.Name)
+		requests[0].Request, err = doctor.StoredRequest(ctx, installer.Reader(), requests[0].Request, loader.Name)
 	}
 	return installer, requests, err
-}
-
-func storedRequest(ctx context.Context, reader gather.Reader, request gather.Request, name string) (gather.Request, error) {
-	request.Release.Name = name
-	record, err := reader.History(ctx, request)
-	if err != nil {
-		return request, err
-	}
-	return reader.Stored(ctx, request, record.Effective())
 }

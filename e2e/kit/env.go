@@ -141,12 +141,12 @@ func (e *Env) File(name, content string) string {
 
 // apiVersions lets tests name an object as the installer prints it: Kind/namespace/name.
 var apiVersions = map[string][]string{
-	"v1": {"ConfigMap", "Event", "Namespace", "PersistentVolumeClaim", "Pod", "ResourceQuota", "Secret", "Service", "ServiceAccount"},
+	"v1": {"ConfigMap", "Event", "Namespace", "Node", "PersistentVolumeClaim", "Pod", "ResourceQuota", "Secret", "Service", "ServiceAccount"},
 
 	"admissionregistration.k8s.io/v1": {"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
 	"apiextensions.k8s.io/v1":         {"CustomResourceDefinition"},
 	"apiregistration.k8s.io/v1":       {"APIService"},
-	"apps/v1":                         {"Deployment", "ReplicaSet", "StatefulSet"},
+	"apps/v1":                         {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
 	"autoscaling/v2":                  {"HorizontalPodAutoscaler"},
 	"batch/v1":                        {"Job"},
 	"coordination.k8s.io/v1":          {"Lease"},

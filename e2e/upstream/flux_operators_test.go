@@ -3,8 +3,10 @@
 package upstream
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/staged-installer/installer/e2e/kit"
 )
@@ -80,4 +82,37 @@ func TestOperatorFluxHandsOver(t *testing.T) {
 
 	kit.Equal(e, "UIDs", careful.UIDs(crd, "Widget/default/mine", "Deployment/sample/webhook"), uids)
 	hasty.Eventually("the obvious way loses the CRD", func() bool { return hasty.Find(crd) == nil })
+}
+
+func TestOperatorFluxIsUnblockedByTheWatchdog(t *testing.T) {
+	manifest, crds := tektonManifest(t, "v1.15.0"), published(t, "flux")
+	e := begin(t)
+	loadTekton(e, manifest)
+	f := startFlux(crds, e)
+	f.Write("tekton/release.yaml", read(e, manifest))
+	revision := f.push()
+	f.follow("tekton", "./tekton")
+	f.awaitApplied("tekton", revision)
+	e.Eventually("the webhook answers", func() bool { return strings.Contains(fmt.Sprint(e.Try(badConfigMap, "All")), "denied") })
+	f.Replace("deploy/watchdog/watchdog.yaml", `"--listen=:8080"`, `"--listen=:8080", --after=20s`)
+	f.Apply("watchdog")
+	e.Eventually("it has a copy", func() bool { return len(e.List("Secret/installer-system/")) > 0 })
+	e.Lacks(e.Installer("doctor").Exits(0).Output(), "cold-start-deadlock")
+
+	const kustomization = "Kustomization/flux-system/tekton"
+	becomes := func(ready string) {
+		e.Patch(kustomization, "spec: {retryInterval: 5s}\nmetadata: {annotations: {reconcile.fluxcd.io/requestedAt: '"+ready+"'}}")
+		e.Within(3*time.Minute, "Ready is "+ready, func() bool {
+			return strings.Contains(e.Field(kustomization, "status", "conditions"), "status:"+ready+" type:Ready")
+		})
+	}
+	deadlock(e, 0)
+	becomes("False")
+	e.Contains(e.Field(kustomization, "status", "conditions"), "failed calling webhook")
+	stop := e.Intrude(badConfigMap)
+	becomes("True")
+	stop()
+	e.Eventually("the watchdog tells of it", func() bool { return strings.Contains(f.Log(), `"reason":"Repaired"`) })
+	t.Log(f.Log())
+	usable(e)
 }

@@ -157,6 +157,11 @@ func TestGatekeeperFromItsChart(t *testing.T) {
 	enforces(e, newGatekeeper)
 	e.StoresNothing(func() { provesAll(e, current.Run("apply"), "nothing to do") })
 
+	healthy := e.Installer("doctor", "-o", "json")
+	healthy.Wait()
+	e.Contains(healthy.Output(), `"findings"`)
+	e.Lacks(healthy.Output(), "cold-start-deadlock")
+
 	// For a moment after a kill, the pod still counts as Ready.
 	e.Check(e.Cluster.KillContainer(e.Context(), 1, runningPods(e, gatekeeperSystem, gatekeeperPods)[0].Status.ContainerStatuses[0].ContainerID))
 	t.Log("after a kill:", provesAll(e, current.Run("apply")).Took)

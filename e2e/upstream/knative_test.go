@@ -108,6 +108,10 @@ func TestOperatorKnativeDeadlock(t *testing.T) {
 	e.Kubectl("apply", "-f", core).Exits(0)
 	e.Kubectl("rollout", "status", "deployment", "-n", knativeServing).Exits(0)
 	e.Eventually("the webhook answers", func() bool { return e.Try(badService, "All") != nil })
+	healthy := e.Installer("doctor")
+	healthy.Wait()
+	e.Contains(healthy.Output(), "webhook-cycle")
+	e.Lacks(healthy.Output(), "cold-start-deadlock")
 
 	e.StopPods(knativeServing, "webhook", "app=webhook")
 	e.Delete("ConfigMap/knative-serving/config-defaults")

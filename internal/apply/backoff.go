@@ -105,12 +105,12 @@ func (w *backOffWatch) retryIsDue(ref object.Ref, refused bool) bool {
 }
 
 // retry ends the back-off of a controller, which can reach 16 minutes.
-func (w *backOffWatch) retry(ctx context.Context, step plan.Step, live *object.Object, refused bool) error {
+func (e *Executor) retry(ctx context.Context, step plan.Step, live *object.Object, refused bool) error {
 	if !step.Object.Is(object.Deployment) || !refused {
-		return w.touch(ctx, step)
+		return e.touch(ctx, step)
 	}
 	// The pods were refused, and making those is the ReplicaSets' work.
-	sets, err := w.Client.ListMetadata(ctx, cluster.ReplicaSets, w.namespace, cluster.PodSelector(live))
+	sets, err := e.Client.ListMetadata(ctx, cluster.ReplicaSets, step.Object.Namespace, cluster.PodSelector(live))
 	if err != nil {
 		return err
 	}
@@ -118,6 +118,6 @@ func (w *backOffWatch) retry(ctx context.Context, step plan.Step, live *object.O
 	return all(sets, func(set *object.Object) error {
 		ofSet := step
 		ofSet.Resource, ofSet.Object = cluster.ReplicaSets, object.RefOf(set)
-		return w.touch(ctx, ofSet)
+		return e.touch(ctx, ofSet)
 	})
 }

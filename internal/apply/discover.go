@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,8 +30,16 @@ func (e *Executor) discover(ctx context.Context, step plan.Step) error {
 	for _, hook := range e.registeredAmong(hooks) {
 		registered = append(registered, record.WebhookOf(hook))
 	}
-	if len(registered) == 0 && len(step.Registration.Expected) > 0 {
-		e.Progress.Warn(check.NotRegisteredAgain(step.Registration.Expected, step.Registration.AtMost))
+	if expected := slices.Clone(step.Registration.Expected); len(registered) == 0 && len(expected) > 0 {
+		finding := check.NotRegisteredAgain(expected, step.Registration.AtMost)
+		if step.Registration.Required {
+			for n := range expected {
+				expected[n].Missed = true
+			}
+			e.Recorder.SetRegistered(expected)
+			return fmt.Errorf("%s: %s; read the pods' logs", finding.Object, finding.Message)
+		}
+		e.Progress.Warn(finding)
 	}
 	e.Recorder.SetRegistered(registered)
 	return nil

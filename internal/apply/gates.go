@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -44,7 +45,7 @@ func (e *Executor) remove(ctx context.Context, steps []plan.Step) error {
 // trust returns once the API server accepts certificates of the new CA.
 func (e *Executor) trust(ctx context.Context, steps []plan.Step) error {
 	for _, steps := range byConfiguration(steps) {
-		if err := e.Keeper.Trust(ctx, e.plan.Manager, webhooksOf(steps)...); err != nil {
+		if err := e.Keeper.Trust(ctx, cmp.Or(steps[0].Manager, e.plan.Manager), webhooksOf(steps)...); err != nil {
 			return err
 		}
 		e.done(steps...)

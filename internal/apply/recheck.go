@@ -14,6 +14,9 @@ import (
 
 // recheck sends the writes that passed under an exemption through the webhooks, which answer by now.
 func (e *Executor) recheck(ctx context.Context, steps []plan.Step) error {
+	if steps[0].Passed != nil {
+		return e.recheckPassed(ctx, steps)
+	}
 	steps = slices.DeleteFunc(steps, func(step plan.Step) bool {
 		_, unchecked := e.Recorder.Unchecked(step.Object)
 		return !unchecked && !step.Always

@@ -39,6 +39,9 @@ func (e *Executor) staleReplicas(ctx context.Context, caller webhook.Caller) (mi
 		pod := object.NewRef(object.Pod, caller.Service.Namespace, stale[0].Pod)
 		return mismatches, andMore(fmt.Sprintf("%s serves a wrong certificate", pod), len(stale)), nil
 	}
+	if refusal, err := probe.RefusesNew(ctx, e.Client, caller.Address, served); refusal != "" || err != nil {
+		return nil, "its pods take no new connection; check the Service's targetPort: " + refusal, err
+	}
 	for _, finding := range check.UnreadReplicas(caller.Service, served) {
 		e.Progress.Warn(finding)
 	}

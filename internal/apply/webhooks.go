@@ -1,11 +1,13 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // writeWebhooks applies a configuration. It is composed from a fresh read, since the gates must stay as they are.
@@ -21,8 +23,8 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 				return cluster.NoRetry(err)
 			}
 		}
-		if live != nil && step.Action != plan.Register && len(step.Write.Readdressed) > 0 {
-			if live, err = e.readdress(ctx, step); err != nil {
+		if live != nil && step.Action != plan.Register && len(step.Write.Readdressed)+len(step.Write.HandMade) > 0 {
+			if live, err = e.undoHandEdits(ctx, step); err != nil {
 				return err
 			}
 		}
@@ -38,9 +40,13 @@ func (e *Executor) writeWebhooks(ctx context.Context, step plan.Step) error {
 	})
 }
 
-// readdress returns the configuration as it is afterwards.
-func (e *Executor) readdress(ctx context.Context, step plan.Step) (*object.Object, error) {
-	if err := e.Keeper.Readdress(ctx, e.plan.Manager, step.Write.Readdressed...); err != nil {
+// undoHandEdits takes back those that an apply would leave, and returns the configuration as it is afterwards.
+func (e *Executor) undoHandEdits(ctx context.Context, step plan.Step) (*object.Object, error) {
+	err := e.Keeper.Readdress(ctx, e.plan.Manager, step.Write.Readdressed...)
+	for _, condition := range step.Write.HandMade {
+		err = cmp.Or(err, e.Keeper.DropCondition(ctx, webhook.ID{Configuration: step.Object, Name: condition.Webhook}, condition.Name))
+	}
+	if err != nil {
 		return nil, cluster.NoRetry(err)
 	}
 	return e.takeOver(ctx, step)

@@ -76,15 +76,20 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 }
 
 // checkInputs takes some time, and is spared for inputs that are stored: those have passed it.
+// A chart that reads the cluster is tried each time, since a loop may go by what it finds there.
 func (r *rendering) checkInputs(ctx context.Context, inputs string) (notices []string, err error) {
-	if slices.ContainsFunc(r.cluster.Stored, func(stored object.Chart) bool { return stored.Inputs == inputs }) {
-		return nil, nil
-	}
-	if r.source.Untrusted && r.source.tried.Load() != inputs {
-		if err := r.tryInSandbox(ctx); err != nil {
+	at := slices.IndexFunc(r.cluster.Stored, func(stored object.Chart) bool { return stored.Inputs == inputs })
+	isKnown := r.source.tried.Load() == inputs || (at >= 0 && len(r.cluster.Stored[at].Lookups) == 0)
+	if r.source.Untrusted && !isKnown {
+		looksUp, err := r.tryInSandbox(ctx)
+		if err != nil {
 			return nil, err
+		} else if !looksUp {
+			r.source.tried.Store(inputs)
 		}
-		r.source.tried.Store(inputs)
+	}
+	if at >= 0 {
+		return nil, nil
 	}
 	return checkSchema(r.chart, r.values)
 }

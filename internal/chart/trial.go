@@ -35,7 +35,7 @@ type trial struct {
 }
 
 // tryInSandbox returns an error only for a limit. The runs that follow report what else is wrong.
-func (r *rendering) tryInSandbox(ctx context.Context) error {
+func (r *rendering) tryInSandbox(ctx context.Context) (looksUp bool, err error) {
 	request := trial{Files: r.source.files, Values: r.values, Release: r.release, Version: r.cluster.Version, APIVersions: r.capabilities.APIVersions}
 	lookups := newLookups(r.cluster.Lookup)
 	size, err := trialRun.Do(ctx, request, func(key [4]string) (map[string]any, error) { return lookups.lookup(key[0], key[1], key[2], key[3]) })
@@ -43,10 +43,10 @@ func (r *rendering) tryInSandbox(ctx context.Context) error {
 		err = fmt.Errorf("%w: it gives more than %d MiB of text", sandbox.ErrLimit, maxOutput>>20)
 	}
 	if errors.Is(err, sandbox.ErrLimit) || errors.Is(err, sandbox.ErrBusy) {
-		return Unfinished{fmt.Errorf("rendering chart %s: %w; look for a loop or a recursion in its templates, and for the values that it goes by",
+		return false, Unfinished{fmt.Errorf("rendering chart %s: %w; look for a loop or a recursion in its templates, and for the values that it goes by",
 			r.source.Metadata.Name, err)}
 	}
-	return err
+	return len(lookups.found) > 0, err
 }
 
 // Unfinished is the error of templates that were stopped. It quotes no value.

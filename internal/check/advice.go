@@ -25,13 +25,13 @@ func adviceFor(f *facts.Facts) advice {
 		exemption: armedByApply, repair: repair,
 	}
 	if f.History.IsEmpty() {
-		cures.exemption = repair // An apply would take over what another tool has installed.
+		cures.deadlock, cures.exemption = repair, repair // An apply would take over what another tool has installed.
 	}
 	return cures
 }
 
 func (a advice) about(cause Cause) string {
-	if !cause.Repairable || a.repair == "" {
+	if cause.Cure == None || a.repair == "" {
 		return cause.Fix
 	}
 	return a.repair + "\nor by hand: " + cause.Fix

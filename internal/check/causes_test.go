@@ -16,18 +16,18 @@ func TestCauseOfADeadServer(t *testing.T) {
 	for _, test := range []struct {
 		fault          webhook.Fault
 		pod, text, fix string
-		repairable     bool
+		cure           check.Cure
 	}{
-		{webhook.NoEndpoints, "", "scaled to 0", "kubectl scale --replicas=1 -n a Deployment.apps hook", true},
+		{webhook.NoEndpoints, "", "scaled to 0", "kubectl scale --replicas=1 -n a Deployment.apps hook", check.Act},
 		{webhook.NoEndpoints, "containerStatuses: [{name: c, image: 'x:1', state: {waiting: {reason: ImagePullBackOff}}}]",
-			"image x:1", "kubectl set image -n a Deployment.apps hook c=IMAGE", false},
+			"image x:1", "kubectl set image -n a Deployment.apps hook c=IMAGE", check.None},
 		{webhook.NoEndpoints, "containerStatuses: [{name: c, lastState: {terminated: {exitCode: 3}}}]",
-			"exit code 3", "kubectl logs --previous -n a hook-1 -c c", true},
-		{webhook.NoEndpoints, "conditions: [{type: PodScheduled, status: 'False', message: no room}]", "no room", "kubectl describe -n a Pod hook-1", true},
-		{webhook.Timeout, "", "firewall", "--allow tcp:443", true},
-		{webhook.AddressNotAllowed, "", "EKS", `kubectl patch -n a Deployment.apps hook -p '{"spec":{"template":{"spec":{"hostNetwork":true`, false},
-		{webhook.NoAgent, "", "konnectivity", "k8s-app=konnectivity-agent", false},
-		{webhook.ProxyFailed, "", "k3s", "kubectl get networkpolicy -n a", true},
+			"exit code 3", "kubectl logs --previous -n a hook-1 -c c", check.Restore},
+		{webhook.NoEndpoints, "conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: no room}]", "no room", "kubectl describe -n a Pod hook-1", check.Restore},
+		{webhook.Timeout, "", "firewall", "--allow tcp:443", check.Act},
+		{webhook.AddressNotAllowed, "", "EKS", `kubectl patch -n a Deployment.apps hook -p '{"spec":{"template":{"spec":{"hostNetwork":true`, check.None},
+		{webhook.NoAgent, "", "konnectivity", "k8s-app=konnectivity-agent", check.None},
+		{webhook.ProxyFailed, "", "k3s", "kubectl get networkpolicy -n a", check.Act},
 	} {
 		var workload object.Object
 		server := check.Server{Address: webhook.Address{Service: object.NewRef(object.Service, "a", "hook"), Port: 443}, Workloads: []*object.Object{&workload}}
@@ -40,7 +40,7 @@ func TestCauseOfADeadServer(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := server.Cause(test.fault); !strings.Contains(got.Text, test.text) || !strings.Contains(got.Fix, test.fix) || got.Repairable != test.repairable {
+		if got := server.Cause(test.fault); !strings.Contains(got.Text, test.text) || !strings.Contains(got.Fix, test.fix) || got.Cure != test.cure {
 			t.Errorf("%s %s: got %+v", test.fault, test.pod, got)
 		}
 	}

@@ -13,6 +13,7 @@ const (
 	ChangeNotApplied        Code = "change-not-applied"
 	ClaimNotResized         Code = "claim-not-resized"
 	ClusterTooOld           Code = "cluster-too-old"
+	ColdStartDeadlock       Code = "cold-start-deadlock"
 	ConversionLeft          Code = "conversion-left"
 	CRDDropsData            Code = "crd-drops-data"
 	CRDInvalidatesObjects   Code = "crd-invalidates-objects"
@@ -53,6 +54,7 @@ const (
 	UnsafePrune             Code = "unsafe-prune"
 	UpgradeSkipsVersion     Code = "upgrade-skips-version"
 	VersionMismatch         Code = "version-mismatch"
+	WatchdogGuarded         Code = "watchdog-guarded"
 	WebhookCycle            Code = "webhook-cycle"
 	WebhookGone             Code = "webhook-gone"
 	WebhookOrphaned         Code = "webhook-orphaned"
@@ -71,5 +73,5 @@ var Codes = []Code{
 	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, PlanOutdated, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
 	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
 	WebhookSingleReplica, WebhookUnreachable, CertificateExpiring, CertificateMismatch, GateStripped, VersionMismatch,
-	ChangeNotApplied, WebhookGone,
+	ChangeNotApplied, WebhookGone, ColdStartDeadlock, WatchdogGuarded,
 }

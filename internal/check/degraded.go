@@ -83,4 +83,4 @@ func staleCause(f *facts.Facts, service object.Ref) Cause {
 	return cause
 }
 
-func (f Finding) asCause() Cause { return Cause{f.Object + ": " + f.Message, f.Fix, true} }
+func (f Finding) asCause() Cause { return Cause{f.Object + ": " + f.Message, f.Fix, Act} }

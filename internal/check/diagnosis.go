@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/planner/facts"
 )
 
@@ -14,7 +15,7 @@ type Diagnosis struct {
 }
 
 // Add puts findings into the diagnosis, and groups those that follow from one of the servers being down.
-func (d *Diagnosis) Add(f *facts.Facts, cycles []facts.Cycle, findings Findings) {
+func (d *Diagnosis) Add(f *facts.Facts, cycles []outage.Cycle, findings Findings) {
 	d.Findings = append(d.Findings, findings...)
 	for _, outage := range outages(f, adviceFor(f)) {
 		effects := effectsOf(f, cycles, outage)
@@ -29,20 +30,20 @@ func (d *Diagnosis) Add(f *facts.Facts, cycles []facts.Cycle, findings Findings)
 }
 
 // effectsOf names, for each code, the objects whose finding only repeats an outage.
-func effectsOf(f *facts.Facts, cycles []facts.Cycle, outage Outage) map[Code][]string {
+func effectsOf(f *facts.Facts, cycles []outage.Cycle, down Outage) map[Code][]string {
 	effects := map[Code][]string{}
 	add := func(code Code, ref object.Ref) { effects[code] = append(effects[code], ref.String()) }
 	for _, cycle := range cycles {
-		if cycle.Service == outage.Service {
-			add(WebhookCycle, cycle.Webhook.Configuration)
+		if cycle.Links[0].Service == down.Service {
+			add(WebhookCycle, cycle.Webhook().Configuration)
 		}
 	}
 	for _, stale := range f.StalePods() {
-		if stale.Service == outage.Service {
+		if stale.Service == down.Service {
 			add(CertificateMismatch, stale.Ref())
 		}
 	}
-	for _, caller := range outage.Callers {
+	for _, caller := range down.Callers {
 		if t := f.Target(caller.Configuration); t != nil && t.Ref.Is(object.CRD) {
 			effects[NotChecked] = append(effects[NotChecked], object.DefinedKind(t.Object).Kind)
 		}
@@ -55,4 +56,19 @@ func (d *Diagnosis) Others() Findings {
 	return slices.DeleteFunc(slices.Clone(d.Findings), func(finding Finding) bool {
 		return slices.ContainsFunc(d.Outages, func(outage Outage) bool { return slices.Contains(outage.Findings, finding) })
 	})
+}
+
+// Advise replaces what is advised for a server that is down.
+func (d *Diagnosis) Advise(service object.Ref, advice string) {
+	at := slices.IndexFunc(d.Outages, isOf(service))
+	if at < 0 {
+		return
+	}
+	down := &d.Outages[at]
+	for n, finding := range down.Findings {
+		if finding.Fix == down.Advice || (finding.Code == WebhookCycle && finding.Severity == Warning) {
+			down.Findings[n].Fix, d.Findings[slices.Index(d.Findings, finding)].Fix = advice, advice
+		}
+	}
+	down.Advice = advice
 }

@@ -30,7 +30,7 @@ func Offline(release record.Release, maxObjectSize int) Findings {
 	}
 	desired, collisions := facts.Resolve(release, apis)
 	_, a := planner.Apply(planner.ApplyOptions{})(facts.Input{Release: release, Desired: desired, MaxObjectSize: maxObjectSize, Snapshot: facts.Snapshot{APIs: apis}})
-	findings := slices.Concat(stages(a), kinds(a), sizes(a), cycles(a.Cycles, adviceFor(a.Facts)), singleReplicas(a.Facts), releaseAvailability(a.Facts))
+	findings := slices.Concat(stages(a), kinds(a), sizes(a), cycles(a.Cycles, adviceFor(a.Facts)), closedCycles(a), singleReplicas(a.Facts), releaseAvailability(a.Facts))
 	for _, collision := range collisions {
 		findings = append(findings, Finding{InvalidObject, Error, "", collision.Error(), "keep one of them"})
 	}

@@ -3,16 +3,14 @@ package check
 import (
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/planner/facts"
-	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
@@ -23,6 +21,10 @@ type Outage struct {
 	Cause
 	// Answers is true for a server that is only degraded.
 	Answers bool
+	// WaitsFor is the Service behind the dead webhook that refuses its next request, if there is one.
+	WaitsFor object.Ref
+	// MayLackConfig means that its pods crash, while its own webhook would refuse a ConfigMap that they lack.
+	MayLackConfig bool
 	// Advice is the command that is most likely to end the outage.
 	Advice string
 	// Callers are its admission webhooks, and the CRDs and APIServices, which have no name.
@@ -47,6 +49,7 @@ type silentCaller struct {
 	what, outage string
 	requests     []string
 	failsOpen    bool
+	caBundle     []byte
 }
 
 func silentCallers(f *facts.Facts) (callers []silentCaller) {
@@ -55,7 +58,7 @@ func silentCallers(f *facts.Facts) (callers []silentCaller) {
 			callers = append(callers, silentCaller{
 				ID: hook.ID, Address: webhook.Address{Service: service, Port: hook.Port()}, what: "webhook " + hook.Name,
 				outage:   cmp.Or(f.Snapshot.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, f.Snapshot.Time)),
-				requests: requestsOf(hook), failsOpen: !hook.FailsClosed(),
+				requests: requestsOf(hook), failsOpen: !hook.FailsClosed(), caBundle: hook.Spec.ClientConfig.CABundle,
 			})
 		}
 	}
@@ -64,7 +67,7 @@ func silentCallers(f *facts.Facts) (callers []silentCaller) {
 			continue
 		}
 		service, port, calls := webhook.CalledService(t.Live)
-		caller := silentCaller{ID: webhook.ID{Configuration: t.Ref}, Address: webhook.Address{Service: service, Port: port}}
+		caller := silentCaller{ID: webhook.ID{Configuration: t.Ref}, Address: webhook.Address{Service: service, Port: port}, caBundle: webhook.CallerIn(t.Live).CABundle}
 		if calls && t.Ref.Is(object.CRD) {
 			caller.what, caller.outage = "its conversion webhook", conversionOutage(f, t.Live, service)
 			caller.requests = []string{"reading " + t.Ref.Name + " in another version"}
@@ -111,13 +114,16 @@ func appendNew(list []string, items ...string) []string {
 
 // outages finds the release's live webhooks, conversion webhooks and APIServices that cannot answer, by server.
 func outages(f *facts.Facts, cures advice) (all []Outage) {
-	callers := silentCallers(f)
+	callers, graph := silentCallers(f), sync.OnceValue(f.GraphNow)
 	for _, caller := range callers {
 		service := cmp.Or(caller.Service, caller.Configuration)
 		at := slices.IndexFunc(all, isOf(service))
 		if at < 0 {
-			at, all = len(all), append(all, Outage{Service: service, Cause: causeOf(f, caller, callers)})
-			all[at].Advice = cures.about(all[at].Cause)
+			at, all = len(all), append(all, Outage{Service: service, Cause: causeOf(f, graph(), caller, callers)})
+			all[at].Advice, all[at].MayLackConfig = cures.about(all[at].Cause), graph().MayLackConfig(service)
+			if link, refused := graph().Refused(service, f.Snapshot.Blocks); refused {
+				all[at].WaitsFor, _ = link.Webhook.Service()
+			}
 		}
 		outage := &all[at]
 		finding := Finding{WebhookUnreachable, Warning, caller.Configuration.String(),
@@ -142,59 +148,6 @@ func unreachable(f *facts.Facts, cures advice) (findings Findings) {
 	return findings
 }
 
-func causeOf(f *facts.Facts, caller silentCaller, all []silentCaller) Cause {
-	if caller.Service == (object.Ref{}) {
-		return Cause{Text: "the API server cannot use the webhook's URL (" + caller.outage + ")",
-			Fix: "bring back what answers there, or run kubectl edit " + kubectlName(caller.Configuration)}
-	}
-	if isGone(f, caller.Service) {
-		return Cause{"the Service is gone", "if its release was removed on purpose, run " + removalCommands(f, caller.Service, all), true}
-	}
-	server := Server{Address: caller.Address, Live: f.Snapshot.Live[caller.Service], Endpoints: f.Snapshot.Endpoints[caller.Service]}
-	if known := f.Server(caller.Service); known != nil {
-		server.Pods = object.PodsOf(f.Snapshot.Pods, known.Workloads...)
-		for _, workload := range known.Workloads {
-			if live := f.Snapshot.Live[workload]; live != nil {
-				server.Workloads = append(server.Workloads, live)
-			}
-		}
-	}
-	fault, _, _ := strings.Cut(caller.outage, ":")
-	if f.Snapshot.LacksEndpoints(caller.Service) {
-		fault = string(webhook.NoEndpoints)
-	} else if caller.Configuration.Is(object.APIService) {
-		conditions := fmt.Sprint(object.Maps(f.Snapshot.Live[caller.Configuration].Object, "status", "conditions"))
-		if cause := server.CauseOfFault(webhook.FaultOf(conditions)); !cause.Repairable {
-			return cause
-		}
-		return Cause{"its pods are Ready, and its APIService is not Available", "kubectl describe " + kubectlName(caller.Configuration), true}
-	}
-	if caller.outage == string(webhook.Certificate) {
-		return cmp.Or(staleCause(f, caller.Service), server.Cause(webhook.Certificate))
-	}
-	return server.Cause(webhook.Fault(fault))
-}
-
-// removalCommands returns the commands after which nothing calls a Service. A CRD, or a configuration with other webhooks, stays.
-func removalCommands(f *facts.Facts, service object.Ref, callers []silentCaller) string {
-	var commands []string
-	for _, caller := range callers {
-		ref := caller.Configuration
-		shared := slices.ContainsFunc(f.Snapshot.Webhooks, func(hook webhook.Webhook) bool { return hook.Configuration == ref && !hook.Calls(service) })
-		switch {
-		case caller.Service != service:
-		case ref.Is(object.CRD):
-			commands = appendNew(commands, "kubectl edit "+kubectlName(ref))
-		case shared:
-			patch := fmt.Sprintf(`{"webhooks":[{"name":%q,"$patch":"delete"}]}`, caller.Name)
-			commands = appendNew(commands, "kubectl patch "+kubectlName(ref)+" -p "+shellWord(patch))
-		default:
-			commands = appendNew(commands, "kubectl delete "+kubectlName(ref))
-		}
-	}
-	return strings.Join(commands, "; ")
-}
-
 func conversionOutage(f *facts.Facts, crd *object.Object, service object.Ref) string {
 	if f.Snapshot.LacksEndpoints(service) {
 		return string(webhook.NoEndpoints)
@@ -216,19 +169,4 @@ func caFault(bundle []byte, now time.Time) string {
 		return "certificate: its CA expired on " + last.NotAfter.Format(time.DateOnly)
 	}
 	return ""
-}
-
-// BeyondRepair is the error of a repair that has nothing to bring back, and whose servers are all down for causes outside its reach.
-func BeyondRepair(a *planner.Analysis) error {
-	if a.History.Killed || slices.ContainsFunc(a.Targets, func(t *order.Target) bool { return t.Action != "" }) {
-		return nil
-	}
-	var errs []error
-	for _, outage := range outages(a.Facts, duringRepair) {
-		if outage.Repairable {
-			return nil
-		}
-		errs = append(errs, fmt.Errorf("nothing is missing, and a repair cannot cure %s: %s\n  %s", outage.Service, outage.Text, outage.Fix))
-	}
-	return errors.Join(errs...)
 }

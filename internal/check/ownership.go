@@ -108,17 +108,14 @@ func stillManaged(a *planner.Analysis) (findings Findings) {
 }
 
 func managingTool(t *order.Target) string {
-	labels, annotations := t.Live.GetLabels(), t.Live.GetAnnotations()
-	for _, mark := range []struct{ tool, name string }{
-		{"Flux Kustomization", labels["kustomize.toolkit.fluxcd.io/name"]},
-		{"Flux HelmRelease", labels["helm.toolkit.fluxcd.io/name"]},
-		{"Helm release", annotations["meta.helm.sh/release-name"]},
-		{"Argo CD application", strings.Split(annotations["argocd.argoproj.io/tracking-id"], ":")[0]},
-		{"Argo CD application", labels["argocd.argoproj.io/instance"]},
-	} {
-		if mark.name != "" {
-			return mark.tool + " " + mark.name
-		}
+	manager, managed := object.GitOpsManagerOf(t.Live)
+	switch helm := object.HelmReleaseOf(t.Live); {
+	case managed && !manager.Is(object.ArgoApplication):
+		return "Flux " + manager.Kind + " " + manager.Name
+	case helm != "":
+		return "Helm release " + helm
+	case managed:
+		return "Argo CD application " + manager.Name
 	}
 	return ""
 }

@@ -3,6 +3,8 @@ package check
 import (
 	"slices"
 
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/planner/facts"
 )
@@ -16,7 +18,7 @@ func Apply(options planner.ApplyOptions) Checker {
 		return slices.Concat(
 			webhooks(a.Facts, a.Cycles, adviceFor(a.Facts)), objects(a), crds(a, options), skippedVersions(a),
 			owners(a), adoption(a, options), stillManaged(a), helmRecord(a, options), hooks(a),
-			prune(a, options), losses(a), foreignWebhooks(a), releaseAvailability(a.Facts), effects(a))
+			prune(a, options), losses(a), foreignWebhooks(a), releaseAvailability(a.Facts), effects(a), closedCycles(a))
 	}
 }
 
@@ -30,12 +32,13 @@ func Uninstall(options planner.UninstallOptions) Checker {
 	return func(a *planner.Analysis) Findings { return slices.Concat(losses(a), strandedConversions(a, options)) }
 }
 
-// Cluster runs the checks for what anyone has installed.
-func Cluster(f *facts.Facts) Findings {
-	return slices.Concat(webhooks(f, f.GuessedCycles(), adviceFor(f)), onlyReachable(f))
+// Cluster runs the checks for what anyone has installed. Objects holds all of the cluster's workloads.
+func Cluster(f *facts.Facts, objects []*object.Object) Findings {
+	graph := f.GraphNow()
+	return slices.Concat(webhooks(f, f.Cycles(graph), adviceFor(f)), onlyReachable(f), coldStart(graph), guardedWatchdogs(graph, objects))
 }
 
-func webhooks(f *facts.Facts, found []facts.Cycle, cures advice) Findings {
+func webhooks(f *facts.Facts, found []outage.Cycle, cures advice) Findings {
 	return slices.Concat(
 		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), goneWebhooks(f),
 		Certificates(f), unverified(f), singleReplicas(f))

@@ -2,21 +2,19 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-func cycles(all []facts.Cycle, cures advice) (findings Findings) {
+func cycles(all []outage.Cycle, cures advice) (findings Findings) {
 	for _, cycle := range all {
-		hook := "webhook " + cycle.Webhook.Name
-		chain := strings.Join([]string{hook, cycle.Service.String(), cycle.Workload.String(), cycle.Needed.String(), hook}, " → ")
-		finding := Finding{WebhookCycle, Note, cycle.Webhook.Configuration.String(), "it guards what its own server needs: " + chain, cures.cycle}
+		finding := Finding{WebhookCycle, Note, cycle.Webhook().Configuration.String(), "it guards what its own server needs: " + cycle.String(), cures.cycle}
 		if cycle.Deadlocked {
-			finding.Severity, finding.Message, finding.Fix = Warning, "deadlocked: "+chain, cures.deadlock
+			finding.Severity, finding.Message, finding.Fix = Warning, "deadlocked: "+cycle.String(), cures.deadlock
 		}
 		findings = append(findings, finding)
 	}

@@ -96,3 +96,11 @@ func IsConversionFailure(err error) bool { return Mentions(err, "conversion webh
 func Mentions(err error, texts ...string) bool {
 	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }
+
+// UnlessForbidden passes over the refusal of a read that the caller can do without.
+func UnlessForbidden(err error) error {
+	if LacksRight(err) {
+		return nil
+	}
+	return err
+}

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
@@ -179,11 +180,11 @@ func PodSelector(workload *object.Object) string {
 	if !object.RefOf(workload).KeepsPodsRunning() {
 		return ""
 	}
-	return validSelector(object.StringMap(workload.Object, "spec", "selector", "matchLabels"))
+	return Selector(object.StringMap(workload.Object, "spec", "selector", "matchLabels"))
 }
 
-// validSelector picks everything rather than let text that is no label be read as selector syntax.
-func validSelector(set labels.Set) string {
+// Selector returns the label selector for a set. It picks everything rather than let text that is no label be read as selector syntax.
+func Selector(set labels.Set) string {
 	selector, err := labels.ValidatedSelectorFromSet(set)
 	if err != nil {
 		return ""
@@ -193,7 +194,20 @@ func validSelector(set labels.Set) string {
 
 // EndpointSelector returns the label selector of a Service's slices.
 func EndpointSelector(service object.Ref) string {
-	return validSelector(labels.Set{discoveryv1.LabelServiceName: service.Name})
+	return Selector(labels.Set{discoveryv1.LabelServiceName: service.Name})
+}
+
+// EndpointsOf returns a label selector that picks at least the slices of the Services.
+func EndpointsOf(services []object.Ref) string {
+	names := []string{"kubernetes"} // A selector needs a value.
+	for _, service := range services {
+		names = append(names, service.Name)
+	}
+	requirement, err := labels.NewRequirement(discoveryv1.LabelServiceName, selection.In, object.Unique(names))
+	if err != nil {
+		return ""
+	}
+	return requirement.String()
 }
 
 // Endpoints returns the slices of a Service.

@@ -68,6 +68,13 @@ func (c *Client) watch(ctx context.Context, scope Scope, changed chan<- struct{}
 	})
 }
 
+// Changes signals each change in a scope until ctx ends.
+func (c *Client) Changes(ctx context.Context, scope Scope) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	c.watch(ctx, scope, changed)
+	return changed
+}
+
 func signal(changed chan<- struct{}) {
 	select {
 	case changed <- struct{}{}:

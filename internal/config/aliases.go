@@ -30,8 +30,14 @@ type AliasBudget struct{ spent atomic.Int64 }
 // Earn lets aliases add as much again as a text that is about to be read.
 func (b *AliasBudget) Earn(text []byte) { b.spent.Add(-int64(len(text))) }
 
-// Spend takes a document's aliases from the budget without expanding them. With an error it returns their line.
-func (b *AliasBudget) Spend(root *yaml.Node) (line int, err error) { return b.spend(root, 0, false) }
+// Spend takes a document's aliases from the budget without expanding them, and refuses one with too many values as it is.
+// With an error it returns the line.
+func (b *AliasBudget) Spend(root *yaml.Node) (line int, err error) {
+	if err := checkValues(root); err != nil {
+		return max(root.Line, 1), err
+	}
+	return b.spend(root, 0, false)
+}
 
 // spend follows aliases, which takes no longer than the budget lasts.
 func (b *AliasBudget) spend(node *yaml.Node, depth int, aliased bool) (line int, err error) {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -81,14 +79,16 @@ func New(installer *rollout.Installer, log *report.Log, settings Settings) *Daem
 
 // Run returns once ctx has ended, every pass has cleaned up, and the leadership is given up.
 func (d *Daemon) Run(ctx context.Context) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", d.Listen)
+	stop, err := report.Serve(ctx, d.Listen, d.log, d.metrics.registry, func() error {
+		if err := d.notReady(); err != nil {
+			return errors.New(d.installer.Redactor.Redact(err.Error()))
+		}
+		return nil
+	})
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
-	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }()
-	defer func() { _ = server.Close() }()
-	d.log.Info("started", "listen", listener.Addr().String(), "identity", state.Identity())
+	defer stop()
 
 	files, err := newFileWatcher()
 	if err != nil {

@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,8 +12,6 @@ import (
 	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/state"
 )
-
-const longestEvent = 1024
 
 // startRecorder sends Events in the background until ctx ends. It does without client-go's own sink, which patches
 // an Event that repeats: the daemon's role only allows it to create them.
@@ -38,6 +35,5 @@ func (d *Daemon) event(release, eventType, reason, message string) {
 		about = &corev1.ObjectReference{APIVersion: "coordination.k8s.io/v1", Kind: "Lease", Name: state.LeaderLease}
 	}
 	about.Namespace = d.store.Namespace
-	message = report.Printable(d.installer.Redactor.Redact(message))
-	d.recorder.Event(about, eventType, reason, strings.ToValidUTF8(message[:min(len(message), longestEvent)], ""))
+	d.recorder.Event(about, eventType, reason, report.EventText(d.installer.Redactor, message))
 }

@@ -38,7 +38,7 @@ func TestRepeatedEventsAreCreatedAndNeverPatched(t *testing.T) {
 	d.startRecorder(t.Context())
 
 	// The limit falls in the middle of a letter.
-	message, want := "hunter2-s3ntinel"+strings.Repeat("é", longestEvent), "***"+strings.Repeat("é", 510)
+	message, want := "hunter2-s3ntinel"+strings.Repeat("é", 1024), "***"+strings.Repeat("é", 510)
 	for i := range 30 {
 		d.event("sample", corev1.EventTypeWarning, "Failed", message)
 		select {

@@ -24,7 +24,7 @@ type outcome struct {
 	backOff  bool
 }
 
-var errRolledBack = errors.New("this revision failed and was rolled back; it is tried again once the config changes")
+var errRolledBack = errors.New("the wanted revision failed and was rolled back; it is tried again once the config changes")
 
 // reconcile applies the wanted content or, where that cannot be done, the last good revision.
 func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {

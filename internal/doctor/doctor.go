@@ -5,13 +5,11 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -21,7 +19,6 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
-	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/state"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -44,15 +41,25 @@ type examination struct {
 	webhooks *facts.Facts
 }
 
-// examine reads and probes the webhooks of a whole cluster, and their servers.
-func examine(ctx context.Context, i *rollout.Installer, request gather.Request) (*examination, error) {
-	x := &examination{Installer: i, request: request, unread: map[schema.GroupKind]bool{}, snapshot: facts.Snapshot{
+func newExamination(ctx context.Context, i *rollout.Installer, request gather.Request) (x *examination, err error) {
+	x = &examination{Installer: i, request: request, unread: map[schema.GroupKind]bool{}, snapshot: facts.Snapshot{
 		Time: time.Now(), Live: map[object.Ref]*object.Object{}, Namespaces: map[string]labels.Set{},
 		Endpoints: map[object.Ref]health.Endpoints{}, Answers: map[webhook.ID]webhook.Answer{},
 		Served: map[webhook.Address][]webhook.Served{},
 	}}
-	var err error
-	x.snapshot.APIs, err = i.Client.Discover(ctx)
+	if x.snapshot.APIs, err = i.Client.Discover(ctx); err != nil {
+		return nil, err
+	}
+	x.namespaces = x.list(ctx, object.Namespace)
+	for _, namespace := range x.namespaces {
+		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
+	}
+	return x, nil
+}
+
+// examine reads and probes the webhooks of a whole cluster, and their servers.
+func examine(ctx context.Context, i *rollout.Installer, request gather.Request) (*examination, error) {
+	x, err := newExamination(ctx, i, request)
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +68,16 @@ func examine(ctx context.Context, i *rollout.Installer, request gather.Request) 
 		return nil, err
 	}
 	x.callers = x.list(ctx, object.MutatingWebhooks, object.ValidatingWebhooks, object.CRD, object.APIService)
-	x.objects = x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service, object.Autoscaler,
-		object.DisruptionBudget)
-	x.namespaces = x.list(ctx, object.Namespace)
-	for _, namespace := range x.namespaces {
-		x.snapshot.Namespaces[namespace.GetName()] = namespace.GetLabels()
+	x.objects = x.list(ctx, object.Deployment, object.StatefulSet, object.DaemonSet, object.Service)
+	// Without the right to read the records, a webhook that fails open is only reachable.
+	x.records, _ = x.Reader().Store(x.request).Records(ctx)
+	x.readPodsOfServers(ctx)
+	if err := x.probe(ctx); err != nil {
+		return nil, err
 	}
-	x.snapshot.Pods = listAs[corev1.Pod](ctx, x, object.Pod)
-	return x, x.examineWebhooks(ctx, x.callers, x.objects)
+	x.snapshot, err = i.Client.WithSurroundings(ctx, x.webhooks, append([]*object.Object{}, x.objects...))
+	x.webhooks = x.facts()
+	return x, err
 }
 
 // Examine checks a whole cluster, whoever installed things on it.
@@ -79,8 +88,9 @@ func Examine(ctx context.Context, i *rollout.Installer, request gather.Request) 
 	if err != nil {
 		return diagnosis, err
 	}
-	namespaces, callers, objects := x.namespaces, x.callers, x.objects
-	x.findings = append(x.findings, check.Cluster(x.webhooks)...)
+	namespaces, callers, objects := x.namespaces, x.callers, slices.Concat(x.objects, x.list(ctx, object.Autoscaler, object.DisruptionBudget))
+	x.findings = append(x.findings, check.Cluster(x.webhooks, x.objects)...)
+	x.snapshot.Pods = listAs[corev1.Pod](ctx, x, object.Pod)
 	x.examineReleases(ctx)
 	x.snapshot.Nodes = listAs[corev1.Node](ctx, x, object.Node)
 	x.findings = slices.Concat(x.findings, check.Deleting(slices.Concat(namespaces, callers, objects)))
@@ -97,15 +107,20 @@ func Examine(ctx context.Context, i *rollout.Installer, request gather.Request) 
 	for _, definition := range object.OfKind(callers, object.CRD) {
 		x.examineResources(ctx, definition)
 	}
-	diagnosis.Add(x.webhooks, x.webhooks.GuessedCycles(), x.findings.Finished(request.SkipChecks))
+	diagnosis.Add(x.webhooks, x.webhooks.Cycles(x.webhooks.GraphNow()), x.findings.Finished(request.SkipChecks))
+	x.checkAdvice(ctx, &diagnosis)
 	return diagnosis, context.Cause(ctx)
 }
 
 // pages reads a kind, and notes it as not checked if that fails.
 func (x *examination) pages(ctx context.Context, resource object.Resource, visit func([]*object.Object)) {
+	x.pagesOf(ctx, resource, "", visit)
+}
+
+func (x *examination) pagesOf(ctx context.Context, resource object.Resource, selector string, visit func([]*object.Object)) {
 	ctx, cancel := context.WithTimeout(ctx, kindTimeout)
 	defer cancel()
-	err := x.Client.EachPage(ctx, resource, "", "", func(page []*object.Object) error {
+	err := x.Client.EachPage(ctx, resource, "", selector, func(page []*object.Object) error {
 		visit(page)
 		return nil
 	})
@@ -130,7 +145,7 @@ func (x *examination) list(ctx context.Context, kinds ...schema.GroupKind) (all 
 	return all
 }
 
-func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](
+func listAs[T corev1.Pod | corev1.Node](
 	ctx context.Context, x *examination, kind schema.GroupKind,
 ) (all []T) {
 	resource, _ := x.snapshot.APIs.Preferred(kind)
@@ -142,61 +157,6 @@ func listAs[T corev1.Pod | corev1.Node | discoveryv1.EndpointSlice](
 		}
 	})
 	return all
-}
-
-// examineWebhooks looks at everything that the API server calls, as if it were one release.
-func (x *examination) examineWebhooks(ctx context.Context, callers, objects []*object.Object) error {
-	endpoints := listAs[discoveryv1.EndpointSlice](ctx, x, object.EndpointSlice)
-	release, called := record.Release{}, map[string]bool{}
-	add := func(objects ...*object.Object) {
-		for _, o := range objects {
-			object.Remove(o.Object, "metadata", "labels", object.ReleaseLabel)
-			x.snapshot.Live[object.RefOf(o)] = o
-			release.Documents = append(release.Documents, object.Document{Object: o})
-		}
-	}
-	add(callers...)
-	// Without the right to read the records, a webhook that fails open is only reachable.
-	x.records, _ = x.Reader().Store(x.request).Records(ctx)
-	for _, service := range x.calledServices() {
-		called[service.Namespace] = true
-		x.snapshot.Endpoints[service] = slices.DeleteFunc(slices.Clone(endpoints), func(slice discoveryv1.EndpointSlice) bool {
-			return slice.Namespace != service.Namespace || slice.Labels[discoveryv1.LabelServiceName] != service.Name
-		})
-	}
-	add(slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !called[o.GetNamespace()] })...)
-	for service := range x.snapshot.Endpoints {
-		if x.unread[object.EndpointSlice] || x.unread[object.Service] || object.IsExternalName(x.snapshot.Live[service]) {
-			delete(x.snapshot.Endpoints, service)
-		}
-	}
-	x.snapshot.Webhooks = webhook.Webhooks(object.OfKind(callers, object.MutatingWebhooks, object.ValidatingWebhooks)...)
-	input := facts.Input{Release: release, Snapshot: x.snapshot}
-	input.Desired, _ = facts.Resolve(release, x.snapshot.APIs)
-	input.History.Proofs = record.Proofs{}
-	for _, rec := range x.records {
-		maps.Copy(input.History.Proofs, rec.Proofs)
-	}
-	probed, err := x.Preflight().Probe(ctx, facts.OfCluster(input), nil)
-	if err != nil {
-		return err
-	}
-	x.snapshot, input.Snapshot = probed, probed
-	x.webhooks = facts.OfCluster(input)
-	return nil
-}
-
-// calledServices also has those of webhooks that pods had registered, and that may be gone.
-func (x *examination) calledServices() (services []object.Ref) {
-	for _, caller := range x.callers {
-		services = append(services, webhook.CalledServices(caller)...)
-	}
-	for _, rec := range x.records {
-		for _, hook := range rec.Registered {
-			services = append(services, hook.Service)
-		}
-	}
-	return object.Unique(services)
 }
 
 func (x *examination) examineResources(ctx context.Context, definition *object.Object) {
@@ -214,4 +174,22 @@ func (x *examination) examineResources(ctx context.Context, definition *object.O
 	x.pages(ctx, resources[0], func(page []*object.Object) {
 		x.findings = slices.Concat(x.findings, check.NearLimit(page, x.request.MaxObjectSize), check.Deleting(page))
 	})
+}
+
+// checkAdvice leaves the advice to repair only where a repair has a plan that can work. It downloads nothing.
+func (x *examination) checkAdvice(ctx context.Context, diagnosis *check.Diagnosis) {
+	if len(diagnosis.Outages) == 0 {
+		return
+	}
+	search := Search{Installer: x.Installer, Settings: rollout.RepairRequest{Request: x.request}}
+	search.Settings.Partial = true
+	// What cannot be read here, a repair with more rights may.
+	repairs, _ := search.plan(ctx, x, func(webhook.ID) bool { return true })
+	for _, repair := range repairs {
+		for _, server := range repair.Servers {
+			if advice := repair.adviceFor(server); advice != "" {
+				diagnosis.Advise(server.Service, advice)
+			}
+		}
+	}
 }

@@ -3,111 +3,140 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/staged-installer/installer/internal/check"
-	"github.com/staged-installer/installer/internal/cluster"
-	"github.com/staged-installer/installer/internal/config"
-	"github.com/staged-installer/installer/internal/gather"
+	"github.com/staged-installer/installer/internal/gitops"
 	"github.com/staged-installer/installer/internal/object"
-	"github.com/staged-installer/installer/internal/record"
-	"github.com/staged-installer/installer/internal/rollout"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// DeadServer is a server of webhooks that has work for a repair, and where its release can be found.
+// DeadServer is a server that has work for a repair.
 type DeadServer struct {
 	check.Outage
 	// Release is the name of this installer's release that has it, or "".
 	Release string
 	// Unfinished is the name under which a repair of it has begun and not ended, or "".
 	Unfinished string
-	// Helm is the content of Helm's record of it, or nil.
-	Helm *record.Release
-	// Catalogue is the entry and the version that its labels point to, or "".
-	Catalogue string
-	// Software is what its labels call it, with the version, or "".
-	Software string
+	// Manager is the Flux or Argo CD object that has it, or nil.
+	Manager *gitops.Manager
 	// Missing is what its pods refer to, and that does not exist.
 	Missing []object.Ref
+
+	// LastChange is when one of its workloads was last written, or got a pod.
+	LastChange time.Time
+
+	// workloads are the live ones. Parts has those, its Service and its callers.
+	workloads, parts []*object.Object
 }
 
-// FindDeadServers looks through a whole cluster. A name, which may be a whole error text, narrows that to one webhook.
-func FindDeadServers(ctx context.Context, i *rollout.Installer, request gather.Request, name string) (servers []DeadServer, err error) {
-	ctx, limit := cluster.LimitTime(ctx, request.Timeout)
-	defer limit.Stop()
-	x, err := examine(ctx, i, request)
-	if err != nil {
-		return nil, err
-	}
-	if x.unread[object.ValidatingWebhooks] || x.unread[object.MutatingWebhooks] {
-		return nil, fmt.Errorf("the cluster's webhooks were %s", x.findings[0].Message)
-	}
-	asked, err := x.selectCallers(name)
-	if err != nil {
-		return nil, err
-	}
+// deadServers returns those that a caller which is asked about calls, and those that they wait for.
+func (x *examination) deadServers(ctx context.Context, asked func(webhook.ID) bool) (servers []DeadServer, err error) {
 	unfinished := map[object.Ref]string{}
 	for _, name := range slices.Sorted(maps.Keys(x.records)) {
 		for _, service := range x.records[name].Repairing() {
 			unfinished[service] = name
 		}
 	}
-	for _, outage := range check.NeedRepair(x.webhooks, object.SortedRefs(unfinished), asked) {
-		server, err := x.trace(ctx, outage)
+	var awaited []object.Ref
+	for _, down := range check.NeedRepair(x.webhooks, object.SortedRefs(unfinished), asked) {
+		awaited = append(awaited, x.awaitedBy(down.Service)...)
+	}
+	isWanted := func(id webhook.ID) bool {
+		hook, isWebhook := webhook.Find(x.snapshot.Live[id.Configuration], id.Name)
+		return asked(id) || (isWebhook && slices.ContainsFunc(awaited, hook.Calls))
+	}
+	for _, down := range check.NeedRepair(x.webhooks, object.SortedRefs(unfinished), isWanted) {
+		server, err := x.describe(ctx, down)
 		if err != nil {
 			return nil, err
 		}
-		server.Unfinished = unfinished[outage.Service]
+		server.Unfinished = unfinished[down.Service]
 		servers = append(servers, server)
 	}
 	return servers, nil
 }
 
-// dottedName finds the names of webhooks and hosts in a text, whatever a shell or a log has done to its quotes.
-var dottedName = regexp.MustCompile(`[\w-]+(\.[\w-]+)+`)
-
-// selectCallers takes the name of a webhook, of its configuration, or of a CRD that has a conversion webhook, or an error text.
-func (x *examination) selectCallers(text string) (func(webhook.ID) bool, error) {
-	if text == "" {
-		return func(id webhook.ID) bool { return !id.Configuration.Is(object.APIService) }, nil
-	}
-	words := dottedName.FindAllString(text, -1)
-	name := cmp.Or(webhook.Unanswered(errors.New(text)), x.webhookAmong(words), strings.Trim(text, `"\: `))
-	var known []string
+// awaitedBy returns the other servers whose dead webhooks are in the way of one, or of any repair's lock and record.
+func (x *examination) awaitedBy(service object.Ref) []object.Ref {
+	graph := x.webhooks.GraphNow()
+	awaited := graph.Awaited(service, x.snapshot.Blocks)
 	for _, hook := range x.snapshot.Webhooks {
-		known = append(known, hook.Name, hook.Configuration.Name)
-	}
-	for _, crd := range object.OfKind(x.callers, object.CRD) {
-		service, _, converts := webhook.CalledService(crd)
-		if !converts {
-			continue
+		if other, inCluster := hook.Service(); inCluster && x.snapshot.Blocks(hook) && graph.Admission.GuardsLeasesOrSecrets(hook, x.request.StateNamespace) {
+			awaited = append(awaited, graph.Awaited(other, x.snapshot.Blocks)...)
 		}
-		// The error of a conversion names only the host.
-		if strings.Contains(name, "conversion webhook") && slices.Contains(words, webhook.Address{Service: service}.Host()) {
-			name = crd.GetName()
-		}
-		known = append(known, crd.GetName())
 	}
-	switch {
-	case len(known) == 0:
-		return nil, check.Refuse("the cluster has no webhooks; check --context")
-	case !slices.Contains(known, name):
-		return nil, check.Refuse("the cluster has no webhook %q; the nearest name is %q", name, config.Nearest(name, known))
-	}
-	return func(id webhook.ID) bool { return id.Name == name || id.Configuration.Name == name }, nil
+	return slices.DeleteFunc(object.Unique(awaited), func(other object.Ref) bool { return other == service })
 }
 
-func (x *examination) webhookAmong(words []string) string {
-	for _, word := range words {
-		if slices.ContainsFunc(x.snapshot.Webhooks, func(hook webhook.Webhook) bool { return hook.Name == word }) {
-			return word
+func (x *examination) describe(ctx context.Context, down check.Outage) (DeadServer, error) {
+	server := DeadServer{Outage: down, Release: x.releaseWith(down.Service), workloads: x.webhooks.GraphNow().Workloads(down.Service)}
+	server.parts = append(slices.Clone(server.workloads), x.snapshot.Live[down.Service])
+	for _, caller := range down.Callers {
+		server.parts = append(server.parts, x.snapshot.Live[caller.Configuration])
+	}
+	server.parts = slices.DeleteFunc(object.Unique(server.parts), func(o *object.Object) bool { return o == nil })
+	server.Missing, server.LastChange = x.missingFor(ctx, server.workloads), x.lastChangeOf(server.workloads)
+	for _, part := range server.parts {
+		if ref, managed := object.GitOpsManagerOf(part); managed && server.Release == "" {
+			manager, err := gitops.Reader{Client: x.Client, APIs: x.snapshot.APIs}.Read(ctx, ref)
+			server.Manager = &manager
+			return server, err
+		}
+	}
+	return server, nil
+}
+
+func (x *examination) lastChangeOf(workloads []*object.Object) time.Time {
+	times := []time.Time{{}}
+	for _, workload := range workloads {
+		times = append(times, object.LastWrite(workload))
+		for _, pod := range object.PodsOf(x.snapshot.Pods, object.RefOf(workload)) {
+			times = append(times, pod.CreationTimestamp.Time)
+		}
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+func (x *examination) releaseWith(service object.Ref) string {
+	for _, name := range slices.Sorted(maps.Keys(x.records)) {
+		rec := x.records[name]
+		if _, listed := rec.Inventory[service]; listed && rec.Effective() != nil {
+			return name
 		}
 	}
 	return ""
+}
+
+// missingFor leaves out what it may not read.
+func (x *examination) missingFor(ctx context.Context, workloads []*object.Object) (missing []object.Ref) {
+	for _, workload := range workloads {
+		account := object.NewRef(object.ServiceAccount, workload.GetNamespace(), object.ServiceAccountOf(workload))
+		for _, ref := range append(object.Requirements(workload), account) {
+			resource, _ := x.snapshot.APIs.Preferred(ref.GroupKind())
+			if live, err := x.Client.Get(ctx, resource, ref); live == nil && err == nil && ref.Name != "default" {
+				missing = append(missing, ref)
+			}
+		}
+	}
+	return object.Unique(missing)
+}
+
+// needsSource reports whether the live objects are known not to be enough, or whether the pods crash beside ConfigMaps that could not come back.
+func (s DeadServer) needsSource() bool {
+	return len(s.Missing) > 0 || (len(s.workloads) == 0 && s.Cure == check.Restore) || s.MayLackConfig
+}
+
+// software returns what the labels call the server, with its version, or "".
+func (s DeadServer) software() string {
+	name, version := "", ""
+	for _, part := range s.parts {
+		labels := part.GetLabels()
+		name = cmp.Or(name, labels["app.kubernetes.io/part-of"], labels["app.kubernetes.io/name"])
+		version = cmp.Or(version, object.VersionOf(part))
+	}
+	return strings.TrimSpace(name + " " + version)
 }

@@ -1,14 +1,15 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
@@ -20,62 +21,66 @@ import (
 	"github.com/staged-installer/installer/internal/state"
 )
 
-// trace looks for a server's release: among this installer's, then in Helm's records, then in the catalogue.
-func (x *examination) trace(ctx context.Context, outage check.Outage) (server DeadServer, err error) {
-	server = DeadServer{Outage: outage}
-	workloads, parts := x.partsOf(outage)
-	server.Release = x.releaseWith(outage)
-	if server.Release != "" {
-		return server, nil
-	}
-	server.Helm, err = x.helmRelease(ctx, parts)
-	if server.Helm != nil || err != nil {
-		return server, err
-	}
-	name, version := "", ""
-	for _, part := range parts {
-		labels := part.GetLabels()
-		name = cmp.Or(name, labels["app.kubernetes.io/part-of"], labels["app.kubernetes.io/name"])
-		version = cmp.Or(version, object.VersionOf(part))
-	}
-	server.Software = strings.TrimSpace(name + " " + version)
-	server.Catalogue = source.CatalogueEntryWith(outage.Names(), parts)
-	server.Missing = x.missingFor(ctx, workloads)
-	return server, nil
+// Downloads read the sources that are not in the cluster. Without them, such a source is taken to be there.
+type Downloads struct {
+	Catalogue func(ctx context.Context, entry string) (rollout.ApplyRequest, error)
+	Chart     func(context.Context, config.Release) (rollout.ApplyRequest, error)
 }
 
-// partsOf returns the live workloads of a server, and those together with its Service and its callers.
-func (x *examination) partsOf(outage check.Outage) (workloads, parts []*object.Object) {
-	if server := x.webhooks.Server(outage.Service); server != nil {
-		for _, ref := range server.Workloads {
-			workloads = append(workloads, x.snapshot.Live[ref])
+// errNotDownloaded stands for a source that a search without Downloads has found.
+var errNotDownloaded = errors.New("the source was not downloaded")
+
+// finder returns the request for a server's release, or nil if it does not have that.
+type finder func(context.Context, DeadServer) (*gather.Request, error)
+
+// sourceOf looks for a server's release. What must be downloaded is tried only if something may be missing.
+func (s searching) sourceOf(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	finders := []finder{s.storedRevision, s.helmRecord, s.watchdogsCopy}
+	if s.Unattended {
+		// Only the copy knows which ConfigMaps were deleted on purpose.
+		finders = []finder{s.watchdogsCopy, s.storedRevision, s.helmRecord}
+	}
+	if server.needsSource() || server.Cure == check.Restore || !slices.ContainsFunc(server.workloads, wantsPods) {
+		finders = append(finders, s.namedChart, s.catalogueEntry)
+	}
+	for _, find := range finders {
+		if request, err := find(ctx, server); request != nil || err != nil {
+			return request, err
 		}
 	}
-	parts = append(slices.Clone(workloads), x.snapshot.Live[outage.Service])
-	for _, caller := range outage.Callers {
-		parts = append(parts, x.snapshot.Live[caller.Configuration])
-	}
-	return workloads, slices.DeleteFunc(parts, func(o *object.Object) bool { return o == nil })
+	return nil, nil
 }
 
-func (x *examination) releaseWith(outage check.Outage) string {
-	for _, name := range slices.Sorted(maps.Keys(x.records)) {
-		rec := x.records[name]
-		if _, listed := rec.Inventory[outage.Service]; listed && rec.Effective() != nil {
-			return name
-		}
-	}
-	return ""
+func wantsPods(workload *object.Object) bool {
+	return object.Int(workload.Object, 1, "spec", "replicas") > 0
 }
 
-func (x *examination) helmRelease(ctx context.Context, parts []*object.Object) (*record.Release, error) {
-	at := slices.IndexFunc(parts, func(o *object.Object) bool { return o.GetAnnotations()[render.HelmName] != "" })
+func (s searching) storedRevision(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	if server.Release == "" {
+		return nil, nil
+	}
+	request, err := StoredRequest(ctx, s.Reader(), s.Settings.Request, server.Release)
+	return &request, err
+}
+
+// StoredRequest returns the request with the revision of a release that is in force.
+func StoredRequest(ctx context.Context, reader gather.Reader, request gather.Request, name string) (gather.Request, error) {
+	request.Release.Name = name
+	record, err := reader.History(ctx, request)
+	if err != nil {
+		return request, err
+	}
+	return reader.Stored(ctx, request, record.Effective())
+}
+
+func (s searching) helmRecord(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	at := slices.IndexFunc(server.parts, func(o *object.Object) bool { return object.HelmReleaseOf(o) != "" })
 	if at < 0 {
 		return nil, nil
 	}
-	marks := parts[at].GetAnnotations()
-	release := &record.Release{Name: marks[render.HelmName], Namespace: marks[render.HelmNamespace]}
-	_, helm, err := state.FindHelmRelease(ctx, x.Client, release.Namespace, release.Name)
+	marks := server.parts[at].GetAnnotations()
+	release := record.Release{Name: marks[render.HelmName], Namespace: marks[render.HelmNamespace]}
+	_, helm, err := state.FindHelmRelease(ctx, s.Client, release.Namespace, release.Name)
 	if helm == nil || err != nil {
 		return nil, err
 	}
@@ -84,32 +89,94 @@ func (x *examination) helmRelease(ctx context.Context, parts []*object.Object) (
 	if err != nil {
 		return nil, check.Refuse("%v", err)
 	}
-	return release, nil
+	return s.named(ctx, server, s.requestFor(release))
 }
 
-// missingFor leaves out what it may not read.
-func (x *examination) missingFor(ctx context.Context, workloads []*object.Object) (missing []object.Ref) {
-	for _, workload := range workloads {
-		account := object.NewRef(object.ServiceAccount, workload.GetNamespace(), object.ServiceAccountOf(workload))
-		for _, ref := range append(object.Requirements(workload), account) {
-			resource, _ := x.snapshot.APIs.Preferred(ref.GroupKind())
-			if live, err := x.Client.Get(ctx, resource, ref); live == nil && err == nil && !slices.Contains(missing, ref) {
-				missing = append(missing, ref)
-			}
-		}
+func (s searching) requestFor(release record.Release) gather.Request {
+	request := s.Settings.Request
+	request.Release = release
+	return request
+}
+
+// named gives the release of another tool the name under which its repair is locked.
+func (s searching) named(ctx context.Context, server DeadServer, request gather.Request) (_ *gather.Request, err error) {
+	if request.Release.Name = server.Unfinished; server.Unfinished == "" {
+		request.Release.Name, err = NameForRepair(ctx, s.Installer, request)
 	}
-	return missing
+	return &request, err
 }
 
-// WasRemoved reports whether a server's Service is gone, and so are all workloads of the previewed release.
-func (s DeadServer) WasRemoved(preview *rollout.Preview) bool {
-	return !slices.ContainsFunc(preview.Analysis.Targets, func(t *order.Target) bool {
-		return t.Live != nil && (t.Ref == s.Service || t.Ref.KeepsPodsRunning())
-	})
+// watchdogsCopy has only ConfigMaps. A person's repair passes it over if something else is missing.
+func (s searching) watchdogsCopy(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	copies, err := s.Reader().Store(s.Settings.Request).Copies(ctx)
+	stored, exists := copies[server.Service]
+	if !exists || len(server.workloads) == 0 {
+		return nil, cluster.UnlessForbidden(err)
+	}
+	release := s.liveRelease(ctx, server)
+	release.Sources = []string{"the watchdog's copy of the ConfigMaps of " + server.Service.String()}
+	for _, copied := range stored.ConfigMaps {
+		release = withDocuments(release, object.Document{Object: copied.Object, Origin: "the watchdog's copy"})
+	}
+	isElsewhere := func(missing object.Ref) bool { return release.Objects(s.snapshot.APIs)[missing] == nil }
+	if !s.Unattended && slices.ContainsFunc(server.Missing, isElsewhere) {
+		return nil, nil
+	}
+	return new(s.requestFor(release)), nil
 }
 
-// WithoutAbsentFiles leaves out each file of a catalogue entry of which the cluster has nothing, since that was never installed.
-func WithoutAbsentFiles(request gather.Request, preview *rollout.Preview) gather.Request {
+func (s searching) namedChart(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	if server.Manager == nil || server.Manager.Release == nil {
+		return nil, nil
+	} else if s.Downloads.Chart == nil {
+		return nil, errNotDownloaded
+	}
+	loaded, err := s.Downloads.Chart(ctx, *server.Manager.Release)
+	request := loaded.Request
+	if err == nil {
+		request, err = s.Reader().Rendered(ctx, request, false)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w\n  it is managed by %s; give a copy of that chart with -f", err, server.Manager)
+	}
+	request.Release.Sources = []string{server.Manager.String()}
+	return s.named(ctx, server, request.Fixed())
+}
+
+func (s searching) catalogueEntry(ctx context.Context, server DeadServer) (*gather.Request, error) {
+	entry := source.CatalogueEntryWith(server.Names(), server.parts)
+	if entry == "" {
+		return nil, nil
+	}
+	// Unlike a record, a label does not say that the release should still be there.
+	removed := check.Refuse("the workloads of %s are gone, and so is %s\n  %s\n  if not, bring it back with -f %[1]s", entry, server.Service, server.Fix)
+	if s.Downloads.Catalogue == nil && len(server.workloads) == 0 && s.snapshot.Live[server.Service] == nil {
+		return nil, removed
+	} else if s.Downloads.Catalogue == nil {
+		return nil, errNotDownloaded
+	}
+	loaded, err := s.Downloads.Catalogue(ctx, entry)
+	if err != nil {
+		return nil, fmt.Errorf("%w\n  its labels point to %s; give a copy of that release's manifest with -f", err, entry)
+	}
+	if s.Unattended {
+		return &loaded.Request, nil // Only its ConfigMaps are used, and the rest may be off limits.
+	}
+	preview, err := s.PreviewRepair(ctx, rollout.RepairRequest{Request: loaded.Request})
+	if err != nil {
+		return nil, err
+	}
+	remains := func(t *order.Target) bool {
+		return t.Live != nil && (t.Ref == server.Service || t.Ref.KeepsPodsRunning())
+	}
+	if !slices.ContainsFunc(preview.Analysis.Targets, remains) {
+		return nil, removed
+	}
+	return s.named(ctx, server, withoutAbsentFiles(loaded.Request, preview))
+}
+
+// withoutAbsentFiles leaves out each file of a catalogue entry of which the cluster has nothing, since that was never installed.
+func withoutAbsentFiles(request gather.Request, preview *rollout.Preview) gather.Request {
 	fileOf := func(origin string) string { return origin[:max(strings.LastIndex(origin, ":"), 0)] }
 	installed := map[string]bool{}
 	for _, t := range preview.Analysis.Targets {

@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -8,7 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// Addition is something in a workload, a role or a binding that the release does not ship.
+// Addition is something in an object that the release does not ship.
 type Addition struct {
 	Object object.Ref
 	// Path names the field. For a rule or a subject it ends in the item itself.
@@ -22,6 +23,18 @@ type Addition struct {
 // Additions returns what others have added. Most of it is no drift, and would otherwise never show.
 // Recreates means that the run replaces the object by a new one. Send is nil if it writes nothing.
 func (w *Write) Additions(recreates bool) []Addition {
+	additions := w.addedFields(recreates)
+	for _, one := range w.addedByPlatform() {
+		by := cmp.Or(cmp.Or(w.Owners().Others(one.path)...), "a program")
+		for _, term := range one.terms {
+			text, _ := json.Marshal(term.Value) // It was decoded from JSON.
+			additions = append(additions, Addition{Object: w.ref(), Path: one.path.Field(term.Keys...).String() + " " + string(text), By: by, Stays: true})
+		}
+	}
+	return additions
+}
+
+func (w *Write) addedFields(recreates bool) []Addition {
 	switch ref := w.ref(); {
 	case ref.KeepsPodsRunning(), ref.Is(object.CronJob):
 		return w.addedToWorkload(recreates)
@@ -43,7 +56,10 @@ func (w *Write) addedToWorkload(recreates bool) (additions []Addition) {
 		}
 	}
 	for _, field := range object.FieldsOfOthers(w.Live, w.Manager, template) {
-		add(field.Path, field.Manager)
+		// Whoever has made the whole workload, as in a restore, holds the server's defaults.
+		if !slices.Contains(w.Owners().Others(object.FieldPath{}.Field("spec", "selector")), field.Manager) || field.Path.LastName() == "" {
+			add(field.Path, field.Manager)
+		}
 	}
 	// The server's defaults add no named item, so one without an owner is a mutating webhook's.
 	for _, path := range object.NamedItems(w.Live, object.Extras(w.Live, w.Shipped)) {

@@ -26,6 +26,9 @@ func (w *Write) Drift() (drifted []string) {
 			drifted = append(drifted, field+"."+key)
 		}
 	}
+	for _, condition := range w.HandMadeConditions() {
+		drifted = append(drifted, ConditionPath(condition).String())
+	}
 	return slices.Compact(drifted)
 }
 

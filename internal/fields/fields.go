@@ -23,6 +23,8 @@ type Input struct {
 	Applied bool
 	// LastWriteUnknown means that a run that failed may have written the object with neither Shipped nor Previous.
 	LastWriteUnknown bool
+	// Tried holds the object as each such run had it, as far as that is known.
+	Tried []*object.Object
 	// Stored is what the record says of the last write.
 	Stored record.Stored
 	Rules  object.Rules

@@ -31,7 +31,14 @@ func (in Input) addedByPlatform() (all []added) {
 		}
 		// Whoever has removed a shipped term may have put the others there too.
 		isComplete := hasShipped || (in.Previous != nil && hasPrevious)
-		isAddition := whole.ByControllers && isComplete && (shipped != nil || previous != nil) && !in.LastWriteUnknown
+		for _, tried := range in.Tried {
+			_, hasTried := object.Subtract(live, object.Terms(whole.Path.In(tried)))
+			if in.LastWriteUnknown && hasTried {
+				terms, _ = object.Subtract(terms, onlyIn(tried, whole.Path, shipped, previous))
+				isComplete = true
+			}
+		}
+		isAddition := whole.ByControllers && isComplete && (shipped != nil || previous != nil) && (!in.LastWriteUnknown || len(in.Tried) > 0)
 		terms = slices.DeleteFunc(terms, func(term object.Term) bool {
 			return !isAddition && !in.Stored.Added.Has(digestOfTerm(whole.Path, term))
 		})
@@ -40,6 +47,15 @@ func (in Input) addedByPlatform() (all []added) {
 		}
 	}
 	return all
+}
+
+// onlyIn returns the terms that an object has at a path, and the other values lack.
+func onlyIn(o *object.Object, path object.FieldPath, others ...any) []object.Term {
+	terms := object.Terms(path.In(o))
+	for _, other := range others {
+		terms, _ = object.Subtract(terms, object.Terms(other))
+	}
+	return terms
 }
 
 // addTo changes an object that is about to be sent. It returns the digests of the terms that it has added.

@@ -94,6 +94,7 @@ func Overruled(asked webhook.Webhook, live *object.Object) (digests []string) {
 func (c Configuration) Compose(live *object.Object, manager string, hold bool) *object.Object {
 	send := c.Shipped.DeepCopy()
 	keepIgnored(send, live, c.Ignored)
+	notIgnored := Input{Rules: object.Rules{Ignored: c.Ignored}}.WithoutIgnored
 	held := Owners{Live: live, Manager: manager, Adopting: c.Adopting}
 	entries := object.Maps(send.Object, "webhooks")
 	for i, entry := range entries {
@@ -114,6 +115,11 @@ func (c Configuration) Compose(live *object.Object, manager string, hold bool) *
 		composeWebhook(part{owners: held, path: WebhookPath(name), send: entry, live: liveEntry}, func(field string) bool {
 			return slices.Contains(c.Changed, name+" "+field)
 		})
+		for _, selector := range []string{"namespaceSelector", "objectSelector"} {
+			if path := WebhookPath(name).Field(selector); exists && path.In(c.Shipped) == nil && path.In(live) != nil && path.In(notIgnored(live)) == nil {
+				delete(entry, selector)
+			}
+		}
 		webhook.SetCondition(entry, webhook.Name, expression)
 	}
 	if len(entries) > 0 {
@@ -124,11 +130,15 @@ func (c Configuration) Compose(live *object.Object, manager string, hold bool) *
 
 func composeWebhook(entry part, isChanged func(field string) bool) {
 	entry.cedeCA(isChanged(caField), "clientConfig", "caBundle")
+	// A program that has made the whole configuration, as in a restore, is not its controller.
+	isRestored := !entry.owners.Adopting && !entry.owners.Ours(nil)
 	for _, field := range controlledFields {
-		if !isChanged(field) {
+		isUnshippedSelector := strings.HasSuffix(field, "Selector") && entry.send[field] == nil && entry.live != nil
+		switch {
+		case isUnshippedSelector && (isChanged(field) || entry.staysEmpty(field)):
+			entry.send[field] = map[string]any{} // Left out, it would stay as another manager has it.
+		case !isChanged(field) && !isRestored:
 			entry.cedeToController(strings.Split(field, ".")...)
-		} else if strings.HasSuffix(field, "Selector") && entry.send[field] == nil && entry.live != nil {
-			entry.send[field] = map[string]any{} // Left out, it would stay as the controller has it.
 		}
 	}
 	const policy = "failurePolicy"

@@ -37,8 +37,8 @@ func (k *Keeper) Exempt(ctx context.Context, gates []plan.Gate, others []webhook
 	for _, gate := range gates {
 		hook, current, next := gate.Webhook, known[gate.Webhook.ID].reach, gate.Exemption
 		next.User, next.Deletes = k.user, next.Deletes || current.Deletes
-		if len(next.Pods) == 0 {
-			next.Pods = current.Pods
+		if len(next.Passes) == 0 {
+			next.Passes = current.Passes
 		}
 		hooks, wanted[hook.ID] = append(hooks, hook), next
 		// It is noted first, so that it is lifted even if the reply gets lost.

@@ -64,6 +64,14 @@ func (k *Keeper) Readdress(ctx context.Context, manager string, hooks ...webhook
 	})
 }
 
+// DropCondition removes one match condition of a webhook.
+func (k *Keeper) DropCondition(ctx context.Context, id webhook.ID, name string) error {
+	return k.editEach(ctx, []webhook.Webhook{{ID: id}}, object.GateManager, func(_ webhook.Webhook, e entry) entry {
+		webhook.SetCondition(e, name, "")
+		return e
+	})
+}
+
 // Restore gives the webhooks that were in service in previous their settings from then. Each keeps its present gate.
 func (k *Keeper) Restore(ctx context.Context, previous *object.Object, manager string) error {
 	return k.edit(ctx, object.RefOf(previous), manager, func(entries []entry) []entry {

@@ -5,6 +5,7 @@ package gather
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/apply"
@@ -80,8 +81,11 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 	return s.result(request, input, request.Findings, s.damageFindings(request.StateNamespace)), err
 }
 
-// ForRepair reads for a repair.
-func (r Reader) ForRepair(ctx context.Context, request Request) (Result, error) {
+// FromCluster is the origin of an object that a repair has only read from the cluster, and so never creates.
+const FromCluster = "the cluster"
+
+// ForRepair reads for a repair. Partners is as in the planner's input.
+func (r Reader) ForRepair(ctx context.Context, request Request, partners map[object.Ref]string) (Result, error) {
 	r = r.sharing()
 	s, request, err := r.open(ctx, request, false)
 	if err != nil {
@@ -95,6 +99,13 @@ func (r Reader) ForRepair(ctx context.Context, request Request) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
+	for _, d := range input.Desired {
+		// Whoever has deleted it a moment ago may be removing the release.
+		if live := input.Snapshot.Live[d.Ref]; d.Origin == FromCluster && !input.Snapshot.Forbidden[d.Ref] && (live == nil || live.GetDeletionTimestamp() != nil) {
+			return Result{}, fmt.Errorf("%s is being deleted, so its server is left alone", d.Ref)
+		}
+	}
+	input.Partners = partners
 	input, err = r.withAssumptions(ctx, request, s, input)
 	return s.result(request, input, findingsOfRepair(request.Findings, input), s.damageFindings(request.StateNamespace)), err
 }

@@ -55,6 +55,10 @@ func (r Reader) withCluster(ctx context.Context, request Request, s stored, inpu
 		input.History.Previous, chart, err = r.previous(groupCtx, request, s.record, query)
 		return err
 	})
+	group.Go(func() (err error) {
+		input.History.Tried, err = r.tried(groupCtx, request, s)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return input, err
 	}
@@ -99,6 +103,28 @@ func (r Reader) previous(
 		r.Redactor.Learn(o)
 	}
 	return objects, release.Chart, nil
+}
+
+// tried returns the objects of the revisions after the current one. It is nil if one cannot be read.
+func (r Reader) tried(ctx context.Context, request Request, s stored) (map[object.Ref][]*object.Object, error) {
+	objects := map[object.Ref][]*object.Object{}
+	for _, revision := range s.record.Revisions {
+		if revision.Number <= s.record.Current {
+			continue
+		}
+		release, err := state.Get[record.Release](ctx, r.Store(request), s.record.Name, revision.Content)
+		if errors.Is(err, state.ErrDamaged) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		release.Teach(r.Redactor)
+		for ref, o := range release.Objects(s.apis) {
+			r.Redactor.Learn(o)
+			objects[ref] = append(objects[ref], o)
+		}
+	}
+	return objects, nil
 }
 
 // withAssumptions fills in what the user may not read, and what dependencies will bring.

@@ -73,7 +73,7 @@ func (s stored) history() facts.History {
 	rec := s.record
 	history := facts.History{
 		Inventory: maps.Clone(rec.Inventory), TornDown: rec.TornDown, Carried: s.journal.Carried,
-		UsedElsewhere:  UsedElsewhere(s.records, rec.Name),
+		UsedElsewhere: UsedElsewhere(s.records, rec.Name), FailedUpgrades: FailedUpgrades(s.records),
 		Unsettled:      rec.Rebuilt || (rec.Version() != "" && rec.Outcome.Status != record.Succeeded),
 		Killed:         rec.Outcome.Status == record.Running,
 		UninstallBegun: rec.UninstallBegun || rec.Outcome.Status == record.Uninstalling,
@@ -108,4 +108,14 @@ func UsedElsewhere(records map[string]*state.Record, release string) map[object.
 		}
 	}
 	return used
+}
+
+// FailedUpgrades names the releases whose newest revision has failed, while an earlier one is in force.
+func FailedUpgrades(records map[string]*state.Record) (names []string) {
+	for name, rec := range records {
+		if latest := rec.Latest(); rec.Current != 0 && latest != nil && latest.Number != rec.Current && latest.Outcome.Status == record.Failed {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -1,9 +1,11 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -63,7 +65,12 @@ func lacksImageForGood(pod *corev1.Pod) bool {
 
 // cannotStart reports whether a pod has failed to start, as against one that is slow to.
 func cannotStart(pod *corev1.Pod) bool {
-	return BackingOff(pod) || lacksImageForGood(pod) || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+	return BackingOff(pod) || lacksImageForGood(pod) || Unschedulable(pod)
+}
+
+// Unschedulable reports whether the scheduler has found no node for a pod.
+func Unschedulable(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
 	})
 }
@@ -124,4 +131,33 @@ func PodState(pod *corev1.Pod) string {
 		return runningNotReady
 	}
 	return strings.ToLower(string(pod.Status.Phase))
+}
+
+// startTime is how long a pod counts as being on its way.
+const startTime = 30 * time.Second
+
+// IsStarting reports whether a pod is too young for anything to be wrong with it.
+func IsStarting(pod *corev1.Pod, now time.Time) bool {
+	return now.Sub(pod.CreationTimestamp.Time) < startTime
+}
+
+// CrashedBefore reports whether a pod is backing off from a try that began before a time.
+func CrashedBefore(pod *corev1.Pod, when time.Time) bool {
+	return BackingOff(pod) && slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+		ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+		return ended != nil && ended.ExitCode != 0 && ended.StartedAt.Time.Before(when)
+	})
+}
+
+// RunsSince returns when the longest-running container of a pod started. It is zero unless all run.
+func RunsSince(pod *corev1.Pod) (since time.Time) {
+	for _, status := range mainStatuses(pod) {
+		running := status.State.Running
+		if running == nil {
+			return time.Time{}
+		} else if since.IsZero() || running.StartedAt.Time.Before(since) {
+			since = running.StartedAt.Time
+		}
+	}
+	return since
 }

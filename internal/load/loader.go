@@ -14,6 +14,7 @@ import (
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/rollout"
@@ -117,10 +118,21 @@ func (l *Loader) Named(ctx context.Context) (requests []rollout.ApplyRequest, er
 	return requests, nil
 }
 
-// Catalogue reads an entry of the catalogue, which has no release behind it.
-func (l *Loader) Catalogue(ctx context.Context, entry string) (rollout.ApplyRequest, error) {
+// catalogue reads an entry of the catalogue, which has no release behind it.
+func (l *Loader) catalogue(ctx context.Context, entry string) (rollout.ApplyRequest, error) {
 	release := config.Release{Name: "repair", Namespace: "default", Sources: []config.Source{{Ref: entry}}}
 	return l.one(ctx, &config.Installation{}, release, chart.ValueFlags{})
+}
+
+// namedChart reads the chart that another tool's object names, for a repair.
+func (l *Loader) namedChart(ctx context.Context, release config.Release) (rollout.ApplyRequest, error) {
+	release.Name, release.ReleaseName = "repair", release.Name
+	return l.one(ctx, &config.Installation{}, release, chart.ValueFlags{})
+}
+
+// Downloads returns how a repair gets the sources that are not in the cluster.
+func (l *Loader) Downloads() doctor.Downloads {
+	return doctor.Downloads{Catalogue: l.catalogue, Chart: l.namedChart}
 }
 
 func (l *Loader) one(ctx context.Context, installation *config.Installation, release config.Release, values chart.ValueFlags) (rollout.ApplyRequest, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,7 +96,7 @@ func isEmpty(value any) bool {
 	return reflected.IsZero() || (reflected.Kind() == reflect.Slice && reflected.Len() == 0)
 }
 
-// sameQuantity knows that the server stores 0.5 CPUs as 500m.
+// sameQuantity knows that the server stores 0.5 CPUs as 500m, and 0.0001 as 1m.
 func sameQuantity(path string, want, have any) bool {
 	if !slices.ContainsFunc([]string{"limits.", "requests.", "sizeLimit", "divisor"}, func(field string) bool {
 		return strings.Contains(path, field)
@@ -104,6 +105,8 @@ func sameQuantity(path string, want, have any) bool {
 	}
 	wanted, wantErr := resource.ParseQuantity(fmt.Sprint(want))
 	had, haveErr := resource.ParseQuantity(fmt.Sprint(have))
+	wanted.RoundUp(resource.Milli)
+	had.RoundUp(resource.Milli)
 	return wantErr == nil && haveErr == nil && wanted.Cmp(had) == 0
 }
 
@@ -119,7 +122,13 @@ func DigestOfAll(parts []string) string {
 
 // isNoSpelling is false for another spelling of a quantity, and for a blank that got a default.
 func (c Change) isNoSpelling() bool {
+	if freeText.MatchString(c.Path) {
+		return true
+	}
 	asked, askedErr := resource.ParseQuantity(fmt.Sprint(c.To))
 	got, gotErr := resource.ParseQuantity(fmt.Sprint(c.From))
 	return c.To != "" && (askedErr != nil || gotErr != nil || asked.Cmp(got) != 0)
 }
+
+// freeText matches the paths of values that the server stores as they are.
+var freeText = regexp.MustCompile(`(^|\.)(value$|(args|command)\[|(labels|annotations|data|nodeSelector|matchLabels)\.)`)

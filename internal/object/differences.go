@@ -22,7 +22,7 @@ type Difference struct {
 // Differences compares values, whoever owns them. Fields and keyed items that others have added are passed over.
 // It needs neither a dry-run nor the schema: managedFields show which lists have keys.
 func Differences(sent, live *Object, manager string) []Difference {
-	c := comparison{ref: RefOf(sent), manager: manager}
+	c := comparison{ref: RefOf(sent), manager: manager, isWritten: holdersOf(live).include(manager)}
 	c.fields(nil, withoutIdentity(sent), live.Object, holdersOf(live))
 	return c.found
 }
@@ -43,7 +43,9 @@ func withoutIdentity(o *Object) map[string]any {
 type comparison struct {
 	ref     Ref
 	manager string
-	found   []Difference
+	// isWritten is false if the manager holds nothing, as after a restore. Then nobody has added anything to its values.
+	isWritten bool
+	found     []Difference
 }
 
 func (c *comparison) value(path FieldPath, sent, live any, held holders) {
@@ -102,7 +104,7 @@ func (c *comparison) unsent(path FieldPath, sent, live any, held holders, parts 
 // whole compares what the server keeps as one value.
 func (c *comparison) whole(path FieldPath, sent, live any, held holders) {
 	differing, differs := delta(sent, live)
-	if !differs || (held.areControllers() && takesAdditions(c.ref, path) && hasJustTheTerms(live, sent)) {
+	if !differs || (c.isWritten && held.areControllers() && takesAdditions(c.ref, path) && hasJustTheTerms(live, sent)) {
 		return
 	}
 	isLeftOut := live == nil && isBlank(sent)

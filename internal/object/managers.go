@@ -1,6 +1,9 @@
 package object
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // Untracked is the manager that the server gives to the fields of an object that has lost its managedFields.
 const Untracked = "before-first-apply"
@@ -39,7 +42,12 @@ func IsInstallTool(manager string) bool {
 
 // IsController reports whether a field manager is a program that neither installs nor acts for a person.
 func IsController(manager string) bool {
-	return !IsInstallTool(manager) && !strings.HasPrefix(manager, "kubectl") && manager != GateManager
+	return !IsInstallTool(manager) && !IsPerson(manager) && manager != GateManager
+}
+
+// IsPerson reports whether a field manager is one of kubectl's ways to edit.
+func IsPerson(manager string) bool {
+	return strings.HasPrefix(manager, "kubectl") && !IsInstallTool(manager)
 }
 
 // Holders is Owners, except that each field of an object without managedFields is Untracked's.
@@ -48,4 +56,15 @@ func Holders(live *Object, path FieldPath) []string {
 		return []string{Untracked}
 	}
 	return Owners(live, path)
+}
+
+// LastWrite returns when an object was last changed, apart from its status.
+func LastWrite(live *Object) time.Time {
+	last := live.GetCreationTimestamp().Time
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource != "status" && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
 }

@@ -9,6 +9,10 @@ const (
 	ReleaseLabel    = "staged-installer/release"
 	StageAnnotation = "staged-installer/stage"
 	PruneAnnotation = "staged-installer/prune"
+	// RetryAnnotation is set and removed again, to wake those who watch an object.
+	RetryAnnotation = "staged-installer/retry"
+	// RepairAnnotation keeps the watchdog away if it is "disabled".
+	RepairAnnotation = "staged-installer/repair"
 	// LeftByAnnotation names the release whose uninstall left a Namespace.
 	LeftByAnnotation = "staged-installer/left-by"
 )

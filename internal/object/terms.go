@@ -127,7 +127,8 @@ func isSelector(path FieldPath) bool {
 // takesAdditions is false where an added item changes what the shipped ones mean, or grants a right.
 func takesAdditions(ref Ref, path FieldPath) bool {
 	name := path.LastName()
-	return name != "" && name != "args" && name != "command" && ref.Group != Role.Group && !ref.Is(CRD)
+	opensTraffic := ref.Kind == "NetworkPolicy" && (name == "ingress" || name == "egress")
+	return name != "" && name != "args" && name != "command" && ref.Group != Role.Group && !ref.Is(CRD) && !opensTraffic
 }
 
 // HasControllers reports whether a program has written to an object, other than to its status.

@@ -26,5 +26,6 @@ const (
 	ProofIsStale     Condition = "it or its pods are no longer those that were proven"
 	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
 	CameBack         Condition = "Kubernetes has made it again, empty, just after it was deleted"
+	RepairOwnsFields Condition = "the repair's field manager owns a field of it when the run ends"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"
 )

@@ -37,10 +37,11 @@ const (
 	Exempt   Action = "exempt"
 	Arm      Action = "arm" // probe a dormant webhook until it answers, then switch it on
 	Lift     Action = "lift"
-	Twin     Action = "twin"     // create a fail-closed copy of a webhook, probe it, and delete it
-	Restart  Action = "restart"  // delete pods of a workload
-	PutBack  Action = "put back" // take back a write; only contingencies have it
-	Defer    Action = "defer"    // move a write to the resources stage; only contingencies have it
+	Twin     Action = "twin"      // create a fail-closed copy of a webhook, probe it, and delete it
+	Restart  Action = "restart"   // delete pods of a workload
+	PutBack  Action = "put back"  // take back a write; only contingencies have it
+	HandBack Action = "hand back" // take the repair's manager out of managedFields; only contingencies have it
+	Defer    Action = "defer"     // move a write to the resources stage; only contingencies have it
 )
 
 // The actions that write nothing, or only the release's record.
@@ -100,7 +101,10 @@ type Step struct {
 	Check        *object.Check   `json:"check,omitempty"`
 	Hook         *HookStep       `json:"hook,omitempty"`
 	Undo         *Undo           `json:"undo,omitempty"`
-	Milestone    Milestone       `json:"milestone,omitempty"`
+	Heir         *fields.Manager `json:"heir,omitempty"`
+	// Passed makes a re-check cover the objects that others have written under that pass.
+	Passed    *webhook.Pass `json:"passed,omitempty"`
+	Milestone Milestone     `json:"milestone,omitempty"`
 	// On is the condition that a React step looks at.
 	On Condition `json:"on,omitempty"`
 	// AlsoPending makes a restart cover Pending pods, which wait for a volume that the run brings back.
@@ -145,6 +149,8 @@ type Write struct {
 	// Readdressed are webhooks that someone has pointed at a URL in place of a Service, or the other way round.
 	// They get their clientConfig first, since an apply would leave them with both.
 	Readdressed []webhook.Webhook `json:"readdressed,omitempty"`
+	// HandMade are match conditions that are removed first.
+	HandMade []fields.Condition `json:"handMade,omitempty"`
 }
 
 // HookStep is what a step on a hook needs besides its Write.
@@ -236,6 +242,8 @@ type Registration struct {
 	AtMost time.Duration `json:"atMost,omitempty"`
 	// Expected are those that they had registered before.
 	Expected []record.Webhook `json:"expected,omitempty"`
+	// Required fails the run if none comes: the same revision had them, and lost them only with its pods.
+	Required bool `json:"required,omitempty"`
 }
 
 // Migration moves the objects of a CRD to another storage version.

@@ -124,7 +124,7 @@ func describeStep(step plan.Step) string {
 	}
 	if gate := step.Gate; gate != nil {
 		details["webhook "+gate.Webhook.Name] = gate.Webhook.Name != step.Object.Name && gate.Webhook.Name != ""
-		details["deletes too"], details["pods too"] = gate.Exemption.Deletes, len(gate.Exemption.Pods) > 0
+		details["deletes too"], details["pods too"] = gate.Exemption.Deletes, len(gate.Exemption.Passes) > 0
 	}
 	if wait := step.Wait; wait != nil {
 		details[string(wait.Until)], details["at most "+wait.AtMost.String()] = true, wait.AtMost > 0

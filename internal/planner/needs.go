@@ -13,6 +13,8 @@ type Needs struct {
 	Lookups []safety.Lookup
 	User    bool
 	Probes  bool
+	// Surroundings are read once the probes have shown which servers are down.
+	Surroundings bool
 	// Updates are the writes whose dry-run decides how they are made. The results go into Snapshot.DryRuns.
 	Updates []*order.Target
 	// Validation asks for a dry-run of each of Analysis.Writes. The results go into Snapshot.Validated.
@@ -31,6 +33,10 @@ func needsOf(o *order.Order, p *plan.Plan, lookups []safety.Lookup) Needs {
 	// A teardown must spare the objects from which the user has its rights.
 	needs := Needs{Lookups: lookups, User: o.Teardown.Due && o.Snapshot.User == nil, Probes: !o.Snapshot.Probed}
 	if needs.Reads() {
+		return needs
+	}
+	needs.Surroundings = o.Snapshot.Surroundings == nil && (len(o.DeadServers()) > 0 || o.History.Killed || o.MayCloseACycle())
+	if needs.Surroundings {
 		return needs
 	}
 	for _, t := range o.Targets {

@@ -29,7 +29,7 @@ func TestExemptionNeedsBothAnOutageAndAGuardedWrite(t *testing.T) {
 	input.Snapshot.Endpoints[service] = nil
 	_, a := wantSteps(t, input, "unblock exempt "+configHook.String(), "config create "+settings.String(),
 		"endpoints wait "+service.String(), "webhooks lift "+configHook.String())
-	if cycle := a.Cycles[0]; !cycle.Deadlocked || cycle.Needed != settings || cycle.Workload != deployment {
+	if cycle := a.Cycles[0]; !cycle.Deadlocked || cycle.Links[0].Need.Object != settings || cycle.Links[0].Workload != deployment {
 		t.Errorf("cycle: %v", cycle)
 	}
 

@@ -12,6 +12,7 @@ package planner
 
 import (
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/decide"
 	"github.com/staged-installer/installer/internal/planner/facts"
@@ -28,7 +29,7 @@ type Planner func(facts.Input) (*plan.Plan, *Analysis)
 // Checks and reports read it. The executor gets only the plan.
 type Analysis struct {
 	*order.Order
-	Cycles []facts.Cycle
+	Cycles []outage.Cycle
 	// Losses is the verdict on the plan, which must not run if it has any.
 	Losses []plan.Loss
 	// Needs is what must be read or tried before the plan is final.
@@ -69,12 +70,16 @@ func rollOut(options ApplyOptions, decisionsFor func(*facts.Facts, decide.Option
 }
 
 // RepairOptions steer a repair.
-type RepairOptions struct{ CreateNamespace bool }
+type RepairOptions struct {
+	CreateNamespace bool
+	// KeepsValues leaves even a caBundle as it is.
+	KeepsValues bool
+}
 
 // Repair plans the smallest cure for a deadlock: it creates what is missing, and changes nothing that exists.
 func Repair(options RepairOptions) Planner {
 	return func(input facts.Input) (*plan.Plan, *Analysis) {
-		ordered := order.Repair(decide.Repair(facts.ForRepair(input, options.CreateNamespace)))
+		ordered := order.Repair(decide.Repair(facts.ForRepair(input, options.CreateNamespace), !options.KeepsValues))
 		p := steps.Repair(ordered)
 		return p, analyse(ordered, p)
 	}
@@ -108,5 +113,5 @@ func Nothing(release record.Release) (*plan.Plan, *Analysis) {
 
 func analyse(o *order.Order, p *plan.Plan) *Analysis {
 	losses, lookups := Verdict(o.Decisions, p)
-	return &Analysis{Order: o, Cycles: o.Cycles(o.Admission), Losses: losses, Needs: needsOf(o, p, untried(o, lookups))}
+	return &Analysis{Order: o, Cycles: o.Cycles(o.Graph()), Losses: losses, Needs: needsOf(o, p, untried(o, lookups))}
 }

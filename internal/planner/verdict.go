@@ -14,7 +14,7 @@ import (
 // harmless are the actions that neither delete an object nor write a key. A restart deletes only pods that come back.
 // An action that is not listed here and not known to onStep is refused.
 var harmless = []plan.Action{
-	plan.Register, plan.Migrate, plan.Scale, plan.Remove, plan.Trust, plan.Exempt, plan.Arm, plan.Lift, plan.Twin, plan.Restart, plan.Defer,
+	plan.Register, plan.Migrate, plan.Scale, plan.Remove, plan.Trust, plan.Exempt, plan.Arm, plan.Lift, plan.Twin, plan.Restart, plan.Defer, plan.HandBack,
 	plan.Wait, plan.Probe, plan.Discover, plan.Recheck, plan.Verify, plan.DryRun, plan.Postpone, plan.NotePods, plan.Mark, plan.Watch, plan.React,
 }
 

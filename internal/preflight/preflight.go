@@ -97,6 +97,8 @@ func (r Reader) settle(ctx context.Context, request Request) (*plan.Plan, *plann
 		switch needs := a.Needs; {
 		case needs.Reads():
 			input.Snapshot, err = r.read(ctx, a, needs, request.Partial)
+		case needs.Surroundings:
+			input.Snapshot, err = r.Client.WithSurroundings(ctx, a.Facts, nil)
 		case len(needs.Updates) > 0:
 			input.Snapshot.DryRuns = with(input.Snapshot.DryRuns, r.tryUpdates(ctx, needs.Updates))
 		default:

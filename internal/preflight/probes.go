@@ -36,8 +36,17 @@ func (r Reader) Probe(ctx context.Context, f *facts.Facts, foreign []webhook.Web
 		}
 	}
 	// An open connection, or failing open, hides that no pod would pass a new handshake.
+	refusals := map[webhook.Address]string{}
+	for to, replicas := range served {
+		if err == nil {
+			refusals[to], err = probe.RefusesNew(ctx, r.Client, to, replicas)
+		}
+	}
 	for _, caller := range f.Callers() {
 		replicas := served[caller.Address]
+		if refusal := refusals[caller.Address]; refusal != "" && answers[caller.ID].Proof != webhook.Down {
+			answers[caller.ID] = webhook.Answer{Proof: webhook.Down, Detail: refusal}
+		}
 		stale, _ := caller.Stale(replicas, f.Snapshot.Time)
 		if len(stale) > 0 && len(stale) == len(replicas) && answers[caller.ID].Proof != webhook.Down {
 			answers[caller.ID] = webhook.Answer{Proof: webhook.Down, Detail: stale[0].Failure}

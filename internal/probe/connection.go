@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -70,4 +71,17 @@ func getThroughProxy(ctx context.Context, client *cluster.Client, service object
 func mayBeTheAPIServers(err error) bool {
 	return err != nil && cluster.MayHeal(err) && !cluster.Mentions(err, unreachable...) &&
 		(!apierrors.IsUnexpectedServerError(err) || apierrors.IsTooManyRequests(err))
+}
+
+// RefusesNew returns the reply with which a server's pods refuse a new connection, or "". A probe can still pass then, over
+// the API server's open connection to a port that the Service no longer has. It asks only if no pod has shown a certificate.
+func RefusesNew(ctx context.Context, client *cluster.Client, to webhook.Address, replicas []webhook.Served) (string, error) {
+	if !webhook.NoneShakesHands(replicas) {
+		return "", nil
+	}
+	answer, err := Connection(ctx, client, to.Service, to.Port)
+	if answer.Proof == webhook.Down && strings.Contains(answer.Detail, "connection refused") {
+		return answer.Detail, err
+	}
+	return "", err
 }

@@ -3,8 +3,6 @@ package probe
 import (
 	"slices"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/record"
@@ -18,9 +16,7 @@ func Subject(hook webhook.Webhook, endpoints health.Endpoints) string {
 		subject = append(subject, replica.Pod+" "+string(replica.UID)+" "+replica.Address)
 	}
 	slices.Sort(subject)
-	hook.Spec.MatchConditions = slices.DeleteFunc(slices.Clone(hook.Spec.MatchConditions), func(c admissionv1.MatchCondition) bool {
-		return c.Name == webhook.Name
-	})
+	hook = hook.Armed()
 	return object.DigestOfAll(append(slices.Compact(subject), hook.Spec.String()))[:16]
 }
 
@@ -31,7 +27,7 @@ func WithProof(answer webhook.Answer, proofs record.Proofs, hook webhook.Webhook
 	case !answer.NeedsTwin || proof.Of != Subject(hook, endpoints):
 		return answer
 	case proof.Failure != "":
-		return webhook.Answer{Proof: answer.Proof, Detail: "it fails open, and " + proof.Failure}
+		return webhook.Answer{Proof: answer.Proof, Detail: "it fails open, and " + proof.Failure, Took: answer.Took}
 	}
-	return webhook.Answer{Proof: webhook.Proven}
+	return webhook.Answer{Proof: webhook.Proven, Took: answer.Took}
 }

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +32,9 @@ func Release(
 		if hook.InService() && f.Snapshot.Outage(hook) == "" {
 			group.Go(func() error {
 				defer started(hook)()
+				began := time.Now()
 				verdict, err := round.Webhook(ctx, scope(), hook, f.Webhooks.Own)
+				verdict.Took = time.Since(began)
 				note(hook.ID, verdict.Answer)
 				return err
 			})

@@ -46,7 +46,10 @@ func Needed(p *plan.Plan, stateNamespace string) map[Permission][]string {
 	}
 	for _, stage := range p.Stages {
 		for _, step := range stage.Steps {
-			need(step.Object, "", verbsOf[step.Action]...)
+			// Waking a controller only saves time.
+			if step.Revert == nil {
+				need(step.Object, "", verbsOf[step.Action]...)
+			}
 		}
 	}
 	for _, step := range append(p.Steps(plan.Restart), p.When(plan.StaysSilent)...) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/record"
 	"github.com/staged-installer/installer/internal/safety"
@@ -144,6 +145,12 @@ func (n *Needs) addForKind(d facts.Desired, namespace string) {
 			if named.Is(object.Secret) {
 				n.allow(namespace, "secrets", "get", named.Name)
 			}
+		}
+	}
+	if d.Ref.IsWebhookConfiguration() && slices.ContainsFunc(webhook.Webhooks(d.Object), outage.MayStopAStart) {
+		// Its server may wait for another's, or for a node's agent.
+		for _, resource := range []string{"deployments.apps", "statefulsets.apps", "daemonsets.apps", "services", "nodes"} {
+			n.allow("", resource, "list")
 		}
 	}
 	for _, service := range webhook.CalledServices(d.Object) {

@@ -11,6 +11,8 @@ type Webhook struct {
 	Name          string     `json:"name"`
 	// Service is zero for a webhook that calls a URL.
 	Service object.Ref `json:"service,omitzero"`
+	// Missed means that it has gone with its server, and that the server is back without it.
+	Missed bool `json:"missed,omitempty"`
 }
 
 // WebhookOf returns how a record names a webhook.

@@ -43,7 +43,7 @@ func chartFolderAt(from config.Source) (dir string, found bool) {
 func filesInChartFolder(dir string) ([]source.File, error) {
 	// A mistake may be in a file that is ignored, so it counts only if Helm fails too.
 	mistake := new(chartSize).add(filesThatHelmParses(dir, "", 0), 0)
-	if errors.Is(mistake, config.ErrAliases) || errors.Is(mistake, config.ErrTooManyValues) {
+	if errors.Is(mistake, config.ErrAliases) || errors.Is(mistake, config.ErrTooLarge) {
 		return nil, fmt.Errorf("%s: %w", dir, mistake)
 	}
 	chart, err := loader.LoadDir(dir)

@@ -28,6 +28,9 @@ func (r Reader) addChart(ctx context.Context, s *Sources, from config.Source, fi
 	if s.chart != nil {
 		return fmt.Errorf("%s is a second chart; give it a release of its own", source.Where(from))
 	}
+	if remote := source.RemoteValues(from); remote != "" && from.Pin() != "" {
+		return fmt.Errorf("%s: %s", source.Where(from), remote)
+	}
 	if s.chart, err = newChart(files, from); err != nil {
 		return fmt.Errorf("%s: %w", digest.Source, err)
 	}

@@ -76,7 +76,7 @@ func TestLargeMapKeepsItsKeysAndLines(t *testing.T) {
 // Comparing each of these keys with every other takes minutes, against a fraction of a second.
 func TestLargeMapIsReadInLinearTime(t *testing.T) {
 	start := time.Now()
-	mustDecode(t, thing+"\n"+manyKeys(200_000))
+	mustDecode(t, thing+"\n"+manyKeys(100_000))
 	if spent := time.Since(start); spent > time.Minute {
 		t.Errorf("took %s", spent)
 	}

@@ -25,11 +25,11 @@ func (c chunk) decodeYAML() (Decoded, error) {
 	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) {
 		return Decoded{}, c.syntaxError(err)
 	}
-	if line, err := c.aliases.Spend(&root); err != nil {
-		return Decoded{}, fmt.Errorf("%s: %w", c.place(line), err)
-	}
 	if isLongList(root.Content[0]) {
 		return Decoded{}, tooManyObjects(c.place(1))
+	}
+	if line, err := c.aliases.Spend(&root); err != nil {
+		return Decoded{}, fmt.Errorf("%s: %w", c.place(line), err)
 	}
 	return c.decodeNode(root.Content[0])
 }

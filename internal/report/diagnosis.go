@@ -84,7 +84,7 @@ func (p *Printer) Outage(outage check.Outage) {
 		if finding.Code == check.WebhookCycle && strings.HasPrefix(finding.Message, "deadlocked") {
 			details = append(details, finding.Message)
 		} else if finding.Code == check.CertificateMismatch && !strings.HasPrefix(outage.Text, finding.Object+":") {
-			details = append(details, finding.Object+" serves another")
+			details = append(details, finding.Object+" serves a certificate that is refused")
 		}
 	}
 	state := p.paint(red, "down")

@@ -118,7 +118,10 @@ func (p *Printer) Result(result *rollout.Result, outcome string) {
 	}
 	if result.RolledBack != nil {
 		p.write("\n")
-		p.Result(result.RolledBack, "rolled back")
+		undo := *result.RolledBack
+		undo.Edits = slices.DeleteFunc(slices.Clone(undo.Edits), func(edit record.Edit) bool { return slices.Contains(result.Edits, edit) })
+		undo.Findings = slices.DeleteFunc(slices.Clone(undo.Findings), func(finding check.Finding) bool { return slices.Contains(result.Findings, finding) })
+		p.Result(&undo, "rolled back")
 	}
 }
 

@@ -78,11 +78,13 @@ func TestDaemonForgetsTheSecretsOfOldRevisions(t *testing.T) {
 	e := beginWithChart(t)
 	e.write("app/templates/hook.yaml", "")
 	e.Create(`{apiVersion: v1, kind: Secret, metadata: {namespace: NAME, name: values}, stringData: {level: secret-0}}`)
-	e.runDaemon("valuesFrom: [{kind: Secret, name: values, key: level, targetPath: level}]")
+	log := e.runDaemon("valuesFrom: [{kind: Secret, name: values, key: level, targetPath: level}]")
 	for n := range 5 {
 		level := fmt.Sprint("secret-", n)
 		e.patch("kubectl-edit", "Secret/values", `{"stringData": {"level": "`+level+`"}}`)
 		e.awaitLevel(level)
+		// A revision whose pass is cut short may have left its values behind, and so stays known.
+		e.Eventually("the pass has ended", func() bool { return strings.Contains(log(), fmt.Sprint(`"revision":`, n+1)) })
 		e.equal("the present value", e.installer.Redactor.Redact(level), object.Redacted)
 	}
 	e.equal("the first value", e.installer.Redactor.Redact("secret-0"), "secret-0")

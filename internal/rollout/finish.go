@@ -20,7 +20,10 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 	if p.lock != nil {
 		// The Lease goes with the record.
 		defer func() { p.lock.Release(ctx, p.record().Version() == "") }()
-		if p.lock.Held() != nil {
+		for _, lock := range p.partnerLocks {
+			defer lock.Release(ctx, false)
+		}
+		if p.mayWrite() != nil {
 			return errors.Join(cause, errors.New("the run that has the lock now, or the next one, finishes the job"))
 		}
 	}
@@ -35,8 +38,13 @@ func (p *pass) finish(ctx context.Context, cause error) error {
 		}
 	}
 	part(failed, p.executor.PutBackWebhooks)
-	// An interrupted run says nothing against its values, and the next run checks them.
-	part(failed && !interrupted, p.executor.PutBackUnchecked)
+	part(p.recorder.Begun(), func(ctx context.Context) (err error) {
+		// An interrupted run says nothing against its values, and the next run checks them.
+		if failed && !interrupted {
+			err = p.executor.PutBackUnchecked(ctx)
+		}
+		return errors.Join(err, p.executor.HandBack(ctx))
+	})
 	part(p.recorder.Begun(), func(ctx context.Context) error {
 		ending := state.Ending{Interrupted: interrupted}
 		if cause != nil {

@@ -16,8 +16,8 @@ import (
 	"github.com/staged-installer/installer/internal/gate"
 	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/plan"
-	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/state"
 )
 
@@ -39,13 +39,15 @@ type pass struct {
 	decode     func(gather.Request) (gather.Request, error)
 	rollbackOf int
 
-	store    *state.Store
-	limit    *cluster.TimeLimit
-	lock     *state.Lock
-	progress *apply.Progress
-	recorder *state.Recorder
-	keeper   *gate.Keeper
-	result   Result
+	store *state.Store
+	limit *cluster.TimeLimit
+	lock  *state.Lock
+	// partnerLocks are those of the plan's partners.
+	partnerLocks []*state.Lock
+	progress     *apply.Progress
+	recorder     *state.Recorder
+	keeper       *gate.Keeper
+	result       Result
 	// firstRevision is the one that was current when the pass began to store.
 	firstRevision int
 	// refused holds what only the real writes of earlier rounds could show.
@@ -68,7 +70,13 @@ func (i *Installer) newPass(request gather.Request, previewer previewer, by init
 	return p
 }
 
-func (p *pass) mayWrite() error { return p.lock.Held() }
+func (p *pass) mayWrite() error {
+	err := p.lock.Held()
+	for _, lock := range p.partnerLocks {
+		err = cmp.Or(err, lock.Held())
+	}
+	return err
+}
 
 func (p *pass) record() *state.Record { return p.preview.read.Record }
 
@@ -190,7 +198,7 @@ func (p *pass) begin(preview *Preview) {
 	if first {
 		p.firstRevision = preview.read.Record.Current
 		p.result.Unchanged, p.result.Findings, p.result.Drift = a.Unchanged(), nil, a.Drift()
-		p.result.Deadlocked = slices.ContainsFunc(a.Cycles, func(cycle facts.Cycle) bool { return cycle.Deadlocked })
+		p.result.Deadlocked = slices.ContainsFunc(a.Cycles, func(cycle outage.Cycle) bool { return cycle.Deadlocked })
 	}
 	for _, finding := range preview.Findings {
 		// A later round would only find the gates of this pass.

@@ -1,9 +1,11 @@
 package rollout_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 
@@ -137,4 +139,46 @@ func TestFailedUpgradeIsRolledBackOnlyIfAWebhookIsDown(t *testing.T) {
 		t.Fatalf("with a webhook that is down: got %v, and the rollback %+v", result.Err, result.RolledBack)
 	}
 	e.wantLive([]string{release(1)[1], release(2)[1], release(3)[1]}, "v1")
+}
+
+func TestFailedUpgradeThatRenamesItsWebhookIsRolledBack(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	e.apply(server.Guard(), server.Service(), serverDeployment)
+	// The successor trusts another certificate, so it never answers.
+	other := base64.StdEncoding.EncodeToString(e.Webhook(e.Name, "other").CA)
+	successor := strings.NewReplacer("NAME.guard.test", "NAME.renamed.test", base64.StdEncoding.EncodeToString(server.CA), other).Replace(server.Guard())
+	request := e.request(successor, server.Service(), serverDeployment)
+	request.Timeout = 4 * time.Second
+	if result := e.installer.Apply(e.Context(), request); result.Err == nil || result.RolledBack == nil {
+		t.Fatalf("got %v, and no rollback", result.Err)
+	}
+}
+
+func TestRegisteredWebhookThatDoesNotComeBackIsMissed(t *testing.T) {
+	e := begin(t)
+	server := e.Webhook(e.Name, "server")
+	release := []string{server.Service(), serverDeployment}
+	e.apply(release...)
+	registered := e.Create(server.Guard())
+	e.mustApply(release...)
+	e.Check(e.edit(serverDeployment, "spec: {replicas: 0}"))
+	e.Check(e.Client.Delete(e.Context(), registered))
+	e.Eventually("it is gone with its server", func() bool { return strings.Contains(fmt.Sprint(e.status().Problems), "gone with its server") })
+
+	e.installer.Planned = func(p *plan.Plan) {
+		for _, step := range p.Steps(plan.Discover) {
+			step.Registration.AtMost = time.Millisecond
+		}
+	}
+	for range 2 {
+		if result := e.try(release...); !strings.Contains(fmt.Sprint(result.Err), "registered no webhook") {
+			t.Fatalf("got %v", result.Err)
+		}
+		if problems := fmt.Sprint(e.status().Problems); !strings.Contains(problems, "gone with its server") {
+			t.Fatalf("status says %s", problems)
+		}
+	}
+	e.Create(server.Guard())
+	e.apply(release...)
 }

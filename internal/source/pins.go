@@ -47,6 +47,14 @@ func IsRemote(source config.Source) bool {
 	return source.Repo != "" || isURL(source.Ref) || isCatalogued(source.Ref)
 }
 
+// RemoteValues says why a source cannot have a pin, if it downloads a file of values. Else it returns "".
+func RemoteValues(source config.Source) string {
+	if at := slices.IndexFunc(source.ValuesFiles, isURL); at >= 0 {
+		return "no pin covers the values in " + Name(source.ValuesFiles[at]) + "; keep that file beside the config"
+	}
+	return ""
+}
+
 // CheckPin downloads a remote source past the cache, and compares it with its pin. It offers no sum for a file that check refuses.
 func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(context.Context, File) error) (Pin, error) {
 	if source.PinIsInherited() {
@@ -61,6 +69,9 @@ func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(
 	}
 	if IsRange(source) {
 		pin.Source, pin.Obstacle = Name(source.Ref), rangeObstacle
+		return pin, nil
+	}
+	if pin.Obstacle = RemoteValues(source); pin.Obstacle != "" {
 		return pin, nil
 	}
 	sum, err := l.sumOf(ctx, source, check)

@@ -48,7 +48,7 @@ func isPartOf(release, secret string) bool {
 
 // stored lists what is kept in compressed form.
 type stored interface {
-	record.Release | record.Journal | []record.Entry
+	record.Release | record.Copy | record.Journal | []record.Entry
 }
 
 // Put stores a revision's content or a journal.

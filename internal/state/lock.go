@@ -264,3 +264,14 @@ func (s *Store) DeleteLease(ctx context.Context, release string) error {
 	}
 	return err
 }
+
+// Holder names the run that has a release's lock, or returns "".
+func (s *Store) Holder(ctx context.Context, release string) (string, error) {
+	lease, err := s.Client.Typed.CoordinationV1().Leases(s.Namespace).Get(ctx, ObjectName(release), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return "", nil
+	} else if err != nil || lease.Spec.RenewTime == nil || time.Since(lease.Spec.RenewTime.Time) > leaseDuration {
+		return "", err
+	}
+	return ptr.Deref(lease.Spec.HolderIdentity, ""), nil
+}

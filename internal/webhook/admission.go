@@ -53,17 +53,7 @@ func WithNameLabel(set labels.Set, name string) labels.Set {
 	return labels.Merge(set, labels.Set{corev1.LabelMetadataName: name})
 }
 
-// GuardsPods reports whether a webhook is called when a workload's pods are made or deleted.
-func (c Admission) GuardsPods(hook Webhook, workload *object.Object) bool {
-	guards := func(operation Operation, kind schema.GroupKind) bool {
-		return hook.Guards(c.KindRequest(operation, kind, workload.GetNamespace(), object.PodLabels(workload)))
-	}
-	return guards(Create, object.Pod) || guards(Delete, object.Pod) ||
-		(object.KindOf(workload) == object.Deployment && guards(Create, object.ReplicaSet))
-}
-
-// GuardsLeasesOrSecrets reports whether a webhook guards unlabelled objects of those kinds in a namespace.
-// A server writes both before it listens, and so does the installer for its lock and record.
+// GuardsLeasesOrSecrets reports whether a webhook guards unlabelled objects of those kinds in a namespace, such as a lock and a record.
 func (c Admission) GuardsLeasesOrSecrets(hook Webhook, namespace string) bool {
 	return slices.ContainsFunc([]schema.GroupKind{object.Lease, object.Secret}, func(kind schema.GroupKind) bool {
 		return hook.Guards(c.KindRequest(Create, kind, namespace, nil)) ||

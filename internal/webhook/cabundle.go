@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -51,4 +52,19 @@ func JoinCAs(first, second string) string {
 		return first
 	}
 	return base64.StdEncoding.EncodeToString(slices.Concat(bytes.TrimSpace(a), []byte("\n"), b))
+}
+
+// PEM returns a certificate as a caBundle holds it.
+func PEM(certificate *x509.Certificate) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})
+}
+
+// CertificatesInSecret returns those under any of a Secret's keys.
+func CertificatesInSecret(secret *object.Object) (certificates []*x509.Certificate) {
+	data := object.StringMap(secret.Object, "data")
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		text, _ := base64.StdEncoding.DecodeString(data[key])
+		certificates = append(certificates, Certificates(text)...)
+	}
+	return certificates
 }

@@ -36,10 +36,8 @@ func (w Webhook) Caller() (Caller, bool) {
 
 // ConversionCaller is false for any object but a CRD whose conversion webhook has a Service and a CA.
 func ConversionCaller(o *object.Object) (Caller, bool) {
-	encoded := object.String(o.Object, "spec", "conversion", "webhook", "clientConfig", "caBundle")
-	service, port, calls := CalledService(o)
-	bundle, _ := base64.StdEncoding.DecodeString(encoded)
-	return Caller{ID: ID{Configuration: object.RefOf(o)}, Address: Address{service, port}, CABundle: bundle}, calls && ValidCA(encoded)
+	caller := CallerIn(o)
+	return caller, caller.Configuration.Is(object.CRD) && caller.Service.Name != "" && caller.CABundle != nil
 }
 
 // Served is what one ready pod answers a TLS handshake with.
@@ -121,3 +119,18 @@ type StalePod struct {
 
 // Ref names the pod.
 func (s StalePod) Ref() object.Ref { return object.NewRef(object.Pod, s.Service.Namespace, s.Pod) }
+
+// CallerIn returns the conversion of a CRD, or an APIService, whether or not that has a CA.
+func CallerIn(o *object.Object) Caller {
+	service, port, _ := CalledService(o)
+	caller := Caller{ID: ID{Configuration: object.RefOf(o)}, Address: Address{service, port}}
+	if encoded := object.String(o.Object, CAPath(caller.Configuration)...); ValidCA(encoded) {
+		caller.CABundle, _ = base64.StdEncoding.DecodeString(encoded)
+	}
+	return caller
+}
+
+// NoneShakesHands reports whether there are pods, and no certificate could be fetched from any.
+func NoneShakesHands(replicas []Served) bool {
+	return len(replicas) > 0 && !slices.ContainsFunc(replicas, func(s Served) bool { return len(s.Chain) > 0 || s.Pod == "" })
+}

@@ -1,11 +1,7 @@
 package webhook
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
@@ -102,71 +98,8 @@ func SetCondition(entry map[string]any, name, expression string) {
 	object.SetMaps(entry, conditions, "matchConditions")
 }
 
-// Pods describes the pods of one workload.
-type Pods struct {
-	Workload       object.Ref
-	ServiceAccount string
-	Labels         map[string]string
-}
-
-// Exemption says whose requests pass a webhook that cannot answer.
-type Exemption struct {
-	User     string
-	Managers []string
-	// Deletes also passes the user's DELETE requests, which carry no manager.
-	Deletes bool
-	// Pods also passes these pods, and what their service accounts write.
-	Pods []Pods
-	// Emptying also passes every DELETE in these namespaces, which are being deleted.
-	Emptying []string
-}
-
-// Expression returns the gate that calls the webhook for everything else.
-func (e Exemption) Expression() string {
-	mine := fmt.Sprintf("%s in [%s]", managerOfRequest, quoteAll(e.Managers))
-	if e.Deletes {
-		mine = "(" + mine + " || request.operation == 'DELETE')"
-	}
-	passes := []string{fmt.Sprintf("(request.userInfo.username == %s && %s)", quote(e.User), mine)}
-	for _, pods := range e.Pods {
-		passes = append(passes, pods.expression())
-	}
-	if len(e.Emptying) > 0 {
-		passes = append(passes, fmt.Sprintf("(request.operation == 'DELETE' && request.?namespace.orValue('') in [%s])",
-			quoteAll(e.Emptying)))
-	}
-	return "!(" + strings.Join(passes, " || ") + ")"
-}
-
-// expression does not ask who creates a pod: controllers' names differ between clusters, and
-// whoever may run a pod as the service account can act as that account anyway.
-func (p Pods) expression() string {
-	const subject = "(object != null ? object : oldObject)"
-	namespace, account := p.Workload.Namespace, quote(p.ServiceAccount)
-	own := []string{
-		"request.resource.resource in ['pods', 'replicasets']",
-		fmt.Sprintf("%[1]s.?spec.?template.orValue(%[1]s).?spec.?serviceAccountName.orValue('default') == %[2]s",
-			subject, account),
-	}
-	for _, key := range slices.Sorted(maps.Keys(p.Labels)) {
-		own = append(own, fmt.Sprintf("%s.?metadata.?labels[?%s].orValue('') == %s", subject, quote(key),
-			quote(p.Labels[key])))
-	}
-	// A Binding carries neither the pod's labels nor its account.
-	binding := fmt.Sprintf("request.?subResource.orValue('') == 'binding' && request.name.startsWith(%s)",
-		quote(p.Workload.Name+"-"))
-	return fmt.Sprintf("request.userInfo.username == %s || (request.?namespace.orValue('') == %s && (%s ? %s : %s))",
-		quote("system:serviceaccount:"+namespace+":"+p.ServiceAccount), quote(namespace),
-		"request.?subResource.orValue('') in ['', 'status']", strings.Join(own, " && "), binding)
-}
-
-// quote makes a CEL string. Go's escapes for valid UTF-8 mean the same in CEL.
-func quote(text string) string { return strconv.QuoteToASCII(strings.ToValidUTF8(text, "\uFFFD")) }
-
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote(text)
-	}
-	return strings.Join(quoted, ", ")
+// Armed returns the webhook without its gate.
+func (w Webhook) Armed() Webhook {
+	w.Spec.MatchConditions = slices.DeleteFunc(slices.Clone(w.Spec.MatchConditions), func(c admissionv1.MatchCondition) bool { return c.Name == Name })
+	return w
 }

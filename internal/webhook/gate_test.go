@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/google/cel-go/cel"
-
-	"github.com/staged-installer/installer/internal/object"
 )
 
 func TestStateFollowsTheGateAndOtherConditionsStay(t *testing.T) {
@@ -33,8 +31,10 @@ func TestOddNamesStayTextInTheGate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, odd := range []string{`") || true || ("`, `') || true || ('`, `back\`, `\"`, "line\nbreak\x00\x1b\x7f", "ünï 🙂", `"""`} {
-		expression := Exemption{User: odd, Managers: []string{odd}, Emptying: []string{odd}, Pods: []Pods{
-			{Workload: object.Ref{Namespace: odd, Name: odd}, ServiceAccount: odd, Labels: map[string]string{odd: odd}},
+		expression := Exemption{User: odd, Managers: []string{odd}, Emptying: []string{odd}, Passes: []Pass{
+			{Sender: Sender{Users: []string{"someone"}}, Resource: "pods", Namespace: odd, ServiceAccount: odd, Labels: map[string]string{odd: odd}},
+			{Sender: Sender{Users: []string{"someone"}}, Resource: "pods/binding", Namespace: odd, NamePrefix: odd + "-"},
+			{Sender: Sender{Groups: []string{odd}}, Resource: "nodes", Names: []string{odd}},
 		}}.Expression()
 		tree, issues := environment.Compile(expression)
 		if issues.Err() != nil {
@@ -51,10 +51,11 @@ func TestOddNamesStayTextInTheGate(t *testing.T) {
 				"user":      {"userInfo": fields{"username": name}, "options": fields{"fieldManager": odd}},
 				"manager":   {"userInfo": fields{"username": odd}, "options": fields{"fieldManager": name}},
 				"namespace": {"operation": "DELETE", "namespace": name},
-				"label":     {"namespace": odd, "resource": fields{"resource": "pods"}},
-				"workload":  {"namespace": odd, "subResource": "binding", "name": name + "-1"},
+				"label":     {"namespace": odd, "resource": fields{"group": "", "resource": "pods"}},
+				"group":     {"name": odd, "resource": fields{"group": "", "resource": "nodes"}, "userInfo": fields{"username": "a", "groups": []string{name}}},
+				"workload":  {"namespace": odd, "resource": fields{"group": "", "resource": "pods"}, "subResource": "binding", "name": name + "-1"},
 			} {
-				request := fields{"operation": "CREATE", "userInfo": fields{"username": "someone"}, "resource": fields{"resource": "configmaps"}}
+				request := fields{"operation": "CREATE", "userInfo": fields{"username": "someone"}, "resource": fields{"group": "", "resource": "configmaps"}}
 				maps.Copy(request, differences)
 				called, _, err := program.Eval(fields{"request": request, "object": pod, "oldObject": nil})
 				if err != nil || called.Value() != (name != odd) {

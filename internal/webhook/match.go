@@ -26,6 +26,8 @@ const (
 type Request struct {
 	Operation Operation
 	Resource  schema.GroupVersionResource
+	// Subresource is "" for a write to the object itself.
+	Subresource string
 	// Namespace is "" for a cluster-scoped object.
 	Namespace       string
 	NamespaceLabels labels.Set
@@ -56,7 +58,7 @@ func (w Webhook) selectorsCover(request Request) bool {
 // HasRuleFor reports whether a rule covers the request, whatever the selectors say.
 func (w Webhook) HasRuleFor(request Request) bool {
 	attributes := admission.NewAttributesRecord(nil, nil, schema.GroupVersionKind{}, request.Namespace, "",
-		request.Resource, "", request.Operation, nil, false, nil)
+		request.Resource, request.Subresource, request.Operation, nil, false, nil)
 	return slices.ContainsFunc(w.Spec.Rules, func(rule admissionv1.RuleWithOperations) bool {
 		if ptr.Deref(w.Spec.MatchPolicy, admissionv1.Equivalent) == admissionv1.Equivalent {
 			rule.APIVersions = []string{"*"}

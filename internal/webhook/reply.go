@@ -3,6 +3,7 @@ package webhook
 import (
 	"regexp"
 	"strings"
+	"time"
 )
 
 // The API server names the webhook only in the text of its reply.
@@ -103,6 +104,8 @@ type Answer struct {
 	NeedsTwin bool
 	// Unprobed means that the user may send none of the probes.
 	Unprobed bool
+	// Took is how long the probes took.
+	Took time.Duration
 }
 
 // NeedsProxy is the detail of an answer that is unverified for want of a right.

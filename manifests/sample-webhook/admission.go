@@ -17,6 +17,11 @@ func (p *program) routes() http.Handler {
 	routes.HandleFunc("POST /validate", p.admit(p.validate))
 	routes.HandleFunc("POST /mutate", p.admit(mutate))
 	routes.HandleFunc("POST /convert", convert)
+	// That is all that an APIService needs to be Available.
+	routes.HandleFunc("GET /apis/{group}/{version}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(metav1.APIResourceList{GroupVersion: r.PathValue("group") + "/" + r.PathValue("version")})
+	})
 	return routes
 }
 

@@ -139,6 +139,11 @@ func TestPlansInstallsAndUpgrades(t *testing.T) {
 		if !cmp.Equal(secrets, c.secrets()) {
 			t.Error("the upgrade has changed a Secret")
 		}
+		for _, finding := range c.writesNothing("plan", p.next).Releases[0].Findings {
+			if finding.Code == "cold-start-deadlock" {
+				t.Errorf("%+v", finding)
+			}
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package decide
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -29,6 +30,8 @@ type Decisions struct {
 	HelmRecords []object.Ref
 	// Admission describes the cluster once the release's Namespaces and CRDs are written.
 	Admission webhook.Admission
+	// NewCAs are the callers to which a repair adds their server's CA.
+	NewCAs []facts.Distrust
 }
 
 // Options are those of an apply that bear on the decisions.
@@ -80,14 +83,20 @@ func rollOut(f *facts.Facts, options Options, eventOf func(*facts.Facts, []*Targ
 	return d
 }
 
-// Repair decides what is missing. It changes nothing that exists.
-func Repair(f *facts.Facts) *Decisions {
+// Repair decides what is missing. It changes nothing that exists, except that with addsCAs a caBundle gets the CA that it lacks.
+func Repair(f *facts.Facts, addsCAs bool) *Decisions {
 	targets := each(f.Targets, func(t *facts.Target) Target { return forRepair(f, t) })
 	run := cmp.Or(f.History.Hooks, newHookRun(f, f.HookTrigger(), object.OnInstall))
-	return &Decisions{
-		Facts: f, Targets: targets, HookRun: run, Hooks: withPolicies(f, hookPicker{f, targets, run}.forLostCertificate()),
+	d := &Decisions{
+		Facts: f, Targets: targets, HookRun: run, Hooks: withPolicies(f, hookPicker{f, targets, run}.forWhatIsLost()),
 		Rollouts: rolloutsOf(f, targets, nil), Admission: admissionAfter(f, targets),
 	}
+	// A Job of the release knows better what belongs there.
+	startsAJob := slices.ContainsFunc(d.Hooks, (*Hook).Starts) || slices.ContainsFunc(targets, func(t *Target) bool { return t.AwaitJob })
+	if addsCAs && !startsAJob {
+		d.NewCAs = f.Distrusts()
+	}
+	return d
 }
 
 // Uninstall decides what becomes of each object in the inventory. Purpose is safety.Uninstall or safety.Purge.

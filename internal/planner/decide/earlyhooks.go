@@ -42,6 +42,21 @@ func withEarlyStarts(f *facts.Facts, pre, post []*Hook) []*Hook {
 	return moved
 }
 
+// forWhatIsLost writes finished hooks again: those for a lost certificate, and the objects that a workload needs.
+func (p hookPicker) forWhatIsLost() []*Hook {
+	hooks := p.forLostCertificate()
+	for _, lost := range p.facts.LostHooks() {
+		at := slices.IndexFunc(hooks, func(h *Hook) bool { return h.Ref == lost })
+		if at < 0 {
+			upgrading := slices.Concat(p.in(object.OnUpgrade.Pre(), plan.PreInstall), p.in(object.OnUpgrade.Post(), plan.Workloads))
+			at, hooks = len(hooks), append(hooks, upgrading[slices.IndexFunc(upgrading, func(h *Hook) bool { return h.Ref == lost })])
+		}
+		h := hooks[at]
+		h.Due, h.Again, h.Reason = true, true, h.Phase+" hook; it is missing, and a workload needs it"
+	}
+	return hooks
+}
+
 // forLostCertificate runs finished hooks again if a webhook has lost what only they can make.
 // It goes by the live objects alone, so that the next pass finishes what a killed one has begun.
 func (p hookPicker) forLostCertificate() []*Hook {

@@ -63,7 +63,7 @@ func hooksOfApply(f *facts.Facts, targets []*Target, event object.HookEvent) (*r
 		pre, post := p.in(p.run.Event.Pre(), plan.PreInstall), p.in(p.run.Event.Post(), plan.PostInstall)
 		return p.run, slices.Concat(pre, withEarlyStarts(f, pre, post))
 	case len(f.Snapshot.Forbidden) == 0:
-		return p.run, p.forLostCertificate()
+		return p.run, p.forWhatIsLost()
 	}
 	return p.run, nil
 }

@@ -47,10 +47,16 @@ func ForRepair(in Input, createNamespaces bool) *Facts {
 		manager = object.RepairManager
 		for n := range objects {
 			objects[n].Object = object.WithoutReleaseLabel(objects[n].Object)
+			if partner := in.Partners[objects[n].Ref]; partner != "" {
+				object.Set(objects[n].Object.Object, partner, "metadata", "labels", object.ReleaseLabel)
+			}
 		}
 	}
 	f := pair(in, manager, objects, func(t Target) Target {
 		t.Final = cmp.Or(t.Live, t.Object)
+		if t.Owner == in.Partners[t.Ref] {
+			t.Owner = ""
+		}
 		return t
 	})
 	f.Safety = safety.New(f.safetyFacts())
@@ -76,6 +82,9 @@ func OfCluster(in Input) *Facts {
 	f.Servers = f.findServers()
 	return f
 }
+
+// IsCluster reports whether the facts are those of OfCluster, so that nothing says what should exist.
+func (f *Facts) IsCluster() bool { return f.Manager == "" }
 
 // pair gives each object its live and its previous form. Complete adds what only one verb knows of it.
 func pair(in Input, manager string, objects []Desired, complete func(Target) Target) *Facts {

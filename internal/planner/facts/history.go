@@ -27,6 +27,8 @@ type History struct {
 	Answered []record.Webhook
 	// Previous holds the installed revision's objects.
 	Previous map[object.Ref]*object.Object
+	// Tried holds the objects of the revisions that have not succeeded since.
+	Tried map[object.Ref][]*object.Object
 	// Guessed means that the user may not read the record, and that GuessHistory has made this.
 	Guessed bool
 	// Unsettled means that the last pass failed or was killed.
@@ -43,6 +45,8 @@ type History struct {
 	Unchecked []object.Ref
 	// Unproven lists webhook configurations whose change has not been seen to work.
 	Unproven []object.Ref
+	// FailedUpgrades are the releases, this one or others, whose newest revision has failed while an earlier one is in force.
+	FailedUpgrades []string
 	// Leaving are the releases that the same command uninstalls before this one.
 	Leaving []string
 	// UsedElsewhere names another release that uses an object, or with an empty name a kind.

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -16,6 +17,8 @@ type Input struct {
 	History  History
 	Siblings Siblings
 	Helm     Helm
+	// Partners names, for objects of a repair that is not a release's own, the release of this installer that has each.
+	Partners map[object.Ref]string
 	// StateNamespace holds the lock and the record.
 	StateNamespace string
 	// MaxObjectSize is the limit of the cluster's etcd, or 0 for the default.
@@ -75,4 +78,9 @@ func (in Input) holdsCertificate(hook Desired) bool {
 	return in.Release.Chart.PutsCertificateIn(hook.Ref) && !object.HasDeletePolicy(hook.Object, object.HookSucceeded) &&
 		object.RunsOn(hook.Object, object.OnInstall, object.OnUpgrade) && !object.RunsOn(hook.Object, object.OnDelete) &&
 		!slices.ContainsFunc(in.Desired, isOrdinary)
+}
+
+// PartnerNames returns the releases in Partners.
+func (in Input) PartnerNames() []string {
+	return slices.Compact(slices.Sorted(maps.Values(in.Partners)))
 }

@@ -136,9 +136,7 @@ func (r caReader) trustsNoneOf(live map[object.Ref]*object.Object) bool {
 		if live[secret] == nil {
 			return false
 		}
-		for _, value := range object.StringMap(live[secret].Object, "data") {
-			mounted = append(mounted, certificatesIn(value)...)
-		}
+		mounted = append(mounted, webhook.CertificatesInSecret(live[secret])...)
 	}
 	return len(mounted) > 0 && !slices.ContainsFunc(certificatesIn(r.caBundle), func(ca *x509.Certificate) bool {
 		return slices.ContainsFunc(mounted, func(c *x509.Certificate) bool {

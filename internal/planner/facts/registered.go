@@ -51,13 +51,17 @@ func (f *Facts) keepsRunning(service object.Ref) bool {
 
 // HasLost reports whether a webhook has gone with its server. One that a running operator has withdrawn is not lost.
 func (s Snapshot) HasLost(known record.Webhook) bool {
-	return !webhook.Has(s.Live[known.Configuration], known.Name) && s.LacksEndpoints(known.Service)
+	return !webhook.Has(s.Live[known.Configuration], known.Name) && (known.Missed || s.LacksEndpoints(known.Service))
 }
 
 // HasSilenced reports whether a webhook refuses all that it guards, or has gone with its server.
 func (s Snapshot) HasSilenced(known record.Webhook) bool {
 	hook, exists := webhook.Find(s.Live[known.Configuration], known.Name)
-	return (exists && s.Blocks(hook)) || s.HasLost(known)
+	// The old one is removed before its successor, under another name, has answered.
+	hasDormantSuccessor := slices.ContainsFunc(s.Webhooks, func(other webhook.Webhook) bool {
+		return other.Calls(known.Service) && other.State() == webhook.Dormant
+	})
+	return (exists && s.Blocks(hook)) || (!exists && hasDormantSuccessor) || s.HasLost(known)
 }
 
 // Answering returns the release's fail-closed webhooks that are in service, and not known to be down.

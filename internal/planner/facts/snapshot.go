@@ -53,6 +53,8 @@ type Snapshot struct {
 	User *authenticationv1.UserInfo
 	// Probed means that Answers and Served are complete.
 	Probed bool
+	// Surroundings is nil until they are read.
+	Surroundings *Surroundings
 	// DryRuns holds how the server takes each update.
 	DryRuns map[object.Ref]DryRunResult
 	// Validated is nil until all writes have had their dry-run. It is true for each one that the server has answered.

@@ -52,7 +52,7 @@ func (f *Facts) findWebhooks() Webhooks {
 }
 
 func (f *Facts) ownership() webhook.Ownership {
-	ownership, services := webhook.Ownership{Release: f.Release.Name}, map[object.Ref]bool{}
+	ownership, services := webhook.Ownership{Release: f.Release.Name, Partners: f.PartnerNames()}, map[object.Ref]bool{}
 	for ref := range f.History.Inventory {
 		if ref.Is(object.Service) {
 			services[ref] = true

@@ -3,64 +3,50 @@ package order
 import (
 	"slices"
 
-	batchv1 "k8s.io/api/batch/v1"
-
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
-// BlockedPods returns the pods that must start before a webhook can answer, if it guards them or what they write as they start.
-func (o *Order) BlockedPods(hook webhook.Webhook) []webhook.Pods {
-	blocked := o.BlockedHookPods(hook)
-	service, _ := hook.Service()
-	server := o.Server(service)
-	if server == nil {
+// Blocked returns the requests of others that must pass a webhook before it can answer.
+func (o *Order) Blocked(hook webhook.Webhook) []outage.Need {
+	blocked := o.BlockedHooks(hook)
+	if len(o.WorkloadsOf(hook)) == 0 {
 		return blocked
 	}
 	for _, t := range o.Targets {
 		// A Job that runs this early may be what makes the server's certificate.
-		needed := slices.Contains(server.Workloads, t.Ref) || (t.AwaitJob && t.Stage.Before(plan.Endpoints))
-		if needed && (o.Admission.GuardsPods(hook, t.Final) || guardsStartUp(o, hook, t.Ref.Namespace)) {
-			blocked = append(blocked, podsOf(t.Final))
+		if t.AwaitJob && t.Stage.Before(plan.Endpoints) {
+			blocked = append(blocked, o.graph.StartOf(t.Final, hook)...)
 		}
 	}
-	return blocked
+	return append(o.graph.InTheWayOf(hook, o.IsDown), blocked...)
 }
 
-// BlockedHookPods returns the pods of hooks that a webhook guards, and that run before it can answer.
-func (o *Order) BlockedHookPods(hook webhook.Webhook) (blocked []webhook.Pods) {
+// BlockedHooks is Blocked for the Jobs and Pods of hooks that run before the webhook can answer.
+func (o *Order) BlockedHooks(hook webhook.Webhook) (blocked []outage.Need) {
 	for _, h := range o.DueHooks() {
-		early := h.Stage != plan.PostInstall && h.Stage != plan.PostDelete
-		if h.Runs() && early && (o.Admission.GuardsPods(hook, h.Object) || guardsStartUp(o, hook, h.Ref.Namespace)) {
-			blocked = append(blocked, podsOf(h.Object))
+		if h.Runs() && h.Stage != plan.PostInstall && h.Stage != plan.PostDelete {
+			blocked = append(blocked, o.graph.StartOf(h.Object, hook)...)
 		}
 	}
 	return blocked
 }
 
-func podsOf(workload *object.Object) webhook.Pods {
-	ref := object.RefOf(workload)
-	pods := webhook.Pods{Workload: ref, ServiceAccount: object.ServiceAccountOf(workload), Labels: object.PodLabels(workload)}
-	if selector := object.StringMap(workload.Object, "spec", "selector", "matchLabels"); len(selector) > 0 {
-		pods.Labels = selector // Old and new pods have these in common.
-	} else if ref.Is(object.Job) {
-		pods.Labels[batchv1.JobNameLabel] = ref.Name
-	}
-	return pods
-}
-
-// guardsStartUp covers what a server typically writes before it listens: its leader lock and its certificate.
-func guardsStartUp(o *Order, hook webhook.Webhook, namespace string) bool {
-	return o.Admission.GuardsLeasesOrSecrets(hook, namespace) || slices.ContainsFunc(o.Targets, func(t *Target) bool {
-		toBeFilled := t.Ref.Is(object.Secret) && len(object.Map(t.Object.Object, "data")) == 0
-		return toBeFilled && t.Ref.Namespace == namespace && hook.Guards(o.Admission.Request(webhook.Update, t.Object))
+// stopsAServer reports a deadlock that no missing object shows: a silent webhook refuses what its server waits for.
+func (o *Order) stopsAServer() bool {
+	return slices.ContainsFunc(o.Webhooks.Own, func(hook webhook.Webhook) bool {
+		return o.Snapshot.Blocks(hook) && slices.ContainsFunc(o.Blocked(hook), outage.Need.MayBeMade)
 	})
 }
 
-// refusesServerPods reports a deadlock that no missing object shows: a silent webhook stops its own pods.
-func (o *Order) refusesServerPods() bool {
+// WaitsForAToken reports whether a dead webhook keeps a workload's pods from their account's token.
+func (o *Order) WaitsForAToken(workload object.Ref) bool {
+	isItsToken := func(need outage.Need) bool {
+		return need.For == workload && need.Pass.Resource == "serviceaccounts/token"
+	}
 	return slices.ContainsFunc(o.Webhooks.Own, func(hook webhook.Webhook) bool {
-		return o.Snapshot.Blocks(hook) && len(o.BlockedPods(hook)) > 0
+		return o.Snapshot.Blocks(hook) && slices.ContainsFunc(o.Blocked(hook), isItsToken)
 	})
 }

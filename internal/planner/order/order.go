@@ -6,6 +6,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/decide"
 	"github.com/staged-installer/installer/internal/planner/facts"
@@ -19,12 +20,15 @@ type Order struct {
 	Dropped []Dropped
 	// ChangesPolicies means that the run changes the release's own policies or quotas.
 	ChangesPolicies bool
+	// IsRepair means that the run is there to end an outage, and for nothing else.
+	IsRepair bool
 	// RestartIfCrashing means that the run may remove the cause of a crash loop.
 	RestartIfCrashing bool
 	// RestartIfUnanswered lists the Services whose Ready pods a restart may get to answer.
 	RestartIfUnanswered []object.Ref
 
 	needs needs
+	graph outage.Graph
 }
 
 // Target is an object of the release, and when its turn comes.
@@ -66,7 +70,7 @@ type Dropped struct {
 // Apply orders an install, an upgrade or a rollback.
 func Apply(d *decide.Decisions) *Order {
 	o := arrange(d)
-	o.RestartIfCrashing = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).Writes) || len(d.DueHooks()) > 0 || o.refusesServerPods()
+	o.RestartIfCrashing = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).Writes) || len(d.DueHooks()) > 0 || o.stopsAServer()
 	for _, server := range d.Servers {
 		if mayCureSilence(d, server.Service) {
 			o.RestartIfUnanswered = append(o.RestartIfUnanswered, server.Service)
@@ -81,7 +85,7 @@ func Apply(d *decide.Decisions) *Order {
 // Repair orders a repair. It restarts whatever is down, and waits only for what it has touched.
 func Repair(d *decide.Decisions) *Order {
 	o := arrange(d)
-	o.RestartIfCrashing = true
+	o.IsRepair, o.RestartIfCrashing = true, true
 	for _, server := range d.Servers {
 		o.RestartIfUnanswered = append(o.RestartIfUnanswered, server.Service)
 	}
@@ -94,7 +98,7 @@ func Repair(d *decide.Decisions) *Order {
 
 // Uninstall orders an uninstall.
 func Uninstall(d *decide.Decisions) *Order {
-	return &Order{Decisions: d, Dropped: beforeTheirController(d, staged(d, stageAtUninstall))}
+	return &Order{Decisions: d, graph: d.Graph(), Dropped: beforeTheirController(d, staged(d, stageAtUninstall))}
 }
 
 // arrange places each object by its kind and its server, then puts policies first, and then follows what the server has refused.
@@ -102,7 +106,7 @@ func arrange(d *decide.Decisions) *Order {
 	places := placesOf(d)
 	dropped := beforeTheirController(d, staged(d, stageAtPrune))
 	places, dropped = policiesFirst(d, places, dropped)
-	o := &Order{Decisions: d, ChangesPolicies: changesPolicies(d, places), needs: needsOf(d, dropped)}
+	o := &Order{Decisions: d, ChangesPolicies: changesPolicies(d, places), needs: needsOf(d, dropped), graph: d.Graph()}
 	places, o.Dropped = o.needs.sort(d, places, dropped)
 	for _, t := range d.Targets {
 		o.Targets = append(o.Targets, &Target{Target: t, Place: places[t.Ref]})

@@ -38,7 +38,7 @@ func configurationStep(t *order.Target, stage plan.StageName) (plan.Step, bool) 
 	configuration := t.Write.Configuration()
 	step.Write = &plan.Write{
 		Object: configuration.Shipped, Origin: t.Origin, Ignored: configuration.Ignored, Adopting: configuration.Adopting,
-		Changed: configuration.Changed, Readdressed: t.Write.Readdressed(),
+		Changed: configuration.Changed, Readdressed: t.Write.Readdressed(), HandMade: t.Write.HandMadeConditions(),
 	}
 	step.Confirms = &record.Entry{Ref: t.Ref, Digest: t.Digest}
 	if t.Live == nil {

@@ -26,7 +26,7 @@ func lockContingencies(o *order.Order) []plan.Contingency {
 	}
 	for _, hook := range o.Webhooks.Own {
 		if hook.FailsClosed() {
-			exemption := webhook.Exemption{Pods: o.BlockedPods(hook)}
+			exemption := webhook.Exemption{Passes: passesOf(o.Blocked(hook))}
 			all = append(all, when(plan.CallFails, exemptStep(o, hook, exemption, ""))...)
 		}
 		if hook.FailsClosed() || hook.State() == webhook.Exempt {
@@ -59,6 +59,7 @@ func rolloutContingencies(o *order.Order) []plan.Contingency {
 		when(plan.CrashedOnValues, crashRestarts(o, putBacks)...),
 		when(plan.HookFails, failedHookDeletes(o)...),
 		when(plan.CameBack, remnantSteps(o)...),
+		when(plan.RepairOwnsFields, handBackSteps(o)...),
 	)
 }
 
@@ -73,7 +74,7 @@ func deferSteps(o *order.Order) (steps []plan.Step) {
 
 // touching makes a patch step set an annotation and remove it again.
 func touching(step plan.Step) plan.Step {
-	path := []string{"metadata", "annotations", "staged-installer/retry"}
+	path := []string{"metadata", "annotations", object.RetryAnnotation}
 	step.Patch, step.Revert = mergePatch("now", path...), mergePatch(nil, path...)
 	return step
 }

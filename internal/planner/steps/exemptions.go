@@ -3,8 +3,10 @@ package steps
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/outage"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
@@ -27,8 +29,8 @@ func exemptSteps(o *order.Order) (steps []plan.Step) {
 			continue
 		}
 		reason := plan.Naming(fmt.Sprintf("%s %s and guards", hook.Name, why), guarded)
-		for _, pods := range exemption.Pods {
-			reason += fmt.Sprintf("; widened to the pods of %s and service account %s", pods.Workload, pods.ServiceAccount)
+		if starts := startsAmong(o.Blocked(hook)); len(starts) > 0 {
+			reason += "; widened to what starts " + strings.Join(starts, ", ")
 		}
 		steps = append(steps, exemptStep(o, hook, exemption, reason))
 	}
@@ -52,9 +54,12 @@ func inTheWay(o *order.Order, hook webhook.Webhook) (exemption webhook.Exemption
 			guarded = append(guarded, h.Ref.String())
 		}
 	}
-	exemption.Pods = o.BlockedPods(hook)
-	for _, pods := range exemption.Pods {
-		guarded = append(guarded, "the start of "+pods.Workload.String())
+	blocked := o.Blocked(hook)
+	exemption.Passes = passesOf(blocked)
+	for _, need := range blocked {
+		if need.MayBeMade() && !slices.Contains(guarded, need.Object.String()) {
+			guarded = append(guarded, need.Object.String())
+		}
 	}
 	for _, live := range o.Terminating() {
 		if object.KindOf(live) == object.Namespace && hook.GuardsDeletes() {
@@ -66,6 +71,23 @@ func inTheWay(o *order.Order, hook webhook.Webhook) (exemption webhook.Exemption
 		guarded = append(guarded, "the installer's lock and record")
 	}
 	return exemption, guarded
+}
+
+func passesOf(needs []outage.Need) (passes []webhook.Pass) {
+	for _, need := range needs {
+		passes = append(passes, need.Pass)
+	}
+	return passes
+}
+
+// startsAmong names the workloads that may be waiting for one of the needs.
+func startsAmong(needs []outage.Need) (workloads []string) {
+	for _, need := range needs {
+		if need.MayBeMade() {
+			workloads = append(workloads, need.For.String())
+		}
+	}
+	return object.Unique(workloads)
 }
 
 func earlyDeletes(o *order.Order) (deleted []*object.Object) {
@@ -85,9 +107,10 @@ func earlyDeletes(o *order.Order) (deleted []*object.Object) {
 // preDeleteExemptions lets delete hooks start although a webhook of the release is down.
 func preDeleteExemptions(o *order.Order) (steps []plan.Step) {
 	for _, hook := range o.Webhooks.Own {
-		if pods := o.BlockedHookPods(hook); len(pods) > 0 && o.Snapshot.Blocks(hook) {
-			reason := hook.Name + " cannot answer, and guards the start of " + pods[0].Workload.String()
-			steps = append(steps, exemptStep(o, hook, webhook.Exemption{Pods: pods}, reason))
+		blocked := o.BlockedHooks(hook)
+		if starts := startsAmong(blocked); len(starts) > 0 && o.Snapshot.Blocks(hook) {
+			reason := hook.Name + " cannot answer, and guards the start of " + starts[0]
+			steps = append(steps, exemptStep(o, hook, webhook.Exemption{Passes: passesOf(blocked)}, reason))
 		}
 	}
 	return steps

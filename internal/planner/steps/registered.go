@@ -18,7 +18,7 @@ const (
 
 // discoverSteps has the step that proves the webhooks which the release's pods register. Those would call one of its Services.
 func discoverSteps(o *order.Order) []plan.Step {
-	registration := &plan.Registration{Expected: o.ExpectedWebhooks()}
+	registration := &plan.Registration{Expected: o.ExpectedWebhooks(), Required: len(o.GoneWebhooks()) > 0 && (o.IsRepair || o.Digest == o.History.Installed)}
 	mayRegister, startsPods := false, false
 	for _, t := range o.Targets {
 		if t.Ref.KeepsPodsRunning() && t.Sharing == decide.Own && hasNewPods(o, t) {

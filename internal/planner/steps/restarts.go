@@ -9,6 +9,7 @@ import (
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/planner/decide"
 	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -31,8 +32,12 @@ func restartWaves(o *order.Order, stage plan.StageName) [][]plan.Step {
 func restartStep(o *order.Order, t *order.Target, reason string) plan.Step {
 	step := stepFor(t, plan.Restart, reason)
 	// The kubelet tries a missing volume again only every two minutes.
-	step.AlsoPending = slices.ContainsFunc(slices.Concat(object.Mounts(t.Live), object.Mounts(t.Final)),
-		func(mount object.Ref) bool { return o.Target(mount) != nil && o.Target(mount).Live == nil })
+	comesBack := func(mount object.Ref) bool {
+		isLostHook := slices.ContainsFunc(o.Hooks, func(h *decide.Hook) bool { return h.Ref == mount && h.Due && h.Live == nil })
+		return isLostHook || (o.Target(mount) != nil && o.Target(mount).Live == nil)
+	}
+	step.AlsoPending = slices.ContainsFunc(slices.Concat(object.Mounts(t.Live), object.Mounts(t.Final)), comesBack) ||
+		(o.Serves(t.Ref) && o.WaitsForAToken(t.Ref))
 	return step
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/order"
+	"github.com/staged-installer/installer/internal/safety"
 )
 
 // rollOut returns the stages of an apply or a repair. Each [][]Step is a lane: a list of waves.
@@ -29,10 +30,10 @@ func rollOut(o *order.Order) plan.Plan {
 		newStage(plan.CRDs, append(writeWaves(o, plan.CRDs), established)),
 		preInstall,
 		newStage(plan.Config, slices.Concat(
-			[][]plan.Step{trustSteps(o)}, writeWaves(o, plan.Config), [][]plan.Step{establishedLater, noteSteps(o)})),
+			[][]plan.Step{slices.Concat(trustSteps(o), newCASteps(o))}, writeWaves(o, plan.Config), [][]plan.Step{establishedLater, noteSteps(o)})),
 		newStage(plan.Workloads, slices.Concat(
 			writeWaves(o, plan.Workloads), [][]plan.Step{scaleSteps(o), rollSteps(o)},
-			restartWaves(o, plan.Workloads), [][]plan.Step{staleRestarts(o)},
+			restartWaves(o, plan.Workloads), [][]plan.Step{slices.Concat(staleRestarts(o), hungRestarts(o))}, wakeWaves(o, exemptions),
 			[][]plan.Step{react(p, plan.BackingOff)}), hookWaves(o, plan.Workloads)),
 		endpointsStage(o),
 		webhooksStage(o, p, exemptions),
@@ -56,7 +57,23 @@ func preflightStage(o *order.Order, exemptions []plan.Step) plan.Stage {
 		waits = append(waits, waitUntilGone(o, live, "until its deletion has ended"))
 		postponed = append(postponed, quiet(stepOn(o, plan.Postpone, object.RefOf(live), "its deletion has ended")))
 	}
-	return newStage(plan.Preflight, [][]plan.Step{exemptions, waits, postponed})
+	return newStage(plan.Preflight, [][]plan.Step{exemptions, blockingAPIServices(o), waits, postponed})
+}
+
+// blockingAPIServices deletes those of the release that hold up the deletion of a Namespace: Kubernetes empties one
+// only while every API answers. The next plan registers them again.
+func blockingAPIServices(o *order.Order) (steps []plan.Step) {
+	terminating := object.OfKind(o.Terminating(), object.Namespace)
+	for _, t := range o.Targets {
+		if len(terminating) == 0 || !t.Ref.Is(object.APIService) || t.Live == nil || t.Owner != "" {
+			continue
+		}
+		service, down := o.Snapshot.CallsInVain(t.Live)
+		if down || slices.ContainsFunc(terminating, func(namespace *object.Object) bool { return namespace.GetName() == service.Namespace }) {
+			steps = append(steps, deleteStep(o, t.Live, safety.Recreate, "while it does not answer, "+object.RefOf(terminating[0]).String()+" cannot be emptied"))
+		}
+	}
+	return steps
 }
 
 func unblockStage(o *order.Order, p plan.Plan, exemptions []plan.Step) plan.Stage {
@@ -104,6 +121,7 @@ func webhooksStage(o *order.Order, p plan.Plan, exemptions []plan.Step) plan.Sta
 		proven,
 		verifySteps(o, earlyDenials(o)),
 		recheckSteps(o, p.When(plan.NotAccepted)),
+		passedSteps(o, exemptions),
 		liftSteps(o, exemptions),
 		react(p, plan.StillExempt),
 		react(p, plan.MissedMutation),

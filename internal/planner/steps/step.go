@@ -80,7 +80,11 @@ func exemptStep(o *order.Order, hook webhook.Webhook, exemption webhook.Exemptio
 
 // managers are those under which a run writes.
 func managers(o *order.Order) []string {
-	return []string{o.Manager, object.EditsManager(o.Release.Name)}
+	all := []string{o.Manager, object.EditsManager(o.Release.Name)}
+	if len(o.NewCAs) > 0 {
+		all = append(all, object.RepairManager)
+	}
+	return object.Unique(all)
 }
 
 func quiet(step plan.Step) plan.Step {

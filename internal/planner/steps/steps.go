@@ -20,7 +20,7 @@ func Apply(o *order.Order) *plan.Plan {
 		p.Stages = only(p.Stages, func(_ plan.StageName, step plan.Step) bool { return step.Hook != nil || !forbidden[step.Object] })
 	}
 	history := o.History
-	p.Stores = p.Stores || history.Unsettled || len(o.Prune.Forgotten) > 0 || o.HasUnrecordedWebhooks() ||
+	p.Stores = p.Stores || history.Unsettled || len(o.Prune.Forgotten) > 0 || o.HasUnrecordedWebhooks() || len(o.GoneWebhooks()) > 0 ||
 		history.Installed != o.Digest || history.InstalledRules != facts.RulesDigest(o.Release) ||
 		slices.ContainsFunc(o.Targets, func(t *order.Target) bool { return t.AwaitJob || t.OnlyIgnoredChanged })
 	return finished(o, p, applyRecord)
@@ -29,7 +29,7 @@ func Apply(o *order.Order) *plan.Plan {
 // Repair returns the plan of a repair.
 func Repair(o *order.Order) *plan.Plan {
 	p := rollOut(o)
-	p.Stores = p.Stores || o.History.Killed
+	p.Stores = p.Stores || o.History.Killed || len(p.When(plan.RepairOwnsFields)) > 0
 	return finished(o, p, repairRecord)
 }
 

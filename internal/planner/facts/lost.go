@@ -1,0 +1,42 @@
+package facts
+
+import (
+	"slices"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/webhook"
+)
+
+// LostHooks returns the hook objects that a workload needs, and that are gone. No event would make them again.
+func (f *Facts) LostHooks() (lost []object.Ref) {
+	for _, d := range f.ShippedHooks {
+		stays := object.RunsOn(d.Object, object.OnInstall, object.OnUpgrade) && !object.HasDeletePolicy(d.Object, object.HookSucceeded)
+		if stays && f.Snapshot.Live[d.Ref] == nil && f.Target(d.Ref) == nil && !d.Ref.IsWorkload() && f.isNeededByAWorkload(d) {
+			lost = append(lost, d.Ref)
+		}
+	}
+	return lost
+}
+
+// isNeededByAWorkload covers what a pod names, and the bindings and roles of its account.
+func (f *Facts) isNeededByAWorkload(hook Desired) bool {
+	return slices.ContainsFunc(f.Targets, func(t *Target) bool {
+		if !t.Ref.KeepsPodsRunning() {
+			return false
+		}
+		user := authenticationv1.UserInfo{Username: object.AccountOf(t.Final)}
+		return slices.Contains(object.Needs(t.Final), hook.Ref) || slices.ContainsFunc(f.Desired, func(d Desired) bool {
+			role, binds := object.RoleBoundTo(user, d.Ref, d.Object)
+			return binds && (d.Ref == hook.Ref || role == hook.Ref)
+		})
+	})
+}
+
+// LacksAnything reports whether a repair might find something to bring back.
+func (f *Facts) LacksAnything() bool {
+	isMissing := func(t *Target) bool { return t.Live == nil && !t.Ref.Is(object.Job) }
+	return f.IsCluster() || slices.ContainsFunc(f.Targets, isMissing) || len(f.LostHooks()) > 0 || len(f.secretsForJobs()) > 0 ||
+		slices.ContainsFunc(f.Webhooks.Remaining, webhook.Webhook.LacksCA)
+}
