@@ -18,6 +18,10 @@ SOPS_VERSION := 3.13.1
 SOPS := bin/sops-$(SOPS_VERSION)/bin/sops
 AGE_VERSION := 1.3.1
 AGE := bin/age-$(AGE_VERSION)/bin/age-keygen
+KUSTOMIZE_VERSION := 5.8.1
+KUSTOMIZE := bin/kustomize-$(KUSTOMIZE_VERSION)/bin/kustomize
+REDIS_VERSION := 8.8.0
+REDIS := bin/redis-$(REDIS_VERSION)/bin/redis-server
 UPSTREAM ?= tekton gatekeeper
 # No tool's figures depend on these programs more than another's, so they are built for a short compile time.
 QUICK_BUILD := -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w'
@@ -33,7 +37,7 @@ ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs sops tekton clean
+.PHONY: argocd image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs sops tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -72,7 +76,7 @@ test-upstream: e2e-inputs $(UPSTREAM) test-charts
 test-charts: e2e-inputs sops
 	E2E_PREPARED=1 KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin $(GO_TEST) -timeout 20m -tags upstream ./e2e/upstream/charts
 
-test-operators: e2e-inputs tekton flux gatekeeper knative
+test-operators: e2e-inputs tekton flux gatekeeper knative argocd
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream,operators -run '^TestOperator$(OPERATOR)' ./e2e/upstream
 
 # The killed runs mostly wait for their lock to expire.
@@ -111,6 +115,11 @@ flux:
 gatekeeper knative:
 	go build -C e2e/$@ $(QUICK_BUILD) -o ../../bin/$@/ tool
 
+argocd: $(KUSTOMIZE) $(REDIS)
+	go build -C e2e/argocd $(QUICK_BUILD) -o ../../bin/argocd/argocd tool
+	ln -sf $(abspath $^) bin/argocd/
+	ln -sfn "$$(go list -C e2e/argocd -m -f '{{.Dir}}' github.com/argoproj/argo-cd/v3)/manifests/crds" bin/argocd/crds
+
 # Fetches the target from conda-forge (1), or builds it from its Go package (2).
 fetch = if command -v micromamba >/dev/null; then \
 	  micromamba create --quiet --yes --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge $(1); \
@@ -129,6 +138,15 @@ $(SOPS):
 
 $(AGE):
 	$(call fetch,age=$(AGE_VERSION),filippo.io/age/cmd/age-keygen@v$(AGE_VERSION))
+
+$(KUSTOMIZE):
+	$(call fetch,kustomize=$(KUSTOMIZE_VERSION),sigs.k8s.io/kustomize/kustomize/v5@v$(KUSTOMIZE_VERSION))
+
+$(REDIS):
+	if installed=$$(command -v redis-server); then mkdir -p $(@D) && ln -sf "$$installed" $@; \
+	elif command -v micromamba >/dev/null; then \
+	  micromamba create --quiet --yes --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge redis-server=$(REDIS_VERSION); \
+	else echo "Argo CD needs Redis: install redis-server, or micromamba" >&2; exit 1; fi
 
 clean:
 	rm -rf bin dist

@@ -23,6 +23,7 @@ import (
 
 	"github.com/staged-installer/installer/e2e/kit"
 	"github.com/staged-installer/installer/internal/apply"
+	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
@@ -35,7 +36,7 @@ import (
 // verbsOf lists the requests that an action may send for its object.
 var verbsOf = map[plan.Action]string{
 	plan.Create: "patch", plan.Update: "patch", plan.Adopt: "patch", plan.Register: "patch",
-	plan.Patch: "patch", plan.Scale: "patch", plan.Leave: "patch",
+	plan.Patch: "patch", plan.Scale: "patch", plan.Leave: "patch", plan.HandBack: "patch",
 	plan.Recreate: "patch delete", plan.Delete: "delete", plan.Run: "patch delete", plan.Twin: "patch delete",
 	plan.Exempt: "update", plan.Arm: "update", plan.Lift: "update", plan.Remove: "update", plan.Trust: "update",
 	plan.Migrate: "update patch", plan.PutBack: "create update patch delete",
@@ -132,6 +133,7 @@ func (a *auditor) run(r kit.Release, strategy plan.Strategy, pass func(*rollout.
 	a.e.Check(err)
 	var input gather.Request
 	input.Release.Name, input.Release.Namespace = a.e.Name, "default"
+	input.SkipChecks = []string{string(check.AdoptionChangesSettings)}
 	input.StateNamespace, input.Timeout = a.stateNamespace(), 90*time.Second
 	if manifest := r.YAML(); manifest != "" {
 		decoded, err := render.Decode("release.yaml", []byte(manifest))
@@ -190,6 +192,7 @@ func TestEveryWriteIsInThePlanThatRan(t *testing.T) {
 	}{
 		"a release's life": {auditLife, []plan.Action{
 			plan.Create, plan.Update, plan.Delete, plan.Leave, plan.Exempt, plan.Arm, plan.Lift, plan.Restart, plan.PutBack}},
+		"another tool's repair": {auditOthersRepair, []plan.Action{plan.HandBack}},
 		"hooks and a migration": {auditHooksAndMigration, []plan.Action{plan.Run, plan.Recreate, plan.Migrate}},
 		"adoption with a new CA": {auditAdoption, []plan.Action{
 			plan.Adopt, plan.Trust, plan.Patch, plan.Register, plan.Twin, plan.Remove, plan.Scale}},
@@ -222,6 +225,13 @@ func auditAdoption(e *kit.Env, a *auditor, sample kit.Release) {
 	e.Check(a.run(next, plan.InPlace, (*rollout.Installer).Apply))
 	stopWebhook(e)
 	e.Check(a.run(next, plan.InPlace, repairing))
+	usable(e)
+}
+
+func auditOthersRepair(e *kit.Env, a *auditor, sample kit.Release) {
+	kubectlInstall(e, sample)
+	deadlock(e)
+	e.Check(a.run(sample, plan.InPlace, repairing))
 	usable(e)
 }
 

@@ -35,7 +35,8 @@ func (r *repository) shell(kubeconfig, script string) *kit.Run {
 	r.Helper()
 	command := r.Command("bash", "-e", "-c", script)
 	command.Dir = r.dir
-	command.Env = append(command.Env, "KUBECONFIG="+kubeconfig, "RUNNER_TEMP="+r.temp, "PATH="+filepath.Dir(kit.Bin("installer"))+":"+os.Getenv("PATH"))
+	command.Env = append(command.Env, "KUBECONFIG="+kubeconfig, "RUNNER_TEMP="+r.temp, "GITHUB_STEP_SUMMARY=summary.md",
+		"PATH="+filepath.Dir(kit.Bin("installer"))+":"+os.Getenv("PATH"))
 	return r.Launch(command)
 }
 
@@ -114,10 +115,10 @@ func TestUpgradeByPullRequest(t *testing.T) {
 			r.step(r.admin, "apply").Exits(2, "plan-outdated", "Role/sample/webhook")
 			kit.Equal(r.Env, "the colour after the refusal", r.Field(settings, "data", "colour"), "blue")
 
-			r.step(planner, "plan").Exits(0)
-			r.shell("", download).Exits(0)
+			r.step(planner, "plan-again").Exits(0)
+			r.shell("", "cat summary.md && "+download).Exits(0, "Role/sample/webhook")
 			r.Delete("Pod/sample/" + r.Pods("sample", "app=webhook")[0].Name)
-			r.step(r.admin, "apply").Exits(0, "revision 2")
+			r.step(r.admin, "apply-again").Exits(0, "revision 2")
 			usable(r.Env)
 			kit.Equal(r.Env, "the colour", r.Field(settings, "data", "colour"), "red")
 		})

@@ -82,7 +82,7 @@ Exit codes: 0 done; 1 failed, a retry may help; 2 bad input, nothing written; 3 
 	root.AddCommand(a.planCommand(), a.applyCommand(), a.repairCommand(), a.statusCommand(),
 		a.historyCommand(), a.rollbackCommand(), a.uninstallCommand(),
 		a.runCommand(), a.watchdogCommand(), a.doctorCommand(), a.rbacCommand(), a.renderCommand(), a.imagesCommand(), a.mirrorCommand(), a.versionCommand())
-	root.AddCommand(a.pinCommand())
+	root.AddCommand(a.pinCommand(), a.importCommand())
 	addVersionFlag(root)
 	root.SetOut(a.out)
 	help := root.HelpFunc()

@@ -27,7 +27,7 @@ func addMirrorFlag(command *cobra.Command, to *load.Flags) {
 func addSourceFlags(command *cobra.Command, to *load.Flags) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&to.Sources, "filename", "f", nil,
-		"source: file, folder, chart, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
+		"source: file, folder, chart, REPO/CHART, URL, oci:// address, NAME@VERSION, or - for stdin; repeatable")
 	addConfigFlags(command, to)
 	addMirrorFlag(command, to)
 	flags.StringVar(&to.Chart.Repo, "repo", "", "chart repository in which -f names a chart")
@@ -41,6 +41,9 @@ func addInputFlags(command *cobra.Command, to *load.Flags) {
 	addSourceFlags(command, to)
 	flags.StringArrayVar(&to.Chart.Values.Set, "set", nil, "PATH=VALUE for the chart, as in Helm; repeatable")
 	flags.StringArrayVar(&to.Chart.Values.SetString, "set-string", nil, "like --set, but the value is always text")
+	flags.StringArrayVar(&to.Chart.Values.SetJSON, "set-json", nil, "like --set, but the value is JSON")
+	flags.StringArrayVar(&to.Chart.Values.SetFile, "set-file", nil, "PATH=FILE: like --set, but the value is the file's text")
+	addSwitch(flags, &to.Chart.SkipCRDs, "skip-crds", "leave out the chart's crds/ folders")
 	flags.StringVar(&to.ReleaseName, "release-name", "", "name that the chart and Helm's record have (default: that of the release)")
 	addSwitch(flags, &to.HighAvailability, "high-availability", "replicate what serves webhooks; =false only loosens budgets that block a drain")
 }
@@ -58,7 +61,7 @@ func addUpgradeFlags(command *cobra.Command, to *load.Flags) {
 	flags, upgrade := command.Flags(), to.Upgrade
 	flags.Var((*strategyFlag)(&upgrade.Strategy), "strategy", "how to upgrade: in-place or replace (default in-place)")
 	addSwitch(flags, &upgrade.Force, "force", "with --strategy replace, replace an unchanged revision too")
-	addSwitch(flags, &upgrade.Adopt, "adopt", "take over another tool's install even if that changes its settings")
+	addSwitch(flags, &upgrade.Adopt, "adopt", "end the other tool's hold: retire Helm's record, and remove a stopped operator's owner references")
 	addSwitch(flags, &upgrade.MigrateStorage, "migrate-storage", "rewrite objects that are stored in a CRD version which the release drops")
 	addNamespaceSwitch(command, to)
 	addSkipFlag(command, to)

@@ -58,6 +58,9 @@ const sensitiveChart = `
   rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]}]}
 {{ end }}`
 
+const sensitiveCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: ones.NAME.test, annotations: {image: "images.test/crd:1"}},
+  spec: {group: NAME.test, scope: Namespaced, names: {kind: One, plural: ones}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`
+
 // uses has a line for each way to use a command.
 var uses = map[string][]string{
 	"plan": {"SOURCES"}, "apply": {"SOURCES"}, "run": {"-c absent.yaml --listen 127.0.0.1:0"},
@@ -65,14 +68,15 @@ var uses = map[string][]string{
 	"render": {"SOURCES"}, "images": {"SOURCES"}, "rbac": {"SOURCES"},
 	"mirror": {"-f URL copy"}, "pin": {"-c remote.yaml --check"},
 	"status": {"", "app"}, "history": {"app"}, "rollback": {"app"}, "uninstall": {"app", "app --dry-run"},
-	"watchdog": {"--listen nowhere"},
-	"version":  {""}, "completion": {"bash"},
+	"watchdog": {"--listen nowhere"}, "import": {"--to copy"},
+	"version": {""}, "completion": {"bash"},
 }
 
 // values are chosen to change something. A flag that is not listed takes none.
 var values = map[string]string{
 	"filename": "URL.too", "config": "absent.yaml", "name": "other", "namespace": "other", "release-name": "other", "state-namespace": "other",
-	"repo": "URL", "chart-version": "9", "values": "URL.values", "set": "a=b", "set-string": "a=b", "regenerate": "a:b", "mirror": "absent",
+	"repo": "URL", "chart-version": "9", "values": "URL.values", "set": "a=b", "set-json": "a=1", "set-file": "a=remote.yaml", "to": "other",
+	"set-string": "a=b", "regenerate": "a:b", "mirror": "absent",
 	"kube-version": "1.99.0", "api-versions": "a.test/v1", "output": "json", "timeout": "1ms", "kubeconfig": "other.kubeconfig", "context": "other",
 	"strategy": "replace", "skip-check": "unknown", "max-object-size": "1", "plan": "absent.json", "service-account": "other",
 	"webhook": "other.test", "listen": "nowhere", "interval": "1ms", "after": "1ms", "as": "other", "out": "written", "termination-log": "written",
@@ -88,13 +92,14 @@ var instead = map[string]string{
 	"uninstall --diff": "app", "uninstall --purge": "app --dry-run",
 }
 
-const watchdogTests = "cmd/installer/watchdog_test.go"
+const watchdogTests, importTests = "cmd/installer/watchdog_test.go", "cmd/installer/import_test.go"
 
 // shownElsewhere are the flags whose effect takes an outage or a failed run, with the file of the test that has one.
 var shownElsewhere = map[string]string{
 	"apply --rollback-on-failure": "e2e/history_test.go", "repair --yes": "cmd/installer/oncall_test.go",
 	"watchdog --as": watchdogTests, "watchdog --dry-run": watchdogTests, "watchdog --listen": watchdogTests,
 	"watchdog --state-namespace": watchdogTests, "watchdog --timeout": watchdogTests,
+	"import --namespace": importTests, "import --state-namespace": importTests,
 }
 
 // daemonsOwn are the flags of run that are not apply's. A daemon takes seconds to act on a source, so for the others
@@ -127,6 +132,7 @@ func newSensitive(t *testing.T) *sensitive {
 	s.writeNamed()
 	w := workstation{t}
 	w.write("chart/templates/all.yaml", "%s", strings.ReplaceAll(sensitiveChart, "NAME", s.Name))
+	w.write("chart/crds/one.yaml", "%s", strings.ReplaceAll(sensitiveCRD, "NAME", s.Name))
 	w.write("remote.yaml", "{apiVersion: staged-installer/v1, kind: Installation, releases: [{name: a, sources: [{ref: %q}]}]}", address)
 
 	stop := s.RunControllers(s.Name + "-b")

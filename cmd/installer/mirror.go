@@ -38,6 +38,13 @@ func (a *app) mirror(ctx context.Context, options mirrorOptions, dir string) err
 	}
 	sources := installation.Sources()
 	sources[0].ValuesFiles = append(sources[0].ValuesFiles, options.Chart.Values.Files...)
+	for _, from := range installation.Sources() {
+		dependencies, err := render.RemoteDependencies(from)
+		if err != nil {
+			return load.SourceError(err)
+		}
+		sources = append(sources, dependencies...)
+	}
 	ctx, cancel := load.WithDownloadTimeout(ctx, loader.Timeout)
 	defer cancel()
 	digests, err := loader.Origins().Copy(ctx, sources, dir, render.Validate)

@@ -66,7 +66,10 @@ func (a *app) pin(ctx context.Context, options pinOptions) error {
 }
 
 func checkPins(ctx context.Context, loader *load.Loader, installation *config.Installation) ([]source.Pin, error) {
-	remote := slices.DeleteFunc(installation.Sources(), func(from config.Source) bool { return !source.IsRemote(from) })
+	remote := slices.DeleteFunc(installation.Sources(), func(from config.Source) bool {
+		dependencies, err := render.RemoteDependencies(from) // The pin's check reports the error.
+		return !source.IsRemote(from) && len(dependencies) == 0 && err == nil
+	})
 	origins := loader.Origins()
 	ctx, cancel := load.WithDownloadTimeout(ctx, loader.Timeout)
 	defer cancel()
@@ -75,7 +78,11 @@ func checkPins(ctx context.Context, loader *load.Loader, installation *config.In
 	downloads.SetLimit(4)
 	for n, from := range remote {
 		downloads.Go(func() error {
-			pins[n], errs[n] = origins.CheckPin(ctx, from, render.Validate)
+			if source.IsRemote(from) {
+				pins[n], errs[n] = origins.CheckPin(ctx, from, render.Validate)
+			} else {
+				pins[n], errs[n] = source.CheckPinWith(from, func(from config.Source) (string, error) { return render.Reader{Loader: origins}.SumOfFolder(ctx, from) })
+			}
 			return nil
 		})
 	}

@@ -1,4 +1,5 @@
-# The Job of ../job as a sync hook. Put what needs the releases in a later sync wave.
+# The Job of ../job, as a resource that Argo CD tracks. Its Application must prune; see application.yaml.
+# As a hook, the Job would leave the Application Healthy after a failure, and would not run for a revert or a new image.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -6,5 +7,4 @@ resources:
 patches:
 - target: {kind: Job}
   patch: |
-    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1hook, value: Sync}
-    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1hook-delete-policy, value: "BeforeHookCreation,HookSucceeded"}
+    - {op: add, path: /metadata/annotations/argocd.argoproj.io~1sync-options, value: "Force=true,Replace=true"}

@@ -1,8 +1,9 @@
 # Copy to .github/workflows/. docs/review.md explains the flow and the two kubeconfigs.
 name: installer
 # The apply job finds the run of its own pull request by this title.
-run-name: "pull request ${{ github.event.number }} into ${{ github.base_ref }}"
+run-name: ${{ github.event.number && format('pull request {0} into {1}', github.event.number, github.base_ref) || 'apply the default branch' }}
 on:
+  workflow_dispatch:
   pull_request:
     types: [opened, synchronize, reopened, closed]
 permissions: {}
@@ -14,7 +15,7 @@ env:
   GH_TOKEN: ${{ github.token }}
 jobs:
   plan:
-    if: github.event.action != 'closed' && github.base_ref == github.event.repository.default_branch
+    if: github.event_name == 'pull_request' && github.event.action != 'closed' && github.base_ref == github.event.repository.default_branch
     runs-on: ubuntu-latest
     permissions: {contents: read, pull-requests: write}
     steps:
@@ -67,4 +68,47 @@ jobs:
         test -n "$run" || { echo "commit $COMMIT had no successful plan when it was merged" >&2; exit 1; }
         gh run download "$run" --name "$ARTIFACT" --dir "$RUNNER_TEMP/approved"
     - id: apply
+      run: installer apply -c installer.yaml --plan "$RUNNER_TEMP/approved/plan.json"
+
+  # A plan is outdated once another pull request has changed the same release. These two jobs then plan the default branch
+  # as it is, and apply that after a person has read it. "Run workflow" starts them at any time.
+  plan-again:
+    needs: apply
+    if: ${{ !cancelled() && (needs.apply.result == 'failure' || needs.apply.result == 'cancelled' || github.event_name == 'workflow_dispatch') }}
+    runs-on: ubuntu-latest
+    permissions: {contents: read}
+    outputs:
+      commit: ${{ steps.checkout.outputs.commit }}
+    steps:
+    - id: checkout
+      uses: actions/checkout@v4
+      with:
+        ref: ${{ github.event.repository.default_branch }}
+    - *setup
+    - id: plan-again
+      run: installer plan -c installer.yaml -o markdown --out plan.json >> "$GITHUB_STEP_SUMMARY"
+    - uses: actions/upload-artifact@v4
+      with:
+        name: plan-again
+        path: plan.json
+        overwrite: true
+
+  apply-again:
+    needs: plan-again
+    if: ${{ !cancelled() && needs.plan-again.result == 'success' }}
+    runs-on: ubuntu-latest
+    # Give this environment required reviewers, and the KUBECONFIG that may write. Without that secret the job can only read.
+    environment: production-reviewed
+    concurrency: installer-production
+    permissions: {contents: read}
+    steps:
+    - uses: actions/checkout@v4
+      with:
+        ref: ${{ needs.plan-again.outputs.commit }}
+    - *setup
+    - uses: actions/download-artifact@v4
+      with:
+        name: plan-again
+        path: ${{ runner.temp }}/approved
+    - id: apply-again
       run: installer apply -c installer.yaml --plan "$RUNNER_TEMP/approved/plan.json"

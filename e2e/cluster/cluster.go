@@ -209,3 +209,9 @@ func (c *Cluster) Stop() error {
 	}
 	return errors.Join(remove(c.Dir), c.lock.Close())
 }
+
+// Inside returns a command line that runs a program in the cluster's network, and the kubeconfig that works there.
+// It is for a program that listens on every address.
+func (c *Cluster) Inside(program string, args ...string) (line []string, kubeconfig string) {
+	return append([]string{"nsenter", fmt.Sprintf("--net=/proc/%d/ns/net", c.process.Process.Pid), program}, args...), c.path(innerKubeconfig)
+}

@@ -58,7 +58,7 @@ func (c Chart) Apply(texts ...string) *Run {
 func (c Chart) Helm(command string, args ...string) *Run {
 	c.e.Helper()
 	own := []string{command, c.e.Name, "-n", c.e.Name}
-	if command == "install" {
+	if command == "install" || command == "upgrade" {
 		own = slices.Concat(own, []string{c.Dir, "--create-namespace"}, c.flags)
 	}
 	return c.e.Launch(c.e.Command(Bin("helm"), append(own, args...)...))

@@ -51,7 +51,8 @@ type Executor struct {
 	// refusals holds a *plan.Refusal for each write that was refused as a surprise.
 	refusals sync.Map
 	// jobs holds a *job for each Job that is watched.
-	jobs sync.Map
+	jobs     sync.Map
+	hookRuns hookRuns
 }
 
 // New returns an executor for a plan.
@@ -218,6 +219,9 @@ func (e *Executor) react(ctx context.Context, step plan.Step) error {
 	switch step.On {
 	case plan.BackingOff:
 		e.watchBackOffs()
+		return nil
+	case plan.PodsStall:
+		e.watchStalls()
 		return nil
 	case plan.StillExempt:
 		return e.LiftAll(ctx)

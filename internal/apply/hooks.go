@@ -26,10 +26,12 @@ func (h HookError) Unwrap() error { return h.Err }
 
 // hook carries out a step on a hook's object.
 func (e *Executor) hook(ctx context.Context, step plan.Step) error {
-	if err := e.tryHook(ctx, step); err != nil {
-		return HookError{Phase: step.Hook.Phase, Err: err}
-	}
-	return nil
+	return e.hookRuns.once(step, func() error {
+		if err := e.tryHook(ctx, step); err != nil {
+			return HookError{Phase: step.Hook.Phase, Err: err}
+		}
+		return nil
+	})
 }
 
 func (e *Executor) tryHook(ctx context.Context, step plan.Step) error {

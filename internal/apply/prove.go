@@ -117,6 +117,11 @@ func (p *proof) run(ctx context.Context) error {
 	p.proven.add(p.hook.ID)
 	_, mayLift := stepFor(p.plan.When(plan.StillExempt), p.hook.ID)
 	switch state := p.hook.State(); {
+	case state == webhook.Dormant && p.arms:
+		p.mayArm = true
+	case state == webhook.Dormant && p.lacksServer():
+		p.Progress.SetWebhook(p.hook.Status(p.verdict.Answer))
+		return nil
 	case !p.plan.Ownership.Owns(p.hook) && state == webhook.Dormant:
 		err = fmt.Errorf("webhook %s is dormant, and only release %s may arm it", p.hook.Name, p.hook.Release)
 	case !p.plan.Ownership.Owns(p.hook):
@@ -124,8 +129,6 @@ func (p *proof) run(ctx context.Context) error {
 		p.Progress.Warn(check.StrippedGate(p.hook))
 	case state == webhook.Armed && p.planned.Unconfirmed && p.verdict.Denied != nil:
 		err = p.awaitArmed(ctx)
-	case state == webhook.Dormant && p.arms:
-		p.mayArm = true
 	case state == webhook.Dormant && !p.hook.Disabled(), state == webhook.Exempt && !mayLift:
 		err = surprise("webhook %s has become %s", p.hook.Name, state)
 	}
@@ -135,6 +138,8 @@ func (p *proof) run(ctx context.Context) error {
 	}
 	return err
 }
+
+func (p *proof) lacksServer() bool { return slices.ContainsFunc(p.plan.WithoutServer, p.hook.Is) }
 
 // noteOverruled reports the shipped terms that the webhook's controller has taken out again, and records that they are no drift.
 func (p *proof) noteOverruled() {
@@ -194,6 +199,9 @@ func (p *proof) check(ctx context.Context) (string, error) {
 	p.hook, p.live = hook, live
 	switch {
 	case hook.Disabled():
+		return "", nil
+	case p.lacksServer():
+		p.verdict.Answer = webhook.NoServer
 		return "", nil
 	case hook.LacksCA():
 		return p.silent(ctx, "its caBundle is not filled in yet")

@@ -149,7 +149,7 @@ func (e *Executor) takeOver(ctx context.Context, step plan.Step) (*object.Object
 		return nil, cluster.NoRetry(err)
 	}
 	var managers []ssa.FieldManager
-	for _, entry := range fields.ManagersToTakeOver(live, e.plan.Manager, step.Write.Adopting) {
+	for _, entry := range step.Write.Owners(live, e.plan.Manager).ToTakeOver() {
 		managers = append(managers, ssa.FieldManager{Name: entry.Manager, ExactMatch: true, OperationType: entry.Operation})
 	}
 	patches, err := ssa.PatchReplaceFieldsManagers(live, managers, e.plan.Manager)

@@ -48,7 +48,7 @@ type Rendered struct {
 	Documents []object.Document
 	Notices   []string
 	State     *object.Chart
-	// TakeOver is nil unless Helm has a release of the chart.
+	// TakeOver is nil unless Helm or Argo CD has a release of the chart.
 	TakeOver *TakeOver
 	// Unclear is empty unless the objects must not be written.
 	Unclear []generated.Unclear
@@ -56,7 +56,7 @@ type Rendered struct {
 
 // New checks what no values can cure.
 func New(files []source.File, from config.Source, decode Decode) (*Source, error) {
-	chart, err := loadChart(files)
+	chart, err := Load(files)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (c *Source) Identity() string {
 	for _, from := range c.From.ValuesFrom {
 		keys = append(keys, from.Key, from.TargetPath)
 	}
-	return object.DigestOf(c.digest, c.given.files, c.given.inline, c.given.ofFlags, c.given.flags, c.ValuesFrom(), keys)
+	return object.DigestOf(c.digest, c.given.files, c.given.inline, c.given.ofFlags, c.given.flags, c.given.texts, c.From.SkipCRDs, c.ValuesFrom(), keys)
 }
 
 // Render returns the chart's objects as they are in a cluster. Every error but a lookup's is bad input, and holds no secret.
@@ -100,6 +100,9 @@ func (c *Source) render(ctx context.Context, cluster Cluster) (Rendered, error) 
 	} else if err != nil {
 		return Rendered{}, withoutGivenValues(err, values, r.knownSecrets())
 	}
+	if rendered.TakeOver == nil && cluster.Application != nil {
+		rendered.TakeOver = r.compareWithApplication(cluster.Application(rendered.Documents))
+	}
 	if takeOver := rendered.TakeOver; takeOver != nil && len(takeOver.lost) > 0 {
 		takeOver.LostValues = c.lostLines(ctx, takeOver, cluster)
 	}
@@ -109,8 +112,8 @@ func (c *Source) render(ctx context.Context, cluster Cluster) (Rendered, error) 
 	return rendered, nil
 }
 
-// loadChart gives each rendering a chart of its own, since Helm removes disabled subcharts from it.
-func loadChart(files []source.File) (*helmchart.Chart, error) {
+// Load gives each rendering a chart of its own, since Helm removes disabled subcharts from it.
+func Load(files []source.File) (*helmchart.Chart, error) {
 	buffered := make([]*archive.BufferedFile, len(files))
 	for i, file := range files {
 		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Content}
@@ -138,7 +141,7 @@ func checkInstallable(chart *helmchart.Chart) error {
 // stateFor decides what the templates see as .Release.
 func (c *Source) stateFor(inputs string, cluster Cluster, takeOver *TakeOver) *object.Chart {
 	state := &object.Chart{
-		Name: c.Metadata.Name, Version: c.Metadata.Version, Inputs: inputs,
+		Name: c.Metadata.Name, Version: c.Metadata.Version, Inputs: inputs, Overrides: overridesOf(c.Release),
 		Revision: max(cluster.NextRevision, 1), IsUpgrade: cluster.Installed, TakesOver: takeOver != nil, ValuesFrom: c.ValuesFrom(),
 	}
 	if helm := cluster.Helm; takeOver != nil && takeOver.Changed {
@@ -154,6 +157,13 @@ func (c *Source) stateFor(inputs string, cluster Cluster, takeOver *TakeOver) *o
 		state.Revision = max(state.Revision, stored.Revision+1)
 	}
 	return state
+}
+
+func overridesOf(release config.Release) string {
+	if len(release.Patches)+len(release.Images) == 0 && release.HighAvailability == nil {
+		return ""
+	}
+	return object.DigestOf(config.Release{Patches: release.Patches, Images: release.Images, HighAvailability: release.HighAvailability}.Overrides())
 }
 
 // prepare checks that the chart is for the cluster, and marks the chart's templates.

@@ -172,7 +172,6 @@ func TestChartErrorsNameThePlaceAndNoValue(t *testing.T) {
 		"version is required":                                    {"Chart.yaml": "{apiVersion: v2, name: app}"},
 		"values.yaml":                                            {"values.yaml": "password: hunter2: ["},
 		"app/crds/a.yaml:1":                                      {"crds/a.yaml": "kind: A"},
-		"renders no objects":                                     {"settings": ""},
 	} {
 		t.Run(want, func(t *testing.T) {
 			_, err := newInstalled(t).try(fine.with(chart), `db.word=hunter2,db.odd=it's "hunter2x"`)

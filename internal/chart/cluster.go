@@ -37,6 +37,8 @@ type Cluster struct {
 	NextRevision int
 	// Helm is the release to take over, or nil.
 	Helm *object.HelmRelease
+	// Application returns what Argo CD has given the chart whose objects these are, or nil. It may be nil itself.
+	Application func([]object.Document) *object.GivenValues
 }
 
 func nothing(_, _, _, _ string) (map[string]any, error) { return map[string]any{}, nil }
@@ -131,19 +133,25 @@ type liveTest func(live *object.Object) bool
 
 // gave reports whether an object that was looked up passes the test.
 func (l *lookups) gave(test liveTest) bool {
-	for _, fields := range l.found {
-		if len(fields) > 0 && test(&object.Object{Object: fields}) {
+	for key, fields := range l.found {
+		if slices.ContainsFunc(object.Maps(fields, "items"), test.ofFields) || (key.name != "" && test.ofFields(fields)) {
 			return true
 		}
 	}
 	return false
 }
 
+func (test liveTest) ofFields(fields map[string]any) bool {
+	return len(fields) > 0 && test(&object.Object{Object: fields})
+}
+
 // hiding returns a lookup that does not find the objects which pass the test.
 func hiding(lookup LookupFunc, test liveTest) LookupFunc {
 	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 		fields, err := lookup(apiVersion, kind, namespace, name)
-		if len(fields) > 0 && test(&object.Object{Object: fields}) {
+		if items := object.Maps(fields, "items"); name == "" && len(items) > 0 {
+			object.SetMaps(fields, slices.DeleteFunc(items, test.ofFields), "items")
+		} else if name != "" && test.ofFields(fields) {
 			return map[string]any{}, nil
 		}
 		return fields, err

@@ -14,10 +14,12 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/source"
 )
 
-// TakeOver is how a chart and its values compare with a release that Helm has made.
+// TakeOver is how a chart and its values compare with a release that Helm or Argo CD has made.
 type TakeOver struct {
+	Tool string
 	// Changed means that they are not what Helm has deployed.
 	Changed bool
 	// LostValues are those that only Helm was given, as lines of the config with secrets masked, or "".
@@ -26,7 +28,10 @@ type TakeOver struct {
 	Documents []object.Document
 
 	hooks []object.Document
-	lost  map[string]any
+	// given are the other tool's values, and lost those of them that the release lacks.
+	given, lost map[string]any
+	// sameFiles means that the chart's defaults and files are those in Helm's record too.
+	sameFiles bool
 }
 
 // takeOver returns nil if Helm has no release, or only the record of one that is gone.
@@ -76,37 +81,75 @@ func (c *Source) documentsOf(manifests []string) (documents []object.Document) {
 }
 
 func (c *Source) compareWithHelm(chart *helmchart.Chart, values common.Values, helm *object.HelmRelease) TakeOver {
-	takeOver := TakeOver{Documents: c.documentsOf(helm.Manifests), hooks: c.documentsOf(helm.Hooks)}
+	takeOver := TakeOver{Tool: "Helm", given: helm.Values, sameFiles: hasFilesOf(chart, helm), Documents: c.documentsOf(helm.Manifests), hooks: c.documentsOf(helm.Hooks)}
 	ours, _ := commonutil.CoalesceValues(chart, values)
 	theirs, _ := commonutil.CoalesceValues(chart, helm.Values)
-	sameTemplates := len(chart.Templates) == len(helm.Templates) && !slices.ContainsFunc(chart.Templates, func(file *common.File) bool {
-		return !bytes.Equal(file.Data, helm.Templates[file.Name])
-	})
 	// Flux adds the digest of an artifact to the version.
 	version, _, _ := strings.Cut(helm.ChartVersion, "+")
 	sameVersion := chart.Metadata.Version == version || chart.Metadata.Version == helm.ChartVersion
-	takeOver.Changed = !helm.Deployed || chart.Name() != helm.ChartName || !sameVersion || !sameTemplates || !sameJSON(ours, theirs)
+	takeOver.Changed = !helm.Deployed || chart.Name() != helm.ChartName || !sameVersion || !hasTemplatesOf(chart, helm) || !sameJSON(ours, theirs)
 	takeOver.lost = lostValues(helm.Values, values, ours)
 	return takeOver
 }
 
-// lostLines returns the values that only Helm was given, as lines of the config. A rendering with Helm's values tells which are secret.
-func (c *Source) lostLines(ctx context.Context, takeOver *TakeOver, cluster Cluster) string {
-	values, documents := cluster.Helm.Values, slices.Concat(takeOver.Documents, takeOver.hooks)
-	secrets := slices.Concat(valuesOfSecrets(documents), namedAsSecrets(values), heldBySecrets(documents, values))
-	cluster.Helm, cluster.Stored = nil, nil
-	r := &rendering{source: c, cluster: cluster, lookups: newLookups(cluster.Lookup), reads: newLookups(nil)}
-	if rendered, err := r.render(ctx, values); err == nil {
-		secrets = append(secrets, rendered.State.Secrets.Values...)
-	} else {
-		eachValue(values, nil, func(_ []string, text string) { secrets = append(secrets, text) })
+// compareWithApplication returns nil for no values. Only if all are known does a difference show that the user wants a change.
+func (r *rendering) compareWithApplication(theirs *object.GivenValues) *TakeOver {
+	if theirs == nil {
+		return nil
 	}
+	ours, _ := commonutil.CoalesceValues(r.chart, r.values)
+	effective, _ := commonutil.CoalesceValues(r.chart, theirs.Values)
+	otherVersion := !source.HasVersion(r.chart.Metadata.Version, theirs.ChartVersion)
+	return &TakeOver{
+		Tool: "Argo CD", given: theirs.Values, lost: lostValues(theirs.Values, r.values, ours),
+		Changed: theirs.Whole && (otherVersion || !sameJSON(ours, effective)),
+	}
+}
+
+// lostLines returns the values that only the other tool was given, as lines of the config.
+func (c *Source) lostLines(ctx context.Context, takeOver *TakeOver, cluster Cluster) string {
+	secrets, _ := c.SecretsAmong(ctx, takeOver.given, slices.Concat(takeOver.Documents, takeOver.hooks), cluster)
 	encoded, _ := yaml.Marshal(map[string]any{"values": masked(takeOver.lost, nil, secrets)}) // Decoded JSON always encodes.
 	lines := strings.TrimSpace(string(encoded))
 	if strings.Contains(lines, object.Redacted) {
-		lines += "\n# Replace each " + object.Redacted + " with its value, which helm get values shows."
+		lines += "\n# Replace each " + object.Redacted + " with its value, which " + map[string]string{"Helm": "helm get values", "Argo CD": "the Application"}[takeOver.Tool] + " shows."
 	}
 	return lines
+}
+
+// SecretsAmong renders with values to tell which of them are secret, and also returns the objects. Documents are what another tool
+// has rendered from them. If the chart does not render, or is nil, all are taken for secret.
+func (c *Source) SecretsAmong(ctx context.Context, values map[string]any, documents []object.Document, cluster Cluster) (secrets []string, rendered []object.Document) {
+	secrets = slices.Concat(valuesOfSecrets(documents), namedAsSecrets(values), heldBySecrets(documents, values))
+	if c != nil {
+		cluster.Helm, cluster.Stored = nil, nil
+		r := &rendering{source: c, cluster: cluster, lookups: newLookups(cluster.Lookup), reads: newLookups(nil)}
+		if result, err := r.render(ctx, values); err == nil {
+			return append(secrets, result.State.Secrets.Values...), result.Documents
+		}
+	}
+	eachValue(values, nil, func(_ []string, text string) { secrets = append(secrets, text) })
+	return secrets, nil
+}
+
+// SplitValues parts values into those that hold no secret, and the others. A list stays whole, since lists do not merge.
+func SplitValues(values map[string]any, secrets []string) (plain, secret map[string]any) {
+	plain, secret = map[string]any{}, map[string]any{}
+	for key, value := range values {
+		below, isMap := value.(map[string]any)
+		switch {
+		case sameJSON(masked(value, []string{key}, secrets), value):
+			plain[key] = value
+		case isMap:
+			rest, held := SplitValues(below, secrets)
+			if secret[key] = held; len(rest) > 0 {
+				plain[key] = rest
+			}
+		default:
+			secret[key] = value
+		}
+	}
+	return plain, secret
 }
 
 func sameJSON(a, b any) bool {
@@ -157,7 +200,7 @@ func masked(value any, path []string, secrets []string) any {
 	}
 	isSecret := false
 	eachValue(value, path, func(path []string, text string) {
-		isSecret = looksSecret(path) || slices.Contains(secrets, text) || maskWords(text, secrets) != text
+		isSecret = text != "" && (looksSecret(path) || slices.Contains(secrets, text) || maskWords(text, secrets) != text)
 	})
 	if isSecret {
 		return object.Redacted

@@ -32,7 +32,7 @@ type rendering struct {
 
 func (r *rendering) render(ctx context.Context, values common.Values) (rendered Rendered, err error) {
 	c := r.source
-	chart, err := loadChart(c.files)
+	chart, err := Load(c.files)
 	if err == nil {
 		err = chartutil.ProcessDependencies(chart, values)
 	}
@@ -42,9 +42,11 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	if rendered.TakeOver, err = c.takeOver(chart, values, r.cluster); err != nil {
 		return rendered, err
 	}
-	crds, err := crdsOf(chart, c.decode)
-	if err != nil {
-		return rendered, err
+	var crds decoded
+	if !c.From.SkipCRDs {
+		if crds, err = crdsOf(chart, c.decode); err != nil {
+			return rendered, err
+		}
 	}
 	state := c.stateFor(object.DigestOf(c.digest, c.Release.Namespace, values), r.cluster, rendered.TakeOver)
 	if r.templates, err = c.prepare(chart, values, state, r.cluster, crds.documents); err != nil {
@@ -72,7 +74,8 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	state.Generated, state.GeneratedFields, state.Inherited, state.Rendered = result.Values, result.Fields, result.Pins, result.Digest
 	state.Lookups, state.APIVersions = r.lookups.refs(), r.cluster.APIVersions
 	state.Secrets, state.Notes = r.findSecrets(ctx, result, rendered.Documents)
-	return rendered, context.Cause(ctx)
+	rendered.Notices = append(rendered.Notices, r.keepHelmsTexts(rendered)...)
+	return rendered, cmp.Or(r.readFailure, context.Cause(ctx))
 }
 
 // checkInputs takes some time, and is spared for inputs that are stored: those have passed it.

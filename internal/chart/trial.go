@@ -59,7 +59,7 @@ func (t trial) run(ask func([4]string) map[string]any) (size int) {
 	for _, file := range t.Files {
 		sandbox.Allow(4 * len(file.Content))
 	}
-	chart, err := loadChart(t.Files)
+	chart, err := Load(t.Files)
 	if err != nil || chartutil.ProcessDependencies(chart, t.Values) != nil {
 		return 0
 	}

@@ -2,9 +2,11 @@ package chart
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,20 +23,34 @@ import (
 
 // ValueFlags are the values of the command line. They win over the config's, and later ones over earlier ones.
 type ValueFlags struct {
-	Files, Set, SetString []string
+	Files, SetJSON, Set, SetString, SetFile []string
 	// Regenerate names the generated values to draw anew.
 	Regenerate []string
 }
 
 // Given reports whether there are any.
 func (f ValueFlags) Given() bool {
-	return len(f.Files)+len(f.Set)+len(f.SetString)+len(f.Regenerate) > 0
+	return len(slices.Concat(f.Files, f.SetJSON, f.Set, f.SetString, f.SetFile, f.Regenerate)) > 0
+}
+
+// FilesToSet returns the files that --set-file names.
+func (f ValueFlags) FilesToSet() (names []string) {
+	for _, text := range f.SetFile {
+		// A mistake is reported when the values are merged.
+		_, _ = strvals.ParseFile(text, func(name []rune) (any, error) {
+			names = append(names, string(name))
+			return "", nil
+		})
+	}
+	return names
 }
 
 // givenValues are a chart's values from this machine: those below the cluster's, and those above.
 type givenValues struct {
 	files, inline, ofFlags common.Values
 	flags                  ValueFlags
+	// texts holds the content of each file of --set-file.
+	texts map[string]string
 	// secrets are those that were encrypted.
 	secrets []string
 }
@@ -56,6 +72,14 @@ func (c *Source) ReadValues(flags ValueFlags, read ValuesReader) (err error) {
 			return err
 		}
 		given.inline = loader.MergeMaps(given.inline, values)
+	}
+	given.texts = map[string]string{}
+	for _, name := range flags.FilesToSet() {
+		file, secrets, err := read(name)
+		if err != nil {
+			return fmt.Errorf("--set-file: %w", err)
+		}
+		given.texts[name], given.secrets = string(file.Content), append(given.secrets, secrets...)
 	}
 	if given.ofFlags, err = given.read(flags.Files, read); err == nil {
 		_, err = given.merged(clusterValues{})
@@ -141,24 +165,40 @@ func (g *givenValues) merged(inCluster clusterValues) (common.Values, error) {
 		}
 	}
 	values = runtime.DeepCopyJSON(loader.MergeMaps(values, g.ofFlags))
+	setFile := func(text string, into map[string]any) error {
+		return strvals.ParseIntoFile(text, into, func(name []rune) (any, error) { return g.texts[string(name)], nil })
+	}
+	const plain = `PATH=VALUE, with \, for a comma in the value`
 	for _, flag := range []struct {
-		name  string
-		texts []string
-		parse func(string, map[string]any) error
-	}{{"--set", g.flags.Set, strvals.ParseInto}, {"--set-string", g.flags.SetString, strvals.ParseIntoString}} {
+		name, form string
+		texts      []string
+		parse      func(string, map[string]any) error
+	}{
+		{"--set-json", "PATH=JSON or one JSON object", g.flags.SetJSON, setJSON}, {"--set", plain, g.flags.Set, strvals.ParseInto},
+		{"--set-string", plain, g.flags.SetString, strvals.ParseIntoString}, {"--set-file", "PATH=FILE", g.flags.SetFile, setFile},
+	} {
 		for i, text := range flag.texts {
 			// The parser's error would quote a part of the value.
 			if flag.parse(text, values) != nil {
 				place := fmt.Sprintf("number %d", i+1)
-				if key, _, found := strings.Cut(text, "="); found {
+				if key, _, found := strings.Cut(text, "="); found && !strings.Contains(key, "{") {
 					place = key
 				}
-				return nil, fmt.Errorf(`%s %s: write PATH=VALUE, with \, for a comma in the value, and no path through a value that is not a map`,
-					flag.name, place)
+				return nil, fmt.Errorf("%s %s: write %s, and no path through a value that is not a map", flag.name, place, flag.form)
 			}
 		}
 	}
 	return values, checkResolved(values)
+}
+
+func setJSON(text string, into map[string]any) error {
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return strvals.ParseJSON(text, into)
+	}
+	var given map[string]any
+	err := json.Unmarshal([]byte(text), &given)
+	maps.Copy(into, loader.MergeMaps(into, given))
+	return err
 }
 
 // checkResolved finds a value that another tool should have replaced with the secret that it stands for.

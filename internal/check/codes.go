@@ -19,16 +19,19 @@ const (
 	CRDInvalidatesObjects   Code = "crd-invalidates-objects"
 	CRDScopeChanged         Code = "crd-scope-changed"
 	DuplicateEntry          Code = "duplicate-entry"
+	EmptyRelease            Code = "empty-release"
 	FieldNotApplied         Code = "field-not-applied"
 	FinalizerOrphaned       Code = "finalizer-orphaned"
 	GateLeft                Code = "gate-left"
 	GateStripped            Code = "gate-stripped"
 	GeneratedValueUnclear   Code = "generated-value-unclear"
+	HelmRecordUnread        Code = "helm-record-unread"
 	HPAMissingRequests      Code = "hpa-missing-requests"
 	HPANoMetrics            Code = "hpa-no-metrics"
 	InvalidObject           Code = "invalid-object"
 	KindNotServedYet        Code = "kind-not-served-yet"
 	LeaseStale              Code = "lease-stale"
+	LeftBehind              Code = "left-behind"
 	ManagedByDaemon         Code = "managed-by-daemon"
 	NamespaceChanged        Code = "namespace-changed"
 	NamespaceMissing        Code = "namespace-missing"
@@ -60,6 +63,7 @@ const (
 	WebhookOrphaned         Code = "webhook-orphaned"
 	WebhookSingleReplica    Code = "webhook-single-replica"
 	WebhookUnreachable      Code = "webhook-unreachable"
+	WebhookWithoutServer    Code = "webhook-without-server"
 	WouldLoseData           Code = "would-lose-data"
 )
 
@@ -73,5 +77,5 @@ var Codes = []Code{
 	OwnedElsewhere, PDBBlocksDrain, PermissionDenied, PlanOutdated, RolloutManual, StateDamaged, StateRebuilt, StillManaged,
 	StoredVersionDropped, Suspended, Terminating, TooFewNodes, UnsafePrune, WebhookCycle, WebhookOrphaned,
 	WebhookSingleReplica, WebhookUnreachable, CertificateExpiring, CertificateMismatch, GateStripped, VersionMismatch,
-	ChangeNotApplied, WebhookGone, ColdStartDeadlock, WatchdogGuarded,
+	ChangeNotApplied, WebhookGone, ColdStartDeadlock, WatchdogGuarded, WebhookWithoutServer, EmptyRelease, HelmRecordUnread, LeftBehind,
 }

@@ -54,7 +54,7 @@ type silentCaller struct {
 
 func silentCallers(f *facts.Facts) (callers []silentCaller) {
 	for _, hook := range f.Snapshot.Webhooks {
-		if service, _ := hook.Service(); hook.InService() && f.Webhooks.Uses(hook) {
+		if service, _ := hook.Service(); hook.InService() && f.Webhooks.Uses(hook) && !f.Webhooks.LacksServer(hook) {
 			callers = append(callers, silentCaller{
 				ID: hook.ID, Address: webhook.Address{Service: service, Port: hook.Port()}, what: "webhook " + hook.Name,
 				outage:   cmp.Or(f.Snapshot.Outage(hook), caFault(hook.Spec.ClientConfig.CABundle, f.Snapshot.Time)),

@@ -2,17 +2,10 @@ package check
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner"
 	"github.com/staged-installer/installer/internal/planner/decide"
-	"github.com/staged-installer/installer/internal/planner/order"
 )
 
 func owners(a *planner.Analysis) (findings Findings) {
@@ -22,100 +15,61 @@ func owners(a *planner.Analysis) (findings Findings) {
 				fmt.Sprintf("release %s owns it, with other content", t.Owner),
 				fmt.Sprintf("use --name %s, or take the object out of one release", shellWord(t.Owner))})
 		}
-		if operator := operatorOf(a, t); operator != "" {
-			findings = append(findings, Finding{OwnedElsewhere, Error, t.Ref.String(),
-				fmt.Sprintf("%s owns it, and deleting that would delete it too", operator),
-				"stop that operator and remove the owner reference first; see docs/adoption.md"})
-		}
-	}
-	return findings
-}
-
-// operatorOf returns the custom resource from outside the release that owns an object to be adopted.
-func operatorOf(a *planner.Analysis, t *order.Target) string {
-	if !t.Write.Adopting || t.MovedFrom != "" {
-		return ""
-	}
-	for _, reference := range t.Live.GetOwnerReferences() {
-		kind := schema.FromAPIVersionAndKind(reference.APIVersion, reference.Kind).GroupKind()
-		owner := object.NewRef(kind, "", reference.Name)
-		if !owner.IsBuiltIn() && a.Target(owner) == nil && a.Target(object.NewRef(kind, t.Ref.Namespace, reference.Name)) == nil {
-			return owner.String()
-		}
-	}
-	return ""
-}
-
-func adoption(a *planner.Analysis, options planner.ApplyOptions) (findings Findings) {
-	if options.Adopt {
-		return nil
-	}
-	// What a secret field has now was as a rule made from that secret's forerunner.
-	secrets := &object.Redactor{}
-	a.Release.Teach(secrets)
-	untraced := a.Release.Chart.MayHideSecrets()
-	for _, t := range a.Targets {
-		if len(t.Write.Overwrites) == 0 {
-			continue
-		}
-		var changed, lines []string
-		for _, setting := range t.Write.Overwrites {
-			if setting.Key == "" {
-				changed = append(changed, "the registry "+setting.Live)
-				lines = append(lines, fmt.Sprintf("images: [{from: %s, to: %s}]", setting.Shipped, setting.Live))
-			} else {
-				changed = append(changed, setting.Key)
-				if untraced || secrets.Mask(object.String(t.Object.Object, "data", setting.Key)) == object.Redacted {
-					setting.Live = object.Redacted
-				}
-				lines = append(lines, fmt.Sprintf("    %s: %s", strconv.Quote(setting.Key), strconv.Quote(setting.Live)))
-			}
-		}
-		if t.Ref.Is(object.Secret) {
-			lines = []string{fmt.Sprintf("ignore: [{target: {kind: Secret, name: %s}, paths: [/data]}]", t.Ref.Name)}
-		} else if t.Ref.Is(object.ConfigMap) {
-			lines = slices.Insert(lines, 0, "configMaps:", "  "+t.Ref.Namespace+"/"+t.Ref.Name+":")
-			if slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(line, strconv.Quote(object.Redacted)) }) {
-				lines = append(lines, "# Replace each "+object.Redacted+" with its live value.")
-			}
-		}
-		findings = append(findings, Finding{AdoptionChangesSettings, Error, t.Ref.String(),
-			"adoption would change " + strings.Join(slices.Compact(changed), ", "),
-			"add --adopt to accept that, or keep it with these lines in installer.yaml:\n" + strings.Join(slices.Compact(lines), "\n")})
 	}
 	return findings
 }
 
 // stillManaged warns once for each tool that has the objects on a list of its own.
 func stillManaged(a *planner.Analysis) (findings Findings) {
-	first, count := map[string]*order.Target{}, map[string]int{}
-	for _, t := range a.Targets {
-		if t.Live == nil || t.Sharing != decide.Own {
-			continue
+	for _, hold := range a.Others.Holds {
+		tool := "Flux " + hold.By.Kind + " " + hold.By.Name
+		if hold.By.Is(object.ArgoApplication) {
+			tool = "Argo CD application " + hold.By.Name
+		} else if hold.By.Is(object.PlainHelmRelease) {
+			tool = "Helm release " + hold.By.Name
 		}
-		if tool := managingTool(t); tool != "" && (len(a.Helm.Records) == 0 || !strings.HasPrefix(tool, "Helm ")) {
-			if count[tool]++; first[tool] == nil {
-				first[tool] = t
-			}
+		if !hold.Confirmed {
+			tool += ", which cannot be read here,"
 		}
-	}
-	for _, tool := range slices.Sorted(maps.Keys(first)) {
-		findings = append(findings, Finding{StillManaged, Warning, first[tool].Ref.String(),
-			fmt.Sprintf("%s could still revert or delete %d of the objects, CRDs and their resources included", tool, count[tool]),
+		findings = append(findings, Finding{StillManaged, Warning, hold.Objects[0].String(),
+			fmt.Sprintf("%s could still revert or delete %d of the objects, CRDs and their resources included", tool, len(hold.Objects)),
 			"finish the hand-over as docs/adoption.md describes"})
 	}
 	return findings
 }
 
-func managingTool(t *order.Target) string {
-	manager, managed := object.GitOpsManagerOf(t.Live)
-	switch helm := object.HelmReleaseOf(t.Live); {
-	case managed && !manager.Is(object.ArgoApplication):
-		return "Flux " + manager.Kind + " " + manager.Name
-	case helm != "":
-		return "Helm release " + helm
-	case managed:
-		return "Argo CD application " + manager.Name
+// helmRecord warns for as long as Helm could act on the release.
+func helmRecord(a *planner.Analysis, options planner.ApplyOptions) Findings {
+	if len(a.Helm.Records) == 0 || len(a.HandOver.HelmRecords) > 0 {
+		return nil
 	}
-	return ""
+	fix := "add --adopt to retire that record; docs/adoption.md shows the way back"
+	if options.Adopt {
+		fix = "suspend the HelmRelease and delete it; the next apply with --adopt then retires the record"
+	}
+	return Findings{{StillManaged, Warning, a.Helm.Records[len(a.Helm.Records)-1].String(),
+		"Helm still has its record of the release, so helm uninstall would delete it", fix}}
+}
+
+// unreadHelmRecord stops the first run of a chart over objects that say Helm, while nothing tells which values Helm was given.
+func unreadHelmRecord(a *planner.Analysis) Findings {
+	if a.Release.Chart == nil || a.History.Installed != "" || a.Helm.Shipped != nil || len(a.Snapshot.Gaps)+len(a.Snapshot.Forbidden) > 0 {
+		return nil
+	}
+	for _, live := range a.Foreign() {
+		// Helm's uninstall leaves some objects with their marks.
+		release, marked := object.HelmMarkOf(live)
+		if !marked || object.RefOf(live).HoldsUserData() || live.GetAnnotations()["helm.sh/resource-policy"] == "keep" {
+			continue
+		}
+		finding := Finding{HelmRecordUnread, Error, object.RefOf(live).String(),
+			fmt.Sprintf("it belongs to Helm's release %s in %s, and no Secret or ConfigMap that this user may read has the record", release.Name, release.Namespace),
+			"grant the right to list those; if the record is elsewhere or lost, give all of its values and add --skip-check " + string(HelmRecordUnread)}
+		if release.Name != a.Release.HelmName() || release.Namespace != a.Release.Namespace {
+			finding.Message = fmt.Sprintf("it belongs to Helm's release %s in %s, and this is %s in %s", release.Name, release.Namespace, a.Release.HelmName(), a.Release.Namespace)
+			finding.Fix = fmt.Sprintf("to take that release over, give --release-name %s -n %s", shellWord(release.Name), shellWord(release.Namespace))
+		}
+		return Findings{finding}
+	}
+	return nil
 }

@@ -17,7 +17,7 @@ func Apply(options planner.ApplyOptions) Checker {
 	return func(a *planner.Analysis) Findings {
 		return slices.Concat(
 			webhooks(a.Facts, a.Cycles, adviceFor(a.Facts)), objects(a), crds(a, options), skippedVersions(a),
-			owners(a), adoption(a, options), stillManaged(a), helmRecord(a, options), hooks(a),
+			owners(a), operator(a, options), unreadHelmRecord(a), adoption(a), stillManaged(a), helmRecord(a, options), hooks(a),
 			prune(a, options), losses(a), foreignWebhooks(a), releaseAvailability(a.Facts), effects(a), closedCycles(a))
 	}
 }
@@ -40,7 +40,7 @@ func Cluster(f *facts.Facts, objects []*object.Object) Findings {
 
 func webhooks(f *facts.Facts, found []outage.Cycle, cures advice) Findings {
 	return slices.Concat(
-		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), goneWebhooks(f),
+		clusterVersion(f), cycles(found, cures), gates(f, cures), unreachable(f, cures), goneWebhooks(f), withoutServer(f),
 		Certificates(f), unverified(f), singleReplicas(f))
 }
 

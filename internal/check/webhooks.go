@@ -23,7 +23,7 @@ func cycles(all []outage.Cycle, cures advice) (findings Findings) {
 
 func gates(f *facts.Facts, cures advice) (findings Findings) {
 	for _, hook := range f.Snapshot.Webhooks {
-		if hook.State() != webhook.Armed && f.Webhooks.Owns(hook) {
+		if hook.State() != webhook.Armed && f.Webhooks.Owns(hook) && !f.Webhooks.LacksServer(hook) {
 			fix := armedByApply
 			if hook.State() == webhook.Exempt {
 				fix = cures.exemption
@@ -35,6 +35,20 @@ func gates(f *facts.Facts, cures advice) (findings Findings) {
 	for _, twin := range f.LeftTwins() {
 		findings = append(findings, Finding{GateLeft, Note, object.RefOf(twin).String(),
 			"an unfinished run left this twin, which guards nothing", "installer apply deletes it"})
+	}
+	return findings
+}
+
+func withoutServer(f *facts.Facts) (findings Findings) {
+	for _, hook := range f.Webhooks.WithoutServer {
+		final, until := f.FinalWebhook(hook), "checks nothing"
+		if final.FailsClosed() {
+			until = "stays dormant"
+		}
+		service, _ := final.Service()
+		findings = append(findings, Finding{WebhookWithoutServer, Warning, hook.Configuration.String(),
+			fmt.Sprintf("webhook %s calls %s, which is neither shipped nor there, and %s until it is", hook.Name, service, until),
+			"apply the release that brings that Service; if none does, check the source"})
 	}
 	return findings
 }

@@ -38,6 +38,20 @@ type Installation struct {
 // PlaceOf returns the file that set a key.
 func (i *Installation) PlaceOf(key string) Place { return cmp.Or(i.given[key], i.place) }
 
+// LeaveOut removes the releases that are not enabled, and returns their names. Nothing waits for them.
+func (i *Installation) LeaveOut() (names []string) {
+	for _, release := range i.Releases {
+		if release.IsLeftOut() {
+			names = append(names, release.Name)
+		}
+	}
+	i.Releases = slices.DeleteFunc(i.Releases, Release.IsLeftOut)
+	for n, release := range i.Releases {
+		i.Releases[n].DependsOn = slices.DeleteFunc(release.DependsOn, func(name string) bool { return slices.Contains(names, name) })
+	}
+	return names
+}
+
 // Sources returns the sources of all releases.
 func (i *Installation) Sources() (sources []Source) {
 	for _, release := range i.Releases {
@@ -55,6 +69,8 @@ type Release struct {
 	// ReleaseName is the name that a chart and Helm's record have, or "" for Name.
 	ReleaseName string   `yaml:"releaseName"`
 	DependsOn   []string `yaml:"dependsOn"`
+	// Enabled is nil for a release that is not left out.
+	Enabled *bool `yaml:"enabled"`
 
 	Strategy        string        `yaml:"strategy"`
 	Timeout         time.Duration `yaml:"timeout"`
@@ -89,6 +105,9 @@ type Release struct {
 // PlaceOf returns the entry that set a key.
 func (r Release) PlaceOf(key string) Place { return cmp.Or(r.given[key], r.Place) }
 
+// IsLeftOut reports whether the config says enabled: false.
+func (r Release) IsLeftOut() bool { return r.Enabled != nil && !*r.Enabled }
+
 // HelmName returns the name that a chart sees.
 func (r Release) HelmName() string { return cmp.Or(r.ReleaseName, r.Name) }
 
@@ -122,6 +141,9 @@ type Source struct {
 	ValuesFiles []string     `yaml:"valuesFiles"`
 	ValuesFrom  []ValuesFrom `yaml:"valuesFrom"`
 	Values      yaml.Node    `yaml:"values"`
+	SkipCRDs    bool         `yaml:"skipCRDs"`
+	// IsDependency marks a source that a chart names, and not the user.
+	IsDependency bool `yaml:"-"`
 
 	// PinSlot is where the pin belongs: the last entry that gave one, or that changed what is downloaded.
 	PinSlot Slot `yaml:"-"`
@@ -161,7 +183,7 @@ func (s Source) InlineValues() []InlineValues {
 
 // HasChartKeys reports whether the source has a key that only a chart may have.
 func (s Source) HasChartKeys() bool {
-	return s.Repo != "" || s.Version != "" || len(s.ValuesFiles)+len(s.ValuesFrom) > 0 || !s.Values.IsZero()
+	return s.Repo != "" || s.Version != "" || len(s.ValuesFiles)+len(s.ValuesFrom) > 0 || !s.Values.IsZero() || s.SkipCRDs
 }
 
 // ValuesFrom names a key of a ConfigMap or Secret, in the release's namespace, that holds a chart's values.

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,8 +59,9 @@ func (i *Installation) validateWhole(p *problems) {
 				"dependsOn names %q, which is not in the config; the nearest name is %q", dependency, Nearest(dependency, names))
 		}
 		for _, source := range release.Sources {
-			p.unless(source.PullSecret == "" || source.Repo != "" || strings.HasPrefix(source.Ref, "oci://"),
-				source.PlaceOf("pullSecret"), "pullSecret is for an oci:// source; give any other a login with tokenEnv")
+			mayBeFolder := path.Ext(strings.Trim(source.Ref, ".")) == "" && !strings.Contains(source.Ref, "://")
+			p.unless(source.PullSecret == "" || source.Repo != "" || mayBeFolder || strings.HasPrefix(source.Ref, "oci://"),
+				source.PlaceOf("pullSecret"), "pullSecret is for an oci:// source, a repo, or a chart folder's dependencies; give any other a login with tokenEnv")
 		}
 	}
 }

@@ -202,7 +202,7 @@ func (n noSource) advice() (lines []string) {
 		lines = append(lines, "it is managed by "+n.Manager.String())
 	}
 	what := cmp.Or(n.software(), "the version that runs")
-	lines = append(lines, fmt.Sprintf("give repair the manifest or chart of %s with -f FILE, to bring back what is missing", what))
+	lines = append(lines, fmt.Sprintf("give installer repair the manifest or chart of %s with -f FILE, to bring back what is missing", what))
 	if n.Fix != "" {
 		lines = append(lines, strings.Split("or by hand: "+n.Fix, "\n")...)
 	}

@@ -126,7 +126,7 @@ func (s searching) watchdogsCopy(ctx context.Context, server DeadServer) (*gathe
 }
 
 func (s searching) namedChart(ctx context.Context, server DeadServer) (*gather.Request, error) {
-	if server.Manager == nil || server.Manager.Release == nil {
+	if server.Manager == nil || !server.Manager.IsWhole {
 		return nil, nil
 	} else if s.Downloads.Chart == nil {
 		return nil, errNotDownloaded

@@ -43,7 +43,7 @@ func (w *Write) ChangesField(field string) bool {
 	case field == "spec.selector":
 		return !object.Matches(live, sent)
 	case w.Previous == nil:
-		return false
+		return slices.ContainsFunc(w.Overwrites, func(setting Setting) bool { return strings.HasPrefix(setting.Path.String(), field) })
 	}
 	before := object.Value(w.Previous.Object, path...)
 	return object.Matches(before, live) && !object.Matches(before, object.Value(w.Shipped.Object, path...))
@@ -85,5 +85,5 @@ func Describe(o *object.Object, paths []object.FieldPath) (fields []string) {
 
 // TakesOver reports whether entries of managedFields must be merged into the release's before the apply.
 func (w *Write) TakesOver() bool {
-	return w.Before != nil || len(ManagersToTakeOver(w.Live, w.Manager, w.Adopting)) > 0
+	return w.Before != nil || len(w.Owners().ToTakeOver()) > 0
 }

@@ -46,9 +46,6 @@ func (w *Write) composeWorkload(whole part) {
 			w.patchFirst(nil, "spec", field, "rollingUpdate")
 		}
 	}
-	if w.Adopting {
-		w.Overwrites = append(w.Overwrites, w.registryChanges()...)
-	}
 }
 
 // autoscaledReplicas returns the size that an HPA chose. An HPA never acts on a workload at zero.

@@ -81,13 +81,13 @@ func (w *Write) adoptKey(live record.Edit, shipped string, ships bool) (carry bo
 	}
 	if w.ref().Is(object.Secret) {
 		if shipped != "" {
-			w.Overwrites = append(w.Overwrites, Setting{Key: live.Key})
+			w.Overwrites = append(w.Overwrites, Setting{Path: live.Path(), Live: object.Redacted})
 		}
 		return shipped == ""
 	}
 	// By convention, a key that starts with _ holds examples that nothing reads.
 	if !strings.HasPrefix(live.Key, "_") {
-		w.Overwrites = append(w.Overwrites, Setting{Key: live.Key, Live: live.Value, Shipped: shipped})
+		w.Overwrites = append(w.Overwrites, Setting{Path: live.Path(), Live: live.Value})
 	}
 	return false
 }

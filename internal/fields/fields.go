@@ -32,6 +32,8 @@ type Input struct {
 	Manager string
 	// Adopting counts the fields of the tool that installed Live as the release's.
 	Adopting bool
+	// Installers is the result of InstallersOf for the release's objects.
+	Installers []string
 	// Moved means that Live comes from another release.
 	Moved bool
 	// Saved are hand edits that an earlier run stored before it deleted the object.
@@ -59,16 +61,8 @@ type Write struct {
 	Kept []record.Edit
 	// Added has the terms in Send that a platform has added.
 	Added record.Digests
-	// Overwrites lists the other tool's settings that an adoption would lose.
+	// Overwrites lists the other tool's settings that an adoption changes.
 	Overwrites []Setting
-}
-
-// Setting is a value that another tool installed.
-type Setting struct {
-	// Key is a ConfigMap's or Secret's key, or "" for an image's registry.
-	Key string
-	// Live and Shipped are empty for a Secret.
-	Live, Shipped string
 }
 
 // Compose works out the write for an object. It changes nothing in its input.
@@ -105,6 +99,9 @@ func Compose(in Input) *Write {
 		w.composeWorkload(whole)
 	}
 	keepIgnored(w.Send, in.Live, in.Rules.Ignored)
+	if in.Adopting && in.Live != nil {
+		w.Overwrites = append(w.Overwrites, w.changedSettings()...)
+	}
 	return w
 }
 

@@ -90,7 +90,7 @@ func TestCompose(t *testing.T) {
 		},
 		"another tool's setting": {
 			kind: configMap, shipped: "data: {a: new}", live: "data: {a: theirs}", owners: map[string]string{"helm": "data.a"},
-			with: func(in *fields.Input) { in.Adopting = true }, send: "data: {a: new}", drift: "[data.a]", overwrites: "[{a theirs new}]",
+			with: func(in *fields.Input) { in.Adopting = true }, send: "data: {a: new}", drift: "[data.a]", overwrites: "[{data.a theirs}]",
 		},
 		"an ignored field": {
 			kind: deployment, shipped: "spec: {replicas: 1}", live: "spec: {replicas: 5}", owners: map[string]string{"kubectl": "spec.replicas"},

@@ -12,15 +12,17 @@ type Owners struct {
 	// Manager is the release's. With Adopting, those of the tool that installed the object count as it too.
 	Manager  string
 	Adopting bool
+	// Installers are the managers of that tool, besides those that are known by name.
+	Installers []string
 }
 
 // Owners returns those of the live object.
 func (in Input) Owners() Owners {
-	return Owners{Live: in.Live, Manager: in.Manager, Adopting: in.Adopting}
+	return Owners{Live: in.Live, Manager: in.Manager, Adopting: in.Adopting, Installers: in.Installers}
 }
 
 func (o Owners) isUs(manager string) bool {
-	return manager == o.Manager || (o.Adopting && Adopts(o.Live, manager))
+	return manager == o.Manager || (o.Adopting && o.adopts(manager))
 }
 
 func (o Owners) fields() map[string]any {

@@ -13,9 +13,10 @@ import (
 // Configuration is the write of a webhook configuration. Gates change during a run, so the executor composes it anew for each read.
 type Configuration struct {
 	// Shipped also has the terms that a platform has added.
-	Shipped  *object.Object
-	Ignored  []object.Pointer
-	Adopting bool
+	Shipped    *object.Object
+	Ignored    []object.Pointer
+	Adopting   bool
+	Installers []string
 	// Changed names the fields that are sent although a controller may own them, as "webhook field".
 	Changed []string
 }
@@ -27,7 +28,7 @@ func (in Input) Configuration() Configuration {
 }
 
 func (in Input) configuration() (Configuration, record.Digests) {
-	c := Configuration{Shipped: in.Shipped.DeepCopy(), Ignored: in.Rules.Ignored, Adopting: in.Adopting, Changed: in.changedWebhookFields()}
+	c := Configuration{Shipped: in.Shipped.DeepCopy(), Ignored: in.Rules.Ignored, Adopting: in.Adopting, Installers: in.Installers, Changed: in.changedWebhookFields()}
 	return c, addTo(c.Shipped, in.addedByPlatform())
 }
 
@@ -95,7 +96,7 @@ func (c Configuration) Compose(live *object.Object, manager string, hold bool) *
 	send := c.Shipped.DeepCopy()
 	keepIgnored(send, live, c.Ignored)
 	notIgnored := Input{Rules: object.Rules{Ignored: c.Ignored}}.WithoutIgnored
-	held := Owners{Live: live, Manager: manager, Adopting: c.Adopting}
+	held := Owners{Live: live, Manager: manager, Adopting: c.Adopting, Installers: c.Installers}
 	entries := object.Maps(send.Object, "webhooks")
 	for i, entry := range entries {
 		name := object.String(entry, "name")

@@ -95,7 +95,11 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 	if err != nil {
 		return request, err
 	}
-	seen.Helm = helm
+	if seen.Helm = helm; rec.Current == 0 {
+		seen.Application = func(documents []object.Document) *object.GivenValues {
+			return lookups.application(ctx, documents, request.Release.Namespace)
+		}
+	}
 	loaded, err := request.Chart.Render(ctx, seen)
 	for _, from := range request.Chart.ValuesFrom() {
 		if refusal := lookups.forbidden[from]; refusal != nil {
@@ -121,7 +125,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 		record: rec.Version(), identity: request.Chart.Identity(), takeOver: loaded.TakeOver, forbidden: lookups.forbidden, attempted: attempted,
 		regenerate: request.Chart.Regenerates(),
 	}
-	return request.withHelmRecord(helmRecord, apis, adopt), nil
+	return request.withHelmRecord(helmRecord, apis), nil
 }
 
 // storedCharts returns what the newest revision and the current one keep of a chart, and their objects. After a rollback it adds the one
@@ -162,4 +166,12 @@ func apiVersionsOf(apis object.APIs, stored []object.Chart) []string {
 	}
 	slices.Sort(versions)
 	return slices.Compact(versions)
+}
+
+// EmptyCluster is what a chart sees of a cluster with these kinds, if its lookups find nothing.
+func EmptyCluster(version string, apis object.APIs) chart.Cluster {
+	return chart.Cluster{
+		Version: version, APIVersions: apiVersionsOf(apis, nil), Now: time.Now(),
+		Lookup: func(_, _, _, _ string) (map[string]any, error) { return map[string]any{}, nil },
+	}
 }

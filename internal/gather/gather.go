@@ -53,7 +53,7 @@ type Result struct {
 	Stop check.Findings
 }
 
-// ForApply reads for an install, an upgrade or a rollback. Adopt accepts that a take-over drops values that Helm was given.
+// ForApply reads for an install, an upgrade or a rollback. Adopt looks for Helm's record even where there was none before.
 func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings, adopt bool) (Result, error) {
 	r = r.sharing()
 	s, request, err := r.open(ctx, request, adopt)
@@ -74,6 +74,10 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 		return Result{}, err
 	}
 	input, err = r.withAssumptions(ctx, request, s, input)
+	if err != nil {
+		return Result{}, err
+	}
+	input.Others, err = r.others(ctx, input, s.record.Holders)
 	if err != nil {
 		return Result{}, err
 	}

@@ -29,7 +29,7 @@ func (r Reader) findHelm(
 }
 
 // withHelmRecord adds to a newly rendered request what follows from Helm's record.
-func (r Request) withHelmRecord(rec state.HelmRecord, apis object.APIs, adopt bool) Request {
+func (r Request) withHelmRecord(rec state.HelmRecord, apis object.APIs) Request {
 	r.rendering.helm.Records = rec.Refs()
 	if len(rec) > 0 {
 		r.Release.Chart.HelmNamespace = rec[0].GetNamespace()
@@ -38,10 +38,16 @@ func (r Request) withHelmRecord(rec state.HelmRecord, apis object.APIs, adopt bo
 	if takeOver == nil {
 		return r
 	}
-	helms := record.Release{Name: r.Release.Name, Namespace: r.Release.Namespace, Documents: takeOver.Documents}
-	r.rendering.helm.Objects, r.rendering.helm.Changed = object.SortedRefs(helms.Objects(apis)), takeOver.Changed
+	if r.rendering.helm.Changed = takeOver.Changed; takeOver.Tool == "Helm" {
+		r.rendering.helm.Shipped = map[object.Ref][]*object.Object{}
+	}
+	apis = apis.WithCRDs(r.Release.CRDs())
+	for _, document := range takeOver.Documents {
+		o := r.Release.Place(document.Object, apis)
+		r.rendering.helm.Shipped[object.RefOf(o)] = append(r.rendering.helm.Shipped[object.RefOf(o)], o)
+	}
 	if takeOver.LostValues != "" {
-		r.Findings = append(r.Findings, check.LostValues(takeOver.LostValues, adopt)).Finished(r.SkipChecks)
+		r.Findings = append(r.Findings, check.LostValues(takeOver.Tool, takeOver.LostValues)).Finished(r.SkipChecks)
 	}
 	return r
 }
@@ -60,12 +66,12 @@ func withHelmRevision(input facts.Input, rendering *chartRendering) facts.Input 
 	for _, d := range input.Desired {
 		shipped[d.Ref] = true
 	}
-	for _, ref := range input.Helm.Objects {
+	for _, ref := range object.SortedRefs(input.Helm.Shipped) {
 		if _, listed := input.History.Inventory[ref]; !listed && !shipped[ref] {
 			input.History.Inventory[ref] = record.Entry{Ref: ref, FromHelm: true}
 		}
 	}
-	if !input.Helm.Changed && input.History.Hooks == nil {
+	if input.Helm.Shipped != nil && !input.Helm.Changed && input.History.Hooks == nil {
 		input.History.Hooks = &record.HookRun{Trigger: input.Release.Chart.Inputs, ID: "helm", Finished: true}
 	}
 	return input

@@ -136,21 +136,25 @@ func (r Reader) withAssumptions(ctx context.Context, request Request, s stored, 
 		input = withForbidden(input, request.rendering, s)
 		input.Snapshot.Gaps = append(input.Snapshot.Gaps, r.helmGap(ctx, input, s.record)...)
 	}
-	assumeNamespaces(input.Snapshot, request.Assumed)
+	input.Snapshot = withDependencies(input.Snapshot, request.Assumed)
 	return input, nil
 }
 
-// assumeNamespaces adds the namespaces that dependencies ship or have objects in.
-func assumeNamespaces(snapshot facts.Snapshot, dependencies []record.Release) {
+// withDependencies adds their Services, and the namespaces that they ship or have objects in.
+func withDependencies(snapshot facts.Snapshot, dependencies []record.Release) facts.Snapshot {
+	snapshot.Coming = map[object.Ref]bool{}
 	for _, dependency := range dependencies {
 		for ref := range dependency.Objects(snapshot.APIs) {
 			name := ref.Namespace
 			if ref.Is(object.Namespace) {
 				name = ref.Name
+			} else if ref.Is(object.Service) {
+				snapshot.Coming[ref] = true
 			}
 			if _, exists := snapshot.Namespaces[name]; !exists && name != "" {
 				snapshot.Namespaces[name] = labels.Set{corev1.LabelMetadataName: name}
 			}
 		}
 	}
+	return snapshot
 }

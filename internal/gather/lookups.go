@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/gitops"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/record"
 )
@@ -70,4 +72,31 @@ func (l *chartLookups) read(ctx context.Context, resource object.Resource, ref o
 		return map[string]any{}, err
 	}
 	return live.Object, err
+}
+
+// application finds the one that has made a chart's objects, by the marks of the first few that may exist.
+func (l *chartLookups) application(ctx context.Context, documents []object.Document, namespace string) *object.GivenValues {
+	const most = 3
+	objects := slices.DeleteFunc(object.ObjectsOf(documents), func(o *object.Object) bool { return object.IsHook(o) || object.RefOf(o).HoldsUserData() })
+	workloads := slices.DeleteFunc(slices.Clone(objects), func(o *object.Object) bool { return !object.RefOf(o).KeepsPodsRunning() })
+	objects = object.Unique(append(workloads, objects...))
+	for _, o := range objects[:min(len(objects), most)] {
+		resource, served := l.apis.Find(o.GroupVersionKind())
+		if _, hasArgo := l.apis.Preferred(object.ArgoApplication); !hasArgo || !served {
+			continue
+		}
+		ref := object.RefOf(o)
+		if resource.Namespaced {
+			ref.Namespace = cmp.Or(ref.Namespace, namespace)
+		}
+		// The snapshot reports a failure of this read.
+		if live, _ := l.client.Get(ctx, resource, ref); live != nil {
+			if by, managed := object.GitOpsManagerOf(live); managed && by.Is(object.ArgoApplication) {
+				manager, err := gitops.Reader{Client: l.client, APIs: l.apis}.Read(ctx, by)
+				l.failure = cmp.Or(l.failure, err)
+				return manager.Given
+			}
+		}
+	}
+	return nil
 }

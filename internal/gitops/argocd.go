@@ -26,6 +26,11 @@ func withApplication(manager Manager) Manager {
 		from := sources[0]
 		manager.Source = fmt.Sprintf("the folder %s of %s at %s", cmp.Or(object.String(from, "path"), "."),
 			source.Name(object.String(from, "repoURL")), cmp.Or(object.String(from, "targetRevision"), "HEAD"))
+		for _, from := range sources {
+			if helm := object.Map(from, "helm"); helm != nil || object.String(manager.Live.Object, "status", "sourceType") == "Helm" {
+				manager = withChart(manager, from, "", "")
+			}
+		}
 		return manager
 	}
 	from := sources[at]
@@ -37,14 +42,28 @@ func withApplication(manager Manager) Manager {
 		repository = "oci://" + repository
 	}
 	manager.Source = describeChart(repository, name, version)
-	values, whole := valuesOf(object.Map(from, "helm"))
-	if chart, fetchable := chartIn(repository, name, version, values); whole && fetchable {
-		manager.Release = &config.Release{
-			Name: cmp.Or(object.String(from, "helm", "releaseName"), manager.Ref.Name), Namespace: object.String(spec, "destination", "namespace"),
-			Sources: []config.Source{chart},
-		}
+	return withChart(manager, from, repository, version)
+}
+
+func withChart(manager Manager, from map[string]any, repository, version string) Manager {
+	manager.Given = &object.GivenValues{ChartVersion: version}
+	manager.Given.Values, manager.Given.Whole = valuesOf(object.Map(from, "helm"))
+	chart := chartIn(repository, object.String(from, "chart"), version, manager.Given.Values)
+	chart.SkipCRDs = object.Bool(from, "helm", "skipCrds")
+	manager.Release = &config.Release{
+		Name:      cmp.Or(object.String(from, "helm", "releaseName"), manager.Ref.Name),
+		Namespace: cmp.Or(object.String(from, "helm", "namespace"), object.String(manager.Live.Object, "spec", "destination", "namespace")),
+		Sources:   []config.Source{chart},
 	}
+	manager.IsWhole = manager.Given.Whole && chart.Ref != ""
 	return manager
+}
+
+// IsForAnotherCluster reports whether a manager installs into another cluster than its own.
+func (m Manager) IsForAnotherCluster() bool {
+	spec := object.Map(m.Live.Object, "spec")
+	destination := cmp.Or(object.String(spec, "destination", "name"), strings.TrimSuffix(object.String(spec, "destination", "server"), "/"))
+	return spec["kubeConfig"] != nil || !slices.Contains([]string{"", "in-cluster", "https://kubernetes.default.svc"}, destination)
 }
 
 // valuesOf merges as Argo CD does: valuesObject in place of values, and parameters over both. It is false if some are in files.

@@ -161,3 +161,25 @@ func RunsSince(pod *corev1.Pod) (since time.Time) {
 	}
 	return since
 }
+
+// Stalls reports whether a pod that has a node and its images is not Ready, and returns how long its probes say that a start may take.
+// Such a pod waits in an init container, crashes, lacks a volume or a key, or fails its probe.
+func Stalls(pod *corev1.Pod) (allowance time.Duration, stalls bool) {
+	for _, container := range object.MainContainers(pod.Spec) {
+		if probe := container.ReadinessProbe; probe != nil {
+			allowance = max(allowance, time.Duration(probe.InitialDelaySeconds)*time.Second)
+		}
+		if probe := container.StartupProbe; probe != nil {
+			allowance = max(allowance, time.Duration(probe.InitialDelaySeconds+probe.PeriodSeconds)*time.Second)
+		}
+	}
+	hasStarted := slices.ContainsFunc(ContainerStatuses(pod), func(status corev1.ContainerStatus) bool {
+		waiting := status.State.Waiting
+		return status.State.Running != nil || status.RestartCount > 0 || (waiting != nil && waiting.Reason == "CreateContainerConfigError")
+	})
+	// Volumes are mounted before the sandbox is made, and images are pulled after that.
+	lacksSandbox := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReadyToStartContainers && c.Status == corev1.ConditionFalse
+	})
+	return allowance, (hasStarted || lacksSandbox) && pod.DeletionTimestamp == nil && !PodEnded(pod) && !PodReady(pod)
+}

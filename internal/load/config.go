@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/staged-installer/installer/internal/config"
+	"github.com/staged-installer/installer/internal/render"
 	"github.com/staged-installer/installer/internal/source"
 )
 
@@ -34,22 +37,42 @@ func (l *Loader) readConfig() (selected selection, err error) {
 	if err := l.Check(false); err != nil {
 		return selected, err
 	}
-	if !l.HasConfig() {
-		selected.Installation = l.installationOfFlags()
-	} else if selected.Installation, err = source.ReadConfig(l.Stdin, l.Configs...); err != nil {
-		return selected, BadInput{err}
-	} else if l.Name != "" {
-		err = selected.narrow(l.Name, l.ConfigNames())
+	if l.HasConfig() {
+		selected, err = l.readFiles()
+	} else {
+		selected.Installation, err = l.installationOfFlags()
 	}
-	return selected, cmp.Or(err, l.applyChartFlags(selected.Installation))
+	if err != nil {
+		return selected, BadInput{err}
+	}
+	return selected, l.applyChartFlags(selected.Installation)
 }
 
-func (l *Loader) installationOfFlags() *config.Installation {
+func (l *Loader) readFiles() (selected selection, err error) {
+	if selected.Installation, err = source.ReadConfig(l.Stdin, l.Configs...); err != nil {
+		return selected, err
+	}
+	switch leftOut := selected.LeaveOut(); {
+	case slices.Contains(leftOut, l.Name):
+		return selected, fmt.Errorf("%s leaves release %s out, with enabled: false", l.ConfigNames(), l.Name)
+	case len(selected.Releases) == 0:
+		return selected, fmt.Errorf("%s leaves every release out, with enabled: false; enable at least one", l.ConfigNames())
+	case l.Name != "":
+		err = selected.narrow(l.Name, l.ConfigNames())
+	}
+	return selected, err
+}
+
+func (l *Loader) installationOfFlags() (*config.Installation, error) {
 	release := config.Release{Name: cmp.Or(l.Name, source.CatalogueName(l.Sources[0]))}
 	for _, ref := range l.Sources {
-		release.Sources = append(release.Sources, config.Source{Ref: ref})
+		from, err := source.OfArgument(ref)
+		if err != nil {
+			return nil, err
+		}
+		release.Sources = append(release.Sources, from)
 	}
-	return &config.Installation{Releases: []config.Release{release}}
+	return &config.Installation{Releases: []config.Release{release}}, nil
 }
 
 func (s *selection) narrow(name, files string) error {
@@ -65,22 +88,28 @@ func (s *selection) narrow(name, files string) error {
 	return nil
 }
 
-// applyChartFlags gives the flags to the one release's chart. Among several sources, that is the one with a chart's keys, or the first.
+// applyChartFlags gives the flags to the one release's chart. Among several sources, that is the one with a chart's keys,
+// or the first that may be one.
 func (f Flags) applyChartFlags(installation *config.Installation) error {
 	chart := f.Chart
-	if chart.Repo == "" && chart.Version == "" && !chart.Values.Given() && f.ReleaseName == "" {
+	if chart.Repo == "" && chart.Version == "" && !chart.Values.Given() && f.ReleaseName == "" && chart.SkipCRDs == nil {
 		return nil
 	}
 	if len(installation.Releases) > 1 {
 		return badInput("the config has several releases; say with --name which one the chart's flags are for")
 	}
-	sources, at := installation.Releases[0].Sources, 0
+	sources := installation.Releases[0].Sources
+	at := max(slices.IndexFunc(sources, render.MayBeChart), 0)
+	if chart.Repo != "" {
+		at = max(slices.IndexFunc(sources, func(from config.Source) bool { return !source.IsManifestName(from.Ref) }), 0)
+	}
 	for i, from := range sources {
 		if from.HasChartKeys() {
 			at = i
 		}
 	}
 	sources[at].Repo, sources[at].Version = cmp.Or(chart.Repo, sources[at].Repo), cmp.Or(chart.Version, sources[at].Version)
+	sources[at].SkipCRDs = ptr.Deref(chart.SkipCRDs, sources[at].SkipCRDs)
 	return nil
 }
 

@@ -51,7 +51,7 @@ func (l *Loader) forDaemon(ctx context.Context) (config daemon.Config) {
 }
 
 func (l *Loader) namedPaths() []string {
-	return localPaths(slices.Concat(l.Configs, l.Sources, l.Chart.Values.Files)...)
+	return localPaths(slices.Concat(l.Configs, l.Sources, l.Chart.Values.Files, l.Chart.Values.FilesToSet())...)
 }
 
 func localPaths(refs ...string) []string {

@@ -52,6 +52,7 @@ type UpgradeFlags struct {
 type ChartFlags struct {
 	Repo, Version string
 	Values        chart.ValueFlags
+	SkipCRDs      *bool
 	// Offline stands in for the cluster in commands that have none.
 	Offline chart.Cluster
 }

@@ -45,7 +45,7 @@ func (l *Loader) secretReader(stateNamespace string) source.SecretReader {
 		})
 		switch {
 		case apierrors.IsNotFound(err):
-			return nil, fmt.Errorf("%s does not exist; make it with kubectl create secret docker-registry -n %s %s", ref, ref.Namespace, ref.Name)
+			return nil, fmt.Errorf("%s does not exist; make it with kubectl create secret docker-registry -n %s %s, or with the keys username and password", ref, ref.Namespace, ref.Name)
 		case apierrors.IsForbidden(err):
 			return nil, fmt.Errorf("%w, since this user may not get %s", source.ErrSecretUnread, ref)
 		case err != nil:

@@ -12,6 +12,8 @@ type Chart struct {
 	Version string `json:"version"`
 	// Inputs identifies the chart, its values and the release's other sources.
 	Inputs string `json:"inputs"`
+	// Overrides identifies those of the config that can change a workload, or is "".
+	Overrides string `json:"overrides,omitempty"`
 	// Revision and IsUpgrade are those of .Release. They change only with Inputs.
 	Revision  int  `json:"revision"`
 	IsUpgrade bool `json:"isUpgrade,omitempty"`
@@ -19,6 +21,7 @@ type Chart struct {
 	APIVersions []string      `json:"apiVersions,omitempty"`
 	Generated   []Generated   `json:"generated,omitempty"`
 	Inherited   []Replacement `json:"inherited,omitempty"`
+	AsHelm      []KeptField   `json:"asHelm,omitempty"`
 	// GeneratedFields are the leaves that change with any generated value, checksums included.
 	GeneratedFields []string `json:"generatedFields,omitempty"`
 	// Rendered is the digest of all that the templates have produced.
@@ -44,6 +47,13 @@ func (c *Chart) PutsCertificateIn(ref Ref) bool {
 	return c != nil && slices.ContainsFunc(c.Generated, func(value Generated) bool {
 		isCertificate := strings.HasPrefix(value.Function, "genCA") || strings.Contains(value.Function, "SignedCert")
 		return isCertificate && slices.ContainsFunc(value.Fields, isOfObject)
+	})
+}
+
+// LooksUp reports whether the chart reads an object, by its name or in a list.
+func (c *Chart) LooksUp(ref Ref) bool {
+	return slices.ContainsFunc(c.Lookups, func(read Ref) bool {
+		return read == ref || (read.Name == "" && read.GroupKind() == ref.GroupKind() && (read.Namespace == "" || read.Namespace == ref.Namespace))
 	})
 }
 
@@ -99,6 +109,10 @@ type HelmRelease struct {
 	ChartVersion           string
 	// Templates holds the chart's own templates by their paths.
 	Templates map[string][]byte
+	// Files holds its other files, and Defaults its own values. Metadata and Schema are JSON.
+	Files            map[string][]byte
+	Defaults         map[string]any
+	Metadata, Schema []byte
 	// Values are those that the user gave.
 	Values map[string]any
 	// Manifests are those of the last revision and, if that is another, of the last one that was deployed.
@@ -109,3 +123,22 @@ type HelmRelease struct {
 
 // HelmReleaseOf returns the Helm release that has marked a live object as its own, or "".
 func HelmReleaseOf(live *Object) string { return live.GetAnnotations()["meta.helm.sh/release-name"] }
+
+// GivenValues is what an Argo CD Application gives a chart.
+type GivenValues struct {
+	// ChartVersion is "" for a chart in Git.
+	ChartVersion string
+	Values       map[string]any
+	// Whole is false if it has more values in files.
+	Whole bool
+}
+
+// KeptField is a field that stays as Helm has rendered it, for as long as the installer renders there what it did at the take-over.
+type KeptField struct {
+	// Object is Kind/namespace/name, with the namespace that the template gives.
+	Object string  `json:"object"`
+	Path   Pointer `json:"path"`
+	// Rendered is the digest of the installer's value, and Value is Helm's.
+	Rendered string          `json:"rendered"`
+	Value    json.RawMessage `json:"value"`
+}

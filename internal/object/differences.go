@@ -57,7 +57,7 @@ func (c *comparison) value(path FieldPath, sent, live any, held holders) {
 	case sent == nil:
 	case sentMap && liveMap && !held.isWhole():
 		c.fields(path, sentFields, liveFields, held)
-	case sentList && liveList && len(held) == 0 && resembles(sent, live):
+	case sentList && liveList && len(held) == 0 && Resembles(sent, live):
 		// Its managers are lost, and with them the list's keys.
 	case sentList && liveList && len(held) > 0 && !held.isWhole():
 		c.items(path, sentItems, live, held)
@@ -108,7 +108,7 @@ func (c *comparison) whole(path FieldPath, sent, live any, held holders) {
 		return
 	}
 	isLeftOut := live == nil && isBlank(sent)
-	c.found = append(c.found, Difference{Path: path, Live: differing, Slight: isLeftOut || (held.include(c.manager) && resembles(sent, live))})
+	c.found = append(c.found, Difference{Path: path, Live: differing, Slight: isLeftOut || (held.include(c.manager) && Resembles(sent, live))})
 }
 
 // isBlank reports whether a value is a map or a list with nothing in it.
@@ -156,7 +156,7 @@ func isSameNumber(sent, live any) bool {
 	return isWhole && sent == any(float64(whole))
 }
 
-// resembles reports whether live is what the server's defaults and spellings could make of sent.
-func resembles(sent, live any) bool {
+// Resembles reports whether live is what the server's defaults and spellings could make of sent.
+func Resembles(sent, live any) bool {
 	return !slices.ContainsFunc(Compare(sent, live), Change.isNoSpelling)
 }

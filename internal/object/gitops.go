@@ -10,8 +10,10 @@ import (
 
 // The kinds through which Flux and Argo CD manage a release.
 var (
-	ArgoApplication   = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
-	FluxHelmRelease   = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	ArgoApplication = schema.GroupKind{Group: "argoproj.io", Kind: "Application"}
+	FluxHelmRelease = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	// PlainHelmRelease is no kind of Kubernetes. It names a release in Helm's record.
+	PlainHelmRelease  = schema.GroupKind{Group: "helm.sh", Kind: "Release"}
 	FluxKustomization = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 )
 
@@ -33,4 +35,9 @@ func GitOpsManagerOf(live *Object) (Ref, bool) {
 		return NewRef(ArgoApplication, namespace, name), true
 	}
 	return NewRef(ArgoApplication, "", application), application != ""
+}
+
+// HelmMarkOf returns the Helm release that has marked a live object as its own.
+func HelmMarkOf(live *Object) (Ref, bool) {
+	return NewRef(PlainHelmRelease, live.GetAnnotations()["meta.helm.sh/release-namespace"], HelmReleaseOf(live)), HelmReleaseOf(live) != ""
 }

@@ -85,3 +85,29 @@ func (c heldPart) in(parent any) any {
 	}
 	return nil
 }
+
+// Unsent returns the fields and keyed items that some manager holds and that are not sent, apart from metadata and status.
+func Unsent(live, sent *Object) (paths []FieldPath) {
+	var walk func(path FieldPath, live, sent any, held holders)
+	walk = func(path FieldPath, live, sent any, held holders) {
+		for _, part := range held.parts() {
+			switch below := path.with(part.element); {
+			case below.Under("metadata"), below.Under("status"), part.in(live) == nil:
+			case part.in(sent) == nil && !isShared(held.below(part.key)):
+				paths = append(paths, below)
+			default:
+				walk(below, part.in(live), part.in(sent), held.below(part.key))
+			}
+		}
+	}
+	walk(nil, live.Object, sent.Object, holdersOf(live))
+	return paths
+}
+
+// isShared reports whether several managers hold parts of a field, so that each part may have another fate.
+func isShared(held holders) bool { return len(held) > 1 && !held.isWhole() }
+
+// IsApplied reports whether a manager holds a field through a server-side apply.
+func IsApplied(live *Object, path FieldPath) bool {
+	return slices.ContainsFunc(holdersOf(live), func(one holder) bool { return one.applied && Map(one.fields, path.Keys()...) != nil })
+}

@@ -80,9 +80,7 @@ func (p FieldPath) In(o *Object) any {
 	for _, element := range p {
 		if fields, _ := value.(map[string]any); element.FieldName != nil {
 			value = fields[*element.FieldName]
-		} else if item := findItem(itemsOf[map[string]any](value), element); item != nil {
-			value = item
-		} else {
+		} else if value = (heldPart{element: element}).in(value); value == nil {
 			return nil
 		}
 	}

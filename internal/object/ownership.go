@@ -2,6 +2,7 @@ package object
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -95,15 +96,6 @@ func managedFields(live *Object) []map[string]any {
 	return Maps(live.Object, "metadata", "managedFields")
 }
 
-func findItem(items []map[string]any, element fieldpath.PathElement) map[string]any {
-	for _, item := range items {
-		if selectsItem(element, item) {
-			return item
-		}
-	}
-	return nil
-}
-
 // selectsItem reports whether a path element stands for a list item.
 func selectsItem(element fieldpath.PathElement, item any) bool {
 	if element.Value != nil {
@@ -124,4 +116,34 @@ func selectsItem(element fieldpath.PathElement, item any) bool {
 		}
 	}
 	return true
+}
+
+// Under reports whether the path starts with these field names.
+func (p FieldPath) Under(names ...string) bool {
+	return len(p) >= len(names) && slices.Equal(p[:len(names)].Keys(), FieldPath{}.Field(names...).Keys())
+}
+
+// PointerIn returns the pointer to the field in an object. It ends at the first part that the object lacks, and also returns
+// the path up to there. An item that is lacking is the one after the last.
+func (p FieldPath) PointerIn(o *Object) (pointer Pointer, reached FieldPath) {
+	var value any = o.Object
+	for n, element := range p {
+		key := "-"
+		items, _ := value.([]any)
+		if element.FieldName != nil {
+			key = *element.FieldName
+		} else if at := slices.IndexFunc(items, func(item any) bool { return selectsItem(element, item) }); at >= 0 {
+			key = strconv.Itoa(at)
+		}
+		if pointer, value = pointer.Below(key), child(value, key); value == nil {
+			return pointer, p[:n+1]
+		}
+	}
+	return pointer, p
+}
+
+// IndexIn returns the place in its list of the item that the path names, or -1.
+func (p FieldPath) IndexIn(o *Object) int {
+	items, _ := p[:len(p)-1].In(o).([]any)
+	return slices.IndexFunc(items, func(item any) bool { return selectsItem(p[len(p)-1], item) })
 }

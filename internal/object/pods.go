@@ -161,3 +161,14 @@ func HasTTL(job *Object) bool { return Value(job.Object, JobTTL...) != nil }
 
 // CertificateAnnotation is set on a server's pod template to roll its pods.
 const CertificateAnnotation = "staged-installer/certificate"
+
+// WorkloadOf returns the workload that runs a pod, or the pod itself if it has none.
+func WorkloadOf(pod *corev1.Pod) Ref {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	if owner == nil {
+		return NewRef(Pod, pod.Namespace, pod.Name)
+	} else if name, isDeployments := strings.CutSuffix(owner.Name, "-"+pod.Labels["pod-template-hash"]); isDeployments {
+		return NewRef(Deployment, pod.Namespace, name)
+	}
+	return NewRef(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind(), pod.Namespace, owner.Name)
+}

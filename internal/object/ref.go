@@ -83,6 +83,8 @@ type Document struct {
 	Object *Object `json:"object"`
 	Origin string  `json:"origin,omitempty"`
 	Rules  Rules   `json:"rules,omitzero"`
+	// Plain is the object before the config's overrides, or nil if there are none. It is not stored.
+	Plain *Object `json:"-"`
 }
 
 // Distinct drops identical repeats, and returns an error for each object that is given in two forms.

@@ -126,3 +126,24 @@ func (p Pointer) Remove(fields map[string]any) {
 		store(rest)
 	}
 }
+
+// Below extends the pointer by a key or an index.
+func (p Pointer) Below(key string) Pointer {
+	return p + "/" + Pointer(strings.NewReplacer("~", "~0", "/", "~1").Replace(key))
+}
+
+// Set gives the pointer's field a value, or removes a key for nil. The field's parent must exist.
+func (p Pointer) Set(fields map[string]any, value any) {
+	at := strings.LastIndex(string(p), "/")
+	key := p[at:].Path()[0]
+	switch parent := p[:at].Get(fields).(type) {
+	case map[string]any:
+		if parent[key] = value; value == nil {
+			delete(parent, key)
+		}
+	case []any:
+		if index, err := strconv.Atoi(key); err == nil && index < len(parent) {
+			parent[index] = value
+		}
+	}
+}

@@ -64,3 +64,16 @@ func Unresolved(text string) string {
 	}
 	return ""
 }
+
+var (
+	printedInto = regexp.MustCompile(`^(data|binaryData)\b|\b(env|args|command|annotations|httpHeaders)\b|[cC]ontainers(\[[^\]]*\])?$`)
+	secretWord  = regexp.MustCompile(`(?i)(pass(w(or)?d|phrase)?|pwd|token|secret|credentials?|(api|access|private)[_-]?key)(\]\.value$|$|\s*[=:])`)
+)
+
+// HoldsFreeText reports whether a field of a built-in kind is one into which charts print what they like.
+func HoldsFreeText(path string) bool { return printedInto.MatchString(path) }
+
+// NamesASecret reports whether a field's path or its own text says that it holds a password or the like.
+func NamesASecret(path, text string) bool {
+	return secretWord.MatchString(path) || secretWord.MatchString(text) || passwordOfAddress.MatchString(text)
+}

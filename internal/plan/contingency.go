@@ -25,6 +25,7 @@ const (
 	NotProven        Condition = "the run fails before its changed webhooks have answered"
 	ProofIsStale     Condition = "it or its pods are no longer those that were proven"
 	HookFails        Condition = "a hook of its phase fails, and its delete policy asks for that"
+	PodsStall        Condition = "pods do not get Ready, and may be waiting for this post hook"
 	CameBack         Condition = "Kubernetes has made it again, empty, just after it was deleted"
 	RepairOwnsFields Condition = "the repair's field manager owns a field of it when the run ends"
 	CrashedOnValues  Condition = "its pods have crashed, and values were put back"

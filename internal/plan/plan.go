@@ -33,6 +33,11 @@ type Plan struct {
 	// through it before it is armed. Which those are only the run can tell, since pods may write the rules.
 	BeforeArming []Step `json:"beforeArming,omitempty"`
 
+	// WithoutServer are the webhooks that are not probed, since their Service comes later.
+	WithoutServer []webhook.Webhook `json:"withoutServer,omitempty"`
+	// MayStall are the workloads whose pods PodsStall is about.
+	MayStall []object.Ref `json:"mayStall,omitempty"`
+
 	Servers   []Server          `json:"servers,omitempty"`
 	Ownership webhook.Ownership `json:"ownership,omitzero"`
 	Scope     Scope             `json:"scope,omitzero"`

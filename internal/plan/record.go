@@ -18,6 +18,8 @@ type Record struct {
 	Hooks *record.HookRun `json:"hooks,omitempty"`
 	// Answered holds the fail-closed webhooks that answer before a revision is applied.
 	Answered []record.Webhook `json:"answered,omitempty"`
+	// Holders are the other tools that have objects of the revision on their lists.
+	Holders []object.Ref `json:"holders,omitempty"`
 	// Uninstalls removes the record once the run has succeeded.
 	Uninstalls bool `json:"uninstalls,omitempty"`
 	// Temporary removes the record once no later run needs it, because the release is another tool's.

@@ -35,7 +35,7 @@ func (s Step) Unforeseen(live *object.Object, manager string, deletes bool) stri
 		if !s.Saw.Keys || slices.Contains(s.Saw.Edits, edit) {
 			continue
 		}
-		if deletes || s.Write.Replaces(key) || (s.Write.Adopting && slices.ContainsFunc(object.Owners(live, key.Path()), object.IsInstallTool)) {
+		if deletes || s.Write.Replaces(key) || (s.Write.Adopting && s.Write.Owners(live, manager).Ours(key.Path())) {
 			return "was edited"
 		}
 	}

@@ -125,9 +125,10 @@ type Write struct {
 	Origin string `json:"origin,omitempty"`
 	// Before is a merge patch for a change that server-side apply cannot make.
 	Before json.RawMessage `json:"before,omitempty"`
-	// TakesOver merges the entries that fields.ManagersToTakeOver names into the release's.
-	TakesOver bool `json:"takesOver,omitempty"`
-	Adopting  bool `json:"adopting,omitempty"`
+	// TakesOver merges the entries that fields.Owners.ToTakeOver names into the release's.
+	TakesOver  bool     `json:"takesOver,omitempty"`
+	Adopting   bool     `json:"adopting,omitempty"`
+	Installers []string `json:"installers,omitempty"`
 	// Edits are hand edits in Object, which get a field manager of their own afterwards.
 	Edits []record.Edit `json:"edits,omitempty"`
 	// Ignored are the fields of a webhook configuration that keep their live values.
@@ -304,7 +305,7 @@ func (t DryRunWrite) InDefaultNamespace() *DryRunWrite {
 
 // Configuration returns the write of a webhook configuration.
 func (w *Write) Configuration() fields.Configuration {
-	return fields.Configuration{Shipped: w.Object, Ignored: w.Ignored, Adopting: w.Adopting, Changed: w.Changed}
+	return fields.Configuration{Shipped: w.Object, Ignored: w.Ignored, Adopting: w.Adopting, Installers: w.Installers, Changed: w.Changed}
 }
 
 // DeletesWhatWasRead is false for a hook, whose object the run may make first.
@@ -325,4 +326,9 @@ func Naming(reason string, things []string) string {
 		return reason + ": " + string(first)
 	}
 	return fmt.Sprintf("%s: %s and %d more", reason, string(first), len(things)-1)
+}
+
+// Owners tells which of a live object's fields the write takes for the release's.
+func (w *Write) Owners(live *object.Object, manager string) fields.Owners {
+	return fields.Owners{Live: live, Manager: manager, Adopting: w.Adopting, Installers: w.Installers}
 }

@@ -113,7 +113,8 @@ func TestWhichHooksRun(t *testing.T) {
 		"another delete hook":        {hooksHaveRun(t, first, with(first, helmHook("Job/more", "pre-delete", "", ""))), nil, nil},
 		"other values, same objects": {hooksHaveRun(t, first, first), withChart("new"), pair("upgrade")},
 		"a renewed certificate":      {hooksHaveRun(t, first, second), withChart("old"), nil},
-		"an install by kubectl":      {byKubectl(upgrade(t, first, first)), nil, pair("upgrade")},
+		"an install by kubectl":      {byKubectl(upgrade(t, first, first)), nil, nil},
+		"an upgrade of that":         {byKubectl(upgrade(t, first, second)), nil, pair("upgrade")},
 		"a first install that failed, with other content": {hooksHaveRun(t, first, second), func(in *scenario) {
 			in.History.Installed, in.History.Hooks.Finished = "", false
 		}, pair("install")},

@@ -23,8 +23,8 @@ func TestMovedSecretGetsAGeneratedValueOnlyWithConsent(t *testing.T) {
 		own(live, object.Manager("giver"), "Apply", fieldsOf(live.Object))
 		input.Snapshot.Live[key], input.Siblings, input.Release.Chart = live, facts.Siblings{"giver": nil}, test.chart
 		_, a := build(applying, input)
-		if moved := a.Target(key); moved.MovedFrom != "giver" || (len(moved.Write.Overwrites) > 0) != test.asks {
-			t.Errorf("%s: moved from %q, overwrites %v", name, moved.MovedFrom, moved.Write.Overwrites)
+		if moved := a.Target(key); moved.MovedFrom != "giver" || (len(moved.Unasked) > 0) != test.asks {
+			t.Errorf("%s: moved from %q, overwrites %v", name, moved.MovedFrom, moved.Unasked)
 		}
 	}
 }

@@ -41,7 +41,7 @@ type ApplyOptions struct {
 	Strategy plan.Strategy
 	// Force replaces an unchanged revision too.
 	Force bool
-	// Adopt accepts that a take-over changes settings, and retires Helm's record.
+	// Adopt ends the hold of Helm or of a stopped operator.
 	Adopt           bool
 	CreateNamespace bool
 	AllowMassPrune  bool
@@ -60,7 +60,7 @@ func rollOut(options ApplyOptions, decisionsFor func(*facts.Facts, decide.Option
 	return func(input facts.Input) (*plan.Plan, *Analysis) {
 		known := facts.ForApply(input, options.CreateNamespace)
 		decided := decisionsFor(known, decide.Options{
-			Strategy: options.Strategy, Force: options.Force, RetireHelm: options.Adopt,
+			Strategy: options.Strategy, Force: options.Force, Adopt: options.Adopt,
 			MigrateStorage: options.MigrateStorage, Contested: options.Contested,
 		})
 		ordered := order.Apply(decided)

@@ -78,6 +78,8 @@ type Record struct {
 	Registered []Webhook `json:"registered,omitempty"`
 	// Answered holds the fail-closed webhooks that answered before the runs since the last success.
 	Answered []Webhook `json:"answered,omitempty"`
+	// Holders are the other tools that had the release's objects on their lists at the last apply.
+	Holders []object.Ref `json:"holders,omitempty"`
 	// Repairs holds the Services of the last pass, if that was a repair.
 	Repairs []object.Ref `json:"repairs,omitempty"`
 	// UninstallBegun means that an uninstall has started since the last apply.

@@ -155,3 +155,9 @@ func linksOutOf(dir string, files []source.File) (notices []string) {
 	}
 	return object.Unique(notices)
 }
+
+// MayBeChart reports whether a source is a chart's folder, or is not known to be anything else before it is read.
+func MayBeChart(from config.Source) bool {
+	_, isFolder := chartFolderAt(from)
+	return isFolder || from.HasChartKeys() || strings.HasSuffix(source.Name(from.Ref), ".tgz") || strings.HasPrefix(from.Ref, "oci://")
+}

@@ -56,3 +56,21 @@ func rangeNotice(c *chart.Source) string {
 	}
 	return fmt.Sprintf("the newest version of chart %s in %s is %s", c.Metadata.Name, c.From.Version, c.Metadata.Version)
 }
+
+// ChartOf returns a chart without values, from its files.
+func ChartOf(files []source.File, release config.Release) (*chart.Source, error) {
+	c, err := newChart(files, config.Source{})
+	if err == nil {
+		c.Release, c.Untrusted = release, true
+	}
+	return c, err
+}
+
+// DownloadChart returns the files of a remote chart.
+func DownloadChart(ctx context.Context, loader *source.Loader, from config.Source) ([]source.File, error) {
+	fetched := Reader{Loader: loader}.fetch(ctx, from)
+	if fetched.err == nil && fetched.chartFiles == nil {
+		return nil, fmt.Errorf("%s is not a chart", source.Where(from))
+	}
+	return fetched.chartFiles, fetched.err
+}

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,7 +116,7 @@ func checkIdentity(o *object.Object, at locator) error {
 	case strings.HasPrefix(o.GetAPIVersion(), "kustomize.config.k8s.io/"):
 		return fmt.Errorf("%s: a kustomization is built only when the source is its own folder; name that folder", at())
 	case o.GetKind() == "":
-		return fmt.Errorf("%s: the document has no kind; add one or remove the document", at())
+		return fmt.Errorf("%s: %w", at(), errNoKind)
 	case o.GetAPIVersion() == "":
 		return fmt.Errorf("%s: the %s has no apiVersion; add one", at(), o.GetKind())
 	case versionErr != nil:
@@ -198,3 +199,5 @@ func checkPorts(o *object.Object, at locator) error {
 	}
 	return nil
 }
+
+var errNoKind = errors.New("the document has no kind; add one or remove the document")

@@ -166,3 +166,13 @@ func (l *Loaded) addCheck(check config.Check, namespace string) error {
 	}
 	return err
 }
+
+// keepPlain lets an adoption tell what the user has asked for. It compares no CRD, and those are most of the bytes.
+func (l *Loaded) keepPlain(release config.Release) {
+	overrides := len(release.Patches)+len(release.Images) > 0 || release.HighAvailability != nil
+	for n, document := range l.Documents {
+		if overrides && object.KindOf(document.Object) != object.CRD {
+			l.Documents[n].Plain = document.Object.DeepCopy()
+		}
+	}
+}

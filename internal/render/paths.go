@@ -22,7 +22,8 @@ func PathsOf(from config.Source) []string {
 	if dir, found := kustomizationAt(from.Ref); found {
 		return withKustomization(nil, dir)
 	} else if dir, found := chartFolderAt(from); found {
-		return []string{dir}
+		whole, _, _ := surveyFolder(dir, from)
+		return whole.folders
 	}
 	return []string{from.Ref}
 }

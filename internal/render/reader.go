@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
@@ -58,8 +61,8 @@ func (r Reader) fetch(ctx context.Context, from config.Source) (s fetchedSource)
 	if dir, found := kustomizationAt(from.Ref); found && from.Repo == "" {
 		files, s.err = build{Name: dir, Dir: dir, Sealed: r.sealOfFolder()}.files(ctx)
 	} else if dir, found := chartFolderAt(from); found {
-		s.chartFiles, s.err = filesInChartFolder(dir)
-		files, s.notices = s.chartFiles, linksOutOf(dir, s.chartFiles)
+		whole, err := r.readFolder(ctx, dir, from)
+		files, s.chartFiles, s.notices, s.err = whole.files, whole.files, whole.notices, err
 	} else {
 		if s.Fetched, s.err = r.Loader.Fetch(ctx, from); s.err == nil && len(s.Files) == 1 {
 			s.chartFiles, s.err = filesInChartArchive(s.Files[0])
@@ -127,7 +130,8 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 		case fetched.from.HasChartKeys():
 			err = fmt.Errorf("%s is not a chart, so it takes no repository, version or values", source.Where(fetched.from))
 		default:
-			err, others = s.manifests.addSource(ctx, fetched.Fetched, in.release, in.reader.sealOfArchive(fetched.from)), append(others, fetched.Digest.SHA256)
+			err = in.withValuesHint(s.manifests.addSource(ctx, fetched.Fetched, in.release, in.reader.sealOfArchive(fetched.from)), fetched)
+			others = append(others, fetched.Digest.SHA256)
 		}
 		errs = append(errs, err)
 	}
@@ -143,6 +147,15 @@ func (in Input) Decode(ctx context.Context) (*Sources, error) {
 		return nil, errors.New("--release-name and releaseName are for a chart, and none of the sources is one")
 	}
 	return s, nil
+}
+
+// withValuesHint is for someone who is used to Helm, where -f gives values.
+func (in Input) withValuesHint(err error, s fetchedSource) error {
+	hasChart := slices.ContainsFunc(in.sources, func(other fetchedSource) bool { return other.chartFiles != nil })
+	if errors.Is(err, errNoKind) && len(s.Files) == 1 && (hasChart || strings.Contains(filepath.Base(s.from.Ref), "values")) {
+		return fmt.Errorf("%w\nif %s holds a chart's values, give it with --values, or in the config under valuesFiles", err, source.Name(s.from.Ref))
+	}
+	return err
 }
 
 // checkCount looks at the documents of plain YAML files without parsing any, since 50,000 parsed ones fill much memory.

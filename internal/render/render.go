@@ -51,8 +51,8 @@ func (s *Sources) Render(ctx context.Context, cluster chart.Cluster) (Loaded, er
 		if err != nil {
 			return Loaded{}, err
 		}
-		if len(rendered.Documents) == 0 {
-			return Loaded{}, fmt.Errorf("chart %s renders no objects; check its values", s.chart.Metadata.Name)
+		if len(rendered.Documents) == 0 && cluster.Lookup == nil {
+			rendered.Notices = append(rendered.Notices, "chart "+s.chart.Metadata.Name+" renders no objects; if it should, check its values")
 		}
 		all.add(Decoded{Documents: rendered.Documents, Notices: rendered.Notices})
 		all.Chart, all.TakeOver, all.Unclear = rendered.State, rendered.TakeOver, rendered.Unclear
@@ -65,6 +65,7 @@ func (s *Sources) Render(ctx context.Context, cluster chart.Cluster) (Loaded, er
 		return Loaded{}, err
 	}
 	all.Stepwise = source.StepwiseProjects(all.entries, all.Documents)
+	all.keepPlain(s.release)
 	if err := all.customise(s.release); err != nil {
 		return Loaded{}, err
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner"
-	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/planner/order"
 )
 
@@ -29,9 +27,9 @@ func (p *Printer) diff(a *planner.Analysis, t *order.Target) []object.Change {
 		if toMasked && from != nil && (!fromMasked || to == object.Redacted) {
 			from = object.Redacted
 		}
-		if !t.Ref.Is(object.Secret) && (!t.Ref.IsBuiltIn() || freeText.MatchString(change.Path)) {
+		if !t.Ref.Is(object.Secret) && (!t.Ref.IsBuiltIn() || object.HoldsFreeText(change.Path)) {
 			untraced := a.Release.Chart.MayHideSecrets()
-			from, to = maskedIf(untraced || mayHaveHadSecrets(a), from), maskedIf(untraced, to)
+			from, to = maskedIf(untraced || a.MayHaveHadSecrets(), from), maskedIf(untraced, to)
 		}
 		changes[i].Path, changes[i].From, changes[i].To = p.redactor.Redact(change.Path), from, to
 	}
@@ -43,19 +41,6 @@ func maskedIf(isSecret bool, value any) any {
 		return object.Redacted
 	}
 	return value
-}
-
-// freeText matches the fields of built-in kinds into which charts print what they like.
-var freeText = regexp.MustCompile(`^(data|binaryData)\b|\b(env|args|command|annotations|httpHeaders)\b|[cC]ontainers(\[[^\]]*\])?$`)
-
-// mayHaveHadSecrets reports whether a chart deals in secrets, and nothing tells which live fields were made from them.
-func mayHaveHadSecrets(a *planner.Analysis) bool {
-	chart := a.Release.Chart
-	if chart == nil || a.History.SecretsTraced {
-		return false
-	}
-	isSecret := func(d facts.Desired) bool { return d.Ref.Is(object.Secret) }
-	return len(chart.ValuesFrom) > 0 || (chart.Secrets != nil && len(chart.Secrets.Values) > 0) || slices.ContainsFunc(a.Desired, isSecret)
 }
 
 func maskedChanges(t *order.Target, changes []object.Change) []object.Change {

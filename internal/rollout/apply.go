@@ -66,23 +66,23 @@ func (i *Installer) rollOutPreviewer(planFor planner.Planner, options planner.Ap
 	}
 }
 
-func (i *Installer) apply(ctx context.Context, request ApplyRequest, by initiator) *Result {
+func (i *Installer) applyOnce(ctx context.Context, request ApplyRequest, by initiator) (*Result, *pass) {
 	p := i.newPass(request.Request, i.applyPreviewer(request), by)
 	p.approved, p.decode = request.Approved, request.Decode
 	result := i.rollOut(ctx, p)
 	if p.preview == nil || ctx.Err() != nil {
-		return result
+		return result, p
 	}
 	current, attempted := p.record().Current, p.recorder.Revision()
 	upgradeFailed := result.Err != nil && attempted != 0 && current != 0 && current != attempted
 	if !upgradeFailed || errors.Is(result.Err, state.ErrLockLost) {
-		return result
+		return result, p
 	}
 	if why := p.whyRollBack(ctx, request.RollBack); why != "" {
 		p.progress.Notice("rolling back to revision %d, since %s", current, why)
 		result.RolledBack = i.rollback(ctx, request.RollbackTo(current), by)
 	}
-	return result
+	return result, p
 }
 
 // rollOut runs the pass of an apply or a rollback, and adds what people are told after it.

@@ -108,7 +108,7 @@ func (e *chartEnv) wantOwnsNothing(manager, name string) {
 func TestTakeOverRestartsNothing(t *testing.T) {
 	for name, tool := range map[string]helmInstall{
 		"Helm 4": helm4, "Helm 3": {manager: "helm"}, "Flux": {manager: "helm-controller", recordIn: "-flux"},
-		"Terraform": {manager: "terraform-provider-helm_v3.1.0_x5"},
+		"Fleet": {manager: "fleetagent", recordIn: "-fleet"}, "Terraform": {manager: "terraform-provider-helm_v3.1.0_x5"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := beginWithChart(t)
@@ -152,7 +152,8 @@ func TestTakeOverWithOtherValuesIsAnUpgradeAndPrunes(t *testing.T) {
 	record := e.installAs(helm4, "{level: debug, extra: true}")
 	password := e.password()
 	e.adopt = true
-	e.equal("the finding", string(findingOf(e.applyChart(""), check.AdoptionChangesSettings).Severity), string(check.Warning))
+	e.equal("the finding", string(findingOf(e.refused(""), check.AdoptionChangesSettings).Severity), string(check.Error))
+	e.applyChart("values: {level: info, extra: false}")
 	e.equal("the level", e.field("ConfigMap/app", "/data/level"), "info")
 	e.equal("the password", e.password(), password)
 	e.equal("the record's owner", e.Live(record).GetLabels()["owner"], "staged-installer")
@@ -163,7 +164,7 @@ func TestTakeOverWithOtherValuesIsAnUpgradeAndPrunes(t *testing.T) {
 
 // followWayBack does what the kubectl commands in the docs say. The upstream tests run them, with the real Helm.
 func (e *chartEnv) followWayBack() {
-	page, err := os.ReadFile("../../docs/charts.md")
+	page, err := os.ReadFile("../../docs/adoption.md")
 	e.Check(err)
 	secrets := e.Typed.CoreV1().Secrets(e.Name)
 	commands := regexp.MustCompile(`(?m)^kubectl (label|delete) secret -n \S+ -l (\S+)(?: owner=(\S+))?`)
@@ -230,6 +231,9 @@ func TestDamagedRecordOfHelmIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	e.Check(e.Client.Delete(t.Context(), record))
-	e.applyChart("")
+	e.equal("without the record", string(findingOf(e.refused(""), check.HelmRecordUnread).Severity), string(check.Error))
+	request := e.fromConfig("")
+	request.SkipChecks = []string{string(check.HelmRecordUnread)}
+	e.succeeds(e.installer.Apply(t.Context(), request))
 	e.equal("after a take-over without the record", e.running(), running)
 }

@@ -205,7 +205,7 @@ func TestAnotherToolsInstallGetsTheSameAnswerInPagesAndInBrief(t *testing.T) {
 	}))
 	const drops = "error crd-drops-data Gadget/NAME/mine-*spec.owner"
 	e.wantFindings(e.preview(e.release(e.Name, gadgetCRD(narrow("v1")), gadgetNamed("shipped", "size: big"))),
-		drops, drops, drops, drops, drops+"; 3 more objects")
+		"error adoption-changes-settings*Gadget/NAME/shipped: spec.owner", drops, drops, drops, drops, drops+"; 3 more objects")
 }
 
 func TestOnlyTheStoredVersionIsCheckedWhileConversionFails(t *testing.T) {

@@ -53,6 +53,9 @@ type pass struct {
 	// refused holds what only the real writes of earlier rounds could show.
 	refused map[object.Ref]*plan.Refusal
 
+	// steps are those of all its plans that change an object.
+	steps []plan.Step
+
 	// preview and executor are those of the latest round, or nil.
 	preview  *Preview
 	executor *apply.Executor
@@ -180,6 +183,7 @@ func (p *pass) saveProgress(ctx context.Context) error {
 // begin makes a preview the pass's present one.
 func (p *pass) begin(preview *Preview) {
 	p.preview = preview
+	p.steps = append(p.steps, preview.Plan.Steps(plan.Create, plan.Update, plan.Adopt, plan.Recreate, plan.Delete, plan.Run)...)
 	p.recorder.Load(preview.read.Record, preview.read.Journal)
 	p.keeper.ForgetGone(preview.Analysis.Snapshot.Webhooks)
 	p.executor = apply.New(apply.Session{

@@ -150,7 +150,10 @@ func TestClaimThatNeverHadAVolumeIsMadeAnew(t *testing.T) {
 	e.Create(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: NAME, name: data},
 		spec: {` + strings.Replace(claimSpec("2Gi"), "NAME", "typo", 1) + `}}`)
 	for _, size := range []string{"2Gi", "1Gi"} {
-		e.apply(lateClass, claim(claimSpec(size)))
+		request := e.request(lateClass, claim(claimSpec(size)))
+		request.SkipChecks = []string{string(check.AdoptionChangesSettings)}
+		e.succeeds(e.installer.Apply(t.Context(), request))
+		e.wantSettled(lateClass, claim(claimSpec(size)))
 		if e.field(claim(""), "/spec/storageClassName") != e.Name || e.field(claim(""), "/spec/resources/requests/storage") != size {
 			t.Errorf("got %v", e.find(claim("")))
 		}

@@ -109,7 +109,7 @@ func (l *Loader) downloadChart(ctx context.Context, source config.Source) ([]byt
 	}
 	fetch := l.downloadAsStored
 	if archive.Scheme+"://" == ociScheme {
-		fetch, source.Version = l.pull, ""
+		fetch, source.Version = l.pull, entry.Version
 	}
 	content, err := fetch(ctx, source, archive.String())
 	// A pin is the user's own word, and overrules the index.
@@ -164,4 +164,24 @@ func decodeIndex(content []byte) (map[string][]indexEntry, error) {
 		return nil, errors.New("this is not the index of a chart repository; check the address")
 	}
 	return index.Entries, nil
+}
+
+// Versions returns those of each chart in a repository.
+func (l *Loader) Versions(ctx context.Context, repository string) (map[string][]string, error) {
+	address, err := url.JoinPath(repository, "index.yaml")
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a valid address", Name(repository))
+	}
+	content, err := l.download(ctx, config.Source{Repo: repository}, address)
+	if err != nil {
+		return nil, err
+	}
+	charts, err := decodeIndex(content)
+	versions := map[string][]string{}
+	for name, entries := range charts {
+		for _, entry := range entries {
+			versions[name] = append(versions[name], entry.Version)
+		}
+	}
+	return versions, err
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/staged-installer/installer/internal/config"
@@ -44,20 +45,16 @@ func (l *Loader) downloadWith(ctx context.Context, source config.Source, address
 		return nil, fmt.Errorf("%s: not a valid https:// or oci:// address", name)
 	}
 	request.Header = header
-	login, err := helmLogin(source, request.URL)
+	stored, err := helmLogin(source, request.URL)
 	if err != nil {
 		return nil, err
 	}
-	if source.CAFile = cmp.Or(source.CAFile, login.CAFile); login.Username != "" && request.URL.User == nil {
-		request.SetBasicAuth(login.Username, login.Password)
+	source.CAFile = cmp.Or(source.CAFile, stored.CAFile)
+	login, err := l.serverLogin(ctx, source, request.URL, stored)
+	if err != nil {
+		return nil, err
 	}
-	if source.TokenEnv != "" {
-		token, err := tokenOf(source)
-		if err != nil {
-			return nil, err
-		}
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
+	login.setOn(request.Request)
 	network, err := l.newTransport(source)
 	if err != nil {
 		return nil, err
@@ -80,7 +77,7 @@ func (l *Loader) downloadWith(ctx context.Context, source config.Source, address
 	if err != nil {
 		return nil, downloadError(ctx, name, err)
 	}
-	return content, statusError(name, response.StatusCode)
+	return content, statusError(name, response.StatusCode, login)
 }
 
 func tokenOf(source config.Source) (string, error) {
@@ -91,17 +88,15 @@ func tokenOf(source config.Source) (string, error) {
 	return token, nil
 }
 
-func statusError(name string, status int) error {
+func statusError(name string, status int, sent login) error {
 	answer := fmt.Sprintf("%s: the server answered %d %s", name, status, http.StatusText(status))
 	switch {
 	case status == http.StatusOK:
 		return nil
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return fmt.Errorf("%w: %s", ErrUnavailable, answer)
-	case status == http.StatusUnauthorized && strings.HasPrefix(name, ociScheme):
-		return fmt.Errorf("%s; check the address, and log in with docker login, helm registry login, tokenEnv or pullSecret", answer)
-	case status == http.StatusUnauthorized:
-		return fmt.Errorf("%s; check the address, and give a login with tokenEnv or helm repo add", answer)
+	case status == http.StatusUnauthorized, status == http.StatusForbidden && sent.Authenticator != authn.Anonymous:
+		return fmt.Errorf("%s; %s", answer, sent.advice)
 	}
 	return fmt.Errorf("%s; check the address and your access to it", answer)
 }

@@ -120,6 +120,16 @@ func (l *Loader) fetchRemote(ctx context.Context, source config.Source) (Fetched
 	return fetched, nil
 }
 
+// FetchDependency downloads a subchart. Its SHA256 is the pin of the whole chart, which the caller checks.
+func (l *Loader) FetchDependency(ctx context.Context, source config.Source) (File, error) {
+	addresses, _, err := addressesOf(source)
+	if err != nil {
+		return File{}, err
+	}
+	files, err := l.downloadAll(ctx, source, addresses)
+	return files[0], err
+}
+
 func (l *Loader) downloadAll(ctx context.Context, source config.Source, addresses []string) ([]File, error) {
 	files := make([]File, len(addresses))
 	group, ctx := errgroup.WithContext(ctx)

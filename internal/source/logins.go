@@ -20,24 +20,52 @@ import (
 
 // repositoryLogin is what helm repo add has stored.
 type repositoryLogin struct {
-	URL, Username, Password, CAFile string
-	ForAllHosts                     bool `json:"pass_credentials_all"`
+	Name, URL, Username, Password, CAFile string
+	ForAllHosts                           bool `json:"pass_credentials_all"`
+}
+
+func helmRepositories() ([]repositoryLogin, error) {
+	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil //nolint:nilerr // Most sources need no login, and the server says if one does.
+	}
+	var file struct{ Repositories []repositoryLogin }
+	if yaml.Unmarshal(content, &file) != nil {
+		return nil, fmt.Errorf("%s: Helm's list of repositories is malformed; correct it or remove it", path)
+	}
+	return file.Repositories, nil
+}
+
+// HelmRepositories returns the addresses that helm repo add has stored, by their names.
+func HelmRepositories() (map[string]string, error) {
+	repositories, err := helmRepositories()
+	addresses := map[string]string{}
+	for _, repository := range repositories {
+		addresses[repository.Name] = repository.URL
+	}
+	return addresses, err
+}
+
+// OfArgument returns the source that -f names. As in Helm, REPO/CHART is a chart of a stored repository, unless it is a path.
+func OfArgument(ref string) (config.Source, error) {
+	repository, chart, _ := strings.Cut(ref, "/")
+	if _, err := os.Lstat(ref); err == nil || !IsLocal(ref) || chart == "" || strings.Contains(chart, "/") || IsManifestName(chart) {
+		return config.Source{Ref: ref}, nil
+	}
+	addresses, err := HelmRepositories()
+	if addresses[repository] == "" {
+		return config.Source{Ref: ref}, err
+	}
+	return config.Source{Ref: chart, Repo: addresses[repository]}, nil
 }
 
 // helmLogin returns the stored login for an address of a source, or none. As in Helm, that of a chart's
 // repository goes to another host only if it was stored with --pass-credentials.
 func helmLogin(source config.Source, address *url.URL) (repositoryLogin, error) {
-	path := cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return repositoryLogin{}, nil //nolint:nilerr // Most sources need no login, and the server says if one does.
-	}
-	var file struct{ Repositories []repositoryLogin }
-	if yaml.Unmarshal(content, &file) != nil {
-		return repositoryLogin{}, fmt.Errorf("%s: Helm's list of repositories is malformed; correct it or remove it", path)
-	}
+	repositories, err := helmRepositories()
 	var best repositoryLogin
-	for _, login := range file.Repositories {
+	for _, login := range repositories {
 		stored := strings.TrimSuffix(Name(login.URL), "/") + "/"
 		origin := address.Scheme + "://" + address.Host + "/"
 		isRepo := stored == strings.TrimSuffix(Name(source.Repo), "/")+"/" && (login.ForAllHosts || strings.HasPrefix(stored, origin))
@@ -45,7 +73,7 @@ func helmLogin(source config.Source, address *url.URL) (repositoryLogin, error) 
 			best = login
 		}
 	}
-	return best, nil
+	return best, err
 }
 
 // helmKeychain has what helm registry login has stored, which is in Docker's format.

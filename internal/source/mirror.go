@@ -47,7 +47,7 @@ func (l *Loader) readMirror(ctx context.Context, source config.Source, address s
 	if err != nil {
 		return nil, fmt.Errorf("%s: not a valid address for a mirror", Name(l.Mirror))
 	}
-	source.TokenEnv, source.Repo = "", "" // The token and the login are the origin's.
+	source.TokenEnv, source.PullSecret, source.Repo = "", "", "" // The logins are the origin's.
 	return l.download(ctx, source, mirrored)
 }
 

@@ -56,7 +56,7 @@ func (l *Loader) pull(ctx context.Context, source config.Source, address string)
 	if err != nil {
 		return nil, err
 	}
-	login, err := l.loginFor(ctx, source, reference.Context())
+	login, err := l.registryLogin(ctx, source, reference.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -102,16 +102,14 @@ func lacksHTTPS(err error) bool {
 	return errors.Is(err, http.ErrSchemeMismatch) || (found && failure.Op == "dial")
 }
 
-func pullError(ctx context.Context, address string, login registryLogin, err error) error {
+func pullError(ctx context.Context, address string, login login, err error) error {
 	refusal, refused := errors.AsType[*transport.Error](err)
 	_, unmatched := errors.AsType[versionError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case untrusted: // Where both schemes are tried, the other one's error says less.
-	case refused && login.advice != "" && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
-		return fmt.Errorf("%s: the server answered %d %s; %s", address, refusal.StatusCode, http.StatusText(refusal.StatusCode), login.advice)
 	case refused:
-		return statusError(address, refusal.StatusCode)
+		return statusError(address, refusal.StatusCode, login)
 	case unmatched, errors.Is(err, errNoLayer):
 		return fmt.Errorf("%s: %w", address, err)
 	case errors.Is(err, errPlainHTTP) && errors.Is(err, http.ErrSchemeMismatch):
@@ -125,25 +123,54 @@ var errNoLayer = errors.New("the artifact has no single layer of manifests; push
 // versionError means that a registry answers, and lacks the version.
 type versionError struct{ error }
 
-// pullVersion pulls a version without a list of tags where it can: an exact one by its tag, and none as latest.
+// pullVersion pulls a version without a list of tags where it can: an exact one by its tag, and none as latest unless that is a chart.
 func pullVersion(repository name.Repository, version string, options []remote.Option) ([]byte, error) {
+	var latest v1.Image
 	if isExact(version) || version == "" {
-		content, err := pullLayer(repository.Tag(cmp.Or(tagOf(version), name.DefaultTag)), options...)
-		if refusal, ok := errors.AsType[*transport.Error](err); !ok || refusal.StatusCode != http.StatusNotFound {
-			return content, err
+		image, err := remote.Image(repository.Tag(cmp.Or(tagOf(version), name.DefaultTag)), options...)
+		refusal, refused := errors.AsType[*transport.Error](err)
+		switch {
+		case err == nil && version == "" && holdsChart(image):
+			latest = image
+		case err == nil:
+			return contentOf(image)
+		case !refused || refusal.StatusCode != http.StatusNotFound:
+			return nil, err
 		}
 	}
 	tags, err := remote.List(repository, options...)
 	if err != nil {
 		return nil, err
 	}
-	for i, tag := range tags {
-		tags[i] = strings.ReplaceAll(tag, "_", "+")
+	versions := versionsAmong(tags)
+	if latest != nil && len(versions) == 0 {
+		return contentOf(latest)
 	}
-	if version, err = pickVersion("it", tags, version); err != nil {
+	if version, err = pickVersion("it", versions, version); err != nil {
 		return nil, versionError{err}
 	}
 	return pullLayer(repository.Tag(tagOf(version)), options...)
+}
+
+// versionsAmong takes only whole versions, as Helm does, so that a commit of digits is none. Those with a v count if there are no others.
+func versionsAmong(tags []string) []string {
+	var plain, prefixed []string
+	for _, tag := range tags {
+		if version := strings.ReplaceAll(tag, "_", "+"); isExact(version) && version[0] == 'v' {
+			prefixed = append(prefixed, version)
+		} else if isExact(version) {
+			plain = append(plain, version)
+		}
+	}
+	if len(plain) == 0 {
+		return prefixed
+	}
+	return plain
+}
+
+func holdsChart(image v1.Image) bool {
+	manifest, err := image.Manifest()
+	return err == nil && slices.ContainsFunc(manifest.Layers, func(layer v1.Descriptor) bool { return layer.MediaType == helmContent })
 }
 
 func pullLayer(reference name.Reference, options ...remote.Option) ([]byte, error) {
@@ -151,6 +178,10 @@ func pullLayer(reference name.Reference, options ...remote.Option) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
+	return contentOf(image)
+}
+
+func contentOf(image v1.Image) ([]byte, error) {
 	manifest, err := image.Manifest()
 	if err != nil {
 		return nil, err

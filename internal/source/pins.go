@@ -57,6 +57,11 @@ func RemoteValues(source config.Source) string {
 
 // CheckPin downloads a remote source past the cache, and compares it with its pin. It offers no sum for a file that check refuses.
 func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(context.Context, File) error) (Pin, error) {
+	return CheckPinWith(source, func(source config.Source) (string, error) { return l.sumOf(ctx, source, check) })
+}
+
+// CheckPinWith is CheckPin for a source whose sum is made elsewhere.
+func CheckPinWith(source config.Source, sumOf func(config.Source) (string, error)) (Pin, error) {
 	if source.PinIsInherited() {
 		source.SHA256 = ""
 	}
@@ -74,11 +79,11 @@ func (l *Loader) CheckPin(ctx context.Context, source config.Source, check func(
 	if pin.Obstacle = RemoteValues(source); pin.Obstacle != "" {
 		return pin, nil
 	}
-	sum, err := l.sumOf(ctx, source, check)
+	sum, err := sumOf(source)
 	// A pin allows plain HTTP and overrules an index. A new sum must do without both.
 	if err == nil && pin.Found != "" && sum != pin.Found {
 		source.SHA256 = ""
-		sum, err = l.sumOf(ctx, source, check)
+		sum, err = sumOf(source)
 	}
 	switch {
 	case errors.Is(err, errPlainHTTP):

@@ -1,10 +1,13 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -21,61 +24,129 @@ type SecretReader func(ctx context.Context, pullSecret string) (*corev1.Secret, 
 // ErrSecretUnread means that a pullSecret is out of this command's reach.
 var ErrSecretUnread = errors.New("pullSecret was not read")
 
-// registryLogin is who a registry is asked as.
-type registryLogin struct {
+// login is who a server is asked as.
+type login struct {
 	authn.Authenticator
-	// advice is the cure for a refusal, or "" for the usual one.
+	// advice is the cure for a refusal.
 	advice string
 }
 
-// loginFor takes the first of tokenEnv, pullSecret, and this machine's logins.
-func (l *Loader) loginFor(ctx context.Context, source config.Source, repository name.Repository) (login registryLogin, err error) {
+// givenLogin takes the first of tokenEnv and pullSecret. Place is a host with a path. Without either it has no
+// Authenticator, and its advice is "" or says why the Secret was not used.
+func (l *Loader) givenLogin(ctx context.Context, source config.Source, place string) (given login, err error) {
 	if source.TokenEnv != "" && (source.PullSecret == "" || os.Getenv(source.TokenEnv) != "") {
 		token, err := tokenOf(source)
-		login = registryLogin{&authn.Bearer{Token: token}, "check the address, and that tokenEnv holds a bearer token or USER:PASSWORD"}
+		given = login{&authn.Bearer{Token: token}, "check the address, and that tokenEnv holds a bearer token or USER:PASSWORD"}
 		if user, password, found := strings.Cut(token, ":"); found { // No bearer token has a colon.
-			login.Authenticator = &authn.Basic{Username: user, Password: password}
+			given = login{&authn.Basic{Username: user, Password: password}, "check the address, and the user and password in tokenEnv"}
 		}
-		return login, err
+		return given, err
 	}
-	if source.PullSecret != "" {
-		if login, err = l.secretLogin(ctx, source.PullSecret, repository); err == nil {
-			return login, nil
-		} else if !errors.Is(err, ErrSecretUnread) {
-			return login, fmt.Errorf("%s: pullSecret: %w", source.PlaceOf("pullSecret"), err)
-		}
-		login.advice = err.Error() + "; log in with docker login or helm registry login, or set tokenEnv"
+	if source.PullSecret == "" {
+		return given, nil
 	}
-	if login.Authenticator, err = authn.Resolve(ctx, authn.NewMultiKeychain(helmKeychain{}, dockerKeychain{}), repository); err != nil {
-		return login, fmt.Errorf("%s%s: %w", ociScheme, repository, err)
+	given, err = l.secretLogin(ctx, source, place)
+	if errors.Is(err, ErrSecretUnread) {
+		return login{advice: err.Error() + "; "}, nil
+	} else if err != nil {
+		return given, fmt.Errorf("%s: pullSecret: %w", source.PlaceOf("pullSecret"), err)
 	}
-	return login, nil
+	return given, nil
 }
 
-// secretLogin takes the longest entry that covers the repository. Docker's own reader would run the helpers that a Secret names.
-func (l *Loader) secretLogin(ctx context.Context, pullSecret string, repository name.Repository) (registryLogin, error) {
-	if l.Secrets == nil {
-		return registryLogin{}, fmt.Errorf("%w, since this command uses no cluster", ErrSecretUnread)
+// registryLogin goes on to this machine's logins.
+func (l *Loader) registryLogin(ctx context.Context, source config.Source, repository name.Repository) (login, error) {
+	given, err := l.givenLogin(ctx, source, repository.Name())
+	if given.Authenticator != nil || err != nil {
+		return given, err
 	}
-	secret, err := l.Secrets(ctx, pullSecret)
+	stored, err := authn.Resolve(ctx, authn.NewMultiKeychain(helmKeychain{}, dockerKeychain{}), repository)
+	switch {
+	case err != nil:
+		return given, fmt.Errorf("%s%s: %w", ociScheme, repository, err)
+	case stored != authn.Anonymous:
+		return login{stored, given.advice + "check the address, and renew the login that docker login or helm registry login has stored"}, nil
+	case given.advice != "":
+		return login{stored, given.advice + "log in with docker login or helm registry login, or set tokenEnv"}, nil
+	}
+	return login{stored, "check the address, and log in with docker login, helm registry login, tokenEnv or pullSecret"}, nil
+}
+
+// serverLogin is for an https:// address. It goes on to the address's own user, and then to what helm repo add has stored.
+func (l *Loader) serverLogin(ctx context.Context, source config.Source, address *url.URL, stored repositoryLogin) (login, error) {
+	given, err := l.givenLogin(ctx, source, address.Host+address.Path)
+	switch {
+	case given.Authenticator != nil, err != nil:
+		return given, err
+	case address.User != nil:
+		return login{authn.Anonymous, "check the address, and the user and password in it"}, nil
+	case stored.Username != "":
+		return login{&authn.Basic{Username: stored.Username, Password: stored.Password},
+			given.advice + "check the address, and renew the login that helm repo add has stored"}, nil
+	case source.Repo != "" && !isOrigin(source, address.Host):
+		return login{authn.Anonymous, "a repository's login is not sent to another host; store it with helm repo add --pass-credentials"}, nil
+	case source.IsDependency:
+		return login{authn.Anonymous, "check the address, and give the dependency's repository a login with helm repo add"}, nil
+	}
+	return login{authn.Anonymous, given.advice + "check the address, and give a login with tokenEnv or helm repo add"}, nil
+}
+
+// setOn adds the login to a request.
+func (l login) setOn(request *http.Request) {
+	// Logins that are held in memory always have a config.
+	if content, _ := l.Authorization(); content.RegistryToken != "" {
+		request.Header.Set("Authorization", "Bearer "+content.RegistryToken)
+	} else if content.Username != "" {
+		request.SetBasicAuth(content.Username, content.Password)
+	}
+}
+
+// isOrigin reports whether a host is the one that the source names.
+func isOrigin(source config.Source, host string) bool {
+	_, rest, _ := strings.Cut(Name(cmp.Or(source.Repo, source.Ref)), "://")
+	named, _, _ := strings.Cut(rest, "/")
+	return scopeOf(named) == scopeOf(host)
+}
+
+// secretLogin takes a Secret's user and password, or else the longest entry of Docker's format that covers the place.
+// Docker's own reader would run the helpers that a Secret names.
+func (l *Loader) secretLogin(ctx context.Context, source config.Source, place string) (login, error) {
+	if l.Secrets == nil {
+		return login{}, fmt.Errorf("%w, since this command uses no cluster", ErrSecretUnread)
+	}
+	secret, err := l.Secrets(ctx, source.PullSecret)
 	if err != nil {
-		return registryLogin{}, err
+		return login{}, err
 	}
 	ref := "Secret/" + secret.Namespace + "/" + secret.Name
+	advice := "check the address, and the login in " + ref
+	host, _, _ := strings.Cut(place, "/")
+	isMeant := isOrigin(source, host) && !source.IsDependency
+	if user := secret.Data[corev1.BasicAuthUsernameKey]; len(user) > 0 && isMeant {
+		password := strings.TrimRight(string(secret.Data[corev1.BasicAuthPasswordKey]), "\r\n")
+		return login{&authn.Basic{Username: strings.TrimSpace(string(user)), Password: password}, advice}, nil
+	} else if len(user) > 0 {
+		return login{}, nil
+	}
 	var file struct{ Auths map[string]authn.AuthConfig }
 	if json.Unmarshal(secret.Data[corev1.DockerConfigJsonKey], &file) != nil { // Its error may quote the password.
-		return registryLogin{}, fmt.Errorf("%s has no valid %s; make it with kubectl create secret docker-registry", ref, corev1.DockerConfigJsonKey)
+		return login{}, fmt.Errorf("%s has no valid %s, and no username and password; make it with kubectl create secret docker-registry",
+			ref, corev1.DockerConfigJsonKey)
 	}
 	best, longest := "", 0
 	for server := range file.Auths {
-		if scope := scopeOf(server); strings.HasPrefix(repository.Name()+"/", scope) && len(scope) > longest {
+		if scope := scopeOf(server); strings.HasPrefix(place+"/", scope) && len(scope) > longest {
 			best, longest = server, len(scope)
 		}
 	}
-	if best == "" {
-		return registryLogin{}, fmt.Errorf("%s has no login for %s; make it with --docker-server %[2]s", ref, repository.RegistryStr())
+	switch {
+	case best != "":
+		return login{authn.FromConfig(file.Auths[best]), advice}, nil
+	case isMeant && ociReference(source) != "":
+		return login{}, fmt.Errorf("%s has no login for %s; make it with --docker-server %[2]s", ref, host)
 	}
-	return registryLogin{authn.FromConfig(file.Auths[best]), "check the address, and the login in " + ref}, nil
+	// It may be for the registry that the repository's index leads to.
+	return login{advice: ref + " has no login for " + host + "; "}, nil
 }
 
 // scopeOf returns the start of the repositories that a login is for. A server may be written as a URL of its API.

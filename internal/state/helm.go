@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"compress/gzip"
 	"context"
 	"encoding/base64"
@@ -11,8 +10,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/staged-installer/installer/internal/check"
@@ -20,17 +19,42 @@ import (
 	"github.com/staged-installer/installer/internal/object"
 )
 
-// HelmRecord is the Secrets in which Helm keeps a release, oldest first. They hold only their metadata.
+// HelmRecord is the Secrets or ConfigMaps in which Helm keeps a release, oldest first. They hold only their metadata.
 type HelmRecord []*object.Object
 
 // FindHelmRecord looks in one namespace, or for "" in all. Without the right to look there is none.
-func FindHelmRecord(ctx context.Context, client *cluster.Client, namespace, release string) (HelmRecord, error) {
-	secrets, err := client.ListMetadata(ctx, cluster.Secrets, namespace, labels.Set{"owner": "helm", "name": release}.String())
-	if apierrors.IsForbidden(err) {
-		return nil, nil
+func FindHelmRecord(ctx context.Context, client *cluster.Client, namespace, release string) (found HelmRecord, err error) {
+	for _, resource := range helmStores {
+		if len(found) == 0 && err == nil {
+			found, err = listHelmRecords(ctx, client, resource, namespace, labels.Set{"owner": "helm", "name": release})
+			err = cluster.UnlessForbidden(err)
+		}
 	}
-	slices.SortStableFunc(secrets, func(a, b *object.Object) int { return helmRevision(a) - helmRevision(b) })
-	return secrets, err
+	return found, err
+}
+
+var helmStores = []object.Resource{cluster.Secrets, cluster.ConfigMaps}
+
+func listHelmRecords(ctx context.Context, client *cluster.Client, resource object.Resource, namespace string, selector labels.Set) (HelmRecord, error) {
+	found, err := client.ListMetadata(ctx, resource, namespace, selector.String())
+	slices.SortStableFunc(found, func(a, b *object.Object) int { return helmRevision(a) - helmRevision(b) })
+	return found, err
+}
+
+// HelmRecords returns all of a cluster, by the name of their release and the namespace in which they are kept.
+func HelmRecords(ctx context.Context, client *cluster.Client) (map[object.Ref]HelmRecord, error) {
+	records := map[object.Ref]HelmRecord{}
+	for _, resource := range helmStores {
+		found, err := listHelmRecords(ctx, client, resource, "", labels.Set{"owner": "helm"})
+		if err != nil {
+			return nil, err
+		}
+		for _, revision := range found {
+			release := object.NewRef(object.PlainHelmRelease, revision.GetNamespace(), revision.GetLabels()["name"])
+			records[release] = append(records[release], revision)
+		}
+	}
+	return records, nil
 }
 
 func helmRevision(secret *object.Object) int {
@@ -59,12 +83,24 @@ type helmRevisionContent struct {
 	Config              map[string]any
 	Hooks               []struct{ Manifest string }
 	Chart               struct {
-		Metadata  struct{ Name, Version string }
-		Templates []struct {
-			Name string
-			Data []byte
-		}
+		Metadata         json.RawMessage
+		Templates, Files []helmFile
+		Values           map[string]any
+		Schema           []byte
 	}
+}
+
+type helmFile struct {
+	Name string
+	Data []byte
+}
+
+func byName(files []helmFile) map[string][]byte {
+	contents := map[string][]byte{}
+	for _, file := range files {
+		contents[file.Name] = file.Data
+	}
+	return contents
 }
 
 // Read returns the last revision, or nil if that is of an uninstall.
@@ -73,13 +109,13 @@ func (r HelmRecord) Read(ctx context.Context, client *cluster.Client) (*object.H
 	if err != nil || last.Info.Status == "uninstalled" {
 		return nil, err
 	}
+	var metadata struct{ Name, Version string }
+	_ = json.Unmarshal(last.Chart.Metadata, &metadata) // A record without it is of no chart that is known.
 	release := &object.HelmRelease{
 		Namespace: last.Namespace, Revision: last.Version, Deployed: last.Info.Status == "deployed",
-		ChartName: last.Chart.Metadata.Name, ChartVersion: last.Chart.Metadata.Version,
-		Templates: map[string][]byte{}, Values: last.Config, Manifests: []string{last.Manifest},
-	}
-	for _, template := range last.Chart.Templates {
-		release.Templates[template.Name] = template.Data
+		ChartName: metadata.Name, ChartVersion: metadata.Version, Values: last.Config, Manifests: []string{last.Manifest},
+		Templates: byName(last.Chart.Templates), Files: byName(last.Chart.Files),
+		Defaults: last.Chart.Values, Metadata: last.Chart.Metadata, Schema: last.Chart.Schema,
 	}
 	for _, hook := range last.Hooks {
 		release.Hooks = append(release.Hooks, hook.Manifest)
@@ -100,20 +136,27 @@ const maxHelmRevision = 256 << 20
 
 func readHelmRevision(ctx context.Context, client *cluster.Client, metadata *object.Object) (content helmRevisionContent, err error) {
 	ref := object.RefOf(metadata)
-	secret, err := client.Get(ctx, cluster.Secrets, ref)
+	resource := cluster.Secrets
+	if ref.Is(object.ConfigMap) {
+		resource = cluster.ConfigMaps
+	}
+	secret, err := client.Get(ctx, resource, ref)
 	if err != nil {
 		return content, err
 	} else if secret == nil {
 		return content, fmt.Errorf("%s has just been deleted; is Helm at work on the release?", ref)
 	}
-	// Helm encodes the compressed JSON as base64 before Kubernetes does so again.
-	once := base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(object.String(secret.Object, "data", "release")))
-	unpacked, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, once))
+	// Helm encodes the compressed JSON as base64, and for a Secret Kubernetes does so again.
+	packed := base64.NewDecoder(base64.StdEncoding, strings.NewReader(object.String(secret.Object, "data", "release")))
+	if ref.Is(object.Secret) {
+		packed = base64.NewDecoder(base64.StdEncoding, packed)
+	}
+	unpacked, err := gzip.NewReader(packed)
 	if err == nil {
 		err = json.NewDecoder(io.LimitReader(unpacked, maxHelmRevision)).Decode(&content)
 	}
 	if err != nil {
-		return content, fmt.Errorf("%w: %s is not a record that Helm can read; restore it, or delete it to take over without it", ErrDamaged, ref)
+		return content, fmt.Errorf("%w: %s is not a record that Helm can read; restore it, or delete it", ErrDamaged, ref)
 	}
 	return content, nil
 }

@@ -60,6 +60,7 @@ func (r *Recorder) Begin(ctx context.Context, change *plan.Record, content recor
 	}
 	if change.Revision != nil || change.Uninstalls {
 		r.record.Hooks, r.record.UninstallBegun, r.record.Answered = change.Hooks, change.Uninstalls, change.Answered
+		r.record.Holders = change.Holders
 	}
 	status := record.Running
 	if change.Uninstalls {

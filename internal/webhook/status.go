@@ -28,3 +28,6 @@ func (s Status) Compare(other Status) int {
 
 // Conversion is the Name in the Status of a CRD's conversion webhook, which has none of its own.
 const Conversion = "conversion"
+
+// NoServer stands for the answer of a webhook whose Service comes later.
+var NoServer = Answer{Proof: Unverified, Detail: "its Service does not exist yet"}

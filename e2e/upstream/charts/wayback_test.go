@@ -14,11 +14,11 @@ import (
 // goBack runs the commands that the docs give as the way back to Helm.
 func (c *cluster) goBack() {
 	c.Helper()
-	page, err := os.ReadFile(filepath.Join(kit.Root(), "docs", "charts.md"))
+	page, err := os.ReadFile(filepath.Join(kit.Root(), "docs", "adoption.md"))
 	c.Check(err)
 	block := regexp.MustCompile("(?s)The way back:\\s*```sh\n(.*?)```").FindSubmatch(page)
 	if block == nil {
-		c.Fatal("docs/charts.md has no way back")
+		c.Fatal("docs/adoption.md has no way back")
 	}
 	names := strings.NewReplacer("NAMESPACE", c.Name, "RELEASE", c.pair.name, "CHART", c.pair.archive(c.t, c.pair.next))
 	for line := range strings.Lines(string(block[1])) {

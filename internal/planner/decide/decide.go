@@ -26,8 +26,8 @@ type Decisions struct {
 	Teardown Teardown
 	// Rollouts says how the servers get new pods.
 	Rollouts Rollouts
-	// HelmRecords are the Secrets that the run hides from Helm.
-	HelmRecords []object.Ref
+	// HandOver is zero without the option Adopt.
+	HandOver HandOver
 	// Admission describes the cluster once the release's Namespaces and CRDs are written.
 	Admission webhook.Admission
 	// NewCAs are the callers to which a repair adds their server's CA.
@@ -39,8 +39,8 @@ type Options struct {
 	Strategy plan.Strategy
 	// Force replaces an unchanged revision too.
 	Force bool
-	// RetireHelm hides Helm's record from Helm.
-	RetireHelm     bool
+	// Adopt ends the other tool's hold.
+	Adopt          bool
 	MigrateStorage bool
 	// Contested are fields that another controller keeps rewriting. Their drift causes no write.
 	Contested map[object.Ref][]string
@@ -77,8 +77,8 @@ func rollOut(f *facts.Facts, options Options, eventOf func(*facts.Facts, []*Targ
 	if options.Strategy == plan.Replacing {
 		d.Teardown = teardownOf(f, targets, removals, tearsDown)
 	}
-	if options.RetireHelm {
-		d.HelmRecords = f.Helm.Records
+	if options.Adopt {
+		d.HandOver = handOver(f)
 	}
 	return d
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func hooksOfApply(f *facts.Facts, targets []*Target, event object.HookEvent) (*r
 	}) {
 		return nil, nil
 	}
-	p := hookPicker{f, targets, hookRunOfApply(f, event)}
+	p := hookPicker{f, targets, hookRunOfApply(f, targets, event)}
 	switch {
 	case !p.run.Finished:
 		pre, post := p.in(p.run.Event.Pre(), plan.PreInstall), p.in(p.run.Event.Post(), plan.PostInstall)
@@ -78,15 +79,36 @@ func installOrUpgrade(f *facts.Facts, targets []*Target) object.HookEvent {
 }
 
 // hookRunOfApply returns the run that is recorded for the same trigger, or else a new one.
-func hookRunOfApply(f *facts.Facts, event object.HookEvent) *record.HookRun {
+func hookRunOfApply(f *facts.Facts, targets []*Target, event object.HookEvent) *record.HookRun {
 	history, trigger := f.History, f.HookTrigger()
-	if history.Hooks != nil && history.Hooks.Trigger == trigger {
-		return history.Hooks
+	if last := history.Hooks; last != nil && last.Trigger == trigger {
+		undoesIt := event == object.OnRollback && last.Event != event
+		if (last.Finished && !overrideChangesWorkload(f, targets)) || (!last.Finished && !undoesIt) {
+			return last
+		}
 	}
 	run := newHookRun(f, trigger, event)
 	// This content was applied with its hooks as ordinary objects, or the record is rebuilt.
 	run.Finished = history.Hooks == nil && history.Attempted == f.Digest && history.Installed == f.Digest
+	run.Finished = run.Finished || (history.Hooks == nil && onlyTakesOver(f, targets))
 	return run
+}
+
+// overrideChangesWorkload reports whether the config gives a workload another pod template, as a new image does. That is an upgrade too.
+func overrideChangesWorkload(f *facts.Facts, targets []*Target) bool {
+	chart := f.Release.Chart
+	differs := func(installed object.Chart) bool { return chart != nil && installed.Overrides != chart.Overrides }
+	return slices.ContainsFunc(f.History.Charts, differs) && slices.ContainsFunc(targets, func(t *Target) bool {
+		return t.Ref.IsWorkload() && t.Previous != nil && t.Entry.Digest != t.Digest &&
+			!reflect.DeepEqual(object.PodTemplate(t.Previous), object.PodTemplate(t.Object))
+	})
+}
+
+// onlyTakesOver reports whether the first run finds all workloads as it wants them. The other tool has then run the hooks.
+func onlyTakesOver(f *facts.Facts, targets []*Target) bool {
+	workloads := slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return !t.Ref.KeepsPodsRunning() })
+	return f.History.Installed == "" && !f.Helm.Changed && len(workloads) > 0 &&
+		!slices.ContainsFunc(workloads, func(t *Target) bool { return !t.Write.Adopting || t.MovedFrom != "" || t.GetsNewPods() })
 }
 
 func newHookRun(f *facts.Facts, trigger string, event object.HookEvent) *record.HookRun {

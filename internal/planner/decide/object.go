@@ -35,7 +35,7 @@ func forApply(f *facts.Facts, known *facts.Target, contested []string) Target {
 	default:
 		t = withDryRun(f, withImmutableFields(f, t.forLiveObject(contested)))
 	}
-	return withConsent(f, t).settled()
+	return withUnasked(f, t).settled()
 }
 
 // forRepair creates an object if it is missing.

@@ -22,6 +22,10 @@ type Target struct {
 	// Drift lists the fields that someone has changed. Missing means that someone has deleted the object.
 	Drift   []string
 	Missing bool
+	// Unasked are the other tool's settings that the write would change without the user's word.
+	// They are the Namesake's, if the object takes the place of one in another namespace.
+	Unasked  []fields.Setting
+	Namesake *object.Object
 	// Sharing says whether the object stays another release's.
 	Sharing Sharing
 	// AwaitJob means that the target is a Job whose success is not yet recorded.

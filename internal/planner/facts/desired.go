@@ -18,6 +18,8 @@ type Desired struct {
 	Ref object.Ref
 	// Object carries the release's label. It shares its content with the release: copy it before a change.
 	Object *object.Object
+	// Plain is as in the document.
+	Plain  *object.Object
 	Origin string
 	Rules  object.Rules
 	Digest string
@@ -67,7 +69,7 @@ func Resolve(release record.Release, served object.APIs) ([]Desired, []error) {
 	shipped := map[*object.Object]*object.Object{}
 	for i, document := range release.Documents {
 		documents[i] = object.Document{Object: release.Place(document.Object, apis), Origin: document.Origin,
-			Rules: document.Rules}
+			Rules: document.Rules, Plain: document.Plain}
 		shipped[documents[i].Object] = document.Object
 	}
 	documents, collisions := object.Distinct(documents)
@@ -77,7 +79,7 @@ func Resolve(release record.Release, served object.APIs) ([]Desired, []error) {
 	for i, document := range documents {
 		d := &desired[i]
 		*d = Desired{Ref: object.RefOf(document.Object), Object: document.Object, Origin: document.Origin,
-			Rules: document.Rules}
+			Rules: document.Rules, Plain: document.Plain}
 		d.Resource, _ = apis.Find(d.Object.GroupVersionKind())
 		d.Hook = object.IsHook(d.Object)
 		_, d.OwnKind = own.Kinds[d.Ref.GroupKind()]

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/safety"
 )
@@ -24,6 +25,8 @@ type Facts struct {
 	ShippedHooks []Desired
 	Webhooks     Webhooks
 	Servers      []Server
+	// Installers are the field managers with which another tool has made the objects to be adopted.
+	Installers []string
 	// Safety answers whether an object may be deleted.
 	Safety *safety.Judge
 
@@ -33,8 +36,9 @@ type Facts struct {
 // ForApply returns the facts of an install, an upgrade or a rollback.
 func ForApply(in Input, createNamespaces bool) *Facts {
 	f := pair(in, object.Manager(in.Release.Name), in.objects(createNamespaces), in.withOrigin)
+	f.Installers = fields.InstallersOf(f.Foreign()...)
 	f.Safety = safety.New(f.safetyFacts())
-	f.Webhooks = f.withoutDropped(f.findWebhooks())
+	f.Webhooks = f.withAwaiting(f.withoutServerless(f.withoutDropped(f.findWebhooks()), f.blocksNobody))
 	f.Servers = f.findServers()
 	return f
 }
@@ -60,7 +64,7 @@ func ForRepair(in Input, createNamespaces bool) *Facts {
 		return t
 	})
 	f.Safety = safety.New(f.safetyFacts())
-	f.Webhooks = f.findWebhooks()
+	f.Webhooks = f.withoutServerless(f.findWebhooks(), isDormant)
 	f.Servers = f.findServers()
 	return f
 }
@@ -78,7 +82,7 @@ func ForUninstall(in Input, purge bool) *Facts {
 // OfCluster takes live objects as one release, whoever has installed them. No plan is made from it.
 func OfCluster(in Input) *Facts {
 	f := pair(in, "", in.Desired, asShipped)
-	f.Webhooks = f.findWebhooks()
+	f.Webhooks = f.withoutServerless(f.findWebhooks(), isDormant)
 	f.Servers = f.findServers()
 	return f
 }

@@ -17,22 +17,13 @@ type Input struct {
 	History  History
 	Siblings Siblings
 	Helm     Helm
+	Others   Others
 	// Partners names, for objects of a repair that is not a release's own, the release of this installer that has each.
 	Partners map[object.Ref]string
 	// StateNamespace holds the lock and the record.
 	StateNamespace string
 	// MaxObjectSize is the limit of the cluster's etcd, or 0 for the default.
 	MaxObjectSize int
-}
-
-// Helm is what Helm's record says of a release of the same name and namespace.
-type Helm struct {
-	// Records are the Secrets that Helm still finds.
-	Records []object.Ref
-	// Objects are those of Helm's revision. They are known only until the take-over has succeeded.
-	Objects []object.Ref
-	// Changed means that the chart or its values are not those that Helm has deployed.
-	Changed bool
 }
 
 // MissingNamespaces returns the namespaces that objects need, and that neither exist nor are shipped.

@@ -133,7 +133,7 @@ func (in Input) isOthersInstall(t Target) bool {
 	case t.Live == nil:
 		return false
 	case object.ReleaseOf(t.Live) == in.Release.Name:
-		return t.Entry.Digest == "" && wasGivenBackToHelm(t.Live)
+		return t.Entry.Digest == "" && fields.WasGivenBackToHelm(t.Live)
 	}
 	return t.Entry.Digest == "" || writtenByAnotherRelease(t.Live, object.Manager(in.Release.Name))
 }
@@ -151,13 +151,6 @@ func writingRelease(live *object.Object, preferred string) (release string) {
 func writtenByAnotherRelease(live *object.Object, ours string) bool {
 	return slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
 		return manager != ours && strings.HasPrefix(manager, object.ManagerPrefix)
-	})
-}
-
-// wasGivenBackToHelm reports whether Helm has marked an object that still has a release's label. Adoption removes that mark.
-func wasGivenBackToHelm(live *object.Object) bool {
-	return object.HelmReleaseOf(live) != "" && slices.ContainsFunc(object.Owners(live, nil), func(manager string) bool {
-		return object.ToolOf(manager) != "" && fields.Adopts(live, manager)
 	})
 }
 

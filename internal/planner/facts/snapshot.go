@@ -25,6 +25,8 @@ type Snapshot struct {
 	APIs  object.APIs
 	// Live holds the release's objects that exist, and the few others that the plan looks at.
 	Live map[object.Ref]*object.Object
+	// Coming holds the Services of dependencies that are taken as installed.
+	Coming map[object.Ref]bool
 	// Unreadable holds objects whose existence is unknown, with the reason.
 	Unreadable map[object.Ref]string
 	// Forbidden holds the objects that the user may not read, and Gaps the refusals of other reads.

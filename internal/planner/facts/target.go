@@ -63,7 +63,7 @@ func (f *Facts) Fields(t *Target) fields.Input {
 		Shipped: t.Object, Live: t.Live, Previous: t.Previous, PreviousUnknown: f.History.Guessed,
 		Applied: t.Entry.Digest == t.Digest && !t.Entry.Pending, Rules: t.Rules, Autoscaler: t.Autoscaler,
 		Stored: t.Entry.Stored, LastWriteUnknown: t.mayBeWrittenByAFailedRun(), Tried: f.History.Tried[t.Ref],
-		Manager: f.Manager, Adopting: t.NeedsAdoption, Moved: t.MovedFrom != "",
+		Manager: f.Manager, Adopting: t.NeedsAdoption, Installers: f.Installers, Moved: t.MovedFrom != "",
 		Saved: slices.DeleteFunc(slices.Clone(f.History.Carried), func(edit record.Edit) bool { return edit.Object != t.Ref }),
 	}
 }

@@ -18,6 +18,10 @@ type Webhooks struct {
 	Remaining []webhook.Webhook
 	// Dropped are those that the old revision had and the new one lacks.
 	Dropped []webhook.Webhook
+	// WithoutServer are those whose Service is neither shipped nor there. They are not among the remaining ones.
+	WithoutServer []webhook.Webhook
+	// Awaiting are other releases' dormant ones, which wait for a Service of this release. They are among the remaining ones.
+	Awaiting []webhook.Webhook
 }
 
 // Uses reports whether the release is usable only while a webhook answers. Besides its own, those are
@@ -82,7 +86,7 @@ func (f *Facts) ownership() webhook.Ownership {
 // wroteWebhook reports whether the release, or the tool that it adopts from, put a webhook into its configuration.
 func (f *Facts) wroteWebhook(hook webhook.Webhook) bool {
 	t := f.Target(hook.Configuration)
-	owners := fields.Owners{Live: f.Snapshot.Live[hook.Configuration], Manager: f.Manager, Adopting: t != nil && t.NeedsAdoption}
+	owners := fields.Owners{Live: f.Snapshot.Live[hook.Configuration], Manager: f.Manager, Adopting: t != nil && t.NeedsAdoption, Installers: f.Installers}
 	return owners.Ours(fields.WebhookPath(hook.Name).Field("name"))
 }
 
@@ -122,7 +126,9 @@ func (f *Facts) WebhookStatuses() (statuses []webhook.Status) {
 			continue
 		}
 		answer := f.Snapshot.Answers[hook.ID]
-		if outage := f.Snapshot.Outage(hook); outage != "" {
+		if f.Webhooks.LacksServer(hook) {
+			answer = webhook.NoServer
+		} else if outage := f.Snapshot.Outage(hook); outage != "" {
 			answer = webhook.Answer{Proof: webhook.Down, Detail: outage}
 		}
 		statuses = append(statuses, hook.Status(answer))

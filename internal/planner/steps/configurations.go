@@ -37,7 +37,7 @@ func configurationStep(t *order.Target, stage plan.StageName) (plan.Step, bool) 
 	step := stepFor(t, t.Action, t.Reason+t.Note)
 	configuration := t.Write.Configuration()
 	step.Write = &plan.Write{
-		Object: configuration.Shipped, Origin: t.Origin, Ignored: configuration.Ignored, Adopting: configuration.Adopting,
+		Object: configuration.Shipped, Origin: t.Origin, Ignored: configuration.Ignored, Adopting: configuration.Adopting, Installers: configuration.Installers,
 		Changed: configuration.Changed, Readdressed: t.Write.Readdressed(), HandMade: t.Write.HandMadeConditions(),
 	}
 	step.Confirms = &record.Entry{Ref: t.Ref, Digest: t.Digest}

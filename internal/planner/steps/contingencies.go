@@ -58,6 +58,7 @@ func rolloutContingencies(o *order.Order) []plan.Contingency {
 		when(plan.NotProven, unprovenSteps(o)...),
 		when(plan.CrashedOnValues, crashRestarts(o, putBacks)...),
 		when(plan.HookFails, failedHookDeletes(o)...),
+		when(plan.PodsStall, earlyPostHooks(o)...),
 		when(plan.CameBack, remnantSteps(o)...),
 		when(plan.RepairOwnsFields, handBackSteps(o)...),
 	)

@@ -124,3 +124,24 @@ func failedHookDeletes(o *order.Order) (steps []plan.Step) {
 	}
 	return steps
 }
+
+// earlyPostHooks are the steps that start the post hooks, in their waves. Helm without --wait starts them whether pods are Ready or not.
+func earlyPostHooks(o *order.Order) []plan.Step {
+	if len(mayStall(o)) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(newStage(plan.PostInstall, hookWaves(o, plan.PostInstall)).Steps, func(step plan.Step) bool { return step.Hook == nil })
+}
+
+// mayStall returns the workloads that the run waits for before it starts a post hook.
+func mayStall(o *order.Order) (workloads []object.Ref) {
+	if !slices.ContainsFunc(o.DueHooks(), func(h *decide.Hook) bool { return h.Stage == plan.PostInstall }) {
+		return nil
+	}
+	for _, t := range o.Targets {
+		if t.Ref.IsWorkload() && !t.Ref.Is(object.CronJob) && (t.Awaited || t.AwaitJob) && awaitedIn(t) == plan.Ready {
+			workloads = append(workloads, t.Ref)
+		}
+	}
+	return workloads
+}

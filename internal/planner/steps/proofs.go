@@ -22,7 +22,7 @@ func proofSteps(o *order.Order, silent []plan.Step) (steps []plan.Step) {
 		step.Gate.Unconfirmed = o.History.Unsettled && hook.State() == webhook.Armed && hook.InService()
 		mayRestart := slices.ContainsFunc(silent, func(restart plan.Step) bool { return slices.Contains(o.WorkloadsOf(hook), restart.Object) })
 		switch {
-		case !hook.InService() && hook.State() != webhook.Exempt && o.Webhooks.Owns(hook):
+		case !hook.InService() && hook.State() != webhook.Exempt && o.Webhooks.MayArm(hook):
 			step.Action, step.Reason = plan.Arm, "once "+hook.Name+" has answered a probe"
 		case mayRestart && o.Snapshot.Outage(hook) != "":
 			step.Reason = "until " + hook.Name + " answers"
@@ -30,6 +30,11 @@ func proofSteps(o *order.Order, silent []plan.Step) (steps []plan.Step) {
 			step.Quiet = true
 		}
 		steps = append(steps, step)
+	}
+	for _, hook := range o.Webhooks.WithoutServer {
+		if !hook.InService() && !o.FinalWebhook(hook).FailsClosed() && o.Webhooks.Owns(hook) {
+			steps = append(steps, gateStep(o, plan.Arm, hook, hook.Name+" fails open, so it need not wait for its Service"))
+		}
 	}
 	return append(steps, plan.Step{Action: plan.Probe, Quiet: true, Reason: "any other webhook that the release's pods register"})
 }

@@ -68,16 +68,3 @@ func disablesAController(o *order.Order) bool {
 		return d.DeletesController() || (d.Action == plan.Delete && (d.Ref.Group == object.Role.Group || d.Ref.Is(object.ServiceAccount)))
 	})
 }
-
-// retiredOwner is the owner label under which Helm no longer finds its record.
-const retiredOwner = "staged-installer"
-
-// retireSteps hide Helm's record from Helm, so that a stray helm uninstall finds nothing to delete.
-func retireSteps(o *order.Order) (steps []plan.Step) {
-	for _, ref := range o.HelmRecords {
-		step := stepOn(o, plan.Patch, ref, "retires Helm's record")
-		step.Patch = mergePatch(retiredOwner, "metadata", "labels", "owner")
-		steps = append(steps, step)
-	}
-	return steps
-}

@@ -15,7 +15,7 @@ func applyRecord(o *order.Order) *plan.Record {
 	change := &plan.Record{
 		Revision: &plan.Revision{Digest: o.Digest, Rules: facts.RulesDigest(o.Release), Objects: len(o.Desired) - len(o.ShippedHooks), TornDown: o.Teardown.State},
 		Forget:   o.Prune.Forgotten, Carried: carriedEdits(o),
-		Answered: answered(o), Hooks: o.HookRun, Inventory: append(hookEntries(o), helmEntries(o)...),
+		Answered: answered(o), Holders: o.Others.Holders(), Hooks: o.HookRun, Inventory: append(hookEntries(o), helmEntries(o)...),
 	}
 	for _, t := range o.Targets {
 		switch {

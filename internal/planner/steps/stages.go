@@ -34,7 +34,7 @@ func rollOut(o *order.Order) plan.Plan {
 		newStage(plan.Workloads, slices.Concat(
 			writeWaves(o, plan.Workloads), [][]plan.Step{scaleSteps(o), rollSteps(o)},
 			restartWaves(o, plan.Workloads), [][]plan.Step{slices.Concat(staleRestarts(o), hungRestarts(o))}, wakeWaves(o, exemptions),
-			[][]plan.Step{react(p, plan.BackingOff)}), hookWaves(o, plan.Workloads)),
+			[][]plan.Step{slices.Concat(react(p, plan.BackingOff), react(p, plan.PodsStall))}), hookWaves(o, plan.Workloads)),
 		endpointsStage(o),
 		webhooksStage(o, p, exemptions),
 		resourcesStage(o, p),
@@ -43,6 +43,7 @@ func rollOut(o *order.Order) plan.Plan {
 			readyWaves(o, plan.PostInstall), hookWaves(o, plan.PostInstall), [][]plan.Step{hookDeletes(o, plan.Workloads, plan.PostInstall)})),
 		pruneStage(o),
 	)
+	p.MayStall = mayStall(o)
 	if len(p.Steps(plan.Arm)) > 0 {
 		p.BeforeArming = missedWrites(o)
 	}
@@ -88,7 +89,7 @@ func unblockStage(o *order.Order, p plan.Plan, exemptions []plan.Step) plan.Stag
 	}
 	// A migration needs the old conversion webhook, so it comes before any teardown.
 	return newStage(plan.Unblock, [][]plan.Step{
-		leftTwinSteps(o), migrateSteps(o), exemptions, journal, dryRunSteps(o), removals, disablings, propagation,
+		leftTwinSteps(o), migrateSteps(o), exemptions, journal, dryRunSteps(o), removals, disablings, propagation, disownSteps(o),
 	})
 }
 

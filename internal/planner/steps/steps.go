@@ -66,7 +66,8 @@ func finished(o *order.Order, p plan.Plan, recordOf func(*order.Order) *plan.Rec
 func newPlan(o *order.Order, contingencies []plan.Contingency) plan.Plan {
 	return plan.Plan{
 		Release: o.Release.Name, Manager: o.Manager, Contingencies: contingencies, Grace: graceOf(o),
-		Servers: o.Rollouts.Servers, Ownership: o.Webhooks.Ownership, Scope: plan.Scope{Admission: o.Admission},
+		Servers: o.Rollouts.Servers, Ownership: o.Webhooks.Ownership, WithoutServer: o.Webhooks.WithoutServer,
+		Scope: plan.Scope{Admission: o.Admission},
 	}
 }
 

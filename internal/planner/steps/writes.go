@@ -61,7 +61,7 @@ func writeStep(o *order.Order, t *order.Target) plan.Step {
 	}
 	step.Confirms = &record.Entry{Ref: t.Ref, Digest: t.Digest, Pending: t.AwaitJob || t.DropsOldCA()}
 	step.Write = &plan.Write{
-		Object: t.Write.Send, Origin: t.Origin, Adopting: t.Write.Adopting,
+		Object: t.Write.Send, Origin: t.Origin, Adopting: t.Write.Adopting, Installers: t.Write.Installers,
 		Deferrable: t.Stage.Before(plan.Endpoints) && !t.Ref.Is(object.Job),
 		// A quota's controller takes a moment to notice a delete.
 		PolicyChanges: o.ChangesPolicies || t.Follows, SchemaChanges: t.Follows && o.SchemaMayChange(t), NoDryRun: lacksDryRun(o, t),
