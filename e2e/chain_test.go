@@ -229,3 +229,15 @@ func TestApplyGetsPastItsOwnDeadAPIService(t *testing.T) {
 	release.Apply("cannot be emptied")
 	settled(e, release)
 }
+
+func TestRepairGivesUpOnPodsThatNeverGetReady(t *testing.T) {
+	t.Parallel()
+	e, sample := begin(t)
+	sample.Apply()
+	e.Patch("Deployment/sample/webhook", "spec: {strategy: {type: Recreate, rollingUpdate: null}, template: {spec: {containers: [{name: webhook, readinessProbe: {httpGet: {port: 1}}}]}}}")
+	e.Eventually("only a pod that is not Ready runs", func() bool {
+		pods := e.Pods("sample", "app=webhook")
+		return len(pods) == 1 && pods[0].Spec.Containers[0].ReadinessProbe.HTTPGet.Port.IntValue() == 1
+	})
+	e.Lacks(e.Installer("repair", e.Name).Exits(1, "a repair cannot cure", "are not Ready").Output(), "timed out")
+}

@@ -120,7 +120,7 @@ func TestDoctorOnAnInstallThatKubectlMade(t *testing.T) {
 
 	deadlock(e)
 	e.Eventually("doctor sees the deadlock", func() bool { return slices.Contains(doctor(e), "warning webhook-cycle") })
-	e.Installer("doctor").Exits(3, "1 server down", "installer repair", "the conversion of widgets.sample.test")
+	e.Installer("doctor").Exits(3, "1 server down", "give repair the manifest", "the conversion of widgets.sample.test")
 	e.Delete(service)
 	kit.Equal(e, "orphaned", doctor(e), []string{"warning webhook-orphaned"})
 

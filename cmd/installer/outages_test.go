@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
@@ -163,5 +164,27 @@ func TestRepairUsesTheChartThatArgoCDOrFluxNames(t *testing.T) {
 				t.Errorf("colour: %s", got)
 			}
 		})
+	}
+}
+
+func TestRepairCoversACallerThatHelmsRecordLacks(t *testing.T) {
+	s := newGuarded(t)
+	s.installAsHelm()
+	api := s.Create(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.NAME.test},
+		spec: {group: NAME.test, version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {namespace: NAME, name: server, port: 444}}}`)
+	t.Cleanup(func() { _ = s.Client.Delete(context.Background(), api) })
+	s.Eventually("it is known to be down", func() bool { return object.Maps(s.Live(api).Object, "status", "conditions") != nil })
+	s.run(1, "repair --yes --timeout 2s --webhook v1.NAME.test")
+}
+
+func TestRepairLeavesAnotherRepairsWebhookAlone(t *testing.T) {
+	s := newGuarded(t)
+	s.installAsHelm()
+	other := strings.NewReplacer("metadata: {name: "+s.Name+"}", "metadata: {name: NAME-other}", "name: server}", "name: elsewhere}", "[configmaps]", "[limitranges]").Replace(s.documents[3])
+	s.installBy(object.RepairManager, true, other)
+	t.Cleanup(func() { _ = s.Client.Delete(context.Background(), s.Object(other)) })
+	s.deadlock()
+	if stderr, stdout := s.run(0, "repair -f release.yaml --timeout 20s"); strings.Contains(stderr+stdout, "-other") {
+		t.Error(stderr, stdout)
 	}
 }

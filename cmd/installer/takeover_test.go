@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func (s *guarded) applyWithAdvice(flags string, texts ...string) {
 }
 
 func TestTakeOverChangesNothingThatRuns(t *testing.T) {
-	plain := deploymentOf("a", "args: [a], env: [{name: A, value: a}, {name: Z, value: z}], ports: [{containerPort: 1}], volumeMounts: []")
+	plain := deploymentOf("a", "args: [a], env: [{name: A, value: a}, {name: Z, value: z}], ports: [{containerPort: 1}], volumeMounts: [], stdin: false")
 	const binding = `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: NAME, name: app},
 		roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: a}, subjects: [{kind: User, name: a}]}`
 	for want, change := range map[string][2]string{
@@ -60,6 +61,7 @@ func TestTakeOverChangesNothingThatRuns(t *testing.T) {
 		"ports":           {"{containerPort: 1}", "{containerPort: 1}, {containerPort: 2}"},
 		"resources":       {"args:", "resources: {limits: {memory: 1Gi}}, args:"},
 		"imagePullPolicy": {"args:", "imagePullPolicy: Never, args:"},
+		"securityContext": {"args:", "securityContext: {runAsUser: 0}, args:"},
 		"tolerations":     {"containers:", "tolerations: [{key: a, operator: Exists}], containers:"},
 		"containers[b]":   {"containers: [", "containers: [{name: b, image: b, readinessProbe: {tcpSocket: {port: 1}}}, "},
 		"images:":         {"image: a", "image: mirror.test/a"},
@@ -89,11 +91,48 @@ func TestTakeOverChangesNothingThatRuns(t *testing.T) {
 	}
 }
 
+func TestTakeOverKeepsTheSettingsOfAnyKind(t *testing.T) {
+	const service = `{apiVersion: v1, kind: Service, metadata: {namespace: NAME, name: a}, spec: {ports: [{port: 1}]}}`
+	const policy = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: NAME, name: a}, spec: {podSelector: {}}}`
+	two := strings.Replace(deploymentOf("a", ""), "containers: [", "containers: [{name: b, image: origin.test/b, readinessProbe: {tcpSocket: {port: 1}}}, ", 1)
+	two = strings.Replace(two, "image: a", "image: origin.test/a", 1)
+	for want, change := range map[string][3]string{
+		"sessionAffinity":     {service, "spec: {", "spec: {sessionAffinity: ClientIP, "},
+		"annotations":         {service, "name: a}", "name: a, annotations: {cloud.test/internal: 'true'}}"},
+		"labels":              {configMap("a", "data: {a: b}"), "name: a}", "name: a, labels: {dashboard: '1'}}"},
+		"ingress":             {policy, "podSelector: {}", "podSelector: {}, ingress: [{}]"},
+		"containers[b].image": {two, "origin.test/b", "mirror.test/b"},
+	} {
+		t.Run(want, func(t *testing.T) {
+			s := newPlain(t)
+			s.RunControllers(s.Name)
+			shipped := change[0]
+			s.installBy("kubectl-create", false, strings.Replace(shipped, change[1], change[2], 1))
+			settings := func() string {
+				live := s.Live(s.Object(shipped))
+				return fmt.Sprint(live.Object["spec"], live.GetAnnotations(), live.GetLabels()["dashboard"])
+			}
+			before := settings()
+			s.writeRelease(shipped)
+			if s.applyWithAdvice("", want); settings() != before {
+				t.Errorf("it was\n%s\nand is\n%s", before, settings())
+			}
+		})
+	}
+}
+
+func TestTakeOverWeakensNoWebhook(t *testing.T) {
+	s := newGuarded(t)
+	s.installBy("kubectl-create", false, s.documents...)
+	s.writeRelease(append(s.documents[:3:3], strings.Replace(s.documents[3], "sideEffects: None", "sideEffects: None\n  failurePolicy: Ignore", 1))...)
+	s.refusesTo("apply -f release.yaml --name app", "adoption-changes-settings", `failurePolicy", value: "Fail"`)
+}
+
 func TestAdviceShowsNoPassword(t *testing.T) {
 	s := newPlain(t)
-	s.installBy("kubectl-create", false, deploymentOf("a", "args: [--token=hunter22], env: [{name: DB_PASSWORD, value: hunter22}, {name: URL, value: 'db://a:hunter22@db'}]"))
+	s.installBy("kubectl-create", false, deploymentOf("a", "args: [--token=hunter22, --db-password, hunter22], env: [{name: DB_PASSWORD, value: hunter22}, {name: SECRET_KEY, value: hunter22}, {name: URL, value: 'db://a:hunter22@db'}]"))
 	s.writeRelease(deploymentOf("a", ""))
-	if stderr, stdout := s.run(2, "plan -f release.yaml --name app", "DB_PASSWORD", "Replace each ***"); strings.Contains(stderr+stdout, "hunter22") {
+	if stderr, stdout := s.run(2, "plan -f release.yaml --name app", "DB_PASSWORD", "--db-password", "Replace each ***"); strings.Contains(stderr+stdout, "hunter22") {
 		t.Error(stderr, stdout)
 	}
 }

@@ -108,6 +108,7 @@ func (s *guarded) startOnceConfigured() {
 func TestWatchdogWritesNothingAtRestAndCuresFromItsCopy(t *testing.T) {
 	s := newGuarded(t)
 	s.install(nil)
+	unneeded := s.Create(configMap("unneeded", "data: {}"))
 	w := s.watch()
 	settled := w.writes()
 	w.awaitRounds(2)
@@ -121,9 +122,11 @@ func TestWatchdogWritesNothingAtRestAndCuresFromItsCopy(t *testing.T) {
 		}
 	}
 
+	s.Check(s.Client.Delete(t.Context(), unneeded))
 	s.crash()
 	s.startOnceConfigured()
 	w.says(`"reason":"Repaired"`)
+	s.wantLive(false, configMap("unneeded", "data: {}"))
 	if made := s.Live(s.Object(neededConfig)); made.GetManagedFields()[0].Manager != "kubectl-client-side-apply" || object.String(made.Object, "data", "colour") != "blue" {
 		t.Errorf("got %v", made)
 	}

@@ -49,6 +49,13 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - pods/portforward
+  verbs:
+  - create
+  - get
+- apiGroups:
+  - ""
+  resources:
   - serviceaccounts
   verbs:
   - get

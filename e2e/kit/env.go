@@ -147,7 +147,9 @@ var apiVersions = map[string][]string{
 	"apiextensions.k8s.io/v1":         {"CustomResourceDefinition"},
 	"apiregistration.k8s.io/v1":       {"APIService"},
 	"apps/v1":                         {"DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"},
+	"argoproj.io/v1alpha1":            {"Application"},
 	"autoscaling/v2":                  {"HorizontalPodAutoscaler"},
+	"operator.tekton.dev/v1alpha1":    {"TektonInstallerSet"},
 	"batch/v1":                        {"Job"},
 	"coordination.k8s.io/v1":          {"Lease"},
 	"kustomize.toolkit.fluxcd.io/v1":  {"Kustomization"},
@@ -245,7 +247,7 @@ func (e *Env) Patch(ref, mergePatch string) {
 	e.Check(err)
 	objects, name := e.locate(ref)
 	kind := types.StrategicMergePatchType
-	if strings.HasPrefix(ref, "Widget/") || strings.HasPrefix(ref, "Kustomization/") || strings.HasPrefix(ref, "CustomResourceDefinition/") {
+	if name, _, _ := strings.Cut(ref, "/"); slices.Contains([]string{"Widget", "Kustomization", "Application", "CustomResourceDefinition"}, name) {
 		kind = types.MergePatchType
 	}
 	_, err = objects.Patch(context.Background(), name, kind, patch, metav1.PatchOptions{FieldManager: "kubectl-patch"})

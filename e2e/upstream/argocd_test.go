@@ -4,6 +4,7 @@ package upstream
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,12 +16,14 @@ import (
 type argo struct {
 	kit.Checkout
 	e *kit.Env
+	// messages are those that the syncs have had.
+	messages []string
 }
 
 const application = "Application/argocd/installer"
 
 func startArgo(e *kit.Env) *argo {
-	a := &argo{e.Checkout("installer-system"), e}
+	a := &argo{Checkout: e.Checkout("installer-system"), e: e}
 	e.Kubectl("apply", "--server-side", "-f", kit.Bin("argocd/crds/application-crd.yaml"), "-f", kit.Bin("argocd/crds/appproject-crd.yaml")).Exits(0)
 	awaitCRDs(e)
 	e.Create("{apiVersion: v1, kind: Namespace, metadata: {name: argocd}}")
@@ -30,7 +33,9 @@ func startArgo(e *kit.Env) *argo {
 	e.Create(`{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default, namespace: argocd},
 		spec: {sourceRepos: ["*"], destinations: [{server: "*", namespace: "*"}], clusterResourceWhitelist: [{group: "*", kind: "*"}]}}`)
 	a.start("redis-server", "--bind", "127.0.0.1", "--save", "")
+	a.awaitPort("6379")
 	a.start("argocd-repo-server", "--redis=127.0.0.1:6379", "--address=127.0.0.1")
+	a.awaitPort("8081")
 	a.start("argocd-application-controller", "--redis=127.0.0.1:6379", "--repo-server=127.0.0.1:8081", "--namespace=argocd")
 	a.git("init", "--initial-branch=main")
 	return a
@@ -49,6 +54,12 @@ func (a *argo) start(part string, args ...string) {
 		"TMPDIR="+scratch, "ARGOCD_PLUGINSOCKFILEPATH="+scratch, "ARGOCD_LOG_LEVEL=warn", "PATH="+kit.Bin("argocd")+":"+kit.Bin("")+":"+os.Getenv("PATH"))
 	command.Dir = scratch
 	a.e.Launch(command)
+}
+
+// awaitPort keeps a part from starting before one that it calls, which would fail the first sync.
+func (a *argo) awaitPort(port string) {
+	line, _ := a.e.Cluster.Inside("bash", "-c", "exec 3<>/dev/tcp/127.0.0.1/"+port)
+	a.e.Eventually("a part listens on port "+port, func() bool { return a.e.Command(line[0], line[1:]...).Run() == nil })
 }
 
 func (a *argo) git(args ...string) string {
@@ -79,6 +90,9 @@ func (a *argo) reaches(revision, health string) {
 	}()
 	a.e.Patch(application, "metadata: {annotations: {argocd.argoproj.io/refresh: hard}}")
 	a.e.Within(3*time.Minute, "the Application is "+health, func() bool {
+		if message := a.e.Field(application, "status", "operationState", "message"); !slices.Contains(a.messages, message) {
+			a.messages = append(a.messages, message)
+		}
 		return a.e.Field(application, "status", "operationState", "syncResult", "revision") == revision &&
 			a.e.Field(application, "status", "operationState", "phase") != "Running" &&
 			a.e.Field(application, "metadata", "annotations", "argocd.argoproj.io/refresh") == "" &&
@@ -127,7 +141,7 @@ func TestOperatorArgoDeploysTheDaemonBeforeItsDependants(t *testing.T) {
 	revision := a.commit()
 	a.follow("deploy/argocd/example")
 	a.reaches(revision, "Healthy")
-	kit.Equal(e, "the first sync", e.Field(application, "status", "operationState", "phase")+e.Field(application, "status", "operationState", "retryCount"), "Succeeded")
+	e.Lacks(strings.Join(a.messages, "\n"), "Retrying")
 	e.Get("Widget/default/hello")
 }
 
@@ -155,7 +169,7 @@ func TestOperatorArgoHandsOver(t *testing.T) {
 		}
 	}
 	e.Absent(application)
-	e.Lacks(chart.Run("apply", "--adopt").Exits(0, "adopt").Output(), "still-managed", " hook")
+	e.Lacks(chart.Run("apply", "--adopt").Exits(0, "adopt").Output(), "still-managed", "-install ")
 	kit.Equal(e, "pods", e.PodNames("sample"), pods)
 	kit.Equal(e, "the value", e.Field(sampleSettings, "data", "colour"), "red")
 	chart.Apply("nothing to do")

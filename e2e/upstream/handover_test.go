@@ -1,4 +1,4 @@
-//go:build linux && upstream
+//go:build linux && upstream && operators
 
 package upstream
 
@@ -22,7 +22,9 @@ func leaveAsOperator(e *kit.Env, manifest string) {
 		e.Get("TektonInstallerSet/main").GetUID())
 	text := strings.NewReplacer("\nmetadata:\n", owner, "namespace: tekton-pipelines-resolvers", "namespace: tekton-pipelines",
 		`allowed-namespaces: ""`, `allowed-namespaces: "shared"`, `"-entrypoint-image",`, `"-threads-per-controller", "8", "-entrypoint-image",`).Replace(read(e, manifest))
-	e.Kubectl("create", "--field-manager=manifestival", "-f", e.File("installed.yaml", text)).Exits(0)
+	// Both namespaces have a config-logging and a config-observability.
+	created := e.Kubectl("create", "--field-manager=manifestival", "-f", e.File("installed.yaml", text)).Exits(1, "AlreadyExists")
+	kit.Equal(e, "refused objects", strings.Count(created.Output(), "Error from server"), 2)
 	e.Eventually("the webhook answers", func() bool { return strings.Contains(fmt.Sprint(e.Try(badTask, "All")), "denied") })
 	e.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: validation.webhook.operator.tekton.dev},
 		webhooks: [{name: validation.webhook.operator.tekton.dev, admissionReviewVersions: [v1], sideEffects: None,
@@ -30,7 +32,7 @@ func leaveAsOperator(e *kit.Env, manifest string) {
 		rules: [{apiGroups: [operator.tekton.dev], apiVersions: ["*"], operations: ["*"], resources: ["*"]}]}]}`)
 }
 
-func TestTektonIsHandedOverFromItsOperator(t *testing.T) {
+func TestOperatorTektonIsHandedOver(t *testing.T) {
 	manifest := tektonManifest(t, "v1.15.0")
 	e := begin(t)
 	loadTekton(e, manifest)

@@ -83,9 +83,10 @@ type proof struct {
 	// restart is the contingency for pods that stay silent, or nil.
 	restart func() error
 
-	started time.Time
-	verdict probe.Verdict
-	gone    bool
+	// restarted is zero until that contingency has been acted on.
+	started, restarted time.Time
+	verdict            probe.Verdict
+	gone               bool
 	// mayArm means that the webhook is dormant, and has answered.
 	mayArm bool
 	// passed means that a probe has passed once.
@@ -102,12 +103,16 @@ type proof struct {
 	suspectsOldCA bool
 }
 
-var errStaysSilent = errors.New("the webhook stays silent")
+var (
+	errStaysSilent   = errors.New("the webhook stays silent")
+	errRestartFailed = errors.New("new pods have not helped")
+)
 
 func (p *proof) run(ctx context.Context) error {
 	err := p.awaitAnswer(ctx)
 	if errors.Is(err, errStaysSilent) {
 		if err, p.restart = p.restart(), nil; err == nil {
+			p.restarted = time.Now()
 			err = p.awaitAnswer(ctx)
 		}
 	}
@@ -246,11 +251,15 @@ func (p *proof) silent(ctx context.Context, pending string) (string, error) {
 			p.hint = new("; " + stale[0])
 		}
 	}
+	// A dead pod's Lease holds the new one up for a minute or more.
+	if limit := p.plan.AfterRestart; limit > 0 && !p.restarted.IsZero() && time.Since(p.restarted) > limit && len(p.staleLeases(ctx)) == 0 {
+		return "", fmt.Errorf("%w: %s", errRestartFailed, pending)
+	}
 	return pending + *p.hint, nil
 }
 
 func (p *proof) explainTimeout(ctx context.Context, err error) error {
-	if !isTimeout(err) {
+	if !isTimeout(err) && !errors.Is(err, errRestartFailed) {
 		return err
 	}
 	var lines []string

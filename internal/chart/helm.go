@@ -138,11 +138,16 @@ func SplitValues(values map[string]any, secrets []string) (plain, secret map[str
 	for key, value := range values {
 		below, isMap := value.(map[string]any)
 		switch {
-		case sameJSON(masked(value, []string{key}, secrets), value):
+		case holdsSecretsByName(key, value), len(key) > longestWord && slices.ContainsFunc(secrets, func(text string) bool { return strings.Contains(text, key) }):
+			secret[key] = value
+		case !isMap && sameJSON(masked(value, []string{key}, secrets), value), isMap && len(below) == 0:
 			plain[key] = value
 		case isMap:
 			rest, held := SplitValues(below, secrets)
-			if secret[key] = held; len(rest) > 0 {
+			if len(held) > 0 {
+				secret[key] = held
+			}
+			if len(rest) > 0 {
 				plain[key] = rest
 			}
 		default:
@@ -200,10 +205,17 @@ func masked(value any, path []string, secrets []string) any {
 	}
 	isSecret := false
 	eachValue(value, path, func(path []string, text string) {
-		isSecret = text != "" && (looksSecret(path) || slices.Contains(secrets, text) || maskWords(text, secrets) != text)
+		isSecret = text != "" && (looksSecret(path) || object.HoldsPassword(text) || slices.Contains(secrets, text) || maskWords(text, secrets) != text)
 	})
 	if isSecret {
 		return object.Redacted
 	}
 	return value
+}
+
+// holdsSecretsByName covers all below a key such as password or tokens.
+func holdsSecretsByName(key string, value any) (holds bool) {
+	isNamed := looksSecret([]string{key}) || looksSecret([]string{strings.TrimSuffix(key, "s")})
+	eachValue(value, nil, func(_ []string, text string) { holds = holds || (isNamed && text != "") })
+	return holds
 }

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/object"
 )
 
@@ -103,5 +104,19 @@ func TestLostValueThatShowsInASecretAsAHashIsMasked(t *testing.T) {
 	chart := helmsChart.with(chartText{"secret": secretText("s", `hash: {{ .Values.admin | default "none" | sha256sum }}`)})
 	if lines := in.begin(chart).TakeOver.LostValues; strings.Contains(lines, "only-hashed") || !strings.Contains(lines, "colour: red") {
 		t.Errorf("got %s", lines)
+	}
+}
+
+func TestValuesAreSplitByWhetherTheyAreSecret(t *testing.T) {
+	var values map[string]any
+	if err := yaml.Unmarshal([]byte(`{a: {size: 1, none: {}, password: {value: x}}, passwords: [x], url: "db://u:x@h", keys: {sk-live-1: true},
+		existingSecret: name, list: [plain, shown-in-a-secret], token: ""}`), &values); err != nil {
+		t.Fatal(err)
+	}
+	plain, secret := chart.SplitValues(values, []string{"shown-in-a-secret", "sk-live-1,sk-live-2"})
+	const want = "map[a:map[none:map[] size:1] existingSecret:name token:] " +
+		"map[a:map[password:map[value:x]] keys:map[sk-live-1:true] list:[plain shown-in-a-secret] passwords:[x] url:db://u:x@h]"
+	if got := fmt.Sprint(plain, secret); got != want {
+		t.Errorf("got %s", got)
 	}
 }

@@ -117,6 +117,10 @@ func (s Server) CauseOfFault(fault webhook.Fault) Cause {
 	case webhook.NoEndpoints:
 		return Cause{s.Service.String() + " has no ready pod", describe, Act}
 	case webhook.Refused:
+		if declared := s.declaredPorts(); len(declared) > 0 && !slices.Contains(declared, port) {
+			return Cause{Text: fmt.Sprintf("%s leads to port %d, on which nothing listens; its pods have the ports %v", s.Service, port, declared),
+				Fix: "correct the targetPort: kubectl edit " + kubectlName(s.Service)}
+		}
 		return Cause{fmt.Sprintf("the pods of %s are Ready, but nothing listens on their port %d", s.Service, port),
 			"check the targetPort: " + describe, Act}
 	case webhook.Timeout:
@@ -138,6 +142,17 @@ func (s Server) CauseOfFault(fault webhook.Fault) Cause {
 			fmt.Sprintf("if they listen there, check kubectl get networkpolicy -n %s, and the tunnel to their node: journalctl -u 'k3s*'", namespace), Act}
 	}
 	return Cause{fmt.Sprintf("the pods of %s did not send an AdmissionReview", s.Service), "check the webhook's path, and the pods' logs", Act}
+}
+
+func (s Server) declaredPorts() (ports []int32) {
+	for _, pod := range s.Pods {
+		for _, container := range object.MainContainers(pod.Spec) {
+			for _, port := range container.Ports {
+				ports = append(ports, port.ContainerPort)
+			}
+		}
+	}
+	return object.Unique(ports)
 }
 
 func (s Server) workloadName() string {

@@ -34,6 +34,8 @@ func causeOf(f *facts.Facts, graph outage.Graph, caller silentCaller, all []sile
 		cause.Fix += "\n" + removal
 	case fault == webhook.Certificate:
 		cause = certificateCause(f, graph, server, caller)
+	case fault == webhook.BadReply && caller.Configuration.Is(object.APIService):
+		cause.Text, cause.Fix = "the pods of "+caller.Service.String()+" do not serve that API", "kubectl describe "+kubectlName(caller.Configuration)
 	case server.isAtZero():
 	case refused && (cause.Cure != None || fault == webhook.NoAgent):
 		cause = refusalCause(link)

@@ -51,12 +51,25 @@ func (s searching) liveRelease(ctx context.Context, server DeadServer) record.Re
 	}
 	allAtZero := !slices.ContainsFunc(server.workloads, wantsPods)
 	for n, live := range objects {
-		o := live.DeepCopy()
-		object.StripServerFields(o)
+		document := asItIs(live)
 		if n == 0 && allAtZero {
-			object.Remove(o.Object, "spec", "replicas") // That makes it one.
+			object.Remove(document.Object.Object, "spec", "replicas") // That makes it one.
 		}
-		release = withDocuments(release, object.Document{Object: o, Origin: gather.FromCluster})
+		release = withDocuments(release, document)
+	}
+	return release
+}
+
+func asItIs(live *object.Object) object.Document {
+	o := live.DeepCopy()
+	object.StripServerFields(o)
+	return object.Document{Object: o, Origin: gather.FromCluster}
+}
+
+// withCallersOf adds the CRDs and APIServices that call a server in vain. Its source may lack them, as Helm's record does a chart's crds/.
+func withCallersOf(server DeadServer, release record.Release) record.Release {
+	for _, live := range object.OfKind(server.parts, object.CRD, object.APIService) {
+		release = withDocuments(release, asItIs(live))
 	}
 	return release
 }
@@ -83,10 +96,10 @@ func (s searching) placed(release record.Release) (documents []object.Document) 
 }
 
 // withConfigMapsOf is all that the watchdog takes from a source. Anything else that is gone may have been deleted on purpose.
-func (s searching) withConfigMapsOf(release, source record.Release) record.Release {
+func (s searching) withConfigMapsOf(server DeadServer, release, source record.Release) record.Release {
 	release.Sources = source.Sources
 	return withDocuments(release, slices.DeleteFunc(s.placed(source), func(document object.Document) bool {
 		ref := object.RefOf(document.Object)
-		return !ref.Is(object.ConfigMap) || ref.Namespace != release.Namespace
+		return !ref.Is(object.ConfigMap) || ref.Namespace != release.Namespace || !server.mayNeed(ref)
 	})...)
 }

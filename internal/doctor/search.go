@@ -102,7 +102,7 @@ func (s searching) alone(ctx context.Context, server DeadServer) Repair {
 	}
 	found, err := s.sourceOf(ctx, server)
 	if found != nil && err == nil && s.Unattended {
-		found = new(s.requestFor(s.withConfigMapsOf(s.liveRelease(ctx, server), found.Release)))
+		found = new(s.requestFor(s.withConfigMapsOf(server, s.liveRelease(ctx, server), found.Release)))
 	}
 	switch {
 	case err != nil:
@@ -110,6 +110,7 @@ func (s searching) alone(ctx context.Context, server DeadServer) Repair {
 	case found == nil:
 		repair.Err = noSource{server}
 	default:
+		found.Release = withCallersOf(server, found.Release)
 		repair = s.previewed(ctx, *found, server)
 	}
 	hasNoPlan := repair.Preview == nil || len(repair.Findings()) > 0
@@ -202,7 +203,7 @@ func (n noSource) advice() (lines []string) {
 		lines = append(lines, "it is managed by "+n.Manager.String())
 	}
 	what := cmp.Or(n.software(), "the version that runs")
-	lines = append(lines, fmt.Sprintf("give installer repair the manifest or chart of %s with -f FILE, to bring back what is missing", what))
+	lines = append(lines, fmt.Sprintf("give repair the manifest or chart of %s with -f FILE, to bring back what is missing", what))
 	if n.Fix != "" {
 		lines = append(lines, strings.Split("or by hand: "+n.Fix, "\n")...)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/gitops"
+	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/webhook"
 )
@@ -29,6 +30,8 @@ type DeadServer struct {
 	// LastChange is when one of its workloads was last written, or got a pod.
 	LastChange time.Time
 
+	// crashes means that a container of its pods has ended.
+	crashes bool
 	// workloads are the live ones. Parts has those, its Service and its callers.
 	workloads, parts []*object.Object
 }
@@ -80,6 +83,9 @@ func (x *examination) describe(ctx context.Context, down check.Outage) (DeadServ
 	}
 	server.parts = slices.DeleteFunc(object.Unique(server.parts), func(o *object.Object) bool { return o == nil })
 	server.Missing, server.LastChange = x.missingFor(ctx, server.workloads), x.lastChangeOf(server.workloads)
+	for _, workload := range server.workloads {
+		server.crashes = server.crashes || health.AnyPod(object.PodsOf(x.snapshot.Pods, object.RefOf(workload)), health.PodCrashed)
+	}
 	for _, part := range server.parts {
 		if ref, managed := object.GitOpsManagerOf(part); managed && server.Release == "" {
 			manager, err := gitops.Reader{Client: x.Client, APIs: x.snapshot.APIs}.Read(ctx, ref)
@@ -128,6 +134,12 @@ func (x *examination) missingFor(ctx context.Context, workloads []*object.Object
 // needsSource reports whether the live objects are known not to be enough, or whether the pods crash beside ConfigMaps that could not come back.
 func (s DeadServer) needsSource() bool {
 	return len(s.Missing) > 0 || (len(s.workloads) == 0 && s.Cure == check.Restore) || s.MayLackConfig
+}
+
+// mayNeed reports whether the lack of a ConfigMap can be why the server is down. One that a pod calls optional cannot.
+func (s DeadServer) mayNeed(ref object.Ref) bool {
+	isNamed := slices.ContainsFunc(s.workloads, func(workload *object.Object) bool { return slices.Contains(object.References(workload), ref) })
+	return slices.Contains(s.Missing, ref) || (s.crashes && !isNamed)
 }
 
 // software returns what the labels call the server, with its version, or "".

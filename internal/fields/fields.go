@@ -72,6 +72,7 @@ func Compose(in Input) *Write {
 		var configuration Configuration
 		configuration, w.Added = in.configuration()
 		w.Send = configuration.Compose(in.Live, in.Manager, false)
+		w.Overwrites = w.changedSettings()
 		return w
 	}
 	w.Send = copyToSend(in)
@@ -99,9 +100,7 @@ func Compose(in Input) *Write {
 		w.composeWorkload(whole)
 	}
 	keepIgnored(w.Send, in.Live, in.Rules.Ignored)
-	if in.Adopting && in.Live != nil {
-		w.Overwrites = append(w.Overwrites, w.changedSettings()...)
-	}
+	w.Overwrites = append(w.Overwrites, w.changedSettings()...)
 	return w
 }
 

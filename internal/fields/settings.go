@@ -1,10 +1,9 @@
 package fields
 
 import (
-	"encoding/json"
+	"maps"
+	"regexp"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -16,21 +15,56 @@ type Setting struct {
 	Live any
 }
 
-// changedSettings compares all but an object's own metadata. Keys of ConfigMaps and Secrets are compared where hand edits are.
-// A CRD has checks of its own, and a Job does not keep running.
-func (w *Write) changedSettings() (settings []Setting) {
-	if ref := w.ref(); ref.HasKeys() || ref.Is(object.CRD, object.Job) {
+// changedSettings leaves the keys of ConfigMaps and Secrets to where hand edits are found. A CRD has checks of its own,
+// and a Job does not keep running.
+func (w *Write) changedSettings() []Setting {
+	switch ref := w.ref(); {
+	case !w.Adopting, w.Live == nil, ref.Is(object.CRD, object.Job):
 		return nil
+	case ref.HasKeys():
+		return w.changedMetadata()
+	case ref.IsWebhookConfiguration():
+		return append(slices.DeleteFunc(w.changedContent(), func(setting Setting) bool { return !w.isPolicyOfTool(setting.Path) }), w.changedMetadata()...)
 	}
+	return append(w.changedContent(), w.changedMetadata()...)
+}
+
+// marks are the labels and annotations in which tools keep their own books.
+var marks = regexp.MustCompile(`^(app\.kubernetes\.io/(managed-by|instance|version)|kubernetes\.io/metadata\.name|deprecated\.daemonset\..*|manifestival|` +
+	`([\w.-]+\.)?(helm\.sh|argoproj\.io|fluxcd\.io|kubectl\.kubernetes\.io|deployment\.kubernetes\.io|cattle\.io|pulumi\.com|k14s\.io|staged-installer)/.*|` +
+	`.*(last-applied|hash|checksum)[\w-]*)$`)
+
+// changedMetadata finds the labels and annotations that would go or change. Some steer a load balancer, or give an account its identity.
+func (w *Write) changedMetadata() (settings []Setting) {
+	for _, field := range []string{"labels", "annotations"} {
+		live, sent := object.StringMap(w.Live.Object, "metadata", field), object.StringMap(w.Send.Object, "metadata", field)
+		for _, key := range slices.Sorted(maps.Keys(live)) {
+			path := object.FieldPath{}.Field("metadata", field, key)
+			value, isSent := sent[key]
+			if !marks.MatchString(key) && ((isSent && value != live[key]) || (!isSent && w.isToolsAlone(path))) {
+				settings = append(settings, Setting{path, live[key]})
+			}
+		}
+	}
+	return settings
+}
+
+// isToolsAlone reports whether nobody else holds a field, so that it goes unless it is sent.
+func (w *Write) isToolsAlone(path object.FieldPath) bool {
+	return w.Owners().Ours(path) && len(w.Owners().Others(path)) == 0
+}
+
+func (w *Write) changedContent() (settings []Setting) {
 	var paths []object.FieldPath
+	stored := asStored(w.Send)
 	for _, difference := range object.Differences(w.Send, w.Live, w.Manager) {
-		if path := difference.Path; !difference.Unsent && !path.Under("metadata") && !path.Under("status") && !w.isAsSent(path) {
+		if path := difference.Path; !difference.Unsent && !path.Under("metadata") && !path.Under("status") && !w.isAsSent(path, stored) {
 			paths = append(paths, path)
 		}
 	}
 	for _, path := range object.Unsent(w.Live, w.Send) {
-		isRemoved := w.Owners().Ours(path) && len(w.Owners().Others(path)) == 0
-		if isRemoved && withoutDefaults(path.In(w.Live), path, w.Live) != nil && w.wasSentByTool(path) {
+		// A tool that creates an object owns the server's defaults too.
+		if w.isToolsAlone(path) && withoutDefaults(path.In(w.Live), path, w.Live) != nil {
 			paths = append(paths, path)
 		}
 	}
@@ -45,6 +79,13 @@ func (w *Write) changedSettings() (settings []Setting) {
 		}
 	}
 	return settings
+}
+
+// isPolicyOfTool reports whether a field says what a webhook enforces, and only the other tool has set it. The rest is its server's.
+func (w *Write) isPolicyOfTool(path object.FieldPath) bool {
+	const depth = 3 // webhooks[name].field
+	return len(path) >= depth && slices.Contains([]string{"failurePolicy", "rules", "namespaceSelector", "objectSelector"}, path[:depth].LastName()) &&
+		w.isToolsAlone(path[:depth])
 }
 
 // reorderedVariables finds the containers whose variables would come in another order. That rolls the pods, and $(NAME) goes by it.
@@ -69,8 +110,8 @@ func (w *Write) reorderedVariables() (paths []object.FieldPath) {
 }
 
 // isAsSent reports whether a difference is only one of defaults or spellings.
-func (w *Write) isAsSent(path object.FieldPath) bool {
-	sent, live := withoutDefaults(path.In(w.Send), path, w.Send), withoutDefaults(path.In(w.Live), path, w.Live)
+func (w *Write) isAsSent(path object.FieldPath, stored *object.Object) bool {
+	sent, live := withoutDefaults(path.In(stored), path, stored), withoutDefaults(path.In(w.Live), path, w.Live)
 	if !w.ref().IsBuiltIn() && object.Resembles(path.In(w.Send), path.In(w.Live)) && !w.hasUnsentItems(path) {
 		return true // Its schema has the defaults.
 	}
@@ -81,15 +122,4 @@ func (w *Write) hasUnsentItems(path object.FieldPath) bool {
 	sent, _ := path.In(w.Send).([]any)
 	live, _ := path.In(w.Live).([]any)
 	return len(sent) != len(live)
-}
-
-// wasSentByTool tells a setting from a default. A tool that creates an object owns both, and one that applies only what it sends.
-func (w *Write) wasSentByTool(path object.FieldPath) bool {
-	var last object.Object
-	if json.Unmarshal([]byte(w.Live.GetAnnotations()[corev1.LastAppliedConfigAnnotation]), &last.Object) == nil && path.In(&last) != nil {
-		return true
-	}
-	// The defaults of these are known.
-	isOfPods := w.ref().IsWorkload() && (path.Under(object.PodTemplatePath(w.ref())...) || path.Under("spec", "replicas"))
-	return isOfPods || object.IsApplied(w.Live, path) || !w.ref().IsBuiltIn() || w.ref().Group == object.Role.Group
 }

@@ -46,7 +46,7 @@ func obstacleIn(preview *rollout.Preview) string {
 	}
 	var changes []string
 	for _, step := range preview.Plan.Steps(plan.Create, plan.Update, plan.Adopt, plan.Recreate, plan.Delete, plan.Run, plan.Scale, plan.Restart) {
-		if t := preview.Analysis.Target(step.Object); step.Action != plan.Adopt || len(t.Write.Overwrites) > 0 {
+		if t := preview.Analysis.Target(step.Object); step.Action != plan.Adopt || t.ChangesContent() {
 			changes = append(changes, string(step.Action)+" "+step.Object.String())
 		}
 	}

@@ -65,15 +65,22 @@ func Unresolved(text string) string {
 	return ""
 }
 
+const secretWords = `(pass|pwd|token|secret|credential|key)`
+
 var (
 	printedInto = regexp.MustCompile(`^(data|binaryData)\b|\b(env|args|command|annotations|httpHeaders)\b|[cC]ontainers(\[[^\]]*\])?$`)
-	secretWord  = regexp.MustCompile(`(?i)(pass(w(or)?d|phrase)?|pwd|token|secret|credentials?|(api|access|private)[_-]?key)(\]\.value$|$|\s*[=:])`)
+	secretName  = regexp.MustCompile(`(?i)` + secretWords + `[\w-]*(\]\.value|\[\d+\])?$`)
+	secretFlag  = regexp.MustCompile(`(?i)^-[\w.-]*` + secretWords + `[\w-]*$`)
+	secretLine  = regexp.MustCompile(`(?i)` + secretWords + `[\w-]*["']?(\s*[=:]| +\S)`)
 )
 
 // HoldsFreeText reports whether a field of a built-in kind is one into which charts print what they like.
 func HoldsFreeText(path string) bool { return printedInto.MatchString(path) }
 
-// NamesASecret reports whether a field's path or its own text says that it holds a password or the like.
-func NamesASecret(path, text string) bool {
-	return secretWord.MatchString(path) || secretWord.MatchString(text) || passwordOfAddress.MatchString(text)
+// LooksSecret reports whether a field's path, the argument before it, or its own text says that it holds a password or the like.
+func LooksSecret(path, before, text string) bool {
+	return secretName.MatchString(path) || secretFlag.MatchString(before) || secretLine.MatchString(text) || HoldsPassword(text)
 }
+
+// HoldsPassword reports whether a text has an address with a password in it.
+func HoldsPassword(text string) bool { return passwordOfAddress.MatchString(text) }

@@ -1,6 +1,7 @@
 package outage
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -73,11 +74,22 @@ func (s sample) variables() map[string]any {
 			request[field] = value
 		}
 	}
-	metadata := map[string]any{"namespace": s.Namespace, "name": s.name}
-	if set := object.Map(s.object, "metadata", "labels"); set != nil {
-		metadata["labels"] = set
+	request["requestResource"] = request["resource"]
+	if s.kind != "" {
+		request["kind"] = map[string]string{"group": s.Resource.Group, "version": s.Resource.Version, "kind": s.kind}
+		request["requestKind"] = request["kind"]
 	}
-	content := map[string]any{"metadata": metadata, "spec": s.object["spec"]}
+	metadata := map[string]any{"namespace": s.Namespace, "name": s.name}
+	for _, field := range []string{"labels", "annotations"} {
+		if set := object.Map(s.object, "metadata", field); len(set) > 0 {
+			metadata[field] = set
+		}
+	}
+	// A name that only the cluster will know is that of a controller's object.
+	if stem, isMade := strings.CutSuffix(s.name, "-*"); isMade && s.kind != "Binding" {
+		metadata["generateName"], metadata["ownerReferences"] = stem+"-", []map[string]bool{{"controller": true}}
+	}
+	content := map[string]any{"kind": s.kind, "metadata": metadata, "spec": s.object["spec"]}
 	variables := map[string]any{"request": request, "object": content, "oldObject": content}
 	switch s.Operation { //nolint:exhaustive // An update has both.
 	case webhook.Create:

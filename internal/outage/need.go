@@ -50,8 +50,8 @@ const (
 // sample is a request as a webhook would get it.
 type sample struct {
 	webhook.Request
-	user, name string
-	groups     []string
+	user, name, kind string
+	groups           []string
 	// object is what is known of the content.
 	object map[string]any
 }
@@ -92,7 +92,7 @@ func (g Graph) need(when When, written object.Ref, pass webhook.Pass, content ma
 	served := object.Resource{GroupVersionResource: schema.GroupVersionResource{Group: pass.Group, Version: "v1", Resource: resource}}
 	need := Need{Object: written, Pass: pass, When: when}
 	for _, operation := range pass.Operations {
-		s := sample{name: written.Name, object: content}
+		s := sample{name: written.Name, kind: cmp.Or(kindsOfSubresources[subresource], written.Kind), object: content}
 		s.Request = g.Admission.RequestIn(operation, served, written.Namespace, object.StringMap(content, "metadata", "labels"))
 		s.Subresource = subresource
 		// The first sender is the usual one.
@@ -101,6 +101,8 @@ func (g Graph) need(when When, written object.Ref, pass webhook.Pass, content ma
 	}
 	return need
 }
+
+var kindsOfSubresources = map[string]string{"binding": "Binding", "token": "TokenRequest"}
 
 func groupsOf(sender webhook.Sender) []string {
 	groups := []string{user.AllAuthenticated}

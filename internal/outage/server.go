@@ -22,7 +22,7 @@ func (g Graph) objectNeeds(service, workload object.Ref) iter.Seq[Need] {
 			if !beside && ref != service && ref != workload {
 				continue
 			}
-			request := sample{Request: g.Admission.Request(webhook.Create, shipped.Object), name: ref.Name, object: shipped.Object.Object}
+			request := sample{Request: g.Admission.Request(webhook.Create, shipped.Object), name: ref.Name, kind: ref.Kind, object: shipped.Object.Object}
 			if !yield(Need{Object: ref, When: IfLost, For: workload, Outstanding: shipped.Missing, samples: []sample{request}}) {
 				return
 			}

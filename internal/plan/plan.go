@@ -29,6 +29,9 @@ type Plan struct {
 	// Grace is the longest time that a pod which must go may take.
 	Grace time.Duration `json:"grace,omitempty"`
 
+	// AfterRestart is how long a webhook gets to answer once its silent pods are replaced. Zero leaves that to the run's timeout.
+	AfterRestart time.Duration `json:"afterRestart,omitempty"`
+
 	// BeforeArming names the writes that new webhooks miss while they are dormant. Each that a webhook guards is sent
 	// through it before it is armed. Which those are only the run can tell, since pods may write the rules.
 	BeforeArming []Step `json:"beforeArming,omitempty"`

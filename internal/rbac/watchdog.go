@@ -16,6 +16,7 @@ func OfWatchdog(stateNamespace string) *Needs {
 		"apiservices." + object.APIService.Group:        "get watch",
 		"endpointslices.discovery.k8s.io":               "get list watch",
 		"services/proxy":                                "get",
+		"pods/portforward":                              "get create",
 		"serviceaccounts":                               "get",
 		"horizontalpodautoscalers.autoscaling":          "list",
 		"poddisruptionbudgets.policy":                   "list",

@@ -51,49 +51,47 @@ type outcome struct {
 	until time.Time
 }
 
-// cure returns an outcome for each of the servers. It runs beside the loop.
-func (w *Watchdog) cure(ctx context.Context, round doctor.Round, due []doctor.ProbedServer) (outcomes []outcome) {
+// cure passes on an outcome for each of the servers, as soon as that is known. It runs beside the loop.
+func (w *Watchdog) cure(ctx context.Context, round doctor.Round, due []doctor.ProbedServer, ended func(outcome)) {
 	var callers []webhook.ID
-	byService := map[object.Ref]outcome{}
+	open := map[object.Ref]bool{}
 	for _, server := range due {
 		if server.LeftAlone != "" {
-			byService[server.Service] = outcome{result: leftAlone, message: server.LeftAlone}
+			ended(outcome{service: server.Service, result: leftAlone, message: server.LeftAlone})
 			continue
 		}
+		open[server.Service] = true
 		for _, caller := range server.Callers {
 			callers = append(callers, caller.ID)
 		}
 	}
-	found, err := w.repairAll(ctx, round, callers)
-	for _, server := range due {
-		ended := cmp.Or(byService[server.Service], found[server.Service])
-		if ended.result == "" && err != nil {
-			ended = outcome{result: incurable, message: err.Error()}
-		}
-		ended.service = server.Service
-		outcomes = append(outcomes, ended)
-	}
-	return outcomes
-}
-
-func (w *Watchdog) repairAll(ctx context.Context, round doctor.Round, callers []webhook.ID) (map[object.Ref]outcome, error) {
-	if len(callers) == 0 {
-		return nil, nil
+	if len(open) == 0 {
+		return
 	}
 	repairs, err := w.search.RepairsOf(ctx, callers)
-	ended := make([]outcome, len(repairs))
 	var running sync.WaitGroup
-	for n, repair := range repairs {
-		running.Go(func() { ended[n] = w.repair(ctx, round, repair) })
+	for _, repair := range repairs {
+		// A server that it only waits for may not be due itself.
+		servers := slices.DeleteFunc(slices.Clone(repair.Servers), func(server doctor.DeadServer) bool { return !open[server.Service] })
+		for _, server := range servers {
+			delete(open, server.Service)
+		}
+		running.Go(func() {
+			shared := w.repair(ctx, round, repair)
+			for _, server := range servers {
+				shared.service = server.Service
+				ended(shared)
+			}
+		})
 	}
-	running.Wait()
-	byService := map[object.Ref]outcome{}
-	for n, repair := range repairs {
-		for _, server := range repair.Servers {
-			byService[server.Service] = ended[n]
+	for service := range open {
+		if err != nil {
+			ended(outcome{service: service, result: incurable, message: err.Error()})
+		} else {
+			ended(outcome{service: service})
 		}
 	}
-	return byService, err
+	running.Wait()
 }
 
 func (w *Watchdog) repair(ctx context.Context, round doctor.Round, repair doctor.Repair) outcome {

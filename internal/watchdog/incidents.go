@@ -53,22 +53,20 @@ func (w *Watchdog) note(round doctor.Round) (due []doctor.ProbedServer) {
 	return due
 }
 
-// conclude tells how repairs have ended, and sets the time of the next try.
-func (w *Watchdog) conclude(outcomes []outcome) {
-	for _, ended := range outcomes {
-		open := w.incidents[ended.service]
-		pause := max(w.After, w.Interval)
-		if ended.result == failed {
-			open.failures++
-			pause = min(pause<<min(open.failures, 10), max(longestBackOff, pause))
-		}
-		open.curing, open.due = false, cmp.Or(ended.until, time.Now().Add(pause))
-		if ended.result == repaired || ended.result == failed {
-			w.metrics.repairs.WithLabelValues(ended.service.String(), string(ended.result)).Inc()
-		} else if ended.result == "" || ended.message == open.said {
-			continue
-		}
-		open.said = ended.message
-		w.tell(open.server, ended.result.eventType(), ended.result.reason(), ended.message)
+// conclude tells how a repair has ended, and sets the time of the next try.
+func (w *Watchdog) conclude(ended outcome) {
+	open := w.incidents[ended.service]
+	pause := max(w.After, w.Interval)
+	if ended.result == failed {
+		open.failures++
+		pause = min(pause<<min(open.failures, 10), max(longestBackOff, pause))
 	}
+	open.curing, open.due = false, cmp.Or(ended.until, time.Now().Add(pause))
+	if ended.result == repaired || ended.result == failed {
+		w.metrics.repairs.WithLabelValues(ended.service.String(), string(ended.result)).Inc()
+	} else if ended.result == "" || ended.message == open.said {
+		return
+	}
+	open.said = ended.message
+	w.tell(open.server, ended.result.eventType(), ended.result.reason(), ended.message)
 }

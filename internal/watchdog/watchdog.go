@@ -72,16 +72,17 @@ func (w *Watchdog) Run(ctx context.Context) error {
 	}
 	defer stop()
 	var curing sync.WaitGroup
-	outcomes, endpoints := make(chan []outcome), &endpointWatch{client: w.search.Client}
+	outcomes, endpoints := make(chan outcome), &endpointWatch{client: w.search.Client}
+	ended := func(one outcome) {
+		select {
+		case outcomes <- one:
+		case <-ctx.Done():
+		}
+	}
 	for ctx.Err() == nil {
 		if round, probed := w.probe(ctx); probed {
 			if due := w.note(round); len(due) > 0 {
-				curing.Go(func() {
-					select {
-					case outcomes <- w.cure(ctx, round, due):
-					case <-ctx.Done():
-					}
-				})
+				curing.Go(func() { w.cure(ctx, round, due, ended) })
 			}
 			w.keepCopies(ctx, round)
 			endpoints.follow(ctx, round)
@@ -112,7 +113,7 @@ func (w *Watchdog) probe(ctx context.Context) (doctor.Round, bool) {
 }
 
 // pause ends at the next interval, when a repair is due or has ended, or when a server's endpoints change.
-func (w *Watchdog) pause(ctx context.Context, outcomes <-chan []outcome, changed <-chan struct{}) {
+func (w *Watchdog) pause(ctx context.Context, outcomes <-chan outcome, changed <-chan struct{}) {
 	next := w.Interval
 	for _, open := range w.incidents {
 		if !open.curing {
@@ -127,9 +128,15 @@ func (w *Watchdog) pause(ctx context.Context, outcomes <-chan []outcome, changed
 	case <-changed:
 	case <-time.After(next):
 	}
-	select {
-	case <-ctx.Done():
-	case <-rested:
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-rested:
+			return
+		case ended := <-outcomes:
+			w.conclude(ended)
+		}
 	}
 }
 

@@ -23,12 +23,12 @@ func TestFailedRepairsAreTriedLessAndLessOften(t *testing.T) {
 	}
 	for _, minutes := range []time.Duration{2, 4, 8, 16, 30, 30} {
 		before := time.Now()
-		w.conclude([]outcome{{service: service, result: failed, message: "no"}})
+		w.conclude(outcome{service: service, result: failed, message: "no"})
 		if isDue(before.Add(minutes*time.Minute-time.Second), "down") || !isDue(time.Now().Add(minutes*time.Minute), "down") {
 			t.Fatalf("want the next try after %d minutes", minutes)
 		}
 	}
-	w.conclude([]outcome{{service: service, result: repaired}})
+	w.conclude(outcome{service: service, result: repaired})
 	if isDue(start, "") || isDue(start, "down") || !isDue(start.Add(time.Minute), "down") {
 		t.Error("a new outage should start afresh")
 	}

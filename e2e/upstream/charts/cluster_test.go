@@ -102,11 +102,11 @@ func (c *cluster) apply(version, flags string) kit.Document {
 // secrets returns the data of the release's Secrets.
 func (c *cluster) secrets() map[string]string {
 	var list corev1.SecretList
-	c.Check(c.Client.List(c.Context(), &list, client.InNamespace(c.Name)))
+	c.Check(c.Client.List(c.Context(), &list))
 	data := map[string]string{}
 	for _, secret := range list.Items {
-		if secret.Type != "helm.sh/release.v1" {
-			data[secret.Name] = fmt.Sprintf("%x", secret.Data)
+		if strings.HasPrefix(secret.Namespace, c.Name) && secret.Type != "helm.sh/release.v1" {
+			data[secret.Namespace+"/"+secret.Name] = fmt.Sprintf("%x", secret.Data)
 		}
 	}
 	return data
@@ -114,7 +114,7 @@ func (c *cluster) secrets() map[string]string {
 
 func (c *cluster) podTemplates() map[string]corev1.PodTemplateSpec {
 	var list appsv1.DeploymentList
-	c.Check(c.Client.List(c.Context(), &list, client.InNamespace(c.Name)))
+	c.Check(c.Client.List(c.Context(), &list))
 	templates := map[string]corev1.PodTemplateSpec{}
 	for _, deployment := range list.Items {
 		templates[string(deployment.UID)] = deployment.Spec.Template

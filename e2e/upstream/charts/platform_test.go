@@ -37,7 +37,11 @@ func TestImportedPlatformIsTakenOverWithNoChange(t *testing.T) {
 		c.pair = p
 		c.helm("install", p.old)
 	}
-	c.run(0, helm, "install sample", filepath.Join(kit.Root(), "manifests", "sample-chart"), "--set password=hunter22,colour=red -n", c.Name)
+	// The sample's Service would select cert-manager's pods.
+	apart := c.Name + "-sample"
+	c.RunControllers(apart)
+	c.RunServers(apart)
+	c.run(0, helm, "install sample", filepath.Join(kit.Root(), "manifests", "sample-chart"), "--set password=hunter22,colour=red --create-namespace -n", apart)
 	secrets, templates := c.secrets(), c.podTemplates()
 
 	before := len(c.writes())
@@ -46,12 +50,12 @@ func TestImportedPlatformIsTakenOverWithNoChange(t *testing.T) {
 		t.Fatalf("it has written %v, and said\n%s", c.writes()[before:], said)
 	}
 	config := filepath.Join(dir, "installer.yaml")
-	c.run(0, installer, "apply --adopt -c", config)
+	c.run(0, installer, "apply --timeout 1m --adopt -c", config)
 	if diff := cmp.Diff(templates, c.podTemplates()); diff != "" || !cmp.Equal(secrets, c.secrets()) {
 		t.Errorf("the take-over has changed a Secret, or restarted pods:\n%s", diff)
 	}
 	before = len(c.writes())
-	if c.run(0, installer, "apply --adopt -c", config); len(c.writes()) > before {
+	if c.run(0, installer, "apply --timeout 1m --adopt -c", config); len(c.writes()) > before {
 		t.Errorf("a second apply has written %v", c.writes()[before:])
 	}
 }

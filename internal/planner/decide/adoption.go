@@ -71,7 +71,8 @@ func (t Target) isOverridden(path object.FieldPath) bool {
 func followsHelm(f *facts.Facts, t Target, live *object.Object, path object.FieldPath) bool {
 	helms := f.Helm.Shipped[t.Ref]
 	ships := func(o *object.Object) bool { return path.In(o) != nil }
-	if len(helms) > 0 && !ships(t.Object) && !slices.ContainsFunc(helms, ships) && !object.IsApplied(live, path) {
+	byKubectl := slices.ContainsFunc(object.Owners(live, path), func(manager string) bool { return object.ToolOf(manager) == object.Kubectl })
+	if len(helms) > 0 && !ships(t.Object) && !slices.ContainsFunc(helms, ships) && !byKubectl && !object.IsApplied(live, path) {
 		return true
 	}
 	return f.Helm.Changed && slices.ContainsFunc(helms, func(o *object.Object) bool {

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/health"
@@ -61,6 +62,12 @@ const (
 
 // Writes reports whether the run applies the object.
 func (t *Target) Writes() bool { return t.Action.Writes() }
+
+// ChangesContent is false for a write that only takes the object over.
+func (t *Target) ChangesContent() bool {
+	isContent := func(change object.Change) bool { return !strings.HasPrefix(change.Path, "metadata.") }
+	return t.Writes() && (t.Action != plan.Adopt || len(t.Write.Overwrites) > 0 || (t.Ref.HasKeys() && slices.ContainsFunc(t.Write.Changes(), isContent)))
+}
 
 // Updates reports whether the run writes over the live object.
 func (t *Target) Updates() bool { return t.Action == plan.Update || t.Action == plan.Adopt }

@@ -86,6 +86,9 @@ func (f *Facts) ownership() webhook.Ownership {
 // wroteWebhook reports whether the release, or the tool that it adopts from, put a webhook into its configuration.
 func (f *Facts) wroteWebhook(hook webhook.Webhook) bool {
 	t := f.Target(hook.Configuration)
+	if t == nil && f.Manager == object.RepairManager {
+		return false // All repairs have that manager.
+	}
 	owners := fields.Owners{Live: f.Snapshot.Live[hook.Configuration], Manager: f.Manager, Adopting: t != nil && t.NeedsAdoption, Installers: f.Installers}
 	return owners.Ours(fields.WebhookPath(hook.Name).Field("name"))
 }

@@ -70,7 +70,7 @@ type Dropped struct {
 // Apply orders an install, an upgrade or a rollback.
 func Apply(d *decide.Decisions) *Order {
 	o := arrange(d)
-	o.RestartIfCrashing = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).Writes) || len(d.DueHooks()) > 0 || o.stopsAServer()
+	o.RestartIfCrashing = d.History.Unsettled || slices.ContainsFunc(o.Targets, (*Target).ChangesContent) || len(d.DueHooks()) > 0 || o.stopsAServer()
 	for _, server := range d.Servers {
 		if mayCureSilence(d, server.Service) {
 			o.RestartIfUnanswered = append(o.RestartIfUnanswered, server.Service)

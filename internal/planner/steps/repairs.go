@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -96,4 +97,23 @@ func hungRestarts(o *order.Order) (steps []plan.Step) {
 		}
 	}
 	return steps
+}
+
+// patience is how long a repair waits for pods for which it can do nothing more.
+const patience = 35 * time.Second
+
+// lookingAgain is for a repair that can only wait for pods. It then plans anew, and names the cause if they have not come.
+func lookingAgain(o *order.Order, p plan.Plan) plan.Plan {
+	for n, stage := range p.Stages {
+		for at, step := range stage.Steps {
+			if stage.Name != plan.Endpoints || step.Wait == nil || !o.Snapshot.LacksEndpoints(step.Object) {
+				continue
+			}
+			stage.Steps[at].Wait.AtMost = patience
+			again := quiet(stepOn(o, plan.Postpone, step.Object, "its pods have had time to start"))
+			again.Lane, again.Wave = step.Lane, step.Wave+1
+			p.Stages[n].Steps = append(p.Stages[n].Steps, again)
+		}
+	}
+	return p
 }

@@ -30,6 +30,12 @@ func Apply(o *order.Order) *plan.Plan {
 func Repair(o *order.Order) *plan.Plan {
 	p := rollOut(o)
 	p.Stores = p.Stores || o.History.Killed || len(p.When(plan.RepairOwnsFields)) > 0
+	if len(p.Steps(plan.Create, plan.Recreate, plan.Run, plan.Trust)) == 0 {
+		p.AfterRestart = patience // Nothing but the restart could have helped.
+	}
+	if !p.Stores {
+		p = lookingAgain(o, p)
+	}
 	return finished(o, p, repairRecord)
 }
 
@@ -43,7 +49,8 @@ func finished(o *order.Order, p plan.Plan, recordOf func(*order.Order) *plan.Rec
 	case len(o.Problems()) > 0:
 		p.Contingencies = nil
 		p.Stages = only(p.Stages, func(_ plan.StageName, step plan.Step) bool {
-			return slices.Contains([]plan.Action{plan.Wait, plan.Probe, plan.Discover, plan.Verify}, step.Action)
+			return slices.Contains([]plan.Action{plan.Wait, plan.Probe, plan.Discover, plan.Verify}, step.Action) ||
+				(step.Action == plan.Postpone && step.Quiet && o.IsRepair)
 		})
 	default:
 		// The probes that went into the snapshot have shown that all is well.
