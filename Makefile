@@ -14,6 +14,8 @@ LINTER_VERSION := 2.12.2
 LINTER := bin/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 HELM_VERSION := 4.2.0
 HELM := bin/helm-$(HELM_VERSION)/bin/helm
+HELMFILE_VERSION := 1.5.2
+HELMFILE := bin/helmfile-$(HELMFILE_VERSION)/bin/helmfile
 SOPS_VERSION := 3.13.1
 SOPS := bin/sops-$(SOPS_VERSION)/bin/sops
 AGE_VERSION := 1.3.1
@@ -83,7 +85,8 @@ test-operators: e2e-inputs tekton flux gatekeeper knative argocd
 test-faults: e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
 
-bench: e2e-inputs tekton flux gatekeeper
+bench: e2e-inputs tekton flux gatekeeper $(HELMFILE)
+	ln -sf $(abspath $(HELMFILE)) bin/helmfile
 	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS) KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
 demo: e2e-inputs
@@ -132,6 +135,9 @@ $(LINTER):
 
 $(HELM):
 	$(call fetch,kubernetes-helm=$(HELM_VERSION),helm.sh/helm/v4/cmd/helm@v$(HELM_VERSION))
+
+$(HELMFILE):
+	$(call fetch,helmfile=$(HELMFILE_VERSION),github.com/helmfile/helmfile@v$(HELMFILE_VERSION))
 
 $(SOPS):
 	$(call fetch,go-sops=$(SOPS_VERSION),github.com/getsops/sops/v3/cmd/sops@v$(SOPS_VERSION))

@@ -231,7 +231,6 @@ func TestApplyGetsPastItsOwnDeadAPIService(t *testing.T) {
 }
 
 func TestRepairGivesUpOnPodsThatNeverGetReady(t *testing.T) {
-	t.Parallel()
 	e, sample := begin(t)
 	sample.Apply()
 	e.Patch("Deployment/sample/webhook", "spec: {strategy: {type: Recreate, rollingUpdate: null}, template: {spec: {containers: [{name: webhook, readinessProbe: {httpGet: {port: 1}}}]}}}")

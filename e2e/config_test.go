@@ -71,8 +71,8 @@ func TestLinesThatAdoptionPrintsKeepTheSettings(t *testing.T) {
 	pods := e.PodNames("sample")
 	release := fmt.Sprintf("- name: sample\n  sources: [{ref: %q}]\n", sample.File())
 	for _, finding := range sample.Run("plan", "-o", "json").Exits(2).JSON().Releases[0].Findings {
-		if _, lines, found := strings.Cut(finding.Fix, "installer.yaml:"); found {
-			release += strings.ReplaceAll(lines, "\n", "\n  ") + "\n"
+		if _, lines, found := strings.Cut(finding.Fix, "\n"); found && finding.Code == "adoption-changes-settings" {
+			release += "  " + strings.ReplaceAll(lines, "\n", "\n  ") + "\n"
 		}
 	}
 	e.Config(release).Run("apply").Exits(0)

@@ -293,8 +293,8 @@ func TestAdoptionThatWasPutBackStartsAnew(t *testing.T) {
 	kubectlInstall(e, sample)
 	stopWebhook(e)
 	next := sample.Setting("greeting", "newer")
-	next.Switch("LISTEN_AFTER", "1h").Run("apply", "--adopt", "--timeout", "15s").Exits(1, "put back")
-	next.Run("apply", "--adopt").Exits(0)
+	next.Switch("LISTEN_AFTER", "1h").Run("apply", acceptLosses, "--timeout", "15s").Exits(1, "put back")
+	next.Run("apply", acceptLosses).Exits(0)
 	kit.Equal(e, "greeting", e.Field(settings, "data", "greeting"), "newer")
 	settled(e, next)
 }

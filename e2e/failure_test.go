@@ -129,11 +129,11 @@ func TestSecretValuesStayOutOfAllOutput(t *testing.T) {
 	kubectlInstall(e, withSecret(old))
 	leaky := withSecret(sentinel).With(job("name: leak", "", "echo $0 the password is "+sentinel+"; exit 1"))
 	for _, run := range []*kit.Run{
-		leaky.Run("apply").Exits(2, "adoption would change password", "paths: [/data]"),
-		leaky.Run("plan", "--diff", "--adopt").Exits(0, "data.password", "***"),
-		leaky.Run("plan", "--diff", "--adopt", "-o", "json").Exits(0, "data.password"),
-		leaky.Run("apply", "--adopt").Exits(1, "the password is ***"),
-		leaky.Run("apply", "-o", "json").Exits(1, "the password is ***"),
+		leaky.Run("apply").Exits(2, "Secret/sample/login: data.password", "paths: [/data]"),
+		leaky.Run("plan", "--diff", acceptLosses).Exits(0, "data.password", "***"),
+		leaky.Run("plan", "--diff", acceptLosses, "-o", "json").Exits(0, "data.password"),
+		leaky.Run("apply", acceptLosses).Exits(1, "the password is ***"),
+		leaky.Run("apply", "-o", "json", acceptLosses).Exits(1, "the password is ***"),
 		e.Installer("status", e.Name).Exits(3, "for its log: kubectl logs"),
 		e.Installer("history", e.Name, "-o", "json").Exits(0),
 	} {

@@ -161,3 +161,6 @@ func awaitWebhook(e *kit.Env) {
 }
 
 func contains(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
+
+// acceptLosses lets a take-over change what runs.
+const acceptLosses = "--skip-check=adoption-changes-settings"

@@ -77,15 +77,15 @@ func TestWhatControllersOwnIsLeftToThem(t *testing.T) {
 func TestAdoption(t *testing.T) {
 	t.Parallel()
 	for tool, test := range map[string]struct {
-		flags         []string
-		mark, warning string
+		flags []string
+		mark  string
 	}{
 		"kubectl":             {mark: "{}"},
 		"kubectl server-side": {flags: []string{"--server-side"}, mark: "{}"},
 		"Helm": {flags: []string{"--server-side", "--field-manager", "helm"},
-			mark: "{annotations: {meta.helm.sh/release-name: chart}}", warning: "Helm release chart could still revert or delete"},
+			mark: "{annotations: {meta.helm.sh/release-name: chart}}"},
 		"Flux": {flags: []string{"--server-side", "--field-manager", "kustomize-controller"},
-			mark: "{labels: {kustomize.toolkit.fluxcd.io/name: infra}}", warning: "Flux Kustomization infra could still revert or delete"},
+			mark: "{labels: {kustomize.toolkit.fluxcd.io/name: infra}}"},
 	} {
 		t.Run(tool, func(t *testing.T) {
 			e, sample := begin(t)
@@ -94,7 +94,8 @@ func TestAdoption(t *testing.T) {
 			pods, uids := e.PodNames("sample"), e.UIDs(deployment, settings, secret)
 
 			same := sample.Switch("DROPPED", "later")
-			same.Apply("adopt", test.warning)
+			// A mark alone is no hold: this cluster has no record of Helm's, and no Flux.
+			e.Lacks(same.Apply("adopt").Output(), "still-managed")
 			kit.Equal(e, "pods", e.PodNames("sample"), pods)
 			kit.Equal(e, "UIDs", e.UIDs(deployment, settings, secret), uids)
 			kit.Equal(e, "greeting", e.Field(settings, "data", "greeting"), "edited")
@@ -111,9 +112,9 @@ func TestAdoptionThatChangesSettingsNeedsConsent(t *testing.T) {
 	e, sample := begin(t)
 	kubectlInstall(e, sample.Setting("colour", "red").Container("image: 'mirror.test/team/webhook:1'"))
 	e.StoresNothing(func() {
-		sample.Run("apply").Exits(2, "adoption-changes-settings", "sample/settings:", `"colour": "red"`, "{from: images.test, to: mirror.test/team}")
+		sample.Run("apply", "--adopt").Exits(2, "adoption-changes-settings", "sample/settings:", `"colour": "red"`, "{from: images.test, to: mirror.test/team}")
 	})
-	sample.Run("apply", "--adopt").Exits(0)
+	sample.Run("apply", acceptLosses).Exits(0)
 	kit.Equal(e, "colour", e.Field(settings, "data", "colour"), "blue")
 	settled(e, sample)
 }
@@ -125,7 +126,7 @@ func TestObjectsOfAnOperatorAreRefused(t *testing.T) {
 	e.Create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: owned, namespace: sample, ownerReferences: [
 		{apiVersion: sample.test/v1, kind: Widget, name: operator, controller: true, uid: ` + string(e.UIDs("Widget/sample/operator")[0]) + `}]}}`)
 	e.StoresNothing(func() {
-		e.Empty().With(configMap("owned", "")).Run("apply", "--adopt").Exits(2, "owned-elsewhere", "Widget/operator")
+		e.Empty().With(configMap("owned", "")).Run("apply").Exits(2, "owned-elsewhere", "Widget/operator")
 	})
 }
 

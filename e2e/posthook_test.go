@@ -9,7 +9,6 @@ import (
 )
 
 func TestPodsThatWaitForAPostHookGetIt(t *testing.T) {
-	t.Parallel()
 	e, sample := begin(t)
 	// The hook makes the Secret without which the webhook's pod does not start.
 	const hook = "annotations: {helm.sh/hook: post-install}"

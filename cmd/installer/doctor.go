@@ -66,7 +66,7 @@ func (a *app) diagnose(ctx context.Context, options doctorOptions) (diagnosis ch
 // These flags are about an upgrade, and about what a source becomes.
 var (
 	upgradeFlags = []string{"strategy", "force", "adopt", "allow-mass-prune", "migrate-storage", "create-namespace"}
-	contentFlags = []string{"repo", "chart-version", "values", "set", "set-string", "release-name", "high-availability"}
+	contentFlags = []string{"repo", "chart-version", "values", "set", "set-string", "set-json", "set-file", "skip-crds", "release-name", "high-availability"}
 )
 
 func (a *app) diagnoseCluster(ctx context.Context, loader *load.Loader) (diagnosis check.Diagnosis, err error) {

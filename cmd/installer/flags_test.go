@@ -20,6 +20,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -89,7 +90,9 @@ var instead = map[string]string{
 	"repair --create-namespace": "SOURCES", "repair --mirror": "SOURCES", "doctor --max-object-size": "SOURCES",
 	"repair --high-availability": "SOURCES --dry-run", "mirror --chart-version": "-f app --repo URL copy",
 	"uninstall --yes": "app --purge", "uninstall --dry-run": "app", "uninstall --no-hooks": "app --dry-run",
-	"uninstall --diff": "app", "uninstall --purge": "app --dry-run",
+	"doctor --skip-crds": "SOURCES --offline --max-object-size 1", "repair --skip-crds": "SOURCES --dry-run",
+	"uninstall --diff": "app", "uninstall --verbose": "app", "plan --verbose": "SOURCES -o json",
+	"uninstall --purge": "app --dry-run",
 }
 
 const watchdogTests, importTests = "cmd/installer/watchdog_test.go", "cmd/installer/import_test.go"
@@ -138,7 +141,9 @@ func newSensitive(t *testing.T) *sensitive {
 	stop := s.RunControllers(s.Name + "-b")
 	s.run(0, "apply -n NAME --create-namespace "+chart+address)
 	s.run(0, s.texts.Replace("apply SECOND"))
-	s.Check(s.Client.Create(t.Context(), s.Object(configMap("theirs", "data: {a: mine}")), client.FieldOwner("kubectl-create")))
+	theirs := s.Object(configMap("theirs", "data: {a: mine}"))
+	theirs.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "operator.test/v1", Kind: "Install", Name: "app", UID: "1", Controller: new(true)}})
+	s.Check(s.Client.Create(t.Context(), theirs, client.FieldOwner("kubectl-create")))
 	apart := s.Object(`{apiVersion: v1, kind: Namespace, metadata: {name: NAME-b}}`)
 	s.Check(s.Client.Delete(t.Context(), apart))
 	s.Eventually("the namespace is gone", func() bool { return s.Live(apart) == nil })

@@ -16,7 +16,7 @@ func (a *app) imagesCommand() *cobra.Command {
 		Use:         "images",
 		Short:       "List the images that the releases name, also in arguments and ConfigMaps. Needs no cluster",
 		Args:        cobra.NoArgs,
-		Annotations: map[string]string{ignores: rendersOffline + " high-availability"},
+		Annotations: map[string]string{ignores: rendersOffline + " high-availability skip-crds"},
 		RunE: func(command *cobra.Command, _ []string) error {
 			requests, err := a.offlineLoader(options.Flags).Releases(command.Context())
 			if err != nil {

@@ -7,13 +7,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/staged-installer/installer/internal/load"
+	"github.com/staged-installer/installer/internal/report"
 	"github.com/staged-installer/installer/internal/rollout"
 )
 
 type planOptions struct {
 	load.Flags
-	diff, exitOnChanges bool
-	file                string
+	detail        report.Detail
+	exitOnChanges bool
+	file          string
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -27,7 +29,7 @@ func (a *app) planCommand() *cobra.Command {
 	}
 	addPassFlags(command, &options.Flags)
 	addRegenerateFlag(command, &options.Flags)
-	addDiffFlag(command, &options.diff)
+	addDetailFlags(command, &options.detail)
 	command.Flags().BoolVar(&options.exitOnChanges, "exit-code", false, "exit with 3 if there are changes")
 	command.Flags().StringVar(&options.file, "out", "", "save the plan in this file, for apply --plan")
 	return command
@@ -49,7 +51,7 @@ func (a *app) plan(ctx context.Context, options planOptions) error {
 		return err
 	}
 	unlisted := a.reportUnlisted(ctx, options.Flags, installer, requests)
-	if err = a.showPlans(options.diff, previews, unlisted...); err == nil && options.file != "" {
+	if err = a.showPlans(options.detail, previews, unlisted...); err == nil && options.file != "" {
 		err = savePlan(ctx, installer, previews, options.file)
 	}
 	if err == nil && options.exitOnChanges && slices.ContainsFunc(previews, func(preview *rollout.Preview) bool { return preview.Plan.HasChanges() }) {

@@ -98,7 +98,7 @@ func (a *app) showRepairs(ctx context.Context, options repairOptions, installer 
 		}
 		previews = append(previews, preview)
 	}
-	return a.showPlans(options.diff, previews)
+	return a.showPlans(options.detail, previews)
 }
 
 func (a *app) prepareStored(ctx context.Context, loader *load.Loader) (*rollout.Installer, []rollout.ApplyRequest, error) {

@@ -72,5 +72,5 @@ func (a *app) rollback(ctx context.Context, options rollbackOptions) error {
 	if err != nil {
 		return err
 	}
-	return a.showPlans(options.diff, []*rollout.Preview{preview})
+	return a.showPlans(options.detail, []*rollout.Preview{preview})
 }

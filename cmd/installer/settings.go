@@ -110,12 +110,17 @@ func (a *app) checkCommonFlags(command *cobra.Command) error {
 		errs = append(errs, errors.New("--output must be text or json, or for a plan markdown"))
 	}
 	if dryRun, _ := a.flags.GetBool("dry-run"); !dryRun && command.Name() != "plan" {
-		if a.typed["diff"] != nil {
-			errs = append(errs, fmt.Errorf("--diff needs --dry-run; without that, %s would run for real", command.Name()))
+		for _, name := range []string{"diff", "verbose"} {
+			if a.typed[name] != nil {
+				errs = append(errs, fmt.Errorf("--%s needs --dry-run; without that, %s would run for real", name, command.Name()))
+			}
 		}
 		if a.output == "markdown" {
 			errs = append(errs, errors.New("--output markdown is for plan and for --dry-run"))
 		}
+	}
+	if a.output != "text" {
+		errs = append(errs, a.typed.refuse("with --output "+a.output+", which has everything", "verbose"))
 	}
 	if a.scope.Timeout != 0 && a.scope.Timeout < time.Millisecond {
 		errs = append(errs, errors.New("--timeout must be a time such as 90s or 10m"))

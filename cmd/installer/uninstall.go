@@ -68,7 +68,7 @@ func (a *app) uninstall(ctx context.Context, options uninstallOptions) error {
 	case err != nil:
 		return err
 	case options.dryRun:
-		return a.showPlans(options.diff, previews)
+		return a.showPlans(options.detail, previews)
 	case len(refused) > 0:
 		return a.conclude("uninstalled", refused...)
 	}

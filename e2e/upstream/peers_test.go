@@ -24,10 +24,16 @@ type tool struct {
 	forget func(release string)
 }
 
+func isChosen(b *testing.B, peer string) bool {
+	chosen, err := regexp.MatchString("(?i)"+os.Getenv("BENCH_PEERS"), peer)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return chosen
+}
+
 // chosenTools returns the installer and then the peers that BENCH_PEERS matches, each with a delay added to its round trips.
 func chosenTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
-	chosen, err := regexp.Compile("(?i)" + os.Getenv("BENCH_PEERS"))
-	e.Check(err)
 	user := func() *kit.Env {
 		theirs := kit.New(b, e.Cluster)
 		if delay > 0 {
@@ -36,13 +42,13 @@ func chosenTools(b *testing.B, e *kit.Env, delay time.Duration) []tool {
 		return theirs
 	}
 	tools := []tool{installerTool(user())}
-	if chosen.MatchString("kubectl") {
+	if isChosen(b, "kubectl") {
 		tools = append(tools, kubectlTool(user()))
 	}
-	if chosen.MatchString("helm") {
+	if isChosen(b, "helm") {
 		tools = append(tools, helmTool(user()))
 	}
-	if chosen.MatchString("flux") {
+	if isChosen(b, "flux") {
 		tools = append(tools, fluxTool(startFlux(published(b, "flux"), user())))
 	}
 	return tools

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/cluster"
+	"github.com/staged-installer/installer/internal/crd"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -31,10 +33,13 @@ type readyWait struct {
 	pods map[string][]corev1.Pod
 	// silent are the custom resources that have got no status.
 	silent []object.Ref
+	// keepsStatus reports whether the kind has a place for one.
+	keepsStatus func() bool
 }
 
 func (e *Executor) awaitReady(ctx context.Context, steps []plan.Step) error {
 	w := &readyWait{Executor: e, pending: steps, started: time.Now(), seenRunning: map[string]time.Time{}}
+	w.keepsStatus = sync.OnceValue(func() bool { return e.keepsStatus(ctx, steps[0].Resource) })
 	wait := cluster.Wait{Scopes: e.scopesOf(steps), Every: 2 * time.Second, Objects: len(steps)}
 	if slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Wait.StaysUp || step.Wait.FirstStatus }) {
 		wait.Every = time.Second / 2 // No event tells that time has passed.
@@ -68,7 +73,7 @@ func (w *readyWait) check(ctx context.Context) (reasons []pendingObject, err err
 			still, reasons = append(still, step), append(reasons, pendingObject{step.Object, status.Reason})
 		case status.Manual != "":
 			w.Progress.Warn(check.ManualRollout(step.Object, status.Manual))
-		case step.Wait.FirstStatus && len(step.Wait.Filled) == 0 && lacksStatus(found[step.Object]):
+		case len(step.Wait.Filled) == 0 && w.missesStatus(step, found[step.Object]):
 			w.silent = append(w.silent, step.Object)
 		}
 	}
@@ -95,7 +100,7 @@ func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.O
 		}
 	case !status.Ready():
 		return status, nil
-	case step.Wait.FirstStatus && lacksStatus(live) && time.Since(w.started) < firstStatusTimeout:
+	case w.missesStatus(step, live) && time.Since(w.started) < firstStatusTimeout:
 		return health.Status{Reason: "it has no status yet"}, nil
 	case health.LacksConversionCA(live):
 		return health.Status{Reason: "its conversion webhook has no CA yet"}, nil
@@ -104,8 +109,16 @@ func (w *readyWait) statusOf(ctx context.Context, step plan.Step, live *object.O
 	return status, nil
 }
 
-// lacksStatus is also true for the empty status that a schema's default gives.
-func lacksStatus(live *object.Object) bool { return len(object.Map(live.Object, "status")) == 0 }
+// missesStatus is also true for the empty status that a schema's default gives.
+func (w *readyWait) missesStatus(step plan.Step, live *object.Object) bool {
+	return step.Wait.FirstStatus && len(object.Map(live.Object, "status")) == 0 && w.keepsStatus()
+}
+
+// keepsStatus is true if no CRD can be read. The wait then takes its time.
+func (e *Executor) keepsStatus(ctx context.Context, resource object.Resource) bool {
+	definition, _ := e.Client.Get(ctx, cluster.CRDs, object.NewRef(object.CRD, "", resource.GroupResource().String()))
+	return definition == nil || crd.KeepsStatus(definition, resource.Version)
+}
 
 func (w *readyWait) podsOf(ctx context.Context, workload object.Ref) (_ []corev1.Pod, err error) {
 	if _, read := w.pods[workload.Namespace]; !read {

@@ -64,7 +64,7 @@ func TestStaleReplicasAreNamedWhicheverProbeReachesThem(t *testing.T) {
 	for _, refused := range [][]string{nil, {"first"}, {"second"}, {"first", "second"}} {
 		got := needRepair(a, "first", refused...)
 		if len(got) != 1 || !strings.HasPrefix(got[0].Text, "Pod/b/stale:") || got[0].Fix != "kubectl delete -n b Pod stale old" ||
-			!(got[0].Cure == Act) || !slices.ContainsFunc(got[0].Findings, func(f Finding) bool { return f.Object == "Pod/b/old" }) {
+			got[0].Cure != Act || !slices.ContainsFunc(got[0].Findings, func(f Finding) bool { return f.Object == "Pod/b/old" }) {
 			t.Errorf("with %v refused: %+v", refused, got)
 		}
 	}

@@ -3,10 +3,11 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	apiextensionsclient "k8s.io/apiextensions-apiserver/pkg/client/clientset/clientset/typed/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
@@ -46,14 +47,19 @@ type outline struct {
 	versions string
 }
 
-// outlines returns a release's CRDs without their schemas.
+// outlines returns a release's CRDs without their schemas. The server decodes every CRD for each list, so releases share one.
 // After an error it returns none: the ordinary read that follows retries, and names the cause.
 func (c *Client) outlines(ctx context.Context, release string) []outline {
-	outlines, _ := Shared(ctx, c, "outlines "+release, func() ([]outline, error) {
-		outlines, _ := c.listOutlines(ctx, &metav1.ListOptions{LabelSelector: labels.Set{object.ReleaseLabel: release}.String()})
+	releases := []string{release}
+	if c.reads.HaveLasted() && slices.Contains(c.reads.releases, release) {
+		releases = c.reads.releases
+	}
+	selector := object.ReleaseLabel + " in (" + strings.Join(releases, ",") + ")"
+	all, _ := Shared(ctx, c, "outlines "+selector, func() ([]outline, error) {
+		outlines, _ := c.listOutlines(ctx, &metav1.ListOptions{LabelSelector: selector})
 		return outlines, nil
 	})
-	return outlines
+	return slices.DeleteFunc(slices.Clone(all), func(o outline) bool { return object.ReleaseOf(o.crd) != release })
 }
 
 // Outlines returns all CRDs of the cluster without their schemas.

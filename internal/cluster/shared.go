@@ -19,6 +19,8 @@ type Reads struct {
 	results map[string]*sharedRead
 	began   time.Time
 	ended   chan struct{}
+	// releases are those of the command, if it has said so.
+	releases []string
 }
 
 type sharedRead struct {
@@ -41,6 +43,23 @@ func (r *Reads) End() {
 		r.results = nil
 		close(r.ended)
 	}
+}
+
+// Cover names the command's releases, so that one list can serve them all. It must precede the first read. Reads may be nil.
+func (r *Reads) Cover(releases []string) {
+	if r != nil {
+		r.releases = releases
+	}
+}
+
+// HaveLasted reports whether all that was read so far still counts as the present state. Reads may be nil.
+func (r *Reads) HaveLasted() bool {
+	if r == nil {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.results != nil && time.Since(r.began) <= readsLast
 }
 
 // join returns nil once sharing has ended, and whether the caller is the one to read.

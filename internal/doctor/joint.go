@@ -17,7 +17,8 @@ type awaitedServers = map[object.Ref][]object.Ref
 // isHopeless is false for a repair whose only obstacle may be another's webhook.
 func (r Repair) isHopeless() bool {
 	_, isIncurable := errors.AsType[check.Incurable](r.Err)
-	return r.Err != nil && !(isIncurable && r.Preview != nil && r.Servers[0].Cure == check.Act)
+	mayAwaitAnother := isIncurable && r.Preview != nil && r.Servers[0].Cure == check.Act
+	return r.Err != nil && !mayAwaitAnother
 }
 
 // withoutThoseThatWait gives up a repair whose server is seen to wait for one that cannot be cured.

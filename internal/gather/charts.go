@@ -35,6 +35,14 @@ type chartRendering struct {
 	regenerate []string
 	// attempted means that the newest revision has the same chart and values, whatever its outcome.
 	attempted bool
+	// assumes means that it takes the release's dependencies as installed.
+	assumes bool
+}
+
+// isCurrent reports whether a rendering, which may be nil, is still the one that the cluster would give.
+// One that assumes does so only while no release has had work to do.
+func (r Reader) isCurrent(rendering *chartRendering, rec *state.Record) bool {
+	return rendering != nil && rendering.record == rec.Version() && (!rendering.assumes || r.Reads.HaveLasted())
 }
 
 // Rendered returns the request with its chart's objects as they are in this cluster. Adopt is as for ForApply.
@@ -53,20 +61,25 @@ func (r Reader) Rendered(ctx context.Context, request Request, adopt bool) (Requ
 }
 
 // RenderedAhead is Rendered for a release that runs with others, which must know what it ships.
-// A chart with dependencies is rendered again once those are installed, and may fail until then.
+// A chart with dependencies may fail until those are installed. It is rendered again if they change, or if it looks anything up.
 func (r Reader) RenderedAhead(ctx context.Context, request Request, dependencies []record.Release, adopt bool) (Request, error) {
 	request.Assumed = dependencies
 	rendered, err := r.Rendered(ctx, request, adopt)
-	if _, forbidden := errors.AsType[forbiddenValues](err); forbidden || len(dependencies) > 0 {
-		rendered.Assumed, rendered.rendering = nil, nil
-		return rendered, nil
+	if _, forbidden := errors.AsType[forbiddenValues](err); !forbidden && len(dependencies) == 0 {
+		return rendered, err
 	}
-	return rendered, err
+	rendered.Assumed = nil
+	if rendered.rendering != nil && len(rendered.Release.Chart.Lookups) == 0 {
+		rendered.rendering.assumes = true
+	} else {
+		rendered.rendering = nil
+	}
+	return rendered, nil
 }
 
 func (r Reader) renderChart(ctx context.Context, request Request, s stored, adopt bool) (Request, error) {
 	rec, apis := s.record, s.apis
-	if request.Chart == nil || (request.rendering != nil && request.rendering.record == rec.Version()) {
+	if request.Chart == nil || r.isCurrent(request.rendering, rec) {
 		return request, nil
 	}
 	lookups := &chartLookups{client: r.Client, apis: apis, assumed: request.Assumed}

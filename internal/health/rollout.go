@@ -2,6 +2,7 @@ package health
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -27,14 +28,14 @@ const onDelete = "its strategy is OnDelete"
 func rolloutOf(live *object.Object) rollout {
 	switch object.KindOf(live) {
 	case object.Deployment:
-		d, _ := object.As[appsv1.Deployment](live.Object)
+		d, _ := object.As[appsv1.Deployment](countsOf(live))
 		r := rollout{
 			observed: d.Status.ObservedGeneration >= d.Generation, desired: ptr.Deref(d.Spec.Replicas, 1),
 			updated: d.Status.UpdatedReplicas, ready: d.Status.AvailableReplicas, paused: d.Spec.Paused,
 		}
 		return r.holding(d.Spec.Paused, "it is paused", r.desired)
 	case object.StatefulSet:
-		s, _ := object.As[appsv1.StatefulSet](live.Object)
+		s, _ := object.As[appsv1.StatefulSet](countsOf(live))
 		r := rollout{
 			observed: s.Status.ObservedGeneration >= s.Generation, desired: ptr.Deref(s.Spec.Replicas, 1),
 			updated: s.Status.UpdatedReplicas, ready: s.Status.ReadyReplicas,
@@ -45,20 +46,27 @@ func rolloutOf(live *object.Object) rollout {
 		}
 		return r.holding(partition > 0, fmt.Sprintf("its partition is %d", partition), partition)
 	case object.DaemonSet:
-		d, _ := object.As[appsv1.DaemonSet](live.Object)
+		d, _ := object.As[appsv1.DaemonSet](countsOf(live))
 		r := rollout{
 			observed: d.Status.ObservedGeneration >= d.Generation, desired: d.Status.DesiredNumberScheduled,
 			updated: d.Status.UpdatedNumberScheduled, ready: d.Status.NumberAvailable,
 		}
 		return r.holding(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, onDelete, r.desired)
 	case object.ReplicationController:
-		c, _ := object.As[corev1.ReplicationController](live.Object)
+		c, _ := object.As[corev1.ReplicationController](countsOf(live))
 		desired := ptr.Deref(c.Spec.Replicas, 1)
 		return rollout{
 			observed: c.Status.ObservedGeneration >= c.Generation, desired: desired, updated: desired, ready: c.Status.AvailableReplicas,
 		}
 	}
 	return rollout{}
+}
+
+// countsOf leaves out the pod template and the field managers, which take most of the time to convert.
+func countsOf(live *object.Object) map[string]any {
+	spec := maps.Clone(object.Map(live.Object, "spec"))
+	delete(spec, "template")
+	return map[string]any{"metadata": map[string]any{"generation": live.GetGeneration()}, "spec": spec, "status": live.Object["status"]}
 }
 
 func partitionOf(set appsv1.StatefulSet) int32 {
@@ -110,7 +118,7 @@ func MayBlockRollout(live *object.Object, pod *corev1.Pod) bool {
 	if rolloutOf(live).heldBy == onDelete {
 		return cannotStart(pod) // While a pod runs, its deletion is a person's decision.
 	}
-	set, _ := object.As[appsv1.StatefulSet](live.Object)
+	set, _ := object.As[appsv1.StatefulSet](countsOf(live))
 	var ordinal int32
 	_, _ = fmt.Sscan(pod.Labels[appsv1.PodIndexLabel], &ordinal)
 	return object.KindOf(live) == object.StatefulSet && ordinal >= partitionOf(set)

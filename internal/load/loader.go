@@ -76,6 +76,7 @@ func (l *Loader) releases(ctx context.Context, recall *recall) (requests []rollo
 	if err != nil {
 		return nil, err
 	}
+	l.shareReads(selected.Releases)
 	var drafts []draft
 	for _, release := range selected.Releases {
 		d, err := l.read(ctx, selected.Installation, release, l.Chart.Values, recall)
@@ -93,6 +94,20 @@ func (l *Loader) releases(ctx context.Context, recall *recall) (requests []rollo
 		requests = append(requests, request)
 	}
 	return requests, rollout.Collisions(requests)
+}
+
+// shareReads leaves a failure to connect to the command, which reports it after any fault in the input.
+func (l *Loader) shareReads(releases []config.Release) {
+	if l.Connect == nil || len(releases) < 2 {
+		return
+	}
+	var names []string
+	for _, release := range releases {
+		names = append(names, release.Name)
+	}
+	if installer, err := l.Connect(); err == nil {
+		installer.Reads.Cover(names)
+	}
 }
 
 // Named returns requests without objects, for commands that work on what is installed. They are for the config's releases,

@@ -103,6 +103,9 @@ func (c *comparison) unsent(path FieldPath, sent, live any, held holders, parts 
 
 // whole compares what the server keeps as one value.
 func (c *comparison) whole(path FieldPath, sent, live any, held holders) {
+	if reflect.DeepEqual(sent, live) {
+		return // This is much quicker than delta, above all for the schemas of a CRD.
+	}
 	differing, differs := delta(sent, live)
 	if !differs || (c.isWritten && held.areControllers() && takesAdditions(c.ref, path) && hasJustTheTerms(live, sent)) {
 		return

@@ -30,7 +30,7 @@ func parse(t *testing.T, text string) *object.Object {
 	return o
 }
 
-func service(name string) object.Ref { return object.NewRef(object.Service, name, "hook") }
+var serviceOfA = object.NewRef(object.Service, "a", "hook")
 
 // cluster has a server without pods in each of the namespaces a, b and c. A guard is "SERVER NAMESPACES RESOURCES", and perhaps more fields.
 func cluster(t *testing.T, guards []string, others ...string) outage.Graph {
@@ -140,11 +140,11 @@ func TestDeadlockIsDrawnThroughBothServers(t *testing.T) {
 func TestClusterHasTheLastWordOnWhoRefusesAPod(t *testing.T) {
 	// A mutating policy gives the pods a label that their template lacks.
 	g := cluster(t, []string{"a a pods objectSelector: {matchLabels: {added: later}}"})
-	if link, refused := g.Refused(service("a"), always); refused {
+	if link, refused := g.Refused(serviceOfA, always); refused {
 		t.Fatalf("refused: %v", link.Need)
 	}
 	g.Refusals = map[object.Ref]string{object.NewRef(object.Deployment, "a", "hook"): `FailedCreate: Error creating: failed calling webhook "w0": no endpoints`}
-	if link, _ := g.Refused(service("a"), always); link.Need.String() != "create Pod/a/hook-*" {
+	if link, _ := g.Refused(serviceOfA, always); link.Need.String() != "create Pod/a/hook-*" {
 		t.Errorf("refused: %v", link.Need)
 	}
 }
@@ -192,7 +192,7 @@ func TestNodesAreOnTheChainOnlyWhileNoneTakesPods(t *testing.T) {
 	tainted := corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "one"}, Status: ready, Spec: corev1.NodeSpec{Taints: []corev1.Taint{{Key: "a", Effect: corev1.TaintEffectNoSchedule}}}}
 	g := cluster(t, []string{"a a nodes"})
 	g.Nodes = []corev1.Node{tainted}
-	if link, _ := g.Refused(service("a"), always); link.Need.String() != "update Node/one" {
+	if link, _ := g.Refused(serviceOfA, always); link.Need.String() != "update Node/one" {
 		t.Errorf("refused: %v", link.Need)
 	}
 	g.Nodes = append(g.Nodes, corev1.Node{Status: ready})
@@ -222,7 +222,7 @@ func TestCertificateInTheSecret(t *testing.T) {
 		"for another name":    {other, nil, 0, outage.Certificate{}},
 		"expired":             {own, own[1:], 400 * 24 * time.Hour, outage.Certificate{Secret: secret, Expired: own[0]}},
 	} {
-		caller := webhook.Caller{Address: webhook.Address{Service: service("a")}}
+		caller := webhook.Caller{Address: webhook.Address{Service: serviceOfA}}
 		for _, authority := range test.trusted {
 			caller.CABundle = append(caller.CABundle, webhook.PEM(authority)...)
 		}

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/check"
@@ -98,24 +100,60 @@ func (p *Printer) PlansJSON(previews []*rollout.Preview, withDiff bool) {
 	printJSON(p, map[string][]plannedRelease{"releases": releases})
 }
 
-// Plan prints a plan as a table by stage.
-func (p *Printer) Plan(preview *rollout.Preview, withDiff bool) {
-	release := p.planned(preview, withDiff)
+// Detail says what the text of a plan has beside its steps.
+type Detail struct {
+	Diff bool
+	// Verbose adds the contingencies and the notes.
+	Verbose bool
+}
+
+// Plan prints the servers that are down, then a table of the steps by stage, and then what else a person must know.
+func (p *Printer) Plan(preview *rollout.Preview, detail Detail) {
+	release := p.planned(preview, detail.Diff)
 	p.heading("%s: %s", release.Name, release.headline())
+	var diagnosis check.Diagnosis
+	diagnosis.Add(preview.Analysis.Facts, preview.Analysis.Cycles, preview.Findings)
+	for _, outage := range diagnosis.Outages {
+		p.Outage(outage)
+	}
 	if steps := release.steps(); len(steps) > 0 {
 		p.stepTable(fold(steps))
 	}
 	for _, stage := range release.Stages {
 		for _, step := range stage.Steps {
-			if withDiff {
+			if detail.Diff {
 				p.printDiff(step)
 			}
 		}
 	}
-	p.printContingencies(release.Contingencies)
 	p.printEdits(release.Edits)
 	p.printAdditions(release.Additions)
-	p.Findings(preview.Findings)
+	if detail.Verbose {
+		p.printContingencies(release.Contingencies)
+		p.Findings(preview.Findings)
+		return
+	}
+	p.Findings(slices.DeleteFunc(diagnosis.Others(), func(finding check.Finding) bool { return finding.Severity == check.Note }))
+	p.printFolded(release)
+}
+
+// printFolded names in one line what only a verbose plan has.
+func (p *Printer) printFolded(release plannedRelease) {
+	var parts, notes []string
+	if len(release.Contingencies) > 0 {
+		parts = append(parts, "the writes that the run makes only if it must")
+	}
+	for _, finding := range release.Findings {
+		if finding.Severity == check.Note {
+			notes = append(notes, string(finding.Code))
+		}
+	}
+	if len(notes) > 0 {
+		parts = append(parts, "notes on "+strings.Join(object.Unique(notes), ", "))
+	}
+	if len(parts) > 0 {
+		p.write("\n" + p.paint(faint, "--verbose adds "+strings.Join(parts, ", and ")+".") + "\n")
+	}
 }
 
 func (p *Printer) stepTable(steps []apply.Change) {

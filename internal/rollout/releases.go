@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
@@ -67,20 +69,47 @@ func (i *Installer) PreviewAll(ctx context.Context, requests []ApplyRequest) (pr
 	return previews, nil
 }
 
+// rendersAtOnce bounds the memory of charts that are rendered side by side.
+const rendersAtOnce = 4
+
 // RenderAll renders the charts of releases that will run together, so that each knows what the others ship.
 func (i *Installer) RenderAll(ctx context.Context, requests []ApplyRequest) ([]ApplyRequest, error) {
 	if len(requests) == 1 {
 		return requests, nil
 	}
 	requests = slices.Clone(requests)
-	for n, request := range requests {
-		rendered, err := i.Reader().RenderedAhead(ctx, request.Request, dependenciesOf(request, requests), request.Options.Adopt)
-		if err != nil {
-			return nil, fmt.Errorf("release %s: %w", request.Release.Name, err)
+	for _, level := range levelsOf(requests) {
+		before, errs := slices.Clone(requests), make([]error, len(requests))
+		var group errgroup.Group
+		group.SetLimit(rendersAtOnce)
+		for _, n := range level {
+			group.Go(func() error {
+				requests[n].Request, errs[n] = i.Reader().RenderedAhead(ctx, before[n].Request, dependenciesOf(before[n], before), before[n].Options.Adopt)
+				return nil
+			})
 		}
-		requests[n].Request = rendered
+		_ = group.Wait()
+		if n := slices.IndexFunc(errs, func(err error) bool { return err != nil }); n >= 0 {
+			return nil, fmt.Errorf("release %s: %w", before[n].Release.Name, errs[n])
+		}
 	}
 	return requests, Collisions(requests)
+}
+
+// levelsOf groups the positions of requests, so that each comes in the level after its last dependency.
+func levelsOf(requests []ApplyRequest) (levels [][]int) {
+	after := map[string]int{}
+	for n, request := range requests {
+		level := 0
+		for _, dependency := range request.Release.DependsOn {
+			level = max(level, after[dependency])
+		}
+		if level == len(levels) {
+			levels = append(levels, nil)
+		}
+		levels[level], after[request.Release.Name] = append(levels[level], n), level+1
+	}
+	return levels
 }
 
 func releasesOf(requests []ApplyRequest) (releases []record.Release) {

@@ -3,6 +3,7 @@ package steps
 import (
 	"slices"
 
+	"github.com/staged-installer/installer/internal/crd"
 	"github.com/staged-installer/installer/internal/health"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
@@ -53,15 +54,13 @@ func awaitedIn(t *order.Target) plan.StageName {
 	return plan.Ready
 }
 
-// mayGetStatus is false for a custom resource whose shipped CRD has no place for a status.
+// mayGetStatus is false for a custom resource whose shipped CRD has no place for a status. The wait reads any other CRD.
 func mayGetStatus(o *order.Order, t *order.Target) bool {
-	crd := o.CRDOf(t.Resource)
-	if crd == nil {
+	definition := o.CRDOf(t.Resource)
+	if definition == nil {
 		return !t.Ref.IsBuiltIn()
 	}
-	version := object.Named(crd.Object.Object, t.Resource.Version, "spec", "versions")
-	return object.Map(version, "subresources", "status") != nil ||
-		object.Map(version, "schema", "openAPIV3Schema", "properties", "status") != nil
+	return crd.KeepsStatus(definition.Object, t.Resource.Version)
 }
 
 // jobWatches end the run as soon as a Job fails, also while a pod waits for what that Job should make.
