@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 
 # The test cluster needs root; only the tests run as root, not their build.
-AS_ROOT := $(if $(or $(filter 0,$(shell id -u)),$(E2E_KUBECONFIG)),env,sudo env) E2E_PREPARED=1 E2E_SEED=$(E2E_SEED) E2E_DRAWS=$(E2E_DRAWS)
+AS_ROOT := $(if $(E2E_KUBECONFIG),env,$(CURDIR)/e2e/as-root.sh) E2E_PREPARED=1 $(foreach name,SEED DRAWS SLOWER,E2E_$(name)=$(E2E_$(name)))
 # make lint runs go vet; here it would analyse every dependency again.
 GO_TEST := go test -count=1 -vet=off $(TESTFLAGS)
 # The e2e tests mostly wait for pods. Many more at once starve those that set a short --timeout.
@@ -36,10 +36,11 @@ COMMIT := $(shell git rev-parse HEAD 2>/dev/null)
 BUILD := go build -ldflags '-s -w -X main.buildVersion=$(VERSION) -X main.buildCommit=$(COMMIT)'
 IMAGE ?= registry.example.com/staged-installer:$(VERSION)
 ARCHES ?= amd64 arm64
+DIST ?= dist
 SYSTEMS ?= linux darwin windows
 CA_ROOTS ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem))
 
-.PHONY: argocd image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint e2e-inputs sops tekton clean
+.PHONY: argocd image dist flux build test test-unit test-e2e test-faults test-upstream test-charts test-operators gatekeeper knative bench demo sandbox lint machine cluster-inputs e2e-inputs shipped sops tekton clean
 
 build:
 	$(BUILD) -o bin/installer ./cmd/installer
@@ -51,15 +52,15 @@ image:
 	  $(foreach arch,$(ARCHES),$(arch)=dist/linux_$(arch)/installer)
 
 dist:
-	rm -f dist/installer_*
+	rm -f $(DIST)/installer_*
 	for os in $(SYSTEMS); do for arch in $(ARCHES); do \
-	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/$${os}_$$arch/ ./cmd/installer && \
-	  tar -czf dist/installer_$(VERSION)_$${os}_$$arch.tar.gz README.md -C dist/$${os}_$$arch $$(ls dist/$${os}_$$arch) || exit; \
+	  GOOS=$$os GOARCH=$$arch $(BUILD) -o $(DIST)/$${os}_$$arch/ ./cmd/installer && \
+	  tar -czf $(DIST)/installer_$(VERSION)_$${os}_$$arch.tar.gz README.md -C $(DIST)/$${os}_$$arch $$(ls $(DIST)/$${os}_$$arch) || exit; \
 	done; done
-	cd dist && $$(command -v sha256sum || echo shasum -a 256) installer_* >checksums.txt
+	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) installer_* >checksums.txt
 
 # The cluster's programs come first, since test-unit then needs no download of its own.
-test: e2e-inputs test-unit test-e2e
+test: machine e2e-inputs test-unit test-e2e
 
 # Unit and API-server tests, which need no root. The race detector needs a C compiler.
 # The default of one test a core would make the tests wait for locks to expire one after another; so too with packages.
@@ -68,42 +69,56 @@ test-unit:
 	  $(if $(filter-out $(RACED),$(UNIT)),&& $(GO_TEST) -p 3 -parallel 12 $(filter-out $(RACED),$(UNIT))) \
 	  $(if $(RACE),&& CGO_ENABLED=1 $(GO_TEST) -race -parallel 12 $(RACED))
 
-test-e2e: e2e-inputs
+test-e2e: machine e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e
 
-test-upstream: e2e-inputs $(UPSTREAM) test-charts
+test-upstream: machine e2e-inputs shipped $(UPSTREAM) test-charts
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream ./e2e/upstream
 
 # Each published chart gets a bare API server, so this needs no root.
 test-charts: e2e-inputs sops
 	E2E_PREPARED=1 KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin $(GO_TEST) -timeout 20m -tags upstream ./e2e/upstream/charts
 
-test-operators: e2e-inputs tekton flux gatekeeper knative argocd
+test-operators: machine e2e-inputs tekton flux gatekeeper knative argocd
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 45m -tags upstream,operators -run '^TestOperator$(OPERATOR)' ./e2e/upstream
 
 # The killed runs mostly wait for their lock to expire.
-test-faults: e2e-inputs
+test-faults: machine e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT) E2E_FAULTS=all' -timeout 90m -parallel 8 -run 'CrashMatrix|ThroughFaults' ./e2e
 
-bench: e2e-inputs tekton flux gatekeeper $(HELMFILE)
+bench: machine e2e-inputs tekton flux gatekeeper $(HELMFILE)
 	ln -sf $(abspath $(HELMFILE)) bin/helmfile
 	go test -exec '$(AS_ROOT) BENCH_PEERS=$(PEERS) KUBEBUILDER_ASSETS=$(abspath bin)/tools/bin' -timeout 4h -tags upstream -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x ./e2e/upstream
 
-demo: e2e-inputs
+demo: machine cluster-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo
 
-sandbox: e2e-inputs
+sandbox: machine e2e-inputs
 	go run -exec '$(AS_ROOT)' ./e2e/demo -shell
 
 lint: $(LINTER)
 	go vet -tags upstream,operators ./...
 	$(LINTER) run
 
-e2e-inputs: build $(HELM)
+machine:
+	@e2e/check-machine.sh $(if $(E2E_KUBECONFIG),,root)
+
+e2e-inputs: cluster-inputs $(HELM)
 	ln -sf $(abspath $(HELM)) bin/helm
+
+cluster-inputs: build
+	@e2e/check-machine.sh
 	go build -ldflags '-s -w' -o bin/sample-webhook ./manifests/sample-webhook
 	go run ./deploy/image -name images.test/installer:1 -roots $(CA_ROOTS) -archive bin/image.tar $$(go env GOARCH)=bin/installer
 	tools=$$(e2e/fetch-tools.sh) && ln -sfn "$$tools" bin/tools
+
+# The installer as its users get it: from the archive, and by go install in a clone of the last commit.
+# The clone's path stays the same, so that the build cache serves it.
+shipped: CLONE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/staged-installer/clone
+shipped:
+	$(MAKE) dist DIST=bin/dist SYSTEMS=linux ARCHES=$$(go env GOARCH)
+	rm -rf $(CLONE) && git clone --quiet --depth 1 file://$(CURDIR) $(CLONE)
+	cd $(CLONE) && GOBIN=$(abspath bin)/cloned go install ./cmd/installer
 
 sops: $(SOPS) $(AGE)
 	ln -sf $(abspath $^) bin/

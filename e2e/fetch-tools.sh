@@ -4,14 +4,13 @@
 set -euo pipefail
 
 kubernetes=${E2E_KUBERNETES:-1.34.3}
-# With this script's checksum in the name, a changed list is fetched anew, and another checkout keeps its own programs.
-tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes-$(sha256sum <"$0" | cut -c 1-8)
+here=$(dirname "$0")
+# With the scripts' checksum in the name, a changed list is fetched anew, and another checkout keeps its own programs.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes-$(cat "$0" "$here/fetch-kubernetes.sh" | sha256sum | cut -c 1-8)
 debs=(busybox-static conntrack containerd containernetworking-plugins docker-registry etcd-server iproute2 iptables runc tini
   libbpf1 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
-programs=(kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy kubectl)
 
 fetch_debs() {
-  command -v apt-get >/dev/null || { echo "the test cluster needs Debian or Ubuntu: apt-get is missing" >&2; exit 1; }
   # A private copy of the package lists keeps the machine's own as they are.
   mkdir -p "$1/lists/partial"
   local apt=(apt-get -qq -o "Dir::State::Lists=$1/lists" -o "Dir::Cache=$1" -o APT::Sandbox::User=root)
@@ -26,30 +25,12 @@ fetch_debs() {
   done
 }
 
-fetch_kubernetes() {
-  local conda
-  if conda=$(command -v micromamba || command -v mamba || command -v conda); then
-    "$conda" create --quiet --yes --prefix "$1/env" --override-channels --channel conda-forge \
-      "kubernetes-"{server,node,client}"=$kubernetes" coredns
-    for name in "${programs[@]}" coredns; do cp "$1/env/bin/$name" "$tools/bin/"; done
-    return
-  fi
-  for name in "${programs[@]}"; do
-    local url
-    url=https://dl.k8s.io/release/v$kubernetes/bin/linux/$(go env GOARCH)/$name
-    curl -fsSL --retry 3 -o "$tools/bin/$name" "$url"
-    echo "$(curl -fsSL --retry 3 "$url.sha256")  $tools/bin/$name" | sha256sum --check --quiet
-    chmod +x "$tools/bin/$name"
-  done
-  GOBIN=$tools/bin CGO_ENABLED=0 go install github.com/coredns/coredns@latest
-}
-
 if [ ! -f "$tools/stamp" ]; then
   echo "fetching the test cluster's programs into $tools" >&2
   rm -rf "$tools"
   mkdir -p "$tools"/{bin,download}
   fetch_debs "$tools/download" >&2
-  fetch_kubernetes "$tools/download" >&2
+  "$here/fetch-kubernetes.sh" "$kubernetes" "$tools/bin" "$tools/download" >&2
   rm -rf "$tools/download"
   touch "$tools/stamp"
 fi

@@ -116,7 +116,7 @@ func TestAnOverlayThatChangesTheVersionNeedsItsOwnPin(t *testing.T) {
 
 // Renovate and Go both use RE2.
 func TestRenovateRuleFindsTheDocumentedVersions(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)### Renovate.*?```yaml\n(.*?)```.*?```json\n(.*?)```").FindStringSubmatch(read(t, "docs/sources.md"))
+	example, renovate := read(t, "deploy/github/installer.yaml"), read(t, "deploy/github/renovate.json")
 	var rule struct {
 		CustomManagers []struct {
 			ManagerFilePatterns, MatchStrings          []string
@@ -124,15 +124,15 @@ func TestRenovateRuleFindsTheDocumentedVersions(t *testing.T) {
 		}
 	}
 	w := newWorkstation(t)
-	w.check(json.Unmarshal([]byte(blocks[2]), &rule))
+	w.check(json.Unmarshal([]byte(renovate), &rule))
 	var found []string
 	for _, manager := range rule.CustomManagers {
 		if !regexp.MustCompile(strings.Trim(manager.ManagerFilePatterns[0], "/")).MatchString("clusters/installer.production.yaml") {
 			t.Errorf("%s misses an overlay", manager.ManagerFilePatterns)
 		}
 		pattern := regexp.MustCompile(manager.MatchStrings[0])
-		for _, match := range pattern.FindAllStringSubmatchIndex(blocks[1], -1) {
-			found = append(found, string(pattern.ExpandString(nil, manager.DatasourceTemplate+" $registryUrl $depName $currentValue", blocks[1], match)))
+		for _, match := range pattern.FindAllStringSubmatchIndex(example, -1) {
+			found = append(found, string(pattern.ExpandString(nil, manager.DatasourceTemplate+" $registryUrl $depName $currentValue", example, match)))
 		}
 	}
 	if want := []string{
@@ -147,6 +147,6 @@ func TestRenovateRuleFindsTheDocumentedVersions(t *testing.T) {
 			t.Errorf("the tag %s gives %s", tag, got)
 		}
 	}
-	w.write("installer.yaml", "%s", configHead+blocks[1])
+	w.write("installer.yaml", "%s", example)
 	w.expect(2, "pin -c installer.yaml --mirror none", "the mirror lacks https://charts.example.com/gatekeeper-3.23.0.tgz")
 }

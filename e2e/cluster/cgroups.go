@@ -102,7 +102,7 @@ func passControllersDown(path string) error {
 	controllers := strings.Fields(string(available))
 	for _, needed := range []string{"cpu", "cpuset", "memory", "pids"} {
 		if !slices.Contains(controllers, needed) {
-			return fmt.Errorf("the kubelet needs the %s controller in %s; run under systemd-run --scope -p Delegate=yes", needed, path)
+			return fmt.Errorf("the kubelet needs the %s controller in %s; start this program through make, or e2e/as-root.sh", needed, path)
 		}
 	}
 	return os.WriteFile(filepath.Join(path, "cgroup.subtree_control"), []byte("+"+strings.Join(controllers, " +")), 0)
@@ -145,7 +145,7 @@ func removeCgroups(dir string) error {
 		_ = json.Unmarshal(list, &groups)
 	}
 	var last error
-	_ = wait.PollUntilContextTimeout(context.Background(), 50*time.Millisecond, 20*time.Second, true, func(context.Context) (bool, error) {
+	_ = wait.PollUntilContextTimeout(context.Background(), 50*time.Millisecond, Patience(20*time.Second), true, func(context.Context) (bool, error) {
 		last = nil
 		for _, group := range groups {
 			last = errors.Join(last, removeTree(group.Path))

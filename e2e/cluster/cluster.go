@@ -172,7 +172,7 @@ func (c *Cluster) awaitReady(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, 3*time.Minute, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, Patience(3*time.Minute), true, func(ctx context.Context) (bool, error) {
 		nodes, listErr := client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
 		_, getErr := client.CoreV1().ConfigMaps(corev1.NamespaceDefault).Get(ctx, "kube-root-ca.crt", metav1.GetOptions{})
 		ready := 0

@@ -68,7 +68,7 @@ func (c *Cluster) LoadArchive(ctx context.Context, archive, stored string, names
 	}
 	for node := 1; node <= c.Nodes; node++ {
 		ctr := func(args ...string) error { return c.ctr(ctx, node, args...) }
-		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) {
+		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, Patience(2*time.Minute), true, func(context.Context) (bool, error) {
 			_, missing := os.Stat(c.runtimeSocket(node))
 			return missing == nil, nil
 		})

@@ -23,7 +23,7 @@ import (
 
 func main() {
 	cluster.Init()
-	opensShell := flag.Bool("shell", false, "open a shell for docs/walkthrough.md")
+	opensShell := flag.Bool("shell", false, "open a shell in which to follow the task pages of docs/")
 	flag.Parse()
 	if err := run(*opensShell); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -35,7 +35,7 @@ func run(opensShell bool) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	say("Starting a throwaway cluster")
-	if err := kit.Prepare(ctx, "e2e-inputs"); err != nil {
+	if err := kit.Prepare(ctx, "cluster-inputs"); err != nil {
 		return err
 	}
 	c, err := kit.StartCluster(ctx, 1)
@@ -98,12 +98,15 @@ func (s shell) command(ctx context.Context, line string) *exec.Cmd {
 	program := map[string]string{"kubectl": s.cluster.Kubectl(), "installer": kit.Bin("installer")}[words[0]]
 	command := exec.CommandContext(ctx, program, words[1:]...)
 	command.Dir = kit.Root()
-	command.Env = []string{"KUBECONFIG=" + s.cluster.AdminKubeconfig(), "HOME=" + s.cluster.Dir, "TERM=" + os.Getenv("TERM"), "NO_COLOR=" + os.Getenv("NO_COLOR")}
+	command.Env = []string{
+		"KUBECONFIG=" + s.cluster.AdminKubeconfig(), "HOME=" + s.cluster.Dir, "TERM=" + os.Getenv("TERM"), "NO_COLOR=" + os.Getenv("NO_COLOR"),
+		"INSTALLER_TIMEOUT=" + cluster.Patience(5*time.Minute).String(),
+	}
 	return command
 }
 
 func (s shell) await(ctx context.Context, line, text string) error {
-	return wait.PollUntilContextTimeout(ctx, 300*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextTimeout(ctx, 300*time.Millisecond, cluster.Patience(2*time.Minute), true, func(ctx context.Context) (bool, error) {
 		output, _ := s.command(ctx, line).CombinedOutput()
 		return strings.Contains(string(output), text), nil
 	})

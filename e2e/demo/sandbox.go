@@ -13,13 +13,13 @@ import (
 	"github.com/staged-installer/installer/e2e/kit"
 )
 
-// openShell runs bash in a folder that has the sample chart, and that goes with the cluster.
+// openShell runs bash in a folder that has the samples, and that goes with the cluster.
 func openShell(ctx context.Context, c *cluster.Cluster) error {
 	home := filepath.Join(c.Dir, "home")
-	if err := os.CopyFS(filepath.Join(home, "sample-chart"), os.DirFS(filepath.Join(kit.Root(), "manifests", "sample-chart"))); err != nil {
+	if err := kit.FillSandbox(home); err != nil {
 		return err
 	}
-	say("This shell has installer, kubectl and the folder sample-chart. Leave it with exit.")
+	say("This shell has installer, kubectl and helm, and the files that the pages in docs/ use. Leave it with exit.")
 	bash := exec.CommandContext(ctx, "bash", "--norc")
 	bash.Dir, bash.Stdin, bash.Stdout, bash.Stderr = home, os.Stdin, os.Stdout, os.Stderr
 	bash.Env = []string{"KUBECONFIG=" + c.AdminKubeconfig(), "HOME=" + home, "PATH=" + kit.Path(c), "TERM=" + os.Getenv("TERM"), "PS1=sandbox$ "}

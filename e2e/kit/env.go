@@ -123,7 +123,7 @@ func (e *Env) Eventually(what string, holds func() bool) {
 // Within is Eventually for what takes long.
 func (e *Env) Within(limit time.Duration, what string, holds func() bool) {
 	e.Helper()
-	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, limit, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, cluster.Patience(limit), true, func(context.Context) (bool, error) {
 		return holds(), nil
 	})
 	if err != nil {

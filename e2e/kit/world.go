@@ -18,6 +18,9 @@ import (
 // SampleImage is the image that manifests/sample.yaml names.
 const SampleImage = "images.test/webhook:1"
 
+// deployedImage is the name that the files in deploy/ have for the installer, until a user fills in another.
+const deployedImage = "registry.example.com/staged-installer:dev"
+
 // Root returns the top of the checkout.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
@@ -73,7 +76,7 @@ func withImages(ctx context.Context, get func(tools string) (*cluster.Cluster, e
 		Files:      map[string]string{"/webhook": Bin("sample-webhook")},
 		Entrypoint: []string{"/webhook"},
 	})
-	if err := errors.Join(err, c.LoadArchive(ctx, Bin("image.tar"), "")); err != nil {
+	if err := errors.Join(err, c.LoadArchive(ctx, Bin("image.tar"), "images.test/installer:1", deployedImage)); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil

@@ -48,6 +48,8 @@ type Wanted struct {
 	// Overrides is the release's entry in the config, less its sources.
 	Overrides map[string]any
 	Err       error
+	// packed holds a chart's objects, which the request then lacks.
+	packed []byte
 }
 
 // Daemon keeps releases as the config says.
@@ -172,7 +174,8 @@ func (d *Daemon) read(ctx context.Context, files *fileWatcher) (config Config, c
 func (d *Daemon) withCharts(ctx context.Context, config Config) Config {
 	for n, wanted := range config.Releases {
 		if wanted.Err == nil {
-			config.Releases[n].Request.Request, _ = d.installer.Reader().Rendered(ctx, wanted.Request.Request, wanted.Request.Options.Adopt)
+			wanted.Request.Request, _ = d.installer.Reader().Rendered(ctx, wanted.Request.Request, wanted.Request.Options.Adopt)
+			config.Releases[n] = wanted.pack()
 		}
 	}
 	return config
@@ -200,7 +203,9 @@ func (d *Daemon) distribute(ctx context.Context, config Config) bool {
 			config.Err = fmt.Errorf("stateNamespace is %s, and the daemon started with %s; restart it", other, d.store.Namespace)
 			problem = config.Err
 		}
-		requests = append(requests, wanted.Request)
+		request := wanted.Request
+		request.Release = wanted.release()
+		requests = append(requests, request)
 	}
 	if err := rollout.Collisions(requests); err != nil {
 		problem, config.Err = errors.Join(problem, err), err

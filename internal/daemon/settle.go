@@ -112,7 +112,7 @@ func (s *settler) restFor(ctx context.Context, config Config) time.Duration {
 	}
 	records, err := s.records(ctx)
 	for name, wanted := range changed {
-		if err != nil || drops(wanted.Request.Release, records[name]) || s.shrinks(ctx, wanted, records[name]) {
+		if err != nil || drops(wanted.release(), records[name]) || s.shrinks(ctx, wanted, records[name]) {
 			return longRest
 		}
 	}

@@ -14,10 +14,10 @@ import (
 // shrinks reports whether a release has lost what a file loses when it is cut short: a key, an item or the end of a text.
 // A daemon that has just started compares with the newest revision. The record may be nil.
 func (s *settler) shrinks(ctx context.Context, wanted Wanted, rec *state.Record) bool {
-	release := wanted.Request.Release
+	release := wanted.release()
 	if old, known := s.accepted[release.Name]; known {
 		return lacks(wanted.Overrides, old.Overrides) || lacks(valuesOf(wanted), valuesOf(old)) ||
-			anyObjectLacks(release, old.Request.Release)
+			anyObjectLacks(release, old.release())
 	}
 	if rec == nil || rec.Latest() == nil {
 		return false

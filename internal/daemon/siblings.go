@@ -10,11 +10,11 @@ import (
 
 // introduce tells each release of the others, so that an object can move between them.
 func introduce(releases []Wanted) {
-	var loaded []record.Release
+	loaded := map[string]func() record.Release{}
 	var unknown func(context.Context, gather.Reader) ([]record.Release, error)
 	for _, wanted := range releases {
-		if wanted.Err == nil && len(wanted.Request.Release.Documents) > 0 {
-			loaded = append(loaded, wanted.Request.Release)
+		if wanted.Err == nil && (wanted.packed != nil || len(wanted.Request.Release.Documents) > 0) {
+			loaded[wanted.Request.Release.Name] = wanted.release
 			continue
 		}
 		// A refusal keeps the last revision in force.

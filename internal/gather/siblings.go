@@ -14,14 +14,15 @@ import (
 
 // Siblings are the releases of a request's config, between which objects may move.
 type Siblings struct {
-	Loaded []record.Release
+	// Loaded are by name. Each is a function, since a daemon keeps a chart's objects packed.
+	Loaded map[string]func() record.Release
 	// Load, which may be nil, returns those that are not loaded. It is called only if an object may be moving.
 	Load func(context.Context, Reader) ([]record.Release, error)
 }
 
 // mayInclude reports whether a release can be one of the config's, without loading any.
 func (s Siblings) mayInclude(name string) bool {
-	return s.Load != nil || slices.ContainsFunc(s.Loaded, func(release record.Release) bool { return release.Name == name })
+	return s.Load != nil || s.Loaded[name] != nil
 }
 
 // shipped returns what the other releases ship, or nil if that makes no difference to the plan.
@@ -30,7 +31,10 @@ func (s Siblings) shipped(ctx context.Context, r Reader, input facts.Input) (fac
 	if !drops && len(others) == 0 {
 		return nil, nil
 	}
-	releases := s.Loaded
+	var releases []record.Release
+	for _, release := range s.Loaded {
+		releases = append(releases, release())
+	}
 	notYetShared := func(d facts.Desired) bool { return input.History.Inventory[d.Ref].Digest != d.Digest }
 	if s.Load != nil && (drops || slices.ContainsFunc(others, notYetShared)) {
 		more, err := s.Load(ctx, r)

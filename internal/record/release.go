@@ -1,5 +1,5 @@
 // Package record holds the types that are stored in a cluster. It is pure; package state reads and writes them.
-// docs/state.md describes the format.
+// docs/contributing/state.md describes the format.
 package record
 
 import (

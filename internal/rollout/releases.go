@@ -48,10 +48,10 @@ func InOrder(releases []record.Release, run func(n int) *Result) []*Result {
 
 // ApplyAll applies the releases of a config.
 func (i *Installer) ApplyAll(ctx context.Context, requests []ApplyRequest) []*Result {
-	releases := releasesOf(requests)
-	return InOrder(releases, func(n int) *Result {
+	loaded := byName(requests)
+	return InOrder(releasesOf(requests), func(n int) *Result {
 		request := requests[n]
-		request.Siblings.Loaded = releases
+		request.Siblings.Loaded = loaded
 		return i.Apply(ctx, request)
 	})
 }
@@ -59,7 +59,7 @@ func (i *Installer) ApplyAll(ctx context.Context, requests []ApplyRequest) []*Re
 // PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
 func (i *Installer) PreviewAll(ctx context.Context, requests []ApplyRequest) (previews []*Preview, err error) {
 	for _, request := range requests {
-		request.Siblings.Loaded, request.Assumed = releasesOf(requests), dependenciesOf(request, requests)
+		request.Siblings.Loaded, request.Assumed = byName(requests), dependenciesOf(request, requests)
 		preview, err := i.Preview(ctx, request)
 		if err != nil {
 			return nil, err
@@ -110,6 +110,14 @@ func levelsOf(requests []ApplyRequest) (levels [][]int) {
 		levels[level], after[request.Release.Name] = append(levels[level], n), level+1
 	}
 	return levels
+}
+
+func byName(requests []ApplyRequest) map[string]func() record.Release {
+	loaded := map[string]func() record.Release{}
+	for _, release := range releasesOf(requests) {
+		loaded[release.Name] = func() record.Release { return release }
+	}
+	return loaded
 }
 
 func releasesOf(requests []ApplyRequest) (releases []record.Release) {
