@@ -24,8 +24,8 @@ func (a *app) repairCommand() *cobra.Command {
 	var options repairOptions
 	command := &cobra.Command{
 		Use:   "repair [NAME]",
-		Short: "Get a release out of a webhook deadlock, whoever installed it",
-		Long: `Get a release out of a webhook deadlock, whoever installed it.
+		Short: "Cure a webhook that is down, whoever installed it",
+		Long: `Cure a webhook that is down, whoever installed it.
 
 Repair creates only what is missing, and adopts and upgrades nothing.
 

@@ -77,7 +77,7 @@ func measurePlatform(e *kit.Env, f *figures, name string) {
 func watchPodStarts(e *kit.Env) (longest func() time.Duration) {
 	ctx, cancel := context.WithCancel(e.Context())
 	e.Cleanup(cancel)
-	watcher, err := e.Typed.CoreV1().Pods("").Watch(ctx, metav1.ListOptions{})
+	watcher, err := e.Typed.CoreV1().Pods("").Watch(ctx, metav1.ListOptions{ResourceVersion: "0"}) // With none, an idle cache ends the watch.
 	e.Check(err)
 	spent := map[string]time.Duration{}
 	var watching sync.WaitGroup
@@ -104,6 +104,9 @@ func watchPodStarts(e *kit.Env) (longest func() time.Duration) {
 		watching.Wait()
 		for _, sum := range spent {
 			longest = max(longest, sum)
+		}
+		if longest == 0 {
+			e.Fatal("no start of a pod was seen")
 		}
 		return longest
 	}
