@@ -31,3 +31,17 @@ func TestReleaseOfTheRealHelmIsTakenOver(t *testing.T) {
 	plain.Set("prepare=echo not $((6 * 7)); exit 1").Run("apply").Exits(1, "pre-upgrade hook", "Job/sample/prepare", "not 42")
 	kit.Equal(e, "the colour after the failed hook", e.Field(settings, "data", "colour"), "red")
 }
+
+// The objects keep the installer's label, and Helm draws a new certificate that no pod loads.
+func TestReleaseThatWentBackToHelmIsRepaired(t *testing.T) {
+	e, chart := beginChart(t)
+	chart.Helm("install", "--wait").Exits(0)
+	chart.Run("apply", "--adopt").Exits(0)
+	e.Kubectl("label", "secret", "-n", e.Name, "-l", "owner=staged-installer", "owner=helm", "--overwrite").Exits(0)
+	e.Delete(record)
+	chart.Helm("upgrade", "--take-ownership", "--server-side=false").Exits(0)
+	e.Eventually("the certificate is refused", func() bool { return contains(e.Try(badWidget, "All"), "x509") })
+
+	e.Installer("repair", "--yes", "--webhook", e.Expand("widgets.sample.test")).Exits(0, "restart")
+	e.Refused(badWidget, "spec.size must be at least 1")
+}

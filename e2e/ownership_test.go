@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/staged-installer/installer/e2e/kit"
@@ -94,8 +95,8 @@ func TestAdoption(t *testing.T) {
 			pods, uids := e.PodNames("sample"), e.UIDs(deployment, settings, secret)
 
 			same := sample.Switch("DROPPED", "later")
-			// A mark alone is no hold: this cluster has no record of Helm's, and no Flux.
-			e.Lacks(same.Apply("adopt").Output(), "still-managed")
+			// Helm has no hold without its record. Flux may have one from another cluster.
+			kit.Equal(e, "warned of a hold", strings.Contains(same.Apply("adopt").Output(), "still-managed"), tool == "Flux")
 			kit.Equal(e, "pods", e.PodNames("sample"), pods)
 			kit.Equal(e, "UIDs", e.UIDs(deployment, settings, secret), uids)
 			kit.Equal(e, "greeting", e.Field(settings, "data", "greeting"), "edited")

@@ -84,7 +84,7 @@ func (a *app) reportUnlisted(ctx context.Context, flags load.Flags, installer *r
 	}
 	names, _ := installer.Reader().Unlisted(ctx, requests[0].Request, listed)
 	for _, name := range names {
-		a.notice(fmt.Sprintf("release %s is installed, and is not in %s; to remove it, run installer uninstall %[1]s", name, flags.ConfigNames()))
+		a.notice(fmt.Sprintf("release %s is installed, and is not in %s, or is not enabled there; it stays until you run installer uninstall %[1]s", name, flags.ConfigNames()))
 	}
 	return names
 }

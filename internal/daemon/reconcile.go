@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/staged-installer/installer/internal/check"
+	"github.com/staged-installer/installer/internal/gather"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/record"
@@ -38,7 +39,7 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 		// The watches come first, so that no change to the values falls between the read and their start.
 		wanted.Request.Release = wanted.release()
 		if _, wanted.Err = w.watches.cover(ctx, wanted.Request.Release); wanted.Err == nil {
-			wanted.Request.Request, wanted.Err = w.installer.Reader().Rendered(ctx, wanted.Request.Request, wanted.Request.Options.Adopt)
+			wanted.Request.Request, wanted.Err = w.renderSettled(ctx, wanted.Request, records[w.name])
 		}
 		if ctx.Err() == nil {
 			w.publishRendering(wanted.Err)
@@ -74,6 +75,22 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 	fallback.notReady = fmt.Errorf("revision %d stays in force: %w", revision.Number, errors.Join(obstacle, err))
 	fallback.backOff = fallback.backOff || err != nil
 	return fallback
+}
+
+// renderSettled renders a chart once more, after a rest, if it drops an object although its inputs are the same.
+// It then goes by what it sees of the cluster, such as a kind that another release is about to bring back.
+func (w *worker) renderSettled(ctx context.Context, request rollout.ApplyRequest, rec *state.Record) (gather.Request, error) {
+	rendered, err := w.installer.Reader().Rendered(ctx, request.Request, request.Options.Adopt)
+	if err != nil || !rendered.ChartWasAttempted() || !drops(rendered.Release, rec) || isLatest(rendered.Release, rec) {
+		return rendered, err
+	}
+	w.log.Info("the chart drops an object for what it sees of the cluster, so that must first last for "+longRest.String(), "release", w.name)
+	select {
+	case <-ctx.Done():
+		return rendered, context.Cause(ctx)
+	case <-time.After(longRest):
+		return w.installer.Reader().Rendered(ctx, request.Request, request.Options.Adopt)
+	}
 }
 
 // toEnforce picks the revision to keep in force, or nil. It never takes back an upgrade that was only interrupted.

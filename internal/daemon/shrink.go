@@ -19,14 +19,17 @@ func (s *settler) shrinks(ctx context.Context, wanted Wanted, rec *state.Record)
 		return lacks(wanted.Overrides, old.Overrides) || lacks(valuesOf(wanted), valuesOf(old)) ||
 			anyObjectLacks(release, old.release())
 	}
-	if rec == nil || rec.Latest() == nil {
-		return false
-	}
-	if desired, _ := facts.Resolve(release, object.APIs{}); facts.Digest(desired) == rec.Latest().Digest {
+	if rec == nil || rec.Latest() == nil || isLatest(release, rec) {
 		return false
 	}
 	stored, err := s.stored(ctx, rec)
 	return (err != nil && !errors.Is(err, state.ErrDamaged)) || anyObjectLacks(release, stored)
+}
+
+// isLatest reports whether a release has the objects of a record's newest revision.
+func isLatest(release record.Release, rec *state.Record) bool {
+	desired, _ := facts.Resolve(release, object.APIs{})
+	return rec.Latest() != nil && facts.Digest(desired) == rec.Latest().Digest
 }
 
 func valuesOf(wanted Wanted) map[string]any {

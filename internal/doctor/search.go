@@ -139,9 +139,16 @@ func (s searching) previewed(ctx context.Context, request gather.Request, server
 	return repair
 }
 
-// partnersOf finds the objects that are in the inventory of a server's own release.
+// partnersOf finds the objects that are in the inventory of a server's own release, and those whose label has outlived its record.
 func (s searching) partnersOf(release record.Release, servers []DeadServer) map[object.Ref]string {
 	partners := map[object.Ref]string{}
+	for _, server := range servers {
+		for _, live := range server.parts {
+			if name := object.ReleaseOf(live); name != "" && name != release.Name && s.records[name] == nil {
+				partners[object.RefOf(live)] = name
+			}
+		}
+	}
 	for _, document := range release.Documents {
 		ref := object.RefOf(document.Object)
 		for _, server := range servers {

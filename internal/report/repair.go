@@ -23,7 +23,7 @@ func (p *Printer) RepairPlan(source string, preview *rollout.Preview) {
 		}
 	}
 	if len(actions) > 0 {
-		p.Line("\nOnly if the run finds it necessary: %s.", strings.Join(actions, ", "))
+		p.Line("\nOnly if the run finds it necessary: %s. With --dry-run --verbose, it says when.", strings.Join(actions, ", "))
 	}
 	p.write("\n")
 }

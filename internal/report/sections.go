@@ -164,6 +164,9 @@ func imageItems(targets []*order.Target) (items []item) {
 		for _, image := range after {
 			if !slices.Contains(before, image) {
 				move, name := imageMove(image, slices.Concat(gone, before))
+				if t.Live == nil && object.IsHook(t.Object) {
+					move = "hook" // Its last run has left nothing to compare with.
+				}
 				moves[move] = append(moves[move], name)
 			}
 		}

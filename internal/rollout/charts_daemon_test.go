@@ -89,3 +89,26 @@ func TestDaemonForgetsTheSecretsOfOldRevisions(t *testing.T) {
 	}
 	e.equal("the first value", e.installer.Redactor.Redact("secret-0"), "secret-0")
 }
+
+func TestDaemonPrunesNothingForAKindThatIsGoneForAMoment(t *testing.T) {
+	e := beginWithChart(t)
+	definition := gadgetCRD(narrow("v1"))
+	e.write("app/templates/optional.yaml", `{{ if .Capabilities.APIVersions.Has "NAME.test/v1" }}`+configMap("optional", "a: b")+"{{ end }}")
+	base := e.release(e.Name+"-base", definition)
+	e.succeeds(e.installer.Apply(t.Context(), base))
+	log := e.runDaemon("")
+	e.Eventually("the install has ended", func() bool { return strings.Contains(log(), `"applied"`) })
+	uid := e.find("ConfigMap/optional").GetUID()
+
+	e.Check(e.Client.Delete(t.Context(), e.find(definition)))
+	e.Eventually("a pass has seen that the kind is gone", func() bool {
+		e.patch("kubectl-edit", "ConfigMap/app", fmt.Sprintf(`{"metadata": {"annotations": {"wake": "%d"}}}`, time.Now().Unix()))
+		return strings.Contains(log(), "drops an object") || e.find("ConfigMap/optional") == nil
+	})
+	e.succeeds(e.installer.Apply(t.Context(), base))
+	e.Check(e.Client.Delete(t.Context(), e.find("ConfigMap/app")))
+	e.Eventually("a later pass has ended", func() bool { return e.find("ConfigMap/app") != nil })
+	if optional := e.find("ConfigMap/optional"); optional == nil || optional.GetUID() != uid {
+		t.Error("the object has been pruned")
+	}
+}

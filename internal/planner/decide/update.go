@@ -27,7 +27,9 @@ func (t Target) forLiveObject(contested []string) Target {
 		return t.with(plan.Update, plan.Naming("changed in the release", changedPaths(t.Write.Changes())))
 	case len(t.Drift) > 0:
 		return t.with(plan.Update, plan.Naming("drifted", t.Drift))
-	case !t.Listed || t.Entry.Pending || t.Entry.Digest == "" || t.Write.Carries:
+	case !t.Listed:
+		return t.with(plan.Update, "no record lists it")
+	case t.Entry.Pending || t.Entry.Digest == "" || t.Write.Carries:
 		return t.with(plan.Update, "an earlier run did not confirm it")
 	}
 	return t
