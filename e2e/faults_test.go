@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/e2e/kit"
+	"github.com/staged-installer/installer/internal/object"
 )
 
 // dice picks the requests that go wrong, and counts them.
@@ -107,7 +108,7 @@ func TestRunsConvergeThroughFaults(t *testing.T) {
 						// An uninstall whose pod has gone at once has nothing to watch.
 						kit.Equal(e, "a fault was injected", d.hits.Load() > 0 || s.is("uninstall"), true)
 						if !s.is("uninstall") {
-							kit.Equal(e, "the lock's holder", e.Field(lease, "spec", "holderIdentity"), "")
+							kit.Equal(e, "the lock's holder", e.Field(lockOf(e, s), "spec", "holderIdentity"), "")
 						}
 					})
 				})
@@ -227,4 +228,12 @@ func TestFailingCleanUpOfOldRevisionsDoesNotFailTheRun(t *testing.T) {
 		}
 	})...).Exits(0, "old revisions are left")
 	e.Installer("status", e.Name).Exits(0)
+}
+
+// lockOf knows that a repair of another tool's install is locked under a name made from its Service.
+func lockOf(e *kit.Env, s *scenario) string {
+	if s.name != "chain repair" {
+		return lease
+	}
+	return fmt.Sprintf("Lease/installer-system/staged-installer.repair-%.10s", object.DigestOfAll([]string{e.Expand(service)}))
 }

@@ -19,7 +19,7 @@ func mayRegister(r kit.Release) kit.Release {
 // registering gives the sample the shape of Kyverno: it ships no webhook, registers them once it is Ready, and removes them as it stops.
 func registering(r kit.Release) kit.Release {
 	return mayRegister(r).Without(configHook, widgetHook, mutateHook).
-		Switch("REGISTERS", "config widgets defaults").Switch("REGISTER_AFTER", "3s").Switch("UNREGISTERS", "true")
+		Switch("REGISTERS", "config widgets defaults").Switch("REGISTER_AFTER", "2s").Switch("UNREGISTERS", "true")
 }
 
 func TestWebhooksThatPodsRegisterAreProvenAndMissed(t *testing.T) {

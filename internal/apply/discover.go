@@ -55,8 +55,10 @@ func (e *Executor) registeredAmong(hooks []webhook.Webhook) []webhook.Webhook {
 func (e *Executor) awaitRegistration(ctx context.Context, atMost time.Duration) (hooks []webhook.Webhook, err error) {
 	started := time.Now()
 	look := func(ctx context.Context) (_ string, err error) {
+		// The last read starts once the time is over, since a slow one shows an earlier state.
+		isLast := time.Since(started) >= atMost
 		hooks, err = e.liveWebhooks(ctx)
-		if err != nil || len(e.registeredAmong(hooks)) > 0 || time.Since(started) >= atMost {
+		if err != nil || len(e.registeredAmong(hooks)) > 0 || isLast {
 			return "", err
 		}
 		return "the pods may register some, and none has come yet", nil
