@@ -90,7 +90,8 @@ func TestAdoption(t *testing.T) {
 	} {
 		t.Run(tool, func(t *testing.T) {
 			e, sample := begin(t)
-			kubectlInstall(e, sample.Switch("DROPPED", "later").Patch(widgetsCRD, "metadata: "+test.mark), test.flags...)
+			// Flux sends a Namespace with an empty spec.
+			kubectlInstall(e, sample.Switch("DROPPED", "later").Patch("Namespace/sample", "spec: {}").Patch(widgetsCRD, "metadata: "+test.mark), test.flags...)
 			e.Patch(settings, "data: {greeting: edited}")
 			pods, uids := e.PodNames("sample"), e.UIDs(deployment, settings, secret)
 

@@ -16,12 +16,12 @@ type Setting struct {
 }
 
 // changedSettings leaves the keys of ConfigMaps and Secrets to where hand edits are found. A CRD has checks of its own,
-// and a Job does not keep running.
+// a Job does not keep running, and no write changes a Namespace's spec.
 func (w *Write) changedSettings() []Setting {
 	switch ref := w.ref(); {
 	case !w.Adopting, w.Live == nil, ref.Is(object.CRD, object.Job):
 		return nil
-	case ref.HasKeys():
+	case ref.HasKeys(), ref.Is(object.Namespace):
 		return w.changedMetadata()
 	case ref.IsWebhookConfiguration():
 		return append(slices.DeleteFunc(w.changedContent(), func(setting Setting) bool { return !w.isPolicyOfTool(setting.Path) }), w.changedMetadata()...)

@@ -149,13 +149,14 @@ func (n *Needs) addForKind(d facts.Desired, namespace string) {
 	}
 	if d.Ref.IsWebhookConfiguration() && slices.ContainsFunc(webhook.Webhooks(d.Object), outage.MayStopAStart) {
 		// Its server may wait for another's, or for a node's agent.
-		for _, resource := range []string{"deployments.apps", "statefulsets.apps", "daemonsets.apps", "services", "nodes"} {
+		for _, resource := range []string{"deployments.apps", "statefulsets.apps", "daemonsets.apps", "services"} {
 			n.allow("", resource, "list")
 		}
 	}
 	for _, service := range webhook.CalledServices(d.Object) {
 		n.allow("", "services", "get", service.Name)
 		n.allow("", "endpointslices.discovery.k8s.io", "list watch")
+		n.allow("", "nodes", "list") // A server that is down may be waiting for one.
 	}
 }
 
