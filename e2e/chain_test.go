@@ -115,11 +115,12 @@ func leftAsItWas(e *kit.Env) {
 	e.Lacks(e.Field(deployment, "metadata")+e.Field(service, "metadata")+e.Field(guardHook, "metadata"), "staged-installer-repair", "staged-installer/retry")
 }
 
+// Before Kubernetes 1.34, the API server finds pods by Endpoints, so a guard on the slices alone causes no outage there.
 func TestRefusedChainIsCuredFromTheLiveObjects(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ resources, cause string }{
 		"every resource and subresource": {`"*/*"`, "refuses to create Pod/sample/webhook-*"},
-		"its endpoints":                  {"endpointslices", "refuses to update EndpointSlice/sample/webhook-*"},
+		"its endpoints":                  {"endpointslices, endpoints", "refuses to update EndpointSlice/sample/webhook-*"},
 		"its token":                      {"serviceaccounts/token", "refuses to create the token of ServiceAccount/sample/webhook"},
 	} {
 		t.Run(name, func(t *testing.T) {
