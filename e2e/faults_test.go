@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/staged-installer/installer/e2e/kit"
-	"github.com/staged-installer/installer/internal/object"
 )
 
 // dice picks the requests that go wrong, and counts them.
@@ -104,11 +103,19 @@ func TestRunsConvergeThroughFaults(t *testing.T) {
 					t.Parallel()
 					d := &dice{random: seeded(t)}
 					s.endsTheSame(t, func(e *kit.Env, start command) {
-						start(e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) { fault(d, w, r, next) })...).Exits(0)
+						var lock atomic.Value
+						start(e.Proxy(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+							if _, name, isLease := strings.Cut(r.URL.Path, "/leases/"); isLease {
+								lock.Store("Lease/installer-system/" + name)
+							}
+							fault(d, w, r, next)
+						})...).Exits(0)
 						// An uninstall whose pod has gone at once has nothing to watch.
 						kit.Equal(e, "a fault was injected", d.hits.Load() > 0 || s.is("uninstall"), true)
-						if !s.is("uninstall") {
-							kit.Equal(e, "the lock's holder", e.Field(lockOf(e, s), "spec", "holderIdentity"), "")
+						if s.is("chain repair") {
+							e.Absent(lock.Load().(string)) // A repair of another tool's install leaves no state.
+						} else if !s.is("uninstall") {
+							kit.Equal(e, "the lock's holder", e.Field(lease, "spec", "holderIdentity"), "")
 						}
 					})
 				})
@@ -228,12 +235,4 @@ func TestFailingCleanUpOfOldRevisionsDoesNotFailTheRun(t *testing.T) {
 		}
 	})...).Exits(0, "old revisions are left")
 	e.Installer("status", e.Name).Exits(0)
-}
-
-// lockOf knows that a repair of another tool's install is locked under a name made from its Service.
-func lockOf(e *kit.Env, s *scenario) string {
-	if s.name != "chain repair" {
-		return lease
-	}
-	return fmt.Sprintf("Lease/installer-system/staged-installer.repair-%.10s", object.DigestOfAll([]string{e.Expand(service)}))
 }
