@@ -8,7 +8,7 @@ here=$(dirname "$0")
 # With the scripts' checksum in the name, a changed list is fetched anew, and another checkout keeps its own programs.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/staged-installer/tools-$kubernetes-$(cat "$0" "$here/fetch-kubernetes.sh" | sha256sum | cut -c 1-8)
 debs=(busybox-static conntrack containerd containernetworking-plugins docker-registry etcd-server iproute2 iptables runc tini
-  libbpf1 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
+  libbpf1 libbsd0 libelf1 libip4tc2 libip6tc2 libmnl0 libnetfilter-conntrack3 libnfnetlink0 libnftnl11 libseccomp2 libxtables12)
 
 fetch_debs() {
   # A private copy of the package lists keeps the machine's own as they are.

@@ -7,6 +7,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -92,6 +93,8 @@ type Cluster struct {
 	lock      *os.File
 	listener  net.Listener
 	process   *exec.Cmd
+	// alive ends with that process.
+	alive context.Context
 	// lifeline is the control plane's stdin. When this process dies, it closes, and the cluster ends.
 	lifeline io.WriteCloser
 	// load is the command that puts images into a borrowed cluster.
@@ -114,7 +117,7 @@ func start(ctx context.Context, l layout) (*Cluster, error) {
 	}
 	clearLeftovers()
 	c := &Cluster{layout: l}
-	for _, step := range []func(context.Context) error{c.prepare, c.launch, c.awaitReady} {
+	for _, step := range []func(context.Context) error{c.prepare, c.launch, c.awaitStart} {
 		if err := step(ctx); err != nil {
 			err = fmt.Errorf("starting the test cluster: %w\n%s", err, c.logTails())
 			return nil, errors.Join(err, c.Stop())
@@ -141,7 +144,7 @@ func (c *Cluster) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *Cluster) launch(ctx context.Context) error {
+func (c *Cluster) launch(context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -164,7 +167,25 @@ func (c *Cluster) launch(ctx context.Context) error {
 	if err := c.process.Start(); err != nil {
 		return err
 	}
-	return c.LoadImage(ctx, Image{Names: []string{pauseImage}, Entrypoint: []string{"/bin/sleep", "2147483647"}})
+	alive, ended := context.WithCancel(context.Background())
+	c.alive = alive
+	go func() {
+		_ = c.process.Wait()
+		ended()
+	}()
+	return nil
+}
+
+// awaitStart gives up as soon as the control plane has ended.
+func (c *Cluster) awaitStart(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(c.alive, func() { cancel(errors.New("its control plane has ended")) })()
+	err := c.LoadImage(ctx, Image{Names: []string{pauseImage}, Entrypoint: []string{"/bin/sleep", "2147483647"}})
+	if err == nil {
+		err = c.awaitReady(ctx)
+	}
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
@@ -200,9 +221,9 @@ func (c *Cluster) Stop() error {
 	if c.listener != nil {
 		_ = c.listener.Close()
 	}
-	if c.process != nil && c.process.Process != nil {
+	if c.alive != nil {
 		_ = c.process.Process.Kill()
-		_ = c.process.Wait()
+		<-c.alive.Done()
 	}
 	if c.lock == nil {
 		return nil
