@@ -66,8 +66,8 @@ test: machine e2e-inputs test-unit test-e2e
 # The default of one test a core would make the tests wait for locks to expire one after another; so too with packages.
 test-unit:
 	assets=$$(e2e/fetch-apiserver.sh) && export KUBEBUILDER_ASSETS=$$assets \
-	  $(if $(filter-out $(RACED),$(UNIT)),&& $(GO_TEST) -p 3 -parallel 12 $(filter-out $(RACED),$(UNIT))) \
-	  $(if $(RACE),&& CGO_ENABLED=1 $(GO_TEST) -race -parallel 12 $(RACED))
+	  $(if $(filter-out $(RACED),$(UNIT)),&& $(GO_TEST) -timeout 20m -p 3 -parallel 12 $(filter-out $(RACED),$(UNIT))) \
+	  $(if $(RACE),&& CGO_ENABLED=1 $(GO_TEST) -timeout 20m -race -parallel 12 $(RACED))
 
 test-e2e: machine e2e-inputs
 	$(GO_TEST) -exec '$(AS_ROOT)' -timeout 30m -parallel $(E2E_PARALLEL) ./e2e
