@@ -36,8 +36,8 @@ func (w *worker) reconcile(ctx context.Context, wanted Wanted) outcome {
 	w.watches.valuesFrom = nil
 	if chart := wanted.Request.Chart; chart != nil && wanted.Err == nil {
 		w.watches.valuesFrom = chart.ValuesFrom()
-		// The watches come first, so that no change to the values falls between the read and their start.
 		wanted.Request.Release = wanted.release()
+		// The watches come first, so that no change to the values falls between the read and their start.
 		if _, wanted.Err = w.watches.cover(ctx, wanted.Request.Release); wanted.Err == nil {
 			wanted.Request.Request, wanted.Err = w.renderSettled(ctx, wanted.Request, records[w.name])
 		}

@@ -58,8 +58,9 @@ func (i *Installer) ApplyAll(ctx context.Context, requests []ApplyRequest) []*Re
 
 // PreviewAll plans releases, which are in the order of their dependencies, as if those were installed.
 func (i *Installer) PreviewAll(ctx context.Context, requests []ApplyRequest) (previews []*Preview, err error) {
+	loaded := byName(requests)
 	for _, request := range requests {
-		request.Siblings.Loaded, request.Assumed = byName(requests), dependenciesOf(request, requests)
+		request.Siblings.Loaded, request.Assumed = loaded, dependenciesOf(request, requests)
 		preview, err := i.Preview(ctx, request)
 		if err != nil {
 			return nil, err
