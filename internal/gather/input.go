@@ -30,8 +30,10 @@ func (r Reader) inputOf(ctx context.Context, request Request, s stored) (input f
 		return input, err
 	}
 	request.Release.Teach(r.Redactor)
+	r.Redactor.LearnNames(request.Release.Name, request.Release.Namespace)
 	for _, d := range desired {
 		r.Redactor.Learn(d.Object)
+		r.Redactor.LearnNames(d.Ref.Namespace, d.Ref.Name)
 	}
 	return facts.Input{
 		Release: request.Release, Desired: desired, History: s.history(),

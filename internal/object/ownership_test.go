@@ -100,3 +100,26 @@ func TestPointers(t *testing.T) {
 		}
 	}
 }
+
+func TestShortSecretsAreBlanked(t *testing.T) {
+	var redactor Redactor
+	for _, secret := range []string{"abc", "p@ss", "731", "no", "redis", "true"} {
+		redactor.LearnText(secret)
+	}
+	redactor.LearnNames("redis")
+	for text, want := range map[string]string{
+		"the password abc is too short":                 "the password *** is too short",
+		"cannot log in with abc.":                       "cannot log in with ***.",
+		"--password=p@ss, db://user:abc@host":           "--password=***, db://user:***@host",
+		`Invalid value: "731"`:                          `Invalid value: "***"`,
+		"denied the request: PIN 731 is weak\nuser/abc": "denied the request: PIN *** is weak\nuser/***",
+		"policy 'p' denied request: 731 is not true":    "policy 'p' denied request: *** is not true",
+		"731 objects, and no endpoints":                 "731 objects, and no endpoints",
+		"Secret/team/abc, abc-webhook, abcd":            "Secret/team/abc, abc-webhook, abcd",
+		"kubectl logs -n redis":                         "kubectl logs -n redis",
+	} {
+		if got := redactor.Redact(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

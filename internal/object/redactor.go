@@ -23,6 +23,8 @@ type Redactor struct {
 	mu sync.Mutex
 	// texts are blanked within a text, and whole are the fields that are masked.
 	texts, whole map[string]bool
+	// names are the short names of releases and objects.
+	names map[string]bool
 	// passes holds what the last two passes of each release have learnt.
 	passes map[string][2]*Redactor
 }
@@ -126,20 +128,61 @@ func (r *Redactor) Mask(field string) string {
 	return r.Redact(field)
 }
 
-// Redact returns a message without the secrets. A short one goes where it is quoted, or has a digit and is no small number.
+var (
+	// commonplace is what any message may hold by chance: a switch, a count or a letter.
+	commonplace = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|\d{1,3}|.)$`)
+	// A name's parts are joined by these signs, as in Secret/team/db-user.
+	nameBefore, nameAfter = regexp.MustCompile(`[A-Za-z0-9][-./]$`), regexp.MustCompile(`^[-./][A-Za-z0-9]`)
+)
+
+// Redact returns a message without the secrets. Within a denial or quotes, a short one goes wherever it is a word.
+// Elsewhere it stays if it is commonplace, a part of a name, or what the output calls an object by.
 func (r *Redactor) Redact(text string) string {
 	return r.blank(text, func(secret, before, after string) bool {
-		isQuoted := before == after && strings.ContainsAny(before, `"'`) && secret != "true" && secret != "false"
-		return isQuoted || (len(secret) > 3 && strings.ContainsAny(secret, "0123456789") && !strings.ContainsAny(before+after, "-./"))
+		isQuoted := strings.ContainsAny(last(before, 1), `"'`) && last(before, 1) == first(after, 1)
+		switch {
+		case secret == "true", secret == "false":
+			return false
+		case isQuoted:
+			return true
+		case r.isName(secret):
+			return false
+		case strings.Contains(before, "denied the request"), strings.Contains(before, "denied request"):
+			return true
+		}
+		return !commonplace.MatchString(secret) && !nameBefore.MatchString(last(before, 2)) && !nameAfter.MatchString(first(after, 2))
 	})
 }
 
-// RedactLog also blanks every short secret that stands as a word of its own.
+func first(text string, n int) string { return text[:min(len(text), n)] }
+
+func last(text string, n int) string { return text[max(len(text)-n, 0):] }
+
+// LearnNames remembers what the output calls a release and its objects by. A user name such as "redis" is often the namespace too.
+func (r *Redactor) LearnNames(names ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.names == nil {
+		r.names = map[string]bool{}
+	}
+	for _, name := range names {
+		if len(name) < shortestSecret {
+			r.names[name] = true
+		}
+	}
+}
+
+func (r *Redactor) isName(text string) (is bool) {
+	r.each(func(known *Redactor) { is = is || known.names[text] })
+	return is
+}
+
+// RedactLog blanks every short secret that stands as a word of its own.
 func (r *Redactor) RedactLog(text string) string {
 	return r.blank(text, func(_, _, _ string) bool { return true })
 }
 
-// blank asks about each short secret that is not a part of a word, with the signs before and after it.
+// blank asks about each short secret that is not a part of a word, with the text before and after it.
 func (r *Redactor) blank(text string, goes func(secret, before, after string) bool) string {
 	var found []string
 	r.each(func(known *Redactor) {
@@ -156,16 +199,20 @@ func (r *Redactor) blank(text string, goes func(secret, before, after string) bo
 			text = strings.ReplaceAll(text, secret, Redacted)
 			continue
 		}
-		parts := strings.Split(text, secret)
 		var blanked strings.Builder
-		for i, part := range parts[:len(parts)-1] {
-			before, after, shown := part[max(len(part)-1, 0):], parts[i+1][:min(len(parts[i+1]), 1)], secret
-			if !inWord.MatchString(before+after) && goes(secret, before, after) {
+		for rest := text; ; {
+			part, after, found := strings.Cut(rest, secret)
+			if blanked.WriteString(part); !found {
+				break
+			}
+			before, shown := text[:len(text)-len(after)-len(secret)], secret
+			if !inWord.MatchString(last(before, 1)+first(after, 1)) && goes(secret, before, after) {
 				shown = Redacted
 			}
-			blanked.WriteString(part + shown)
+			blanked.WriteString(shown)
+			rest = after
 		}
-		text = blanked.String() + parts[len(parts)-1]
+		text = blanked.String()
 	}
 	return text
 }
