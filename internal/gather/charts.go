@@ -87,7 +87,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 		lookups.forbidden = map[object.Ref]error{}
 	}
 	seen := chart.Cluster{
-		Version: s.version, Now: time.Now(), Installed: rec.Current != 0, NextRevision: max(rec.Current, 1),
+		Version: s.version, Now: time.Now(), NextRevision: max(rec.Current, 1),
 		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
 		},
@@ -100,6 +100,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 	if err != nil {
 		return request, err
 	}
+	seen.Installed = rec.Current != 0 || request.upgrades || (len(seen.Stored) > 0 && seen.Stored[0].IsUpgrade)
 	if latest := rec.Latest(); latest != nil {
 		seen.NextRevision = latest.Number + 1
 	}

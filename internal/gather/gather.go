@@ -69,6 +69,10 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 	if err != nil {
 		return Result{}, err
 	}
+	if wouldInstallAgain(request, input) {
+		request.upgrades, request.rendering = true, nil
+		return r.ForApply(ctx, request, siblings, adopt)
+	}
 	input.History.Previous, err = r.withArrivals(ctx, request, siblings, s.records, input)
 	if err != nil {
 		return Result{}, err

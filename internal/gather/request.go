@@ -32,6 +32,8 @@ type Request struct {
 	Partial bool
 
 	rendering *chartRendering
+	// upgrades means that the chart is rendered as an upgrade, although no revision has succeeded.
+	upgrades bool
 }
 
 // With returns the request with a rendering of its sources.

@@ -32,8 +32,10 @@ func (s Siblings) shipped(ctx context.Context, r Reader, input facts.Input) (fac
 		return nil, nil
 	}
 	var releases []record.Release
-	for _, release := range s.Loaded {
-		releases = append(releases, release())
+	for name, release := range s.Loaded {
+		if name != input.Release.Name {
+			releases = append(releases, release())
+		}
 	}
 	notYetShared := func(d facts.Desired) bool { return input.History.Inventory[d.Ref].Digest != d.Digest }
 	if s.Load != nil && (drops || slices.ContainsFunc(others, notYetShared)) {

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/config"
 	"github.com/staged-installer/installer/internal/object"
@@ -165,4 +168,50 @@ func TestHookThatLeavesTheReleaseIsNotPruned(t *testing.T) {
 	}
 	e.wantLive([]string{password}, "password")
 	e.wantIdle(e.applying(settings(1)))
+}
+
+func (e *env) loseState() {
+	e.Check(e.Client.DeleteAllOf(e.Context(), &corev1.Secret{}, client.InNamespace(e.request().StateNamespace)))
+}
+
+func TestReleaseThatHasLostItsRecordIsNotInstalledAgain(t *testing.T) {
+	t.Parallel()
+	hooks := append(jobForEachPhase(), settings(1))
+	t.Run("manifests", func(t *testing.T) {
+		e := beginWithJobs(t)
+		e.starts(e.applying(hooks...), "pre-install", "post-install")
+		e.loseState()
+		e.starts(e.applying(hooks...), "pre-upgrade", "post-upgrade")
+		e.wantIdle(e.applying(hooks...))
+	})
+	t.Run("a failed run in between", func(t *testing.T) {
+		e := beginWithJobs(t)
+		e.starts(e.applying(hooks...), "pre-install", "post-install")
+		e.loseState()
+		e.jobs.script("pre-upgrade", func() bool { return false })
+		e.fails(e.applying(hooks...), "pre-upgrade hook")
+		e.wantStarted("pre-upgrade")
+		e.jobs.script("pre-upgrade", func() bool { return true })
+		e.starts(e.applying(append(jobForEachPhase(), settings(2))...), "pre-upgrade", "post-upgrade")
+	})
+	chart := append(slices.Clone(hooks), "{{ if .Release.IsInstall }}", `{apiVersion: v1, kind: ConfigMap, metadata: {name: first}}`, "{{ end }}")
+	t.Run("a chart at its first revision", func(t *testing.T) {
+		e := beginWithJobs(t)
+		e.starts(e.chart(chart), "pre-install", "post-install")
+		e.loseState()
+		e.starts(e.chart(chart), "pre-upgrade", "post-upgrade")
+		e.wantIdle(e.chart(chart))
+		if owner := object.ReleaseOf(e.find(chart[len(chart)-2])); owner != e.Name {
+			t.Errorf("what the install has made belongs to %q", owner)
+		}
+	})
+	t.Run("a chart that was upgraded", func(t *testing.T) {
+		e := beginWithJobs(t)
+		e.starts(e.chart(chart), "pre-install", "post-install")
+		e.starts(e.chart(chart, "a=b"), "pre-upgrade", "post-upgrade")
+		e.loseState()
+		e.starts(e.chart(chart, "a=b"), "pre-upgrade", "post-upgrade")
+		e.wantLive(chart[len(chart)-2 : len(chart)-1])
+		e.wantIdle(e.chart(chart, "a=b"))
+	})
 }

@@ -69,10 +69,11 @@ func hooksOfApply(f *facts.Facts, targets []*Target, event object.HookEvent) (*r
 	return p.run, nil
 }
 
-// installOrUpgrade takes the adoption of running pods for an upgrade.
+// installOrUpgrade takes the adoption of running pods for an upgrade, and so too the run after a record was lost, until one has succeeded.
 func installOrUpgrade(f *facts.Facts, targets []*Target) object.HookEvent {
 	adoptsPods := func(t *Target) bool { return t.Write.Adopting && t.Ref.KeepsPodsRunning() }
-	if chart := f.Release.Chart; f.History.Installed != "" || (chart != nil && chart.IsUpgrade) || slices.ContainsFunc(targets, adoptsPods) {
+	wasInstalled := f.History.Installed != "" || f.HasLostRecord() || (f.History.Hooks != nil && f.History.Hooks.Event == object.OnUpgrade)
+	if chart := f.Release.Chart; wasInstalled || (chart != nil && chart.IsUpgrade) || slices.ContainsFunc(targets, adoptsPods) {
 		return object.OnUpgrade
 	}
 	return object.OnInstall

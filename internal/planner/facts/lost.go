@@ -9,6 +9,29 @@ import (
 	"github.com/staged-installer/installer/internal/webhook"
 )
 
+// HasLostRecord reports whether the release has been installed although no record says so: it has written an object
+// that the inventory lacks, in a stage after the first hooks.
+func (in Input) HasLostRecord() bool {
+	return in.History.Installed == "" && slices.ContainsFunc(in.Desired, func(d Desired) bool {
+		_, listed := in.History.Inventory[d.Ref]
+		live := in.Snapshot.Live[d.Ref]
+		return !listed && !d.Hook && live != nil && !d.Ref.Is(object.Namespace, object.CRD) && !object.IsHook(live) &&
+			object.ReleaseOf(live) == in.Release.Name && slices.Contains(object.Owners(live, nil), object.Manager(in.Release.Name))
+	})
+}
+
+// IsLiveAsShipped reports whether all objects exist, and no workload would change.
+func (in Input) IsLiveAsShipped() bool {
+	return !slices.ContainsFunc(in.Desired, func(d Desired) bool {
+		live := in.Snapshot.Live[d.Ref]
+		if d.Hook || live == nil {
+			return !d.Hook
+		}
+		return d.Ref.IsWorkload() && slices.ContainsFunc(object.Differences(d.Object, live, object.Manager(in.Release.Name)),
+			func(difference object.Difference) bool { return !difference.Slight })
+	})
+}
+
 // LostHooks returns the hook objects that a workload needs, and that are gone. No event would make them again.
 func (f *Facts) LostHooks() (lost []object.Ref) {
 	for _, d := range f.ShippedHooks {
