@@ -22,6 +22,7 @@ func (a *app) renderCommand() *cobra.Command {
 		Args:        cobra.NoArgs,
 		Annotations: map[string]string{ignores: rendersOffline},
 		RunE: func(command *cobra.Command, _ []string) error {
+			options.Chart.Offline.Printed = true
 			requests, err := a.offlineLoader(options.Flags).Releases(command.Context())
 			if err != nil {
 				return err

@@ -28,11 +28,13 @@ type Cluster struct {
 	// OwnSecrets returns the Secrets with the release's label in a namespace. It may be nil.
 	OwnSecrets func(namespace string) []*object.Object
 	Now        time.Time
+	// Printed means that the objects go to the user, who may apply them.
+	Printed bool
 
 	// Stored is what the release's revisions have kept, the newest first. Shipped are the objects of those revisions.
 	Stored  []object.Chart
 	Shipped []object.Document
-	// Installed means that a revision has succeeded. NextRevision is the number of a new one.
+	// Installed means that the release is past its first install. NextRevision is the number of a new one.
 	Installed    bool
 	NextRevision int
 	// Helm is the release to take over, or nil.

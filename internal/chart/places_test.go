@@ -291,7 +291,7 @@ func TestRandomAnnotationRollsPodsWithEachChange(t *testing.T) {
 
 func TestRenderingWithoutAClusterSaysWhatItHasDrawn(t *testing.T) {
 	in, chart := newInstalled(t), chartText{"secret": secretText("s", drawnPassword)}
-	in.cluster.Lookup, in.cluster.OwnSecrets = nil, nil
+	in.cluster.Lookup, in.cluster.OwnSecrets, in.cluster.Printed = nil, nil, true
 	if notices := in.begin(chart).Notices; len(notices) != 1 || !strings.Contains(notices[0], "new values were drawn for Secret/ns/s:password") {
 		t.Errorf("got %q", notices)
 	}

@@ -138,7 +138,7 @@ func (r *rendering) live(apiVersion string, ref object.Ref) *object.Object {
 // noticeOfDraws is for a command without a cluster, whose output someone may apply over a running install.
 func (r *rendering) noticeOfDraws(result generated.Result) []string {
 	const most = 3
-	if r.cluster.Lookup != nil || len(result.Drawn) == 0 {
+	if !r.cluster.Printed || len(result.Drawn) == 0 {
 		return nil
 	}
 	places := strings.Join(result.Drawn[:min(len(result.Drawn), most)], ", ")
