@@ -161,17 +161,33 @@ func TestTextThatOnlyStandsForASecretIsRefused(t *testing.T) {
 	s.refusesTo("apply --values values.yaml"+chartHere, "values.yaml: sops cannot decrypt it", "no key fits")
 }
 
-func TestPruneLeavesThePasswordOfAVolumeThatItLeaves(t *testing.T) {
+func TestPruneLeavesAGeneratedPassword(t *testing.T) {
 	s := newPlain(t)
-	s.RunControllers(s.Name)
 	s.writeChart(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`, "{{ if .Values.db }}", drawnPassword,
-		`{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 0, selector: {matchLabels: {a: b}},
-  template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}},
-  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}]}}`, "{{ end }}")
+		`{apiVersion: v1, kind: Secret, metadata: {name: shipped}, stringData: {a: b}}`, "{{ end }}")
 	s.run(0, "apply --set db=true"+chartHere)
 	password := s.key("db", "password")
-	s.run(0, "apply --allow-mass-prune"+chartHere, "which the volume of StatefulSet/NAME/db may need")
+	s.run(0, "apply"+chartHere, "Secret/NAME/db", "it holds a generated value")
+	s.wantLive(false, secret("shipped", ""))
 	s.run(0, "uninstall app")
 	s.run(0, "apply --set db=true"+chartHere)
 	s.wantKey("db", "password", password)
+}
+
+func TestUninstallNamesTheHandEditsThatItDeletes(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {colour: red, size: small}}`)
+	s.run(0, "apply"+chartHere)
+	s.edit(configMap("a", ""), `[{"op": "replace", "path": "/data/size", "value": "large"}]`)
+	s.run(0, "uninstall app", "uninstalled, with what others have set: data.size")
+}
+
+func TestOnlyRenderWarnsOfNewlyDrawnValues(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(drawnPassword)
+	for command, warns := range map[string]bool{"render": true, "rbac": false, "images": false} {
+		if output, _ := s.run(0, command+chartHere); strings.Contains(output, "new values were drawn") != warns {
+			t.Errorf("%s prints:\n%s", command, output)
+		}
+	}
 }

@@ -26,7 +26,11 @@ func losses(a *planner.Analysis) (findings Findings) {
 		}
 	}
 	for _, why := range slices.Sorted(maps.Keys(doubts)) {
-		findings = append(findings, Finding{WouldLoseData, Error, doubts[why][0].String(), "it would be deleted" + withOthers(doubts[why]) + ", and " + why,
+		fate := "deleted"
+		if t := a.Target(doubts[why][0]); t != nil && t.Ref.Is(object.StatefulSet) && t.Updates() {
+			fate = "scaled down"
+		}
+		findings = append(findings, Finding{WouldLoseData, Error, doubts[why][0].String(), "it would be " + fate + withOthers(doubts[why]) + ", and " + why,
 			grantLists + "; --skip-check " + string(WouldLoseData) + " accepts the risk"})
 	}
 	return slices.Concat(findings, spared(a), unsearched(a))
@@ -37,6 +41,9 @@ func lost(a *planner.Analysis, loss plan.Loss) Finding {
 	finding := Finding{WouldLoseData, Error, step.Object.String(), fmt.Sprintf("the plan must %s it, and %s", step.Action, answer.Why),
 		"save what it holds and delete it yourself, or give the release's object another name"}
 	switch {
+	case step.Object.Is(object.StatefulSet) && answer.Cause == safety.Marked && safety.MarkOf(a.Snapshot.Live[step.Object]) == "":
+		finding.Message = "it would let pods go, and " + answer.Why
+		finding.Fix = "keep its size, set whenScaled: Retain, or take the mark off the claim"
 	case answer.Cause != safety.Called:
 		if step.Action == plan.Run || step.Action == plan.Recreate {
 			finding.Message = "it would be deleted and made anew, and " + answer.Why

@@ -31,7 +31,10 @@ func Verdict(d *decide.Decisions, p *plan.Plan) (losses []plan.Loss, lookups []s
 	v, refused := verdict{d, d.Safety}, map[object.Ref]bool{}
 	for _, step := range steps {
 		answer := v.onStep(step)
-		lookups = append(lookups, answer.Needs...)
+		if lookups = append(lookups, answer.Needs...); answer.Yes() {
+			answer = v.onScaling(step)
+			lookups = append(lookups, answer.Needs...)
+		}
 		if !answer.Yes() && !refused[step.Object] {
 			losses, refused[step.Object] = append(losses, plan.Loss{Step: step, Answer: answer}), true
 		}
@@ -108,6 +111,18 @@ func (v verdict) onDeletion(step plan.Step) safety.Answer {
 	onKeys := firstNo(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(t.Write.Send) }, t.Write.Overwrite)
 	onKeys.Needs = answer.Needs
 	return onKeys
+}
+
+// onScaling covers the writes of a StatefulSet whose pods stay until it lets them go.
+func (v verdict) onScaling(step plan.Step) safety.Answer {
+	if !step.Object.Is(object.StatefulSet) || step.Write == nil || step.Action == plan.Create {
+		return safety.Answer{}
+	}
+	t := v.Target(step.Object)
+	if t == nil || t.Live == nil {
+		return safety.Answer{}
+	}
+	return v.judge.MayScale(safety.Scaling{Live: t.Live, Sent: step.Write.Object, Ours: t.Deletion(safety.Recreate).Ours})
 }
 
 func (v verdict) onKeys(step plan.Step, t *decide.Target) safety.Answer {

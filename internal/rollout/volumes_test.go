@@ -176,3 +176,37 @@ func TestClaimThatGetsAVolumeDuringTheRunIsNotDeleted(t *testing.T) {
 		t.Errorf("got %v, and the claim %v", result.Err, live)
 	}
 }
+
+func TestScaleDownThatDeletesAMarkedClaimIsRefused(t *testing.T) {
+	three := statefulSet("replicas: 3, "+deleting, "1Gi")
+	for name, test := range map[string]struct {
+		to      string
+		refused bool
+	}{
+		"fewer pods":               {statefulSet("replicas: 1, "+deleting, "1Gi"), true},
+		"the default size":         {statefulSet(deleting, "1Gi"), true},
+		"later ordinals":           {statefulSet("replicas: 3, ordinals: {start: 2}, "+deleting, "1Gi"), true},
+		"fewer pods, re-created":   {statefulSet("replicas: 1, "+deleting, "2Gi"), true},
+		"only an unmarked claim":   {statefulSet("replicas: 2, "+deleting, "1Gi"), false},
+		"claims that are retained": {statefulSet("replicas: 1,", "1Gi"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			e.apply(three)
+			for name, marks := range map[string]string{"data-app-1": object.PruneAnnotation + ": disabled", "data-app-2": ""} {
+				e.Create(`{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {namespace: NAME, name: ` + name + `, annotations: {` + marks + `}},
+  spec: {` + claimSpec("1Gi") + `}}`)
+			}
+			if !test.refused {
+				e.apply(test.to)
+				return
+			}
+			result := e.try(test.to)
+			e.wantFindings(slices.DeleteFunc(result.Findings, func(f check.Finding) bool { return f.Severity != check.Error }),
+				"would-lose-data*let pods go*PersistentVolumeClaim/NAME/data-app-1")
+			if size := e.field(three, "/spec/replicas"); result.Err == nil || size != "3" {
+				t.Errorf("got %v, and %s replicas", result.Err, size)
+			}
+		})
+	}
+}

@@ -100,12 +100,19 @@ func hookSecret(_ *evaluation, d Deletion) Answer {
 	return Answer{}
 }
 
-// holdsPassword is for a value that no source could bring back, and that a volume which stays may need.
+// holdsGenerated is for a value that no source could bring back. A volume, an outside database or another release may need it,
+// and the record keeps it only for five revisions.
+func holdsGenerated(q *evaluation, d Deletion) Answer {
+	if slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(d.ref()) }) {
+		return no(Data, "it holds a generated value, which a later install reads back")
+	}
+	return Answer{}
+}
+
+// holdsPassword is for a Secret's value that someone has set, and that a volume which stays may need.
 func holdsPassword(q *evaluation, d Deletion) Answer {
 	ref := d.ref()
-	if slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
-		return no(Data, "it holds a generated value, which a later install reads back")
-	} else if !ref.Is(object.Secret) || object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
+	if !ref.Is(object.Secret) || object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
 		return Answer{}
 	}
 	shipped := q.Previous[ref]
@@ -125,28 +132,13 @@ func holdsPassword(q *evaluation, d Deletion) Answer {
 	return Answer{}
 }
 
-// opensVolume keeps a generated value beside a volume that the same prune leaves. The record has it too, but only until an uninstall.
-func opensVolume(q *evaluation, d Deletion) Answer {
-	ref := d.ref()
-	if !slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(ref) }) {
-		return Answer{}
-	}
-	for _, other := range object.SortedRefs(q.Previous) {
-		hasVolume := other.Is(object.VolumeClaim) || len(object.Maps(q.Previous[other].Object, "spec", "volumeClaimTemplates")) > 0
-		if hasVolume && other.Namespace == ref.Namespace && q.Shipped[other] == nil {
-			return no(Data, "it holds a generated value, which the volume of %s may need", other)
-		}
-	}
-	return Answer{}
-}
-
 // holdsUnstoredKeys is for values that no rollback could bring back.
 func holdsUnstoredKeys(q *evaluation, d Deletion) Answer {
 	// Kubernetes makes a token again, and one that is left would stay valid.
 	if object.String(d.Live.Object, "type") == string(corev1.SecretTypeServiceAccountToken) {
 		return Answer{}
 	}
-	keys := slices.DeleteFunc(object.KeysOf(d.Live), func(key object.Key) bool { return key.Value == "" || q.isFromARevision(d.Live, key) })
+	keys := q.UnstoredKeys(d.Live)
 	switch len(keys) {
 	case 0:
 		return Answer{}
@@ -154,6 +146,11 @@ func holdsUnstoredKeys(q *evaluation, d Deletion) Answer {
 		return no(Data, "it holds data that no revision has: %s", keys[0])
 	}
 	return no(Data, "it holds data that no revision has: %s and %d more", keys[0], len(keys)-1)
+}
+
+// UnstoredKeys returns the keys of a ConfigMap or Secret whose values come from no revision.
+func (f Facts) UnstoredKeys(live *object.Object) []object.Key {
+	return slices.DeleteFunc(object.KeysOf(live), func(key object.Key) bool { return key.Value == "" || f.isFromARevision(live, key) })
 }
 
 func (f Facts) isFromARevision(live *object.Object, key object.Key) bool {

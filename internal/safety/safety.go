@@ -87,9 +87,9 @@ type rule func(*evaluation, Deletion) Answer
 func rulesFor(purpose Purpose) []rule {
 	switch purpose {
 	case Prune:
-		return []rule{leavesRelease, shared, pinned, holdsData, marked, leftByHook, holdsUnstoredKeys, opensVolume, reserved, takesAlong, used, called}
+		return []rule{leavesRelease, shared, pinned, holdsData, marked, leftByHook, holdsUnstoredKeys, holdsGenerated, reserved, takesAlong, used, called}
 	case Uninstall:
-		return []rule{leavesRelease, shared, pinned, reserved, hookSecret, holdsData, holdsPassword, markedUnlessCaller, takesAlong, used, called}
+		return []rule{leavesRelease, shared, pinned, reserved, hookSecret, holdsData, holdsGenerated, holdsPassword, markedUnlessCaller, takesAlong, used, called}
 	case Purge:
 		return []rule{leavesRelease, shared, pinned, reserved, holdsClaimed, takesAlong, called}
 	case Teardown:

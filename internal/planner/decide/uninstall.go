@@ -40,8 +40,20 @@ func uninstalled(f *facts.Facts, live *object.Object, purpose safety.Purpose) (d
 		dropped.Action, dropped.Reason = plan.Leave, answer.Why+readability(live)
 	} else if dropped.Ref.Is(object.CRD) {
 		lookups = append(lookups, objectsOf(live))
+	} else if keys := othersKeys(f, live); len(keys) > 0 {
+		dropped.Reason = plan.Naming("uninstalled, with what others have set", keys)
 	}
 	return dropped, append(lookups, answer.Needs...)
+}
+
+// othersKeys names the hand edits of a ConfigMap. A Secret that has any stays.
+func othersKeys(f *facts.Facts, live *object.Object) (names []string) {
+	for _, key := range f.Safety.UnstoredKeys(live) {
+		if key.Object.Is(object.ConfigMap) {
+			names = append(names, key.String())
+		}
+	}
+	return names
 }
 
 // readability says what a CRD's objects lose with their conversion webhook, or returns "".
