@@ -262,6 +262,8 @@ func (e *Executor) done(steps ...plan.Step) {
 		if step.Forgets {
 			e.Recorder.Forget(step.Object)
 		}
-		e.Progress.Did(step.Action, step.Object, step.Reason)
+		if !step.Quiet || step.Write == nil {
+			e.Progress.Did(step.Action, step.Object, step.Reason)
+		}
 	}
 }

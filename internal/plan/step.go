@@ -67,7 +67,7 @@ type Step struct {
 	Action Action     `json:"action"`
 	Object object.Ref `json:"object,omitzero"`
 	Reason string     `json:"reason,omitempty"`
-	// Quiet leaves a routine step out of the printed plan. It reads, keeps the record, or acts on contingencies.
+	// Quiet leaves a routine step out of the printed plan. It reads, keeps the record, repeats a write, or acts on contingencies.
 	Quiet bool `json:"quiet,omitempty"`
 
 	// Lane and Wave order a stage. Lanes run side by side, a lane's waves in turn, and a wave's steps side by side.

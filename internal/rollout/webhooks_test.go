@@ -15,6 +15,7 @@ import (
 	"github.com/staged-installer/installer/internal/doctor"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
+	"github.com/staged-installer/installer/internal/rollout"
 )
 
 const serverDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: server}, spec: {selector: {matchLabels: {app: server}},
@@ -155,5 +156,51 @@ func TestOldCAStaysUntilAPersonHasFinishedTheRollout(t *testing.T) {
 	preview, err := e.installer.Preview(t.Context(), e.request(release(next.CA)...))
 	if e.Check(err); len(preview.Plan.Steps(plan.Update)) != 1 || !strings.Contains(preview.Plan.Steps(plan.Update)[0].Reason, "the old CA goes") {
 		t.Errorf("updates: %v", preview.Plan.Steps(plan.Update))
+	}
+}
+
+// The API server's cache can miss the last write of a configuration, so the new rules must be in the one before it too.
+func TestChangedWebhookIsWrittenTwice(t *testing.T) {
+	for name, change := range map[string]func(e *env, guard string) (shipped, want string){
+		"by the release": func(_ *env, guard string) (string, string) {
+			return strings.Replace(guard, "[configmaps]", "[configmaps, podtemplates]", 1), "[configmaps podtemplates]"
+		},
+		"by hand": func(e *env, guard string) (string, string) {
+			e.Check(e.edit(guard, "[{op: add, path: /webhooks/0/timeoutSeconds, value: 29}, {op: replace, path: /webhooks/0/sideEffects, value: NoneOnDryRun}]"))
+			return guard, "[configmaps]"
+		},
+	} {
+		for _, end := range []string{"finished", "killed", "interrupted"} {
+			t.Run(name+" "+end, func(t *testing.T) {
+				e := begin(t)
+				server := e.Webhook(e.Name, "server")
+				e.apply(server.Guard(), server.Service(), serverDeployment)
+				others := e.Create(`{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration,
+  metadata: {name: NAME, annotations: {` + object.RetryAnnotation + `: now}}}`)
+				guard, rules := change(e, server.Guard())
+				run, path := e.applying(guard, server.Service(), serverDeployment), "/validatingwebhookconfigurations/"+e.Name
+				ctx, interrupt := context.WithCancel(t.Context())
+				defer interrupt()
+				first := e.kill(func(_ context.Context, i *rollout.Installer) *rollout.Result { return run(ctx, i) }, func(writes []string) bool {
+					if end != "finished" && endsWith("PATCH", path)(writes) {
+						interrupt()
+					}
+					return end == "killed" && ctx.Err() != nil
+				})
+				if end == "finished" && len(first.Changes) != 1 {
+					t.Errorf("changes: %v", first.Changes)
+				}
+				second := e.run(run)
+				e.Check(second.Err)
+				writes := slices.DeleteFunc(append(first.writes, second.writes...), func(write string) bool { return !strings.HasSuffix(write, path) })
+				if got := e.field(guard, "/webhooks/0/rules/0/resources"); len(writes) < 2 || got != rules {
+					t.Errorf("the rules are %s after %q", got, writes)
+				}
+				if left := e.find(guard).GetAnnotations(); len(left) > 0 || len(e.Live(others).GetAnnotations()) == 0 {
+					t.Errorf("it leaves %v, and on another's configuration %v", left, e.Live(others).GetAnnotations())
+				}
+				e.wantSettled(guard, server.Service(), serverDeployment)
+			})
+		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/facts"
 	"github.com/staged-installer/installer/internal/planner/order"
+	"github.com/staged-installer/installer/internal/webhook"
 )
 
 // The chain is what others must write before a server can answer: its pods, their tokens, its endpoints, and so on.
@@ -53,7 +54,7 @@ func leftTouches(o *order.Order) (steps []plan.Step) {
 	var touched []object.Ref
 	for _, objects := range []map[object.Ref]*object.Object{o.Snapshot.Live, around.Objects} {
 		for _, ref := range object.SortedRefs(objects) {
-			if object.Value(objects[ref].Object, "metadata", "annotations", object.RetryAnnotation) != nil {
+			if object.Value(objects[ref].Object, "metadata", "annotations", object.RetryAnnotation) != nil && !isOthersConfiguration(o, ref) {
 				touched = append(touched, ref)
 			}
 		}
@@ -69,6 +70,11 @@ func leftTouches(o *order.Order) (steps []plan.Step) {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// isOthersConfiguration tells apart what a snapshot holds only since it has all webhook configurations of the cluster.
+func isOthersConfiguration(o *order.Order, ref object.Ref) bool {
+	return ref.IsWebhookConfiguration() && !slices.ContainsFunc(webhook.Webhooks(o.Snapshot.Live[ref]), o.Webhooks.Owns)
 }
 
 // passedSteps send what others have written under an exemption through the webhooks. A killed run's exemption counts too.

@@ -1,6 +1,10 @@
 package steps
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/plan"
 	"github.com/staged-installer/installer/internal/planner/order"
 	"github.com/staged-installer/installer/internal/record"
@@ -57,6 +61,35 @@ func configurationStep(t *order.Target, stage plan.StageName) (plan.Step, bool) 
 		return step, split.waiting
 	}
 	return step, stage == plan.Webhooks
+}
+
+// writtenTwice splits each write that changes a webhook in service: the first adds an annotation, and the second drops it.
+// A race in the API server's cache can keep the version before the last write, and no probe would show that it has the old rules.
+func writtenTwice(o *order.Order, writes []plan.Step) (first, second []plan.Step) {
+	changesWebhook := func(change object.Change) bool {
+		// An old CA does show, and has a contingency.
+		return strings.HasPrefix(change.Path, "webhooks") && !strings.HasSuffix(change.Path, ".caBundle")
+	}
+	for _, step := range writes {
+		if step.Object.IsWebhookConfiguration() && slices.ContainsFunc(o.Target(step.Object).Write.Changes(), changesWebhook) {
+			marked, plain, again := *step.Write, *step.Write, quiet(step)
+			plain.Readdressed, plain.HandMade, again.Write = nil, nil, &plain
+			second = append(second, again)
+			marked.Object = object.CopyMetadata(marked.Object)
+			object.Set(marked.Object.Object, "now", "metadata", "annotations", object.RetryAnnotation)
+			step.Write, step.Confirms = &marked, nil
+		}
+		first = append(first, step)
+	}
+	return first, second
+}
+
+// propagationAfter gives the API server time to load the configurations that some steps write.
+func propagationAfter(steps []plan.Step) []plan.Step {
+	if len(steps) == 0 {
+		return nil
+	}
+	return []plan.Step{{Action: plan.Wait, Quiet: true, Wait: &plan.Waiting{Until: plan.HasPropagated}}}
 }
 
 // removeSteps takes dropped webhooks out of the configurations that stay.

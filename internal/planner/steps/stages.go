@@ -78,15 +78,13 @@ func blockingAPIServices(o *order.Order) (steps []plan.Step) {
 }
 
 func unblockStage(o *order.Order, p plan.Plan, exemptions []plan.Step) plan.Stage {
-	var journal, propagation []plan.Step
+	var journal []plan.Step
 	if len(p.When(plan.NotAccepted)) > 0 {
 		journal = mark(plan.PreviousValues)
 	}
 	removals, disablings := slices.Concat(droppedSteps(o, plan.Unblock, plan.Delete), removeSteps(o)), writeSteps(o, plan.Unblock)
-	if len(removals)+len(disablings) > 0 {
-		// A denial by a webhook that is gone would still fail the run.
-		propagation = []plan.Step{{Action: plan.Wait, Quiet: true, Wait: &plan.Waiting{Until: plan.HasPropagated}}}
-	}
+	// A denial by a webhook that is gone would still fail the run.
+	propagation := propagationAfter(slices.Concat(removals, disablings))
 	// A migration needs the old conversion webhook, so it comes before any teardown.
 	return newStage(plan.Unblock, [][]plan.Step{
 		leftTwinSteps(o), migrateSteps(o), exemptions, journal, dryRunSteps(o), removals, disablings, propagation, disownSteps(o),
@@ -116,8 +114,11 @@ func webhooksStage(o *order.Order, p plan.Plan, exemptions []plan.Step) plan.Sta
 	}
 	callersReady, callersConnect := callerWaits(o)
 	twins, _ := twinSteps(o)
+	writes, again := writtenTwice(o, writeSteps(o, plan.Webhooks))
 	return newStage(plan.Webhooks, [][]plan.Step{
-		slices.Concat(writeSteps(o, plan.Webhooks), distrustSteps(o)),
+		slices.Concat(writes, distrustSteps(o)),
+		propagationAfter(again),
+		again,
 		slices.Concat(twins, proofSteps(o, p.When(plan.StaysSilent))),
 		proven,
 		verifySteps(o, earlyDenials(o)),
