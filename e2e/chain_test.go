@@ -14,6 +14,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/staged-installer/installer/e2e/kit"
 )
@@ -115,16 +116,20 @@ func leftAsItWas(e *kit.Env) {
 	e.Lacks(e.Field(deployment, "metadata")+e.Field(service, "metadata")+e.Field(guardHook, "metadata"), "staged-installer-repair", "staged-installer/retry")
 }
 
-// Before Kubernetes 1.34, the API server finds pods by Endpoints, so a guard on the slices alone causes no outage there.
 func TestRefusedChainIsCuredFromTheLiveObjects(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ resources, cause string }{
 		"every resource and subresource": {`"*/*"`, "refuses to create Pod/sample/webhook-*"},
 		"its endpoints":                  {"endpointslices, endpoints", "refuses to update EndpointSlice/sample/webhook-*"},
+		"its EndpointSlices alone":       {"endpointslices", "refuses to update EndpointSlice/sample/webhook-*"},
 		"its token":                      {"serviceaccounts/token", "refuses to create the token of ServiceAccount/sample/webhook"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, sample := begin(t)
+			server, err := e.Typed.Discovery().ServerVersion()
+			if e.Check(err); test.resources == "endpointslices" && version.MustParse(server.GitVersion).LessThan(version.MajorMinor(1, 34)) {
+				t.Skip("before Kubernetes 1.34 the API server finds pods by Endpoints, so this causes no outage")
+			}
 			kubectlInstall(e, sample)
 			stopAllPods([]*kit.Env{e}, guard{e, []string{rule(`"*"`, test.resources, e)}})
 			awaitCause(e, test.cause)

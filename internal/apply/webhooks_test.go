@@ -2,8 +2,13 @@ package apply_test
 
 import (
 	"bytes"
+	"io"
+	"net/http"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -245,5 +250,28 @@ func TestRecheckThatFailsForAnotherReasonIsNoAcceptance(t *testing.T) {
 	e.wantError(e.run(), "checking ConfigMap/NAME/settings again", "forbidden")
 	if _, unchecked := e.session.Recorder.Unchecked(ref); !unchecked {
 		t.Error("the write counts as accepted")
+	}
+}
+
+func TestWebhookThatComesDuringASlowReadIsFound(t *testing.T) {
+	e := beginGuarded(t)
+	// The first list shows the time before the pod has registered its webhook, and arrives when the wait is over.
+	const patience = 200 * time.Millisecond
+	var listed atomic.Bool
+	client, err := cluster.New(e.Proxy(e.session.Client.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/validatingwebhookconfigurations") || r.URL.Query().Has("watch") || r.URL.Query().Get("limit") == "1" || listed.Swap(true) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		time.Sleep(2 * patience)
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfigurationList", "items": []}`)
+	}))
+	e.Check(err)
+	e.session.Client = client
+	expected := []record.Webhook{record.WebhookOf(e.hook())}
+	e.stage(plan.Ready, plan.Step{Action: plan.Discover, Registration: &plan.Registration{AtMost: patience, Expected: expected, Required: true}})
+	if e.Check(e.run()); !listed.Load() {
+		t.Error("no list was held up")
 	}
 }
