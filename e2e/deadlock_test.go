@@ -22,11 +22,11 @@ func TestDeadlock(t *testing.T) {
 	e.StoresNothing(func() {
 		const cycle = "deadlocked: webhook config.sample.test → Service/sample/webhook → Deployment/sample/webhook → ConfigMap/sample/settings → webhook config.sample.test"
 		folded := sample.Run("plan").Exits(0, "exempt", "restart", cycle, "--verbose adds the writes that the run makes only if it must").Stdout()
-		e.Lacks(folded, "webhook-unreachable", "Only if the run finds it necessary")
+		e.Lacks(folded, "warning webhook-unreachable", "Only if the run finds it necessary")
 		if cause, steps := strings.Index(folded, cycle), strings.Index(folded, "STAGE"); cause > steps || strings.Count(folded, "deadlocked") != 1 {
 			t.Errorf("want the one cause, and then the steps:\n%s", folded)
 		}
-		sample.Run("plan", "--verbose").Exits(0, "webhook-unreachable", "Only if the run finds it necessary")
+		sample.Run("plan", "--verbose").Exits(0, "warning webhook-unreachable", "Only if the run finds it necessary")
 	})
 	crashed := e.PodNames("sample")[0]
 	stop := e.Intrude(badConfigMap)

@@ -41,7 +41,7 @@ func lost(a *planner.Analysis, loss plan.Loss) Finding {
 	finding := Finding{WouldLoseData, Error, step.Object.String(), fmt.Sprintf("the plan must %s it, and %s", step.Action, answer.Why),
 		"save what it holds and delete it yourself, or give the release's object another name"}
 	switch {
-	case step.Object.Is(object.StatefulSet) && answer.Cause == safety.Marked && safety.MarkOf(a.Snapshot.Live[step.Object]) == "":
+	case answer.Cause == safety.Scaled:
 		finding.Message = "it would let pods go, and " + answer.Why
 		finding.Fix = "keep its size, set whenScaled: Retain, or take the mark off the claim"
 	case answer.Cause != safety.Called:

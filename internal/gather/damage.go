@@ -115,9 +115,9 @@ func (s stored) withoutUncertainPrunes(input facts.Input) facts.Input {
 	return input
 }
 
-// wouldInstallAgain reports whether a chart that has lost its record was rendered as a first install, and that is not what runs.
+// wouldInstallAgain reports whether a chart that has lost its record was rendered as a first install, and a run would act on that.
 // What it does only then, such as setting up a database, must not happen twice.
 func wouldInstallAgain(request Request, input facts.Input) bool {
 	chart := request.Release.Chart
-	return request.Chart != nil && !request.upgrades && !chart.IsUpgrade && !chart.TakesOver && input.HasLostRecord() && !input.IsLiveAsShipped()
+	return request.Chart != nil && !request.upgrades && !chart.IsUpgrade && !chart.TakesOver && input.HasLostRecord() && !input.WouldOnlyRecord()
 }

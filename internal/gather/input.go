@@ -58,7 +58,7 @@ func (r Reader) withCluster(ctx context.Context, request Request, s stored, inpu
 		return err
 	})
 	group.Go(func() (err error) {
-		input.History.Tried, err = r.tried(groupCtx, request, s)
+		input.History.Tried, input.History.TriedCharts, err = r.tried(groupCtx, request, s)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -107,26 +107,33 @@ func (r Reader) previous(
 	return objects, release.Chart, nil
 }
 
-// tried returns the objects of the revisions after the current one. It is nil if one cannot be read.
-func (r Reader) tried(ctx context.Context, request Request, s stored) (map[object.Ref][]*object.Object, error) {
-	objects := map[object.Ref][]*object.Object{}
+// tried returns the objects and charts of the revisions after the current one. The objects are nil if one cannot be read.
+func (r Reader) tried(ctx context.Context, request Request, s stored) (objects map[object.Ref][]*object.Object, charts []object.Chart, err error) {
+	objects = map[object.Ref][]*object.Object{}
+	isWhole := true
 	for _, revision := range s.record.Revisions {
 		if revision.Number <= s.record.Current {
 			continue
 		}
 		release, err := state.Get[record.Release](ctx, r.Store(request), s.record.Name, revision.Content)
 		if errors.Is(err, state.ErrDamaged) {
-			return nil, nil
+			isWhole = false
+			continue
 		} else if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		release.Teach(r.Redactor)
+		if release.Teach(r.Redactor); release.Chart != nil {
+			charts = append(charts, *release.Chart)
+		}
 		for ref, o := range release.Objects(s.apis) {
 			r.Redactor.Learn(o)
 			objects[ref] = append(objects[ref], o)
 		}
 	}
-	return objects, nil
+	if !isWhole {
+		objects = nil
+	}
+	return objects, charts, nil
 }
 
 // withAssumptions fills in what the user may not read, and what dependencies will bring.

@@ -103,10 +103,10 @@ func TestPointers(t *testing.T) {
 
 func TestShortSecretsAreBlanked(t *testing.T) {
 	var redactor Redactor
-	for _, secret := range []string{"abc", "p@ss", "731", "no", "redis", "true"} {
+	for _, secret := range []string{"abc", "p@ss", "k9Zq", "731", "no", "redis", "true"} {
 		redactor.LearnText(secret)
 	}
-	redactor.LearnNames("redis")
+	redactor.LearnNames("redis-master")
 	for text, want := range map[string]string{
 		"the password abc is too short":                 "the password *** is too short",
 		"cannot log in with abc.":                       "cannot log in with ***.",
@@ -116,10 +116,18 @@ func TestShortSecretsAreBlanked(t *testing.T) {
 		"policy 'p' denied request: 731 is not true":    "policy 'p' denied request: *** is not true",
 		"731 objects, and no endpoints":                 "731 objects, and no endpoints",
 		"Secret/team/abc, abc-webhook, abcd":            "Secret/team/abc, abc-webhook, abcd",
+		"mysql -pk9Zq, db/k9Zq":                         "mysql -p***, db/***",
+		`Invalid value: "db/abc", for "redis-master"`:   `Invalid value: "db/***", for "redis-master"`,
 		"kubectl logs -n redis":                         "kubectl logs -n redis",
 	} {
 		if got := redactor.Redact(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+	if got := redactor.Mask("https://host/login/abc"); got != "https://host/login/***" {
+		t.Errorf("a field shows as %q", got)
+	}
+	if got := redactor.RedactOwn("kubectl get pods -l abc=server"); got != "kubectl get pods -l abc=server" {
+		t.Errorf("a command shows as %q", got)
 	}
 }

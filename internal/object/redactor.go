@@ -23,7 +23,7 @@ type Redactor struct {
 	mu sync.Mutex
 	// texts are blanked within a text, and whole are the fields that are masked.
 	texts, whole map[string]bool
-	// names are the short names of releases and objects.
+	// names are the short words in the names of releases and objects.
 	names map[string]bool
 	// passes holds what the last two passes of each release have learnt.
 	passes map[string][2]*Redactor
@@ -118,47 +118,7 @@ func (r *Redactor) each(visit func(*Redactor)) {
 	}
 }
 
-// Mask returns what may be shown of a field: nothing if it depends on a secret, and else its text as Redact leaves it.
-func (r *Redactor) Mask(field string) string {
-	isSecret := false
-	r.each(func(known *Redactor) { isSecret = isSecret || known.whole[field] })
-	if isSecret {
-		return Redacted
-	}
-	return r.Redact(field)
-}
-
-var (
-	// commonplace is what any message may hold by chance: a switch, a count or a letter.
-	commonplace = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|\d{1,3}|.)$`)
-	// A name's parts are joined by these signs, as in Secret/team/db-user.
-	nameBefore, nameAfter = regexp.MustCompile(`[A-Za-z0-9][-./]$`), regexp.MustCompile(`^[-./][A-Za-z0-9]`)
-)
-
-// Redact returns a message without the secrets. Within a denial or quotes, a short one goes wherever it is a word.
-// Elsewhere it stays if it is commonplace, a part of a name, or what the output calls an object by.
-func (r *Redactor) Redact(text string) string {
-	return r.blank(text, func(secret, before, after string) bool {
-		isQuoted := strings.ContainsAny(last(before, 1), `"'`) && last(before, 1) == first(after, 1)
-		switch {
-		case secret == "true", secret == "false":
-			return false
-		case isQuoted:
-			return true
-		case r.isName(secret):
-			return false
-		case strings.Contains(before, "denied the request"), strings.Contains(before, "denied request"):
-			return true
-		}
-		return !commonplace.MatchString(secret) && !nameBefore.MatchString(last(before, 2)) && !nameAfter.MatchString(first(after, 2))
-	})
-}
-
-func first(text string, n int) string { return text[:min(len(text), n)] }
-
-func last(text string, n int) string { return text[max(len(text)-n, 0):] }
-
-// LearnNames remembers what the output calls a release and its objects by. A user name such as "redis" is often the namespace too.
+// LearnNames remembers the words by which the output calls a release and its objects. A user name such as "redis" is often one of them.
 func (r *Redactor) LearnNames(names ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -166,24 +126,53 @@ func (r *Redactor) LearnNames(names ...string) {
 		r.names = map[string]bool{}
 	}
 	for _, name := range names {
-		if len(name) < shortestSecret {
-			r.names[name] = true
+		for word := range strings.FieldsFuncSeq(name, func(sign rune) bool { return sign == '-' || sign == '.' || sign == ':' }) {
+			if len(word) < shortestSecret {
+				r.names[word] = true
+			}
 		}
 	}
 }
 
-func (r *Redactor) isName(text string) (is bool) {
-	r.each(func(known *Redactor) { is = is || known.names[text] })
-	return is
+// knows reports whether this redactor, or that of a pass, has a text in one of its sets.
+func (r *Redactor) knows(text string, set func(*Redactor) map[string]bool) (found bool) {
+	r.each(func(known *Redactor) { found = found || set(known)[text] })
+	return found
+}
+
+// Mask returns what may be shown of a field: nothing if it depends on a secret, and else its text without the secrets.
+func (r *Redactor) Mask(field string) string {
+	if r.knows(field, func(known *Redactor) map[string]bool { return known.whole }) {
+		return Redacted
+	}
+	return r.blank(field, func(m mention) bool { return m.isQuoted() || m.isPIN() || (!m.isName && !m.isCommonplace()) })
+}
+
+// Redact returns a message, in which others may have their say, without the secrets.
+func (r *Redactor) Redact(text string) string {
+	return r.blank(text, func(m mention) bool {
+		switch {
+		case m.isQuoted(), m.isPIN():
+			return true
+		case m.isName, m.secret == "true", m.secret == "false":
+			return false
+		}
+		return m.isInDenial() || (!m.isCommonplace() && (m.isInQuotation() || !m.isJoined()))
+	})
+}
+
+// RedactOwn is for commands and configs that the installer has written, whose values are masked already and whose other words must stay.
+func (r *Redactor) RedactOwn(text string) string {
+	return r.blank(text, func(m mention) bool { return m.isQuoted() || m.isPIN() })
 }
 
 // RedactLog blanks every short secret that stands as a word of its own.
 func (r *Redactor) RedactLog(text string) string {
-	return r.blank(text, func(_, _, _ string) bool { return true })
+	return r.blank(text, func(mention) bool { return true })
 }
 
-// blank asks about each short secret that is not a part of a word, with the text before and after it.
-func (r *Redactor) blank(text string, goes func(secret, before, after string) bool) string {
+// blank removes the secrets that no text holds by chance, and asks about each other one that stands as a word.
+func (r *Redactor) blank(text string, goes func(mention) bool) string {
 	var found []string
 	r.each(func(known *Redactor) {
 		for secret := range known.texts {
@@ -195,26 +184,21 @@ func (r *Redactor) blank(text string, goes func(secret, before, after string) bo
 	// Longest first, so that a secret which holds another goes whole.
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	for _, secret := range found {
-		if len(secret) >= shortestSecret {
+		isName := r.knows(secret, func(known *Redactor) map[string]bool { return known.names })
+		if len(secret) >= shortestSecret || (isDistinctive(secret) && !isName) {
 			text = strings.ReplaceAll(text, secret, Redacted)
 			continue
 		}
 		var blanked strings.Builder
-		for rest := text; ; {
-			part, after, found := strings.Cut(rest, secret)
-			if blanked.WriteString(part); !found {
-				break
-			}
-			before, shown := text[:len(text)-len(after)-len(secret)], secret
-			if !inWord.MatchString(last(before, 1)+first(after, 1)) && goes(secret, before, after) {
+		part, after, occurs := strings.Cut(text, secret)
+		for ; occurs; part, after, occurs = strings.Cut(after, secret) {
+			m, shown := mention{text[:len(text)-len(after)-len(secret)], secret, after, isName}, secret
+			if m.isWord() && goes(m) {
 				shown = Redacted
 			}
-			blanked.WriteString(shown)
-			rest = after
+			blanked.WriteString(part + shown)
 		}
-		text = blanked.String()
+		text = blanked.String() + part
 	}
 	return text
 }
-
-var inWord = regexp.MustCompile(`[A-Za-z0-9]`)

@@ -31,7 +31,7 @@ func (p *Printer) diff(a *planner.Analysis, t *order.Target) []object.Change {
 			untraced := a.Release.Chart.MayHideSecrets()
 			from, to = maskedIf(untraced || a.MayHaveHadSecrets(), from), maskedIf(untraced, to)
 		}
-		changes[i].Path, changes[i].From, changes[i].To = p.redactor.Redact(change.Path), from, to
+		changes[i].Path, changes[i].From, changes[i].To = p.redactor.RedactOwn(change.Path), from, to
 	}
 	return changes
 }

@@ -84,7 +84,7 @@ func (p *Printer) sectionsOf(preview *rollout.Preview, release plannedRelease) [
 	}
 	for _, s := range sections {
 		for n, it := range s.items {
-			s.items[n] = item{p.redactor.Redact(it.subject), p.redactor.Redact(it.detail)}
+			s.items[n] = item{p.redactor.RedactOwn(it.subject), p.redactor.RedactOwn(it.detail)}
 		}
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.items) == 0 })

@@ -194,24 +194,42 @@ func TestReleaseThatHasLostItsRecordIsNotInstalledAgain(t *testing.T) {
 		e.jobs.script("pre-upgrade", func() bool { return true })
 		e.starts(e.applying(append(jobForEachPhase(), settings(2))...), "pre-upgrade", "post-upgrade")
 	})
-	chart := append(slices.Clone(hooks), "{{ if .Release.IsInstall }}", `{apiVersion: v1, kind: ConfigMap, metadata: {name: first}}`, "{{ end }}")
-	t.Run("a chart at its first revision", func(t *testing.T) {
-		e := beginWithJobs(t)
-		e.starts(e.chart(chart), "pre-install", "post-install")
-		e.loseState()
-		e.starts(e.chart(chart), "pre-upgrade", "post-upgrade")
-		e.wantIdle(e.chart(chart))
-		if owner := object.ReleaseOf(e.find(chart[len(chart)-2])); owner != e.Name {
-			t.Errorf("what the install has made belongs to %q", owner)
-		}
-	})
-	t.Run("a chart that was upgraded", func(t *testing.T) {
-		e := beginWithJobs(t)
-		e.starts(e.chart(chart), "pre-install", "post-install")
-		e.starts(e.chart(chart, "a=b"), "pre-upgrade", "post-upgrade")
-		e.loseState()
-		e.starts(e.chart(chart, "a=b"), "pre-upgrade", "post-upgrade")
-		e.wantLive(chart[len(chart)-2 : len(chart)-1])
-		e.wantIdle(e.chart(chart, "a=b"))
-	})
+	const mode = `{apiVersion: v1, kind: ConfigMap, metadata: {name: mode}, data: {first: "{{ .Release.IsInstall }}"}}`
+	seed := "{{ if .Release.IsInstall }}\n" + job("seed", "post-install,post-upgrade", "") + "\n{{ end }}"
+	for name, test := range map[string]struct {
+		chart    []string
+		upgraded bool
+		first    string
+	}{
+		"a chart as it was installed":      {[]string{mode}, false, "true"},
+		"a chart that was upgraded":        {[]string{mode}, true, "false"},
+		"a hook that only the install has": {[]string{mode, seed}, false, "false"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := beginWithJobs(t)
+			run := e.chart(test.chart)
+			if e.Check(e.run(run).Err); test.upgraded {
+				run = e.chart(test.chart, "a=b")
+				e.Check(e.run(run).Err)
+			}
+			e.jobs.takeStarted()
+			e.loseState()
+			e.starts(run)
+			if got := e.field(strings.Replace(mode, "{{ .Release.IsInstall }}", "", 1), "/data/first"); got != test.first {
+				t.Errorf("IsInstall is %s", got)
+			}
+			e.wantIdle(run)
+		})
+	}
+}
+
+func TestRollbackLeavesThePasswordOfAFailedUpgrade(t *testing.T) {
+	e := beginWithJobs(t)
+	const password = `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ randAlphaNum 20 }}"}}`
+	e.starts(e.chart([]string{settings(1)}))
+	e.jobs.script("after", func() bool { return false })
+	e.fails(e.chart([]string{settings(2), password, job("after", "post-upgrade", "")}), "post-upgrade hook")
+	e.wantStarted("after")
+	e.starts(e.rollingBack)
+	e.wantLive([]string{password}, "db")
 }

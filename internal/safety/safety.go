@@ -57,6 +57,7 @@ const (
 	Claimed Cause = "claimed" // another release, the cluster or the installer's own mark wants it to stay
 	Marked  Cause = "marked"  // it has another tool's keep mark
 	Data    Cause = "data"    // data would go with it
+	Scaled  Cause = "scaled"  // a marked claim would go with a pod that it lets go
 	Used    Cause = "used"    // a remaining workload needs it
 	Called  Cause = "called"  // a remaining webhook, conversion or APIService needs it
 	Unread  Cause = "unread"  // a fact that decides it was not read

@@ -30,7 +30,7 @@ func (j *Judge) MayScale(s Scaling) Answer {
 	}
 	for _, claim := range j.Lists[claims].Objects {
 		if n, isItsOwn := ordinalOf(claim, s.Live); isItsOwn && before.has(n) && !after.has(n) && MarkOf(claim) != "" {
-			return no(Marked, "Kubernetes would then delete %s, which is marked %s", object.RefOf(claim), MarkOf(claim))
+			return no(Scaled, "Kubernetes would then delete %s, which is marked %s", object.RefOf(claim), MarkOf(claim))
 		}
 	}
 	return Answer{}

@@ -10,8 +10,10 @@ type History struct {
 	// SecretsTraced means that the installed revision says which of its fields are secret.
 	SecretsTraced bool
 	// Charts is what the last revisions keep of a chart.
-	Charts    []object.Chart
-	Inventory map[object.Ref]record.Entry
+	Charts []object.Chart
+	// TriedCharts is the same of the revisions that have not succeeded since.
+	TriedCharts []object.Chart
+	Inventory   map[object.Ref]record.Entry
 	// Installed is the digest of the last revision that succeeded, or "".
 	Installed string
 	// InstalledRules is that revision's RulesDigest.

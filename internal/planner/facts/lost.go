@@ -20,14 +20,14 @@ func (in Input) HasLostRecord() bool {
 	})
 }
 
-// IsLiveAsShipped reports whether all objects exist, and no workload would change.
-func (in Input) IsLiveAsShipped() bool {
+// WouldOnlyRecord reports whether all objects are live as they are shipped, and no hook would run at an upgrade.
+func (in Input) WouldOnlyRecord() bool {
 	return !slices.ContainsFunc(in.Desired, func(d Desired) bool {
-		live := in.Snapshot.Live[d.Ref]
-		if d.Hook || live == nil {
-			return !d.Hook
+		if object.IsHook(d.Object) {
+			return object.RunsOn(d.Object, object.OnUpgrade)
 		}
-		return d.Ref.IsWorkload() && slices.ContainsFunc(object.Differences(d.Object, live, object.Manager(in.Release.Name)),
+		live := in.Snapshot.Live[d.Ref]
+		return live == nil || slices.ContainsFunc(object.Differences(d.Object, live, object.Manager(in.Release.Name)),
 			func(difference object.Difference) bool { return !difference.Slight })
 	})
 }

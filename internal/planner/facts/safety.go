@@ -13,7 +13,7 @@ func (f *Facts) safetyFacts() safety.Facts {
 	known := safety.Facts{
 		Release: f.Release.Name, StateNamespace: f.StateNamespace,
 		Live: f.Snapshot.Live, Previous: f.History.Previous, UsedElsewhere: f.History.UsedElsewhere, Lists: f.Snapshot.Lists,
-		Leaving: f.History.Leaving, Charts: f.History.Charts, Access: ownAccess(f.Snapshot),
+		Leaving: f.History.Leaving, Charts: slices.Concat(f.History.Charts, f.History.TriedCharts), Access: ownAccess(f.Snapshot),
 		Shipped: map[object.Ref]*object.Object{}, Inventory: map[object.Ref]safety.Entry{}, Heirs: map[object.Ref]string{},
 	}
 	for ref, entry := range f.History.Inventory {
