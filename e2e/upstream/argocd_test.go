@@ -37,6 +37,8 @@ func startArgo(e *kit.Env) *argo {
 	a.start("argocd-repo-server", "--redis=127.0.0.1:6379", "--address=127.0.0.1")
 	a.awaitPort("8081")
 	a.start("argocd-application-controller", "--redis=127.0.0.1:6379", "--repo-server=127.0.0.1:8081", "--namespace=argocd")
+	// It serves its metrics once it knows the project. An Application that is there sooner is taken to have none.
+	a.awaitPort("8082")
 	a.git("init", "--initial-branch=main")
 	return a
 }
