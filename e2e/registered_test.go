@@ -24,7 +24,8 @@ func registering(r kit.Release) kit.Release {
 
 func TestWebhooksThatPodsRegisterAreProvenAndMissed(t *testing.T) {
 	e, sample := begin(t)
-	release := registering(sample)
+	// That is longer than pods get whose account only may register some.
+	release := registering(sample).Switch("REGISTER_AFTER", "8s")
 	release.Apply("proven  webhooks config.sample.test, defaults.sample.test, widgets.sample.test")
 	settled(e, release)
 

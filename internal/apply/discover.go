@@ -40,6 +40,8 @@ func (e *Executor) discover(ctx context.Context, step plan.Step) error {
 			return fmt.Errorf("%s: %s; read the pods' logs", finding.Object, finding.Message)
 		}
 		e.Progress.Warn(finding)
+	} else if len(registered) == 0 && step.Registration.First {
+		e.Progress.Notice("the pods may register webhooks, and none has come within %s; if they should, apply again to prove them", step.Registration.AtMost)
 	}
 	e.Recorder.SetRegistered(registered)
 	return nil

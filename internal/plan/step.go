@@ -245,6 +245,8 @@ type Registration struct {
 	Expected []record.Webhook `json:"expected,omitempty"`
 	// Required fails the run if none comes: the same revision had them, and lost them only with its pods.
 	Required bool `json:"required,omitempty"`
+	// First means that nothing tells yet whether the release has webhooks, so the run says if none comes.
+	First bool `json:"first,omitempty"`
 }
 
 // Migration moves the objects of a CRD to another storage version.

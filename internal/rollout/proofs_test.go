@@ -1,6 +1,7 @@
 package rollout_test
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"strings"
@@ -181,4 +182,42 @@ func TestRegisteredWebhookThatDoesNotComeBackIsMissed(t *testing.T) {
 	}
 	e.Create(server.Guard())
 	e.apply(release...)
+}
+
+func TestFirstInstallWaitsForWebhooksThatItsPodsAreMeantToRegister(t *testing.T) {
+	const api = "rbac.authorization.k8s.io/v1"
+	role := func(name, metadata, fields string) string {
+		return `{apiVersion: ` + api + `, kind: ClusterRole, metadata: {name: ` + name + `, ` + metadata + `}, ` + fields + `}`
+	}
+	const named = `rules: [{apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [create]}]`
+	for name, test := range map[string]struct {
+		roles []string
+		want  time.Duration
+	}{
+		"by name": {[]string{role("NAME", "", named)}, 45 * time.Second},
+		"by an aggregated role": {[]string{
+			role("NAME", "", "aggregationRule: {clusterRoleSelectors: [{matchLabels: {part-of: NAME}}]}"), role("NAME-core", "labels: {part-of: NAME}", named),
+		}, 45 * time.Second},
+		"by a wildcard": {[]string{role("NAME", "", `rules: [{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}]`)}, 5 * time.Second},
+		"not at all":    {[]string{role("NAME", "", "rules: []")}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			var planned time.Duration
+			installer := func(ctx context.Context, i *rollout.Installer) *rollout.Result {
+				i.Planned = func(p *plan.Plan) {
+					for _, step := range p.Steps(plan.Discover) {
+						planned, step.Registration.AtMost = max(planned, step.Registration.AtMost), time.Millisecond
+					}
+				}
+				return i.Apply(ctx, e.request(append(test.roles, e.Webhook(e.Name, "server").Service(), serverDeployment,
+					`{apiVersion: `+api+`, kind: ClusterRoleBinding, metadata: {name: NAME}, subjects: [{kind: ServiceAccount, name: default, namespace: NAME}],
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: NAME}}`)...))
+			}
+			o := e.run(installer)
+			if e.Check(o.Err); planned != test.want || strings.Contains(o.notices, "none has come within") != (test.want > 0) {
+				t.Errorf("it would wait %s, and says %q", planned, o.notices)
+			}
+		})
+	}
 }

@@ -6,6 +6,8 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/utils/ptr"
 
@@ -24,14 +26,27 @@ func (f *Facts) AccountMayWrite(workload *object.Object, resources ...string) bo
 
 // AccountMayRegisterWebhooks reports whether a workload's service account may be able to make a configuration that the release does not ship.
 func (f *Facts) AccountMayRegisterWebhooks(workload *object.Object) bool {
+	return f.accountMayHave(workload, f.allowsRegistration)
+}
+
+// AccountIsMeantToRegisterWebhooks reports whether the release gives it that right by the resource's name, and not by a wildcard.
+func (f *Facts) AccountIsMeantToRegisterWebhooks(workload *object.Object) bool {
+	isMeant := func(rule rbacv1.PolicyRule) bool {
+		return f.allowsRegistration(rule) && slices.ContainsFunc(configurationResources, func(name string) bool { return slices.Contains(rule.Resources, name) })
+	}
+	return slices.ContainsFunc(f.rolesOf(workload), func(ref object.Ref) bool {
+		role := f.shippedRole(ref)
+		return role != nil && slices.ContainsFunc(f.rulesOf(role), isMeant)
+	})
+}
+
+func (f *Facts) allowsRegistration(rule rbacv1.PolicyRule) bool {
 	isNotShipped := func(name string) bool {
 		return f.Shipped(object.NewRef(object.ValidatingWebhooks, "", name)) == nil && f.Shipped(object.NewRef(object.MutatingWebhooks, "", name)) == nil
 	}
-	return f.accountMayHave(workload, func(rule rbacv1.PolicyRule) bool {
-		inGroup := slices.Contains(rule.APIGroups, admissionv1.GroupName) || slices.Contains(rule.APIGroups, rbacv1.APIGroupAll)
-		return inGroup && object.MayAllow(rule, configurationResources, "create") &&
-			(len(rule.ResourceNames) == 0 || slices.ContainsFunc(rule.ResourceNames, isNotShipped))
-	})
+	inGroup := slices.Contains(rule.APIGroups, admissionv1.GroupName) || slices.Contains(rule.APIGroups, rbacv1.APIGroupAll)
+	return inGroup && object.MayAllow(rule, configurationResources, "create") &&
+		(len(rule.ResourceNames) == 0 || slices.ContainsFunc(rule.ResourceNames, isNotShipped))
 }
 
 // accountMayHave goes by the release's own roles. An account or a role from elsewhere may have any rule.
@@ -40,15 +55,48 @@ func (f *Facts) accountMayHave(workload *object.Object, isWanted func(rbacv1.Pol
 	if f.Shipped(account) == nil && account.Name != "default" {
 		return true
 	}
-	user := authenticationv1.UserInfo{Username: object.AccountOf(workload)}
-	return slices.ContainsFunc(f.Desired, func(d Desired) bool {
-		role, binds := object.RoleBoundTo(user, d.Ref, d.Object)
-		if shipped := f.Shipped(role); binds && shipped != nil {
-			typed, _ := object.As[rbacv1.ClusterRole](shipped.Object)
-			return typed.AggregationRule != nil || slices.ContainsFunc(typed.Rules, isWanted)
+	return slices.ContainsFunc(f.rolesOf(workload), func(ref object.Ref) bool {
+		if role := f.shippedRole(ref); role != nil {
+			return role.AggregationRule != nil || slices.ContainsFunc(role.Rules, isWanted)
 		}
-		return binds && !slices.Contains(readOnlyRoles, role.Name)
+		return !slices.Contains(readOnlyRoles, ref.Name)
 	})
+}
+
+// rolesOf returns the roles to which the release binds a workload's account.
+func (f *Facts) rolesOf(workload *object.Object) (roles []object.Ref) {
+	user := authenticationv1.UserInfo{Username: object.AccountOf(workload)}
+	for _, d := range f.Desired {
+		if role, binds := object.RoleBoundTo(user, d.Ref, d.Object); binds {
+			roles = append(roles, role)
+		}
+	}
+	return roles
+}
+
+// shippedRole returns a Role or ClusterRole of the release, or nil.
+func (f *Facts) shippedRole(ref object.Ref) *rbacv1.ClusterRole {
+	shipped := f.Shipped(ref)
+	if shipped == nil {
+		return nil
+	}
+	role, _ := object.As[rbacv1.ClusterRole](shipped.Object)
+	return &role
+}
+
+// rulesOf adds to a role's rules those of the release's roles that it aggregates, as Kyverno's does.
+func (f *Facts) rulesOf(role *rbacv1.ClusterRole) []rbacv1.PolicyRule {
+	rules := slices.Clone(role.Rules)
+	for _, terms := range ptr.Deref(role.AggregationRule, rbacv1.AggregationRule{}).ClusterRoleSelectors {
+		selector, err := metav1.LabelSelectorAsSelector(&terms)
+		for _, d := range f.Desired {
+			if err == nil && d.Ref.Is(object.ClusterRole) && selector.Matches(labels.Set(d.Object.GetLabels())) {
+				part, _ := object.As[rbacv1.ClusterRole](d.Object.Object)
+				rules = append(rules, part.Rules...)
+			}
+		}
+	}
+	return rules
 }
 
 // AccountMayWriteWebhooks is AccountMayWrite for webhook configurations.

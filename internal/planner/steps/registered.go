@@ -12,26 +12,31 @@ import (
 const (
 	// registrationTime is how long Ready pods get to register a webhook, if their account may.
 	registrationTime = 5 * time.Second
-	// returnTime is that for pods which are known to register some. They may first have to win a Lease.
+	// returnTime is that for pods which have registered some before, or are meant to. They may first have to win a Lease.
 	returnTime = 45 * time.Second
 )
 
 // discoverSteps has the step that proves the webhooks which the release's pods register. Those would call one of its Services.
 func discoverSteps(o *order.Order) []plan.Step {
 	registration := &plan.Registration{Expected: o.ExpectedWebhooks(), Required: len(o.GoneWebhooks()) > 0 && (o.IsRepair || o.Digest == o.History.Installed)}
-	mayRegister, startsPods := false, false
+	mayRegister, isMeant, startsPods := false, false, false
 	for _, t := range o.Targets {
 		if t.Ref.KeepsPodsRunning() && t.Sharing == decide.Own && hasNewPods(o, t) {
-			startsPods, mayRegister = true, mayRegister || (object.Int(t.Final.Object, 1, "spec", "replicas") > 0 && o.AccountMayRegisterWebhooks(t.Object))
+			runs := object.Int(t.Final.Object, 1, "spec", "replicas") > 0
+			startsPods, mayRegister = true, mayRegister || (runs && o.AccountMayRegisterWebhooks(t.Object))
+			isMeant = isMeant || (runs && o.AccountIsMeantToRegisterWebhooks(t.Object))
 		}
 	}
+	isFirst := !o.IsRepair && o.History.Installed == "" && len(o.Webhooks.Own) == 0
 	switch {
 	case len(o.Webhooks.Services) == 0, !startsPods && len(o.Registered())+len(o.History.Registered) == 0:
 		return nil
 	case len(registration.Expected) > 0:
 		registration.AtMost = returnTime
+	case isFirst && isMeant:
+		registration.AtMost, registration.First = returnTime, true
 	case mayRegister:
-		registration.AtMost = registrationTime
+		registration.AtMost, registration.First = registrationTime, isFirst
 	}
 	return []plan.Step{{Action: plan.Discover, Quiet: true, Registration: registration}}
 }
