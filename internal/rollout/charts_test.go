@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -43,9 +41,7 @@ func TestPasswordOutlivesItsSecretAndTheRecord(t *testing.T) {
 	e.applyChart("")
 	e.equal("after the Secret was lost", e.running(), running)
 
-	for _, label := range []string{"staged-installer/record", "staged-installer/blob"} {
-		e.Check(e.Client.DeleteAllOf(t.Context(), e.find("Secret/app"), client.InNamespace(e.Name), client.HasLabels{label}))
-	}
+	e.loseState()
 	e.applyChart("")
 	e.equal("after the record was lost", e.running(), running)
 }

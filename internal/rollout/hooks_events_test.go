@@ -171,7 +171,9 @@ func TestHookThatLeavesTheReleaseIsNotPruned(t *testing.T) {
 }
 
 func (e *env) loseState() {
-	e.Check(e.Client.DeleteAllOf(e.Context(), &corev1.Secret{}, client.InNamespace(e.request().StateNamespace)))
+	for _, label := range []string{"staged-installer/record", "staged-installer/blob"} {
+		e.Check(e.Client.DeleteAllOf(e.Context(), &corev1.Secret{}, client.InNamespace(e.request().StateNamespace), client.HasLabels{label}))
+	}
 }
 
 func TestReleaseThatHasLostItsRecordIsNotInstalledAgain(t *testing.T) {
