@@ -225,9 +225,9 @@ func TestNotesShowNoSecret(t *testing.T) {
 		"values.yaml": "{adminPassword: abc, existingSecret: its-name}",
 		"secret":      `{{ $_ := set .Values "drawn" (randAlphaNum 20) }}` + secretText("s", "a: {{ .Values.drawn }}", "url: db://{{ .Values.dsn }}@db"),
 		"templates/NOTES.txt": `{{ .Values.drawn }} {{ b64enc .Values.drawn }} {{ .Values.dsn }} {{ .Values.adminPassword }}
-{{ b64dec (lookup "v1" "Secret" "ns" "other").data.a }} {{ .Values.existingSecret }} {{ .Values.host }} abcd`,
+{{ b64dec (lookup "v1" "Secret" "ns" "other").data.a }} {{ .Values.existingSecret }} {{ .Values.host }} abcd abc-abc-abc`,
 	}, "dsn=a:hunter2,host=app.test").Chart.Notes
-	if want := "*** *** *** ***\n*** its-name app.test abcd"; notes != want {
+	if want := "*** *** *** ***\n*** its-name app.test abcd ***-***-***"; notes != want {
 		t.Errorf("got %q, want %q", notes, want)
 	}
 }

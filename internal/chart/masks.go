@@ -49,21 +49,14 @@ func looksSecret(path []string) bool {
 	return len(path) > 0 && secretKey.MatchString(path[len(path)-1]) && !referenceKey.MatchString(path[len(path)-1])
 }
 
-// maskWords hides texts of any length wherever they stand as a word of their own, and longer ones everywhere.
+// maskWords hides the secrets in what a chart has written.
 func maskWords(text string, secrets []string) string {
 	var redactor object.Redactor
 	for _, secret := range secrets {
 		redactor.LearnText(secret)
 		redactor.LearnText(asSchemaQuotes(secret))
 	}
-	text = redactor.Redact(text)
-	for _, secret := range secrets {
-		if secret = strings.ToValidUTF8(secret, ""); len(secret) > 2 && strings.Contains(text, secret) {
-			word := regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(secret) + `(\W|$)`)
-			text = word.ReplaceAllString(text, "${1}"+object.Redacted+"${2}")
-		}
-	}
-	return text
+	return redactor.RedactChart(text)
 }
 
 // asSchemaQuotes returns a text as it stands between the single quotes of a schema's error.

@@ -166,6 +166,11 @@ func (r *Redactor) RedactOwn(text string) string {
 	return r.blank(text, func(m mention) bool { return m.isQuoted() || m.isPIN() })
 }
 
+// RedactChart is for a chart's notes and errors, which may print any value. It also blanks each short secret of three or more bytes that stands as a word.
+func (r *Redactor) RedactChart(text string) string {
+	return r.blank(r.Redact(text), func(m mention) bool { return len(m.secret) > 2 })
+}
+
 // RedactLog blanks every short secret that stands as a word of its own.
 func (r *Redactor) RedactLog(text string) string {
 	return r.blank(text, func(mention) bool { return true })
