@@ -17,23 +17,27 @@ const grantLists = "make that list work, as with the roles that installer rbac p
 
 // losses words package safety's verdict on the plan, and what it could not find out.
 func losses(a *planner.Analysis) (findings Findings) {
-	doubts := map[string][]object.Ref{}
+	deleted, scaled := map[string][]object.Ref{}, map[string][]object.Ref{}
 	for _, loss := range a.Losses {
-		if loss.Answer.Cause == safety.Unread {
-			doubts[loss.Answer.Why] = append(doubts[loss.Answer.Why], loss.Step.Object)
-		} else {
+		switch why := loss.Answer.Why; {
+		case loss.Answer.Cause != safety.Unread:
 			findings = append(findings, lost(a, loss))
+		case loss.Scales:
+			scaled[why] = append(scaled[why], loss.Step.Object)
+		default:
+			deleted[why] = append(deleted[why], loss.Step.Object)
 		}
 	}
-	for _, why := range slices.Sorted(maps.Keys(doubts)) {
-		fate := "deleted"
-		if t := a.Target(doubts[why][0]); t != nil && t.Ref.Is(object.StatefulSet) && t.Updates() {
-			fate = "scaled down"
-		}
-		findings = append(findings, Finding{WouldLoseData, Error, doubts[why][0].String(), "it would be " + fate + withOthers(doubts[why]) + ", and " + why,
+	return slices.Concat(findings, doubts("deleted", deleted), doubts("scaled down", scaled), spared(a), unsearched(a))
+}
+
+// doubts has one finding for each fact that was not read, with the objects whose fate hangs on it.
+func doubts(fate string, byCause map[string][]object.Ref) (findings Findings) {
+	for _, why := range slices.Sorted(maps.Keys(byCause)) {
+		findings = append(findings, Finding{WouldLoseData, Error, byCause[why][0].String(), "it would be " + fate + withOthers(byCause[why]) + ", and " + why,
 			grantLists + "; --skip-check " + string(WouldLoseData) + " accepts the risk"})
 	}
-	return slices.Concat(findings, spared(a), unsearched(a))
+	return findings
 }
 
 func lost(a *planner.Analysis, loss plan.Loss) Finding {

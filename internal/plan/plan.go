@@ -163,4 +163,6 @@ const (
 type Loss struct {
 	Step   Step
 	Answer safety.Answer
+	// Scales means that the question was about the pods that a StatefulSet lets go.
+	Scales bool
 }

@@ -30,13 +30,13 @@ func Verdict(d *decide.Decisions, p *plan.Plan) (losses []plan.Loss, lookups []s
 	}
 	v, refused := verdict{d, d.Safety}, map[object.Ref]bool{}
 	for _, step := range steps {
-		answer := v.onStep(step)
-		if lookups = append(lookups, answer.Needs...); answer.Yes() {
-			answer = v.onScaling(step)
-			lookups = append(lookups, answer.Needs...)
+		loss := plan.Loss{Step: step, Answer: v.onStep(step)}
+		if lookups = append(lookups, loss.Answer.Needs...); loss.Answer.Yes() {
+			loss.Answer, loss.Scales = v.onScaling(step), true
+			lookups = append(lookups, loss.Answer.Needs...)
 		}
-		if !answer.Yes() && !refused[step.Object] {
-			losses, refused[step.Object] = append(losses, plan.Loss{Step: step, Answer: answer}), true
+		if !loss.Answer.Yes() && !refused[step.Object] {
+			losses, refused[step.Object] = append(losses, loss), true
 		}
 	}
 	return losses, lookups

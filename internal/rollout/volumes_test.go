@@ -210,3 +210,26 @@ func TestScaleDownThatDeletesAMarkedClaimIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestScaleDownIsRefusedIfItsClaimsCannotBeRead(t *testing.T) {
+	for name, size := range map[string]string{"in place": "1Gi", "re-created": "2Gi"} {
+		t.Run(name, func(t *testing.T) {
+			e := begin(t)
+			three := statefulSet("replicas: 3, "+deleting, "1Gi")
+			e.apply(three)
+			e.connect(e.Proxy(e.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+				if strings.HasSuffix(r.URL.Path, "/persistentvolumeclaims") {
+					http.Error(w, `User "dev" cannot list resource "persistentvolumeclaims"`, http.StatusForbidden)
+					return
+				}
+				next.ServeHTTP(w, r)
+			}))
+			result := e.try(statefulSet("replicas: 1, "+deleting, size))
+			e.wantFindings(slices.DeleteFunc(result.Findings, func(f check.Finding) bool { return f.Severity != check.Error }),
+				"would-lose-data*it would be scaled down*cannot list")
+			if size := e.field(three, "/spec/replicas"); result.Err == nil || size != "3" {
+				t.Errorf("got %v, and %s replicas", result.Err, size)
+			}
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"slices"
 	"time"
 
 	"github.com/staged-installer/installer/internal/object"
@@ -19,12 +20,14 @@ const (
 // discoverSteps has the step that proves the webhooks which the release's pods register. Those would call one of its Services.
 func discoverSteps(o *order.Order) []plan.Step {
 	registration := &plan.Registration{Expected: o.ExpectedWebhooks(), Required: len(o.GoneWebhooks()) > 0 && (o.IsRepair || o.Digest == o.History.Installed)}
-	mayRegister, isMeant, startsPods := false, false, false
+	var running []*object.Object
+	startsPods := false
 	for _, t := range o.Targets {
 		if t.Ref.KeepsPodsRunning() && t.Sharing == decide.Own && hasNewPods(o, t) {
-			runs := object.Int(t.Final.Object, 1, "spec", "replicas") > 0
-			startsPods, mayRegister = true, mayRegister || (runs && o.AccountMayRegisterWebhooks(t.Object))
-			isMeant = isMeant || (runs && o.AccountIsMeantToRegisterWebhooks(t.Object))
+			startsPods = true
+			if object.Int(t.Final.Object, 1, "spec", "replicas") > 0 {
+				running = append(running, t.Object)
+			}
 		}
 	}
 	isFirst := !o.IsRepair && o.History.Installed == "" && len(o.Webhooks.Own) == 0
@@ -33,9 +36,9 @@ func discoverSteps(o *order.Order) []plan.Step {
 		return nil
 	case len(registration.Expected) > 0:
 		registration.AtMost = returnTime
-	case isFirst && isMeant:
+	case isFirst && slices.ContainsFunc(running, o.AccountIsMeantToRegisterWebhooks):
 		registration.AtMost, registration.First = returnTime, true
-	case mayRegister:
+	case slices.ContainsFunc(running, o.AccountMayRegisterWebhooks):
 		registration.AtMost, registration.First = registrationTime, isFirst
 	}
 	return []plan.Step{{Action: plan.Discover, Quiet: true, Registration: registration}}
