@@ -103,10 +103,10 @@ func TestPointers(t *testing.T) {
 
 func TestShortSecretsAreBlanked(t *testing.T) {
 	var redactor Redactor
-	for _, secret := range []string{"abc", "p@ss", "k9Zq", "731", "no", "redis", "true"} {
+	for _, secret := range []string{"abc", "p@ss", "k9Zq", "731", "no", "redis", "true", "my-db", "admin", "7"} {
 		redactor.LearnText(secret)
 	}
-	redactor.LearnNames("redis-master")
+	redactor.LearnNames("redis-master", "redis", "my-db", "grafana-admin")
 	for text, want := range map[string]string{
 		"the password abc is too short":                 "the password *** is too short",
 		"cannot log in with abc.":                       "cannot log in with ***.",
@@ -119,13 +119,23 @@ func TestShortSecretsAreBlanked(t *testing.T) {
 		"mysql -pk9Zq, db/k9Zq":                         "mysql -p***, db/***",
 		`Invalid value: "db/abc", for "redis-master"`:   `Invalid value: "db/***", for "redis-master"`,
 		"kubectl logs -n redis":                         "kubectl logs -n redis",
+		"ConfigMap/team/my-db, Secret/grafana-admin":    "ConfigMap/team/my-db, Secret/grafana-admin",
+		"cannot log in with admin":                      "cannot log in with ***",
+		"redis://:redis@redis-master, db://app:7@db":    "redis://:***@redis-master, db://app:***@db",
+		"--password=redis, pin: 731":                    "--password=***, pin: ***",
+		"denied the request: grafana-admin has redis":   "denied the request: grafana-admin has ***",
 	} {
 		if got := redactor.Redact(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	if got := redactor.Mask("https://host/login/abc"); got != "https://host/login/***" {
-		t.Errorf("a field shows as %q", got)
+	for field, want := range map[string]string{
+		"https://host/login/abc": "https://host/login/***", "db://app:admin@db": "db://app:***@db", "db://app:7@db": "db://app:***@db",
+		"login app redis 731": "login app *** ***", "redis-master:7": "redis-master:7",
+	} {
+		if got := redactor.Mask(field); got != want {
+			t.Errorf("a field shows as %q, want %q", got, want)
+		}
 	}
 	if got := redactor.RedactOwn("kubectl get pods -l abc=server"); got != "kubectl get pods -l abc=server" {
 		t.Errorf("a command shows as %q", got)

@@ -23,7 +23,7 @@ type Redactor struct {
 	mu sync.Mutex
 	// texts are blanked within a text, and whole are the fields that are masked.
 	texts, whole map[string]bool
-	// names are the short words in the names of releases and objects.
+	// names are those of releases and objects.
 	names map[string]bool
 	// passes holds what the last two passes of each release have learnt.
 	passes map[string][2]*Redactor
@@ -118,7 +118,7 @@ func (r *Redactor) each(visit func(*Redactor)) {
 	}
 }
 
-// LearnNames remembers the words by which the output calls a release and its objects. A user name such as "redis" is often one of them.
+// LearnNames remembers what the output calls a release and its objects. A user name such as "redis" is often a part of those.
 func (r *Redactor) LearnNames(names ...string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -126,11 +126,7 @@ func (r *Redactor) LearnNames(names ...string) {
 		r.names = map[string]bool{}
 	}
 	for _, name := range names {
-		for word := range strings.FieldsFuncSeq(name, func(sign rune) bool { return sign == '-' || sign == '.' || sign == ':' }) {
-			if len(word) < shortestSecret {
-				r.names[word] = true
-			}
-		}
+		r.names[name] = true
 	}
 }
 
@@ -145,16 +141,16 @@ func (r *Redactor) Mask(field string) string {
 	if r.knows(field, func(known *Redactor) map[string]bool { return known.whole }) {
 		return Redacted
 	}
-	return r.blank(field, func(m mention) bool { return m.isQuoted() || m.isPIN() || (!m.isName && !m.isCommonplace()) })
+	return r.blank(field, func(m mention) bool { return m.isValue() || (!m.isInLongerName() && !m.isTrivial()) })
 }
 
 // Redact returns a message, in which others may have their say, without the secrets.
 func (r *Redactor) Redact(text string) string {
 	return r.blank(text, func(m mention) bool {
 		switch {
-		case m.isQuoted(), m.isPIN():
+		case m.isValue():
 			return true
-		case m.isName, m.secret == "true", m.secret == "false":
+		case m.isInLongerName(), m.name != "" && !m.isInDenial(), m.isBoolean():
 			return false
 		}
 		return m.isInDenial() || (!m.isCommonplace() && (m.isInQuotation() || !m.isJoined()))
@@ -163,7 +159,7 @@ func (r *Redactor) Redact(text string) string {
 
 // RedactOwn is for commands and configs that the installer has written, whose values are masked already and whose other words must stay.
 func (r *Redactor) RedactOwn(text string) string {
-	return r.blank(text, func(m mention) bool { return m.isQuoted() || m.isPIN() })
+	return r.blank(text, mention.isValue)
 }
 
 // RedactChart is for a chart's notes and errors, which may print any value. It also blanks each short secret of three or more bytes that stands as a word.
@@ -189,16 +185,16 @@ func (r *Redactor) blank(text string, goes func(mention) bool) string {
 	// Longest first, so that a secret which holds another goes whole.
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	for _, secret := range found {
-		isName := r.knows(secret, func(known *Redactor) map[string]bool { return known.names })
-		if len(secret) >= shortestSecret || (isDistinctive(secret) && !isName) {
+		if len(secret) >= shortestSecret {
 			text = strings.ReplaceAll(text, secret, Redacted)
 			continue
 		}
 		var blanked strings.Builder
+		names := r.namesWith(secret)
 		part, after, occurs := strings.Cut(text, secret)
 		for ; occurs; part, after, occurs = strings.Cut(after, secret) {
-			m, shown := mention{text[:len(text)-len(after)-len(secret)], secret, after, isName}, secret
-			if m.isWord() && goes(m) {
+			m, shown := mention{text[:len(text)-len(after)-len(secret)], secret, after, ""}, secret
+			if m.name = m.nameAmong(names); (isDistinctive(secret) && m.name == "") || (m.isWord() && goes(m)) {
 				shown = Redacted
 			}
 			blanked.WriteString(part + shown)
@@ -206,4 +202,15 @@ func (r *Redactor) blank(text string, goes func(mention) bool) string {
 		text = blanked.String() + part
 	}
 	return text
+}
+
+func (r *Redactor) namesWith(secret string) (names []string) {
+	r.each(func(known *Redactor) {
+		for name := range known.names {
+			if strings.Contains(name, secret) {
+				names = append(names, name)
+			}
+		}
+	})
+	return names
 }
