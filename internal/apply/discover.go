@@ -16,7 +16,12 @@ import (
 // discover proves the webhooks that the release's pods have registered since the webhooks stage. An operator may register
 // several in turn, so it looks until no other has come.
 func (e *Executor) discover(ctx context.Context, step plan.Step) error {
-	hooks, err := e.awaitRegistration(ctx, step.Registration.AtMost)
+	atMost := step.Registration.AtMost
+	if !step.Registration.Required {
+		// A release may do without webhooks, so this wait must not be what makes the run time out.
+		atMost = min(atMost, (cluster.TimeLeft(ctx) / 2).Truncate(100*time.Millisecond))
+	}
+	hooks, err := e.awaitRegistration(ctx, atMost)
 	for err == nil && slices.ContainsFunc(e.registeredAmong(hooks), e.isUnproven) {
 		err = e.proveEach(ctx, slices.DeleteFunc(e.registeredAmong(hooks), func(hook webhook.Webhook) bool { return !e.isUnproven(hook) }), hooks, nil)
 		if err == nil {
@@ -31,7 +36,7 @@ func (e *Executor) discover(ctx context.Context, step plan.Step) error {
 		registered = append(registered, record.WebhookOf(hook))
 	}
 	if expected := slices.Clone(step.Registration.Expected); len(registered) == 0 && len(expected) > 0 {
-		finding := check.NotRegisteredAgain(expected, step.Registration.AtMost)
+		finding := check.NotRegisteredAgain(expected, atMost)
 		if step.Registration.Required {
 			for n := range expected {
 				expected[n].Missed = true
@@ -41,7 +46,7 @@ func (e *Executor) discover(ctx context.Context, step plan.Step) error {
 		}
 		e.Progress.Warn(finding)
 	} else if len(registered) == 0 && step.Registration.First {
-		e.Progress.Notice("the pods may register webhooks, and none has come within %s; if they should, apply again to prove them", step.Registration.AtMost)
+		e.Progress.Warn(check.NoneRegistered(atMost))
 	}
 	e.Recorder.SetRegistered(registered)
 	return nil

@@ -32,3 +32,9 @@ func NotRegisteredAgain(expected []record.Webhook, waited time.Duration) Finding
 		fmt.Sprintf("its pods have registered no webhook within %s of being Ready, so what these guarded passes unchecked: %s", waited, abridged(names)),
 		"read the pods' logs, unless this version does without them"}
 }
+
+// NoneRegistered is the finding for a first install whose pods have the right to register webhooks, and have not used it.
+func NoneRegistered(waited time.Duration) Finding {
+	return Finding{NotChecked, Warning, "", fmt.Sprintf("the pods may register webhooks, and none has come within %s of their being Ready", waited),
+		"if they should have some, read their logs, and apply again to prove them"}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +18,7 @@ type TimeLimit struct {
 	Cancel context.CancelCauseFunc
 
 	given time.Duration
+	grace atomic.Int64
 	timer *time.Timer
 }
 
@@ -27,12 +29,24 @@ func LimitTime(ctx context.Context, given time.Duration) (context.Context, *Time
 	limit.timer = time.AfterFunc(cmp.Or(given, DefaultTimeout), func() {
 		cancel(fmt.Errorf("%w after %s", ErrTimeout, time.Since(limit.Started).Round(time.Second)))
 	})
-	return ctx, limit
+	return context.WithValue(ctx, limitKey{}, limit), limit
+}
+
+type limitKey struct{}
+
+// TimeLeft returns how long a context of LimitTime still has.
+func TimeLeft(ctx context.Context) time.Duration {
+	limit, isLimited := ctx.Value(limitKey{}).(*TimeLimit)
+	if !isLimited {
+		return DefaultTimeout
+	}
+	return max(cmp.Or(limit.given, DefaultTimeout)+time.Duration(limit.grace.Load())-time.Since(limit.Started), 0)
 }
 
 // Allow adds a grace period to the default. A timeout that the user gave stands.
 func (l *TimeLimit) Allow(grace time.Duration) {
 	if l.given == 0 && grace > 0 {
+		l.grace.Store(int64(grace))
 		l.timer.Reset(DefaultTimeout + grace - time.Since(l.Started))
 	}
 }

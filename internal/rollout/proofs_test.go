@@ -215,9 +215,22 @@ func TestFirstInstallWaitsForWebhooksThatItsPodsAreMeantToRegister(t *testing.T)
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: NAME}}`)...))
 			}
 			o := e.run(installer)
-			if e.Check(o.Err); planned != test.want || strings.Contains(o.notices, "none has come within") != (test.want > 0) {
-				t.Errorf("it would wait %s, and says %q", planned, o.notices)
+			if e.Check(o.Err); planned != test.want || strings.Contains(fmt.Sprint(o.Findings), "none has come within") != (test.want > 0) {
+				t.Errorf("it would wait %s, and says %v", planned, o.Findings)
 			}
 		})
+	}
+}
+
+func TestWaitForFirstWebhooksLeavesTheRunTimeToFinish(t *testing.T) {
+	e := begin(t)
+	const rbac = "apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: NAME}"
+	request := e.request(e.Webhook(e.Name, "server").Service(), serverDeployment,
+		`{`+rbac+`, kind: ClusterRole, rules: [{apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [create]}]}`,
+		`{`+rbac+`, kind: ClusterRoleBinding, subjects: [{kind: ServiceAccount, name: default, namespace: NAME}],
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: NAME}}`)
+	request.Timeout = 30 * time.Second
+	if o := e.run(applying(request)); o.Err != nil || !strings.Contains(fmt.Sprint(o.Findings), "none has come within") {
+		t.Errorf("got %v, with %v", o.Err, o.Findings)
 	}
 }
