@@ -67,13 +67,6 @@ func (w *Write) composeKey(live record.Edit) (carry bool) {
 
 func (w *Write) pins(key record.Edit) bool { return slices.Contains(w.Rules.Pinned, key.Key) }
 
-func (w *Write) ignores(key record.Edit) bool {
-	return slices.ContainsFunc(w.Rules.Ignored, func(pointer object.Pointer) bool {
-		path := pointer.Path()
-		return path[0] == key.Field && (len(path) == 1 || path[1] == key.Key)
-	})
-}
-
 // adoptKey handles a key that the other tool set to something else than the release ships.
 func (w *Write) adoptKey(live record.Edit, shipped string, ships bool) (carry bool) {
 	if !ships && (w.Moved || !w.Owners().Ours(live.Path())) {
@@ -107,13 +100,6 @@ func (w *Write) carry(edits []record.Edit) {
 // Overwrite describes a new value for a live key, for package safety.
 func (in Input) Overwrite(key object.Key) safety.Overwrite {
 	return safety.Overwrite{Live: in.Live, Key: key, Previous: in.Previous, Rules: in.Rules, Ours: in.Owners().OurManagers()}
-}
-
-// ignoredKeysOfOthers returns the keys that an update leaves alone without their being hand edits: ignored ones that are not shipped.
-func (w *Write) ignoredKeysOfOthers() []record.Edit {
-	return slices.DeleteFunc(keysOf(w.Live), func(key record.Edit) bool {
-		return !w.ignores(key) || key.Path().In(w.Shipped) != nil || len(w.Owners().Others(key.Path())) == 0
-	})
 }
 
 // HandEdits returns the edits that people are told of. What a controller has put into a Secret is none.

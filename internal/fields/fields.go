@@ -99,7 +99,7 @@ func Compose(in Input) *Write {
 	if in.ref().IsWorkload() && in.Live != nil {
 		w.composeWorkload(whole)
 	}
-	keepIgnored(w.Send, in.Live, in.Rules.Ignored)
+	w.leaveIgnored(w.Send)
 	w.Overwrites = append(w.Overwrites, w.changedSettings()...)
 	return w
 }
@@ -112,7 +112,7 @@ func (w *Write) AsNew() *Write {
 	next := Compose(absent)
 	next.Input, next.Overwrites = w.Input, w.Overwrites
 	next.carry(slices.Concat(w.Edits, w.keptBySuccessor(), w.ignoredKeysOfOthers()))
-	keepIgnored(next.Send, w.Live, w.Rules.Ignored)
+	w.leaveIgnored(next.Send)
 	if replicas, kept := w.autoscaledReplicas(); kept {
 		object.Set(next.Send.Object, replicas, "spec", "replicas")
 	}
@@ -132,15 +132,6 @@ func copyToSend(in Input) *object.Object {
 	rest = rest.DeepCopy()
 	object.Set(rest.Object, versions, "spec", "versions")
 	return rest
-}
-
-// keepIgnored gives the ignored fields their live values, if there is a live object.
-func keepIgnored(send, live *object.Object, ignored []object.Pointer) {
-	for _, pointer := range ignored {
-		if live != nil {
-			pointer.CopyField(send.Object, live.DeepCopy().Object)
-		}
-	}
 }
 
 // patchFirst sets a field, or removes it for nil, in the merge patch that precedes the apply.

@@ -96,6 +96,14 @@ func TestCompose(t *testing.T) {
 			kind: deployment, shipped: "spec: {replicas: 1}", live: "spec: {replicas: 5}", owners: map[string]string{"kubectl": "spec.replicas"},
 			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/spec/replicas"} }, send: "spec: {replicas: 5}",
 		},
+		"an ignored field that is no longer shipped": {
+			kind: deployment, shipped: "spec: {paused: false}", live: "spec: {paused: false, replicas: 5}", owners: map[string]string{us: "spec.replicas spec.paused"},
+			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/spec/replicas"} }, send: "spec: {paused: false, replicas: 5}",
+		},
+		"ignored keys that are not shipped": {
+			kind: configMap, shipped: "data: {}", live: "data: {a: b, c: d}", owners: map[string]string{us: "data.a", "kubectl": "data.c"},
+			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/data/a", "/data/c"} }, send: "data: {a: b}",
+		},
 		"replicas that a person has set": {
 			kind: deployment, shipped: "spec: {replicas: 1}", live: "spec: {replicas: 5}", owners: map[string]string{"kubectl": "spec.replicas"},
 			send: "spec: {replicas: 1}", drift: "[spec.replicas]",

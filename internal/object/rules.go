@@ -1,6 +1,7 @@
 package object
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,6 +18,14 @@ type Rules struct {
 	Spread bool `json:"spread,omitempty"`
 	// Filled are fields that must have a value before the release is ready.
 	Filled []Pointer `json:"filled,omitempty"`
+}
+
+// Ignores reports whether a key of a ConfigMap or Secret is left to others.
+func (r Rules) Ignores(key Key) bool {
+	return slices.ContainsFunc(r.Ignored, func(pointer Pointer) bool {
+		path := pointer.Path()
+		return path[0] == key.Field && (len(path) == 1 || path[1] == key.Key)
+	})
 }
 
 // Check is an object that must get a certain answer, as a dry-run, before the release is ready.

@@ -1,0 +1,49 @@
+package fields
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/staged-installer/installer/internal/object"
+	"github.com/staged-installer/installer/internal/record"
+)
+
+// leaveIgnored makes what is sent leave the ignored fields as they are. One that the release has set and no longer ships is
+// sent too, or the apply would remove it. Only a key outlives the map around it.
+func (w *Write) leaveIgnored(send *object.Object) {
+	if len(w.Rules.Ignored) == 0 {
+		return
+	}
+	keepIgnored(send, w.Live, w.Rules.Ignored)
+	for _, key := range keysOf(w.Live) {
+		if w.ignores(key) && w.Owners().Ours(key.Path()) {
+			object.Set(send.Object, key.Value, key.Field, key.Key)
+		}
+	}
+	for _, pointer := range w.Rules.Ignored {
+		names := pointer.Path()
+		path, parent := object.FieldPath{}.Field(names...), object.Map(send.Object, names[:len(names)-1]...)
+		if live := path.In(w.Live); live != nil && parent != nil && path.In(send) == nil && w.Owners().Ours(path) {
+			object.Set(send.Object, runtime.DeepCopyJSONValue(live), names...)
+		}
+	}
+}
+
+// keepIgnored gives the ignored fields their live values, if there is a live object.
+func keepIgnored(send, live *object.Object, ignored []object.Pointer) {
+	for _, pointer := range ignored {
+		if live != nil {
+			pointer.CopyField(send.Object, live.DeepCopy().Object)
+		}
+	}
+}
+
+func (w *Write) ignores(key record.Edit) bool { return w.Rules.Ignores(object.Key(key)) }
+
+// ignoredKeysOfOthers returns the keys that an update leaves alone without their being hand edits: ignored ones that are not shipped.
+func (w *Write) ignoredKeysOfOthers() []record.Edit {
+	return slices.DeleteFunc(keysOf(w.Live), func(key record.Edit) bool {
+		return !w.ignores(key) || key.Path().In(w.Shipped) != nil || len(w.Owners().Others(key.Path())) == 0
+	})
+}
