@@ -1,6 +1,10 @@
 package check
 
-import "github.com/staged-installer/installer/internal/object"
+import (
+	"fmt"
+
+	"github.com/staged-installer/installer/internal/object"
+)
 
 // UnclearValue is the finding for a place whose new value may be taking over from one that is in use.
 func UnclearValue(ref object.Ref, place, why string) Finding {
@@ -12,4 +16,12 @@ func UnclearValue(ref object.Ref, place, why string) Finding {
 func OlderValue(place string) Finding {
 	return Finding{GeneratedValueUnclear, Error, "", place + ": its generated value has changed since that revision, and would change back",
 		"to keep the value in use, apply that revision's chart and values; to have the older one, add --skip-check " + string(GeneratedValueUnclear)}
+}
+
+// InstallOnlyValue is the finding for a key that a chart fills at an install, and drops or overwrites at an upgrade.
+func InstallOnlyValue(key object.Key) Finding {
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(),
+		"the chart draws " + key.String() + " only at an install, and this upgrade would lose the value in use",
+		fmt.Sprintf("to keep it, set it in the chart's values, or list /%s/%s under ignore in the config; to let it go, add --skip-check %s",
+			key.Field, key.Key, GeneratedValueUnclear)}
 }

@@ -70,8 +70,15 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 		return Result{}, err
 	}
 	if wouldInstallAgain(request, input) {
-		request.upgrades, request.rendering = true, nil
+		request.as, request.rendering = anUpgrade, nil
 		return r.ForApply(ctx, request, siblings, adopt)
+	}
+	if strays, err := r.checkStrays(ctx, request, input); err != nil || len(strays) > 0 {
+		return Result{Request: request, Record: s.record, Stop: strays}, err
+	}
+	dropped, err := r.checkInstallOnlyValues(ctx, request, s, input)
+	if err != nil {
+		return Result{}, err
 	}
 	input.History.Previous, err = r.withArrivals(ctx, request, siblings, s.records, input)
 	if err != nil {
@@ -86,7 +93,7 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 		return Result{}, err
 	}
 	input.Siblings, err = siblings.shipped(ctx, r, input)
-	return s.result(request, input, request.Findings, s.damageFindings(request.StateNamespace)), err
+	return s.result(request, input, request.Findings, dropped, s.damageFindings(request.StateNamespace)), err
 }
 
 // FromCluster is the origin of an object that a repair has only read from the cluster, and so never creates.

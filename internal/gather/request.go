@@ -14,6 +14,8 @@ type Request struct {
 	Release record.Release
 	// Chart is set for a release whose objects depend on the cluster. Reading renders it into Release.
 	Chart *render.Sources
+	// NamespaceIsDefault means that neither the user nor a record has named the release's namespace.
+	NamespaceIsDefault bool
 	// Revision is the number of the stored revision that Release is, or 0.
 	Revision int
 	// PullSecrets are the Secrets with which its sources log in.
@@ -32,9 +34,17 @@ type Request struct {
 	Partial bool
 
 	rendering *chartRendering
-	// upgrades means that the chart is rendered as an upgrade, although no revision has succeeded.
-	upgrades bool
+	as        occasion
 }
+
+// occasion is what a chart is rendered for.
+type occasion int
+
+const (
+	whatTheRecordSays occasion = iota
+	anInstall
+	anUpgrade
+)
 
 // With returns the request with a rendering of its sources.
 func (r Request) With(loaded render.Loaded) Request {

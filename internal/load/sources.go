@@ -77,6 +77,7 @@ func (l *Loader) finish(ctx context.Context, d draft) (rollout.ApplyRequest, err
 	if err != nil {
 		return d.request, err
 	}
+	d.request.NamespaceIsDefault = release.Namespace == "" && bound.Namespace == ""
 	release.Namespace = cmp.Or(release.Namespace, bound.Namespace, l.defaultNamespace())
 	if d.sources.ChartName() != "" {
 		release.ReleaseName = cmp.Or(release.ReleaseName, bound.ReleaseName)

@@ -39,3 +39,6 @@ func (k Key) Path() FieldPath { return FieldPath{}.Field(k.Field, k.Key) }
 func (k Key) IsIn(o *Object) bool { return k.Path().In(o) == k.Value }
 
 func (k Key) String() string { return k.Field + "." + k.Key }
+
+// LeafName is what the function of that name returns for the key.
+func (k Key) LeafName() string { return k.Object.Kind + "/" + k.Object.Name + " ." + k.String() }

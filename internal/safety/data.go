@@ -106,6 +106,13 @@ func holdsGenerated(q *evaluation, d Deletion) Answer {
 	if slices.ContainsFunc(q.Charts, func(chart object.Chart) bool { return chart.KeepsValueIn(d.ref()) }) {
 		return no(Data, "it holds a generated value, which a later install reads back")
 	}
+	isUnexplained := func(key object.Key) bool {
+		return key.Value != "" && q.isFromARevision(d.Live, key) && !key.IsIn(q.Previous[key.Object]) && !slices.ContainsFunc(q.Tried[key.Object], key.IsIn)
+	}
+	mayBeChart := len(q.Charts) > 0 || len(q.Previous) == 0
+	if d.ref().Is(object.Secret) && mayBeChart && !q.Inventory[d.ref()].FromHelm && slices.ContainsFunc(object.KeysOf(d.Live), isUnexplained) {
+		return no(Data, "its revision is lost, so it may hold a generated value")
+	}
 	return Answer{}
 }
 
@@ -121,12 +128,8 @@ func holdsPassword(q *evaluation, d Deletion) Answer {
 		managers := object.Owners(d.Live, key.Path())
 		isFilledIn := len(managers) > 0 && !slices.ContainsFunc(managers, func(manager string) bool { return !object.IsController(manager) }) &&
 			!slices.ContainsFunc(object.KeysOf(shipped), func(own object.Key) bool { return own.Value != "" })
-		switch {
-		case key.Value == "", isFilledIn:
-		case !q.isFromARevision(d.Live, key):
+		if key.Value != "" && !isFilledIn && !q.isFromARevision(d.Live, key) {
 			return no(Data, "someone has set %s", key)
-		case len(q.Previous) == 0 && len(q.Charts) == 0 && q.Inventory[ref].Digest != "":
-			return no(Data, "its revision is lost, so it may hold a generated value")
 		}
 	}
 	return Answer{}

@@ -25,7 +25,9 @@ type Facts struct {
 	// Shipped holds the objects that the release has after the run, but not its hooks.
 	Shipped map[object.Ref]*object.Object
 	// Previous holds the objects of the installed revision.
-	Previous  map[object.Ref]*object.Object
+	Previous map[object.Ref]*object.Object
+	// Tried holds those of the revisions that have not succeeded since.
+	Tried     map[object.Ref][]*object.Object
 	Inventory map[object.Ref]Entry
 	// Charts is what the last revisions keep of a chart.
 	Charts []object.Chart

@@ -15,19 +15,33 @@ func (in Input) HasLostRecord() bool {
 	return in.History.Installed == "" && slices.ContainsFunc(in.Desired, func(d Desired) bool {
 		_, listed := in.History.Inventory[d.Ref]
 		live := in.Snapshot.Live[d.Ref]
-		return !listed && !d.Hook && live != nil && !d.Ref.Is(object.Namespace, object.CRD) && !object.IsHook(live) &&
-			object.ReleaseOf(live) == in.Release.Name && slices.Contains(object.Owners(live, nil), object.Manager(in.Release.Name))
+		return !listed && !d.Hook && live != nil && !d.Ref.Is(object.Namespace, object.CRD) && in.HasWritten(live)
 	})
 }
 
-// WouldOnlyRecord reports whether all objects are live as they are shipped, and no hook would run at an upgrade.
+// HasWritten reports whether the release has written a live object that is no hook.
+func (in Input) HasWritten(live *object.Object) bool {
+	return !object.IsHook(live) && object.ReleaseOf(live) == in.Release.Name && slices.Contains(object.Owners(live, nil), object.Manager(in.Release.Name))
+}
+
+// Missing returns the objects of built-in kinds that the release's own namespace lacks.
+func (in Input) Missing() (missing []Desired) {
+	for _, d := range in.Desired {
+		if d.Ref.Namespace == in.Release.Namespace && d.Ref.IsBuiltIn() && d.Served() && !d.Hook && in.Snapshot.Live[d.Ref] == nil {
+			missing = append(missing, d)
+		}
+	}
+	return missing
+}
+
+// WouldOnlyRecord reports whether all objects are live as they are shipped, but for hand edits, and no hook would run at an upgrade.
 func (in Input) WouldOnlyRecord() bool {
 	return !slices.ContainsFunc(in.Desired, func(d Desired) bool {
 		if object.IsHook(d.Object) {
 			return object.RunsOn(d.Object, object.OnUpgrade)
 		}
 		live := in.Snapshot.Live[d.Ref]
-		return live == nil || slices.ContainsFunc(object.Differences(d.Object, live, object.Manager(in.Release.Name)),
+		return live == nil || slices.ContainsFunc(object.Differences(in.withKeptKeys(d), live, object.Manager(in.Release.Name)),
 			func(difference object.Difference) bool { return !difference.Slight })
 	})
 }

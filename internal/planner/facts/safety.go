@@ -12,7 +12,7 @@ import (
 func (f *Facts) safetyFacts() safety.Facts {
 	known := safety.Facts{
 		Release: f.Release.Name, StateNamespace: f.StateNamespace,
-		Live: f.Snapshot.Live, Previous: f.History.Previous, UsedElsewhere: f.History.UsedElsewhere, Lists: f.Snapshot.Lists,
+		Live: f.Snapshot.Live, Previous: f.History.Previous, Tried: f.History.Tried, UsedElsewhere: f.History.UsedElsewhere, Lists: f.Snapshot.Lists,
 		Leaving: f.History.Leaving, Charts: slices.Concat(f.History.Charts, f.History.TriedCharts), Access: ownAccess(f.Snapshot),
 		Shipped: map[object.Ref]*object.Object{}, Inventory: map[object.Ref]safety.Entry{}, Heirs: map[object.Ref]string{},
 	}
