@@ -16,6 +16,7 @@ var (
 	plainWord  = regexp.MustCompile(`^([A-Z]?[a-z]+|[A-Z]+|[\d.]+[a-zA-Z]{0,2})$`)
 	trivial    = regexp.MustCompile(`(?i)^(true|false|yes|no|on|off|\d\d|.)$`)
 	count      = regexp.MustCompile(`^\d{3}$`)
+	afterFlag  = regexp.MustCompile(`(^|[\s"'])-p$`)
 	afterUser  = regexp.MustCompile(`://[^:/@\s]*:$`)
 	afterLabel = regexp.MustCompile(`(?i)(pass(w(or)?d)?|pwd|\bpin|token)["']?(=|: ?)$`)
 	inWord     = regexp.MustCompile(`[A-Za-z0-9]`)
@@ -33,7 +34,14 @@ func (m mention) around(n int) (before, after string) {
 
 func (m mention) isWord() bool {
 	before, after := m.around(1)
-	return !inWord.MatchString(before + after)
+	return !inWord.MatchString(before+after) || m.isGlued()
+}
+
+// isGlued reports whether it is the value of -p, as mysql takes a password.
+func (m mention) isGlued() bool {
+	before, _ := m.around(3)
+	_, after := m.around(1)
+	return len(m.secret) > 2 && afterFlag.MatchString(before) && !inWord.MatchString(after)
 }
 
 func (m mention) isJoined() bool {
@@ -67,7 +75,7 @@ func (m mention) isTrivial() bool { return trivial.MatchString(m.secret) }
 func (m mention) isCommonplace() bool { return m.isTrivial() || count.MatchString(m.secret) }
 
 // isValue reports whether its place or its form shows that it is not there by chance.
-func (m mention) isValue() bool { return m.isQuoted() || m.isPIN() || m.isPassword() }
+func (m mention) isValue() bool { return m.isQuoted() || m.isPIN() || m.isPassword() || m.isGlued() }
 
 // isPassword reports whether it stands in an address as one, or after a word such as "password=".
 func (m mention) isPassword() bool {

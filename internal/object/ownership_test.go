@@ -120,6 +120,7 @@ func TestShortSecretsAreBlanked(t *testing.T) {
 		`Invalid value: "db/abc", for "redis-master"`:   `Invalid value: "db/***", for "redis-master"`,
 		"kubectl logs -n redis":                         "kubectl logs -n redis",
 		"ConfigMap/team/my-db, Secret/grafana-admin":    "ConfigMap/team/my-db, Secret/grafana-admin",
+		"mysql -predis, -pabc, -pabcd, x-pabc":          "mysql -p***, -p***, -pabcd, x-pabc",
 		"cannot log in with admin":                      "cannot log in with ***",
 		"redis://:redis@redis-master, db://app:7@db":    "redis://:***@redis-master, db://app:***@db",
 		"--password=redis, pin: 731":                    "--password=***, pin: ***",
