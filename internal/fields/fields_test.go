@@ -96,9 +96,15 @@ func TestCompose(t *testing.T) {
 			kind: deployment, shipped: "spec: {replicas: 1}", live: "spec: {replicas: 5}", owners: map[string]string{"kubectl": "spec.replicas"},
 			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/spec/replicas"} }, send: "spec: {replicas: 5}",
 		},
-		"an ignored field that is no longer shipped": {
-			kind: deployment, shipped: "spec: {paused: false}", live: "spec: {paused: false, replicas: 5}", owners: map[string]string{us: "spec.replicas spec.paused"},
-			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/spec/replicas"} }, send: "spec: {paused: false, replicas: 5}",
+		"an ignored field that another replaces": {
+			kind: deployment, shipped: "spec: {strategy: {type: Recreate}}", live: "spec: {strategy: {type: Recreate, rollingUpdate: {maxSurge: 1}}}",
+			owners: map[string]string{us: "spec.strategy.type spec.strategy.rollingUpdate.maxSurge"},
+			with:   func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/spec/strategy/rollingUpdate"} }, send: "spec: {strategy: {type: Recreate}}",
+			before: "spec: {strategy: {type: Recreate, rollingUpdate: null}}",
+		},
+		"an ignored key that has become binary": {
+			kind: configMap, shipped: "binaryData: {a: Yg==}", live: "data: {a: b}", owners: map[string]string{us: "data.a"},
+			with: func(in *fields.Input) { in.Rules.Ignored = []object.Pointer{"/data/a"} }, send: "binaryData: {a: Yg==}", drift: "[binaryData data]",
 		},
 		"ignored keys that are not shipped": {
 			kind: configMap, shipped: "data: {}", live: "data: {a: b, c: d}", owners: map[string]string{us: "data.a", "kubectl": "data.c"},

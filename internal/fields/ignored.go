@@ -3,29 +3,21 @@ package fields
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/record"
 )
 
-// leaveIgnored makes what is sent leave the ignored fields as they are. One that the release has set and no longer ships is
-// sent too, or the apply would remove it. Only a key outlives the map around it.
+// leaveIgnored makes what is sent leave the ignored fields as they are. A key that the release has set and no longer ships is
+// sent too, or the apply would remove its data. Any other such field goes, since it may not fit those that replace it.
 func (w *Write) leaveIgnored(send *object.Object) {
 	if len(w.Rules.Ignored) == 0 {
 		return
 	}
 	keepIgnored(send, w.Live, w.Rules.Ignored)
 	for _, key := range keysOf(w.Live) {
-		if w.ignores(key) && w.Owners().Ours(key.Path()) {
+		isShipped := slices.ContainsFunc(object.DataFields, func(field string) bool { return object.Value(w.Shipped.Object, field, key.Key) != nil })
+		if w.ignores(key) && !isShipped && w.Owners().Ours(key.Path()) {
 			object.Set(send.Object, key.Value, key.Field, key.Key)
-		}
-	}
-	for _, pointer := range w.Rules.Ignored {
-		names := pointer.Path()
-		path, parent := object.FieldPath{}.Field(names...), object.Map(send.Object, names[:len(names)-1]...)
-		if live := path.In(w.Live); live != nil && parent != nil && path.In(send) == nil && w.Owners().Ours(path) {
-			object.Set(send.Object, runtime.DeepCopyJSONValue(live), names...)
 		}
 	}
 }
