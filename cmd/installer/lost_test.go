@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -55,8 +56,39 @@ func TestValueThatOnlyAnInstallDrawsIsNotDropped(t *testing.T) {
 			s.run(0, "apply -c installer.yaml")
 			s.run(0, "apply -c installer.yaml", "nothing to do")
 			s.wantKey("db", "password", password)
+			s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear")
 		})
 	}
+}
+
+func TestAnyWayToDrawOnlyAtAnInstallIsFound(t *testing.T) {
+	const own = `(lookup "v1" "Secret" .Release.Namespace "db")`
+	for name, test := range map[string]struct{ condition, guard string }{
+		"by the revision":                 {"eq .Release.Revision 1", ""},
+		"by a lookup":                     {"not " + own, ""},
+		"an install needs an empty place": {".Release.IsInstall", "{{ if and .Release.IsInstall " + own + ` }}{{ fail "in the way" }}{{ end }}`},
+		"an install needs more values":    {".Release.IsInstall", `{{ if .Release.IsInstall }}{{ $_ := required "give it" .Values.mail }}{{ end }}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newPlain(t)
+			s.writeChart(levelled, test.guard, strings.Replace(passwordOfTheInstall(""), ".Release.IsInstall", test.condition, 1))
+			s.run(0, "apply --set mail=a"+chartHere)
+			s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "only at an install")
+			s.run(0, "apply --set x=1 --skip-check generated-value-unclear"+chartHere)
+		})
+	}
+}
+
+func TestKeyThatIsBuiltFromAKeptPasswordMayChange(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(`{{ $password := "" }}{{ if .Release.IsInstall }}{{ $password = randAlphaNum 20 }}
+{{ else }}{{ $password = (lookup "v1" "Secret" .Release.Namespace "db").data.password | b64dec }}{{ end }}
+{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}"}}`,
+		`{apiVersion: v1, kind: Secret, metadata: {name: client}, stringData: {url: "db://app:{{ $password }}@{{ .Values.host }}"}}`)
+	s.run(0, "apply --set host=one"+chartHere)
+	password := s.key("db", "password")
+	s.run(0, "apply --set host=two"+chartHere)
+	s.wantKey("client", "url", "db://app:"+password+"@two")
 }
 
 func TestGeneratedKeyCanBeSwitchedOffOrSet(t *testing.T) {
@@ -93,6 +125,16 @@ func TestReleaseWithoutARecordIsNotInstalledBesideItself(t *testing.T) {
 	s.run(0, "apply"+release, "nothing to do")
 }
 
+func TestChartWithoutLabelsIsNotInstalledBesideItself(t *testing.T) {
+	s := newPlain(t)
+	s.writeNamed()
+	s.run(0, "apply --release-name web"+chartHere)
+	s.lose("record", "blob")
+	s.refusesTo("apply"+chartHere, "release-name-changed", "ConfigMap/NAME/web")
+	s.run(2, "plan"+chartHere, "app: not planned")
+	s.run(0, "apply --release-name web"+chartHere)
+}
+
 func TestPruneLeavesASecretWhoseRevisionIsLost(t *testing.T) {
 	for name, test := range map[string]struct {
 		flags string
@@ -100,7 +142,8 @@ func TestPruneLeavesASecretWhoseRevisionIsLost(t *testing.T) {
 	}{"it succeeded": {"", 0}, "it failed": {" --set stuck=true --timeout 2s", 1}} {
 		t.Run(name, func(t *testing.T) {
 			s := newPlain(t)
-			s.writeChart(levelled, "{{ if .Values.db }}", drawnPassword, "{{ end }}{{ if .Values.stuck }}",
+			s.writeChart(levelled, "{{ if .Values.db }}", drawnPassword, `{apiVersion: v1, kind: ConfigMap, metadata: {name: salt}, data: {a: "{{ randAlphaNum 20 }}"}}`,
+				"{{ end }}{{ if .Values.stuck }}",
 				`{apiVersion: batch/v1, kind: Job, metadata: {name: stuck}, spec: {suspend: false, template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}`,
 				"{{ end }}")
 			s.run(0, "apply"+chartHere)
@@ -113,6 +156,7 @@ func TestPruneLeavesASecretWhoseRevisionIsLost(t *testing.T) {
 				}
 			}
 			s.run(0, "apply --set x=1"+chartHere, "its revision is lost")
+			s.wantLive(true, configMap("salt", ""))
 			s.wantKey("db", "password", password)
 		})
 	}

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
@@ -29,34 +31,47 @@ func OtherReleaseName(release, installed, asked string) Finding {
 		fmt.Sprintf("give the release name %s, or none; a second install needs a --name of its own", installed)}
 }
 
-// instanceLabel is where charts put the name of their release.
-const instanceLabel = "app.kubernetes.io/instance"
-
 // Strays finds out that a release without a record runs in another namespace, or under another name for its chart.
 // Labelled are live objects with its label.
 func Strays(in facts.Input, labelled []*object.Object) Findings {
-	missing := in.Missing()
+	missing, cause := in.Missing(), "release "+in.Release.Name+" has no record, and its objects are "
 	for _, live := range labelled {
-		ref, instance := object.RefOf(live), live.GetLabels()[instanceLabel]
-		if in.Snapshot.Live[ref] != nil || !in.HasWritten(live) {
-			continue
-		}
+		ref := object.RefOf(live)
 		isMoved := func(d facts.Desired) bool {
 			return d.Ref == object.NewRef(ref.GroupKind(), in.Release.Namespace, ref.Name)
 		}
-		isRenamed := func(d facts.Desired) bool {
-			return in.Release.Chart != nil && d.Object.GetLabels()[instanceLabel] == in.Release.HelmName() && instance != "" && instance != in.Release.HelmName()
-		}
-		switch cause := "release " + in.Release.Name + " has no record, and its objects are "; {
+		switch {
+		case in.Snapshot.Live[ref] != nil, !in.HasWritten(live):
 		case slices.ContainsFunc(missing, isMoved):
 			return Findings{{NamespaceChanged, Error, ref.String(),
 				fmt.Sprintf("%sin namespace %s; this command would install it again in %s", cause, ref.Namespace, in.Release.Namespace),
-				"give the namespace, as with -n " + ref.Namespace}}
-		case slices.ContainsFunc(missing, isRenamed):
-			return Findings{{ReleaseNameChanged, Error, ref.String(),
-				fmt.Sprintf("%snamed after %s; this command would install it again as %s", cause, instance, in.Release.HelmName()),
-				fmt.Sprintf("give its place, as with -n %s --release-name %s", ref.Namespace, instance)}}
+				"give -n " + ref.Namespace + ", or that namespace in the config"}}
+		case hasOtherName(in, live):
+			return Findings{{ReleaseNameChanged, Error, ref.String(), cause + "named otherwise; this command would install it again as " + in.Release.HelmName(),
+				fmt.Sprintf("give -n %s --release-name %s as at the install, or those in the config", ref.Namespace, shellWord(cmp.Or(instanceOf(live), "NAME")))}}
 		}
 	}
 	return nil
+}
+
+// instanceOf returns the release name that a chart has put into an object's labels, or "".
+func instanceOf(o *object.Object) string {
+	return cmp.Or(o.GetLabels()["app.kubernetes.io/instance"], o.GetLabels()["release"])
+}
+
+// hasOtherName reports whether a live object that the chart does not ship is from an install under another release name.
+// Without a label that says so, it is if the chart names objects after the release, and none of those exists.
+func hasOtherName(in facts.Input, live *object.Object) bool {
+	name := in.Release.HelmName()
+	isNamed := func(d facts.Desired) bool {
+		return strings.Contains(d.Ref.Name, name) && !d.Ref.Is(object.Namespace, object.CRD)
+	}
+	exists := func(d facts.Desired) bool { return isNamed(d) && in.Snapshot.Live[d.Ref] != nil }
+	switch {
+	case in.Release.Chart == nil, instanceOf(live) == name:
+		return false
+	case instanceOf(live) != "" && slices.ContainsFunc(in.Desired, func(d facts.Desired) bool { return instanceOf(d.Object) == name }):
+		return true
+	}
+	return slices.ContainsFunc(in.Desired, isNamed) && !slices.ContainsFunc(in.Desired, exists)
 }

@@ -20,8 +20,16 @@ func OlderValue(place string) Finding {
 
 // InstallOnlyValue is the finding for a key that a chart fills at an install, and drops or overwrites at an upgrade.
 func InstallOnlyValue(key object.Key) Finding {
-	return Finding{GeneratedValueUnclear, Error, key.Object.String(),
-		"the chart draws " + key.String() + " only at an install, and this upgrade would lose the value in use",
+	return lostValue(key, "the chart draws "+key.String()+" only at an install, and this upgrade would lose the value in use")
+}
+
+// ReplacedValue is that finding where the chart does not render as an install, so that nothing tells who wants the change.
+func ReplacedValue(key object.Key) Finding {
+	return lostValue(key, "this upgrade would lose the value of "+key.String()+", which the chart may draw only at an install")
+}
+
+func lostValue(key object.Key, message string) Finding {
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(), message,
 		fmt.Sprintf("to keep it, set it in the chart's values, or list /%s/%s under ignore in the config; to let it go, add --skip-check %s",
 			key.Field, key.Key, GeneratedValueUnclear)}
 }

@@ -100,7 +100,7 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 	if err != nil {
 		return request, err
 	}
-	seen.Installed = request.as != anInstall && (request.as == anUpgrade || rec.Current != 0 || (len(seen.Stored) > 0 && seen.Stored[0].IsUpgrade))
+	seen.Installed = rec.Current != 0 || request.upgrades || (len(seen.Stored) > 0 && seen.Stored[0].IsUpgrade)
 	if latest := rec.Latest(); latest != nil {
 		seen.NextRevision = latest.Number + 1
 	}

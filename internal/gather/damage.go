@@ -119,5 +119,5 @@ func (s stored) withoutUncertainPrunes(input facts.Input) facts.Input {
 // What it does only then, such as setting up a database, must not happen twice.
 func wouldInstallAgain(request Request, input facts.Input) bool {
 	chart := request.Release.Chart
-	return request.Chart != nil && request.as != anUpgrade && !chart.IsUpgrade && !chart.TakesOver && input.HasLostRecord() && !input.WouldOnlyRecord()
+	return request.Chart != nil && !request.upgrades && !chart.IsUpgrade && !chart.TakesOver && input.HasLostRecord() && !input.WouldOnlyRecord()
 }

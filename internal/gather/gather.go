@@ -70,7 +70,7 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 		return Result{}, err
 	}
 	if wouldInstallAgain(request, input) {
-		request.as, request.rendering = anUpgrade, nil
+		request.upgrades, request.rendering = true, nil
 		return r.ForApply(ctx, request, siblings, adopt)
 	}
 	if strays, err := r.checkStrays(ctx, request, input); err != nil || len(strays) > 0 {

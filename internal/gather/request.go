@@ -34,17 +34,9 @@ type Request struct {
 	Partial bool
 
 	rendering *chartRendering
-	as        occasion
+	// upgrades means that the chart is rendered as an upgrade, although no revision has succeeded.
+	upgrades bool
 }
-
-// occasion is what a chart is rendered for.
-type occasion int
-
-const (
-	whatTheRecordSays occasion = iota
-	anInstall
-	anUpgrade
-)
 
 // With returns the request with a rendering of its sources.
 func (r Request) With(loaded render.Loaded) Request {

@@ -84,6 +84,8 @@ func (r plannedRelease) headline() string {
 	var steps, caveat string
 	if planned := len(r.steps()); planned > 0 {
 		steps = count(planned, "step")
+	} else if r.Unchanged == 0 && r.Findings.Has(check.Error) {
+		return "not planned"
 	}
 	if r.Partial {
 		steps, caveat = cmp.Or(steps, "no change in what could be read"), "; the rest is not checked"

@@ -109,8 +109,8 @@ func holdsGenerated(q *evaluation, d Deletion) Answer {
 	isUnexplained := func(key object.Key) bool {
 		return key.Value != "" && q.isFromARevision(d.Live, key) && !key.IsIn(q.Previous[key.Object]) && !slices.ContainsFunc(q.Tried[key.Object], key.IsIn)
 	}
-	mayBeChart := len(q.Charts) > 0 || len(q.Previous) == 0
-	if d.ref().Is(object.Secret) && mayBeChart && !q.Inventory[d.ref()].FromHelm && slices.ContainsFunc(object.KeysOf(d.Live), isUnexplained) {
+	mayBeDrawn := q.IsChart || (d.ref().Is(object.Secret) && len(q.Previous) == 0)
+	if mayBeDrawn && !q.Inventory[d.ref()].FromHelm && slices.ContainsFunc(object.KeysOf(d.Live), isUnexplained) {
 		return no(Data, "its revision is lost, so it may hold a generated value")
 	}
 	return Answer{}

@@ -31,6 +31,8 @@ type Facts struct {
 	Inventory map[object.Ref]Entry
 	// Charts is what the last revisions keep of a chart.
 	Charts []object.Chart
+	// IsChart means that the release has a chart, now or in one of those.
+	IsChart bool
 	// Carried are hand edits that an unfinished run has saved.
 	Carried []object.Key
 
