@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 const pauseImage = "images.test/pause:1"
@@ -43,6 +46,10 @@ func runNode(l layout) error {
 	if _, err := l.daemon("containerd", "--config", l.home(l.Node, "containerd.toml")); err != nil {
 		return err
 	}
+	// The kubelet exits if its runtime does not listen yet.
+	if err := awaitSocket(l.runtimeSocket(l.Node)); err != nil {
+		return fmt.Errorf("waiting for containerd: %w", err)
+	}
 	kubeconfig := l.path(innerKubeconfig)
 	// The zeros keep kube-proxy from writing machine-wide conntrack settings.
 	_, err = l.daemon("kube-proxy", "--kubeconfig", kubeconfig, "--cluster-cidr", "10.214.0.0/16", "--oom-score-adj", "0",
@@ -55,6 +62,14 @@ func runNode(l layout) error {
 		return err
 	}
 	return kubelet.Wait()
+}
+
+// awaitSocket has no time limit, since the cluster's start has one.
+func awaitSocket(path string) error {
+	return wait.PollUntilContextCancel(context.Background(), 50*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		connection, err := new(net.Dialer).DialContext(ctx, "unix", path)
+		return err == nil && connection.Close() == nil, nil
+	})
 }
 
 func (l layout) writeNodeFiles() (err error) {
