@@ -66,6 +66,7 @@ func TestAnyWayToDrawOnlyAtAnInstallIsFound(t *testing.T) {
 	for name, test := range map[string]struct{ condition, guard string }{
 		"by the revision":                 {"eq .Release.Revision 1", ""},
 		"by a lookup":                     {"not " + own, ""},
+		"by a list":                       {`not (lookup "v1" "Secret" .Release.Namespace "" | toJson | contains "\"db\"")`, ""},
 		"an install needs an empty place": {".Release.IsInstall", "{{ if and .Release.IsInstall " + own + ` }}{{ fail "in the way" }}{{ end }}`},
 		"an install needs more values":    {".Release.IsInstall", `{{ if .Release.IsInstall }}{{ $_ := required "give it" .Values.mail }}{{ end }}`},
 	} {
@@ -79,16 +80,93 @@ func TestAnyWayToDrawOnlyAtAnInstallIsFound(t *testing.T) {
 	}
 }
 
-func TestKeyThatIsBuiltFromAKeptPasswordMayChange(t *testing.T) {
-	s := newPlain(t)
-	s.writeChart(`{{ $password := "" }}{{ if .Release.IsInstall }}{{ $password = randAlphaNum 20 }}
+// readBack sets $password to what an install draws, and an upgrade looks up.
+func readBack(draw string) string {
+	return `{{ $password := "" }}{{ if .Release.IsInstall }}{{ $password = ` + draw + ` }}
 {{ else }}{{ $password = (lookup "v1" "Secret" .Release.Namespace "db").data.password | b64dec }}{{ end }}
-{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}"}}`,
-		`{apiVersion: v1, kind: Secret, metadata: {name: client}, stringData: {url: "db://app:{{ $password }}@{{ .Values.host }}"}}`)
-	s.run(0, "apply --set host=one"+chartHere)
-	password := s.key("db", "password")
-	s.run(0, "apply --set host=two"+chartHere)
-	s.wantKey("client", "url", "db://app:"+password+"@two")
+{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}"}}`
+}
+
+func clientWith(text string) string {
+	return `{apiVersion: v1, kind: Secret, metadata: {name: client}, stringData: {url: "` + text + `"}}`
+}
+
+const address = "db://app:{{ $password }}@{{ .Values.host }}"
+
+func TestKeyThatIsBuiltFromAKeptPasswordMayChange(t *testing.T) {
+	for name, test := range map[string]struct {
+		draw, more string
+		lost       []string
+	}{
+		"as it is drawn":           {draw: "randAlphaNum 20"},
+		"transformed":              {draw: "randAlphaNum 20 | sha256sum | trunc 24"},
+		"with no state":            {draw: "randAlphaNum 20", lost: []string{"record", "blob"}},
+		"with no revision":         {draw: "randAlphaNum 20", lost: []string{"blob"}},
+		"beside a word that moves": {draw: "randAlphaNum 20", more: "?new={{ .Release.IsInstall }}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newPlain(t)
+			s.writeChart(readBack(test.draw), clientWith(address+test.more))
+			s.run(0, "apply --set host=one"+chartHere)
+			password := s.key("db", "password")
+			for _, host := range []string{"two", "three"} {
+				s.lose(test.lost...)
+				s.run(0, "apply --set host="+host+chartHere)
+				s.wantKey("client", "url", "db://app:"+password+"@"+host+strings.Replace(test.more, "{{ .Release.IsInstall }}", "false", 1))
+			}
+		})
+	}
+}
+
+func TestOtherLookupsAndDrawsDoNotExcuseALostValue(t *testing.T) {
+	const second = " admin={{ if .Release.IsInstall }}{{ randAlphaNum 20 }}{{ else }}changeme{{ end }}"
+	for name, templates := range map[string][]string{
+		"another object is looked up":   {`{{ $_ := lookup "v1" "ConfigMap" .Release.Namespace "a" }}` + passwordOfTheInstall("password: changeme")},
+		"its own Secret is looked up":   {`{{ $_ := lookup "v1" "Secret" .Release.Namespace "db" }}` + passwordOfTheInstall("password: changeme")},
+		"the key has a value read back": {readBack("randAlphaNum 20"), clientWith(address + second)},
+		"it is in a hook":               {strings.Replace(passwordOfTheInstall("password: changeme"), "name: db", `name: db, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}`, 1)},
+		"it is in no key":               {`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, annotations: {login: "` + second + `"}}}`},
+		"the key has a value drawn too": {clientWith("session={{ randAlphaNum 20 }}" + second)},
+	} {
+		for _, lost := range [][]string{nil, {"record", "blob"}} {
+			t.Run(name, func(t *testing.T) {
+				s := newPlain(t)
+				s.writeChart(append(templates, levelled)...)
+				s.run(0, "apply"+chartHere)
+				s.lose(lost...)
+				s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear")
+			})
+		}
+	}
+}
+
+func TestValueThatWasReadBackIsNotLostToALaterChart(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(levelled, readBack("randAlphaNum 20"))
+	s.run(0, "apply"+chartHere)
+	s.run(0, "apply --set x=1"+chartHere)
+	s.writeChart(levelled, passwordOfTheInstall("password: changeme"))
+	s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "only at an install")
+}
+
+func whileMissing(otherwise string) string {
+	return strings.Replace(passwordOfTheInstall(otherwise), ".Release.IsInstall", `not (lookup "v1" "Secret" .Release.Namespace "db")`, 1)
+}
+
+func TestHandEditBesideAValueDoesNotCostIt(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(whileMissing(""))
+	s.run(0, "apply"+chartHere)
+	s.edit(secret("db", ""), `[{"op": "replace", "path": "/data/user", "value": "cm9vdA=="}]`)
+	s.refusesTo("apply"+chartHere, "generated-value-unclear", "/data/password")
+}
+
+func TestTakeOverDoesNotDropWhatHelmsInstallDrew(t *testing.T) {
+	s := newPlain(t)
+	template := whileMissing("password: changeme")
+	s.writeChart(template)
+	s.helmRecord("app", template, secret("db", "stringData: {user: application, password: Qm7Zk2Lx9Rv4Tb8Nc3Wd}"), map[string]any{}, nil)
+	s.refusesTo("apply --adopt --set x=1"+chartHere, "generated-value-unclear", "only at an install")
 }
 
 func TestGeneratedKeyCanBeSwitchedOffOrSet(t *testing.T) {

@@ -35,6 +35,7 @@ func (t tracer) runAltered(ctx context.Context, texts []string, withOthers bool)
 	}
 	other := *t.templates
 	other.values = common.Values(alteredValue(map[string]any(t.values), func(text string) bool { return chosen[text] }).(map[string]any))
+	wasHidden := func(live *object.Object) bool { return t.result.NotFound[lookupName(live)] }
 	return other.runner(ctx, func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 		key := lookupKey{apiVersion, kind, namespace, name}
 		fields := runtime.DeepCopyJSON(t.lookups.found[key])
@@ -42,6 +43,8 @@ func (t tracer) runAltered(ctx context.Context, texts []string, withOthers bool)
 			return map[string]any{}, nil
 		} else if len(fields) == 0 {
 			fields = t.earlierSecret(key)
+		} else if items := object.Maps(fields, "items"); name == "" && len(items) > 0 {
+			object.SetMaps(fields, slices.DeleteFunc(items, liveTest(wasHidden).ofFields), "items")
 		}
 		for _, secret := range secretsAmong(fields) {
 			for _, key := range object.KeysOf(secret.Object) {

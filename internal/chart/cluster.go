@@ -37,6 +37,9 @@ type Cluster struct {
 	// Installed means that the release is past its first install. NextRevision is the number of a new one.
 	Installed    bool
 	NextRevision int
+	// HidesOwn keeps the release's objects from the templates, as at a first install. Generated values are still read from them.
+	// Such a rendering is only compared, never shown, so its secrets are not traced.
+	HidesOwn bool
 	// Helm is the release to take over, or nil.
 	Helm *object.HelmRelease
 	// Application returns what Argo CD has given the chart whose objects these are, or nil. It may be nil itself.

@@ -19,6 +19,9 @@ import (
 // resolve renders with the values that the release should have.
 func (r *rendering) resolve(ctx context.Context) (generated.Result, error) {
 	lookup := LookupFunc(r.lookups.lookup)
+	if r.cluster.HidesOwn {
+		return generated.Resolve(r.runner(ctx, hiding(lookup, r.owns)), r.known)
+	}
 	result, err := r.keepingOwn(ctx, lookup, r.storedValues())
 	if err != nil && r.misses() {
 		// A chart may refuse to upgrade without its Secret, which the last revision has.

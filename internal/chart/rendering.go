@@ -73,6 +73,9 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	}
 	state.Generated, state.GeneratedFields, state.Inherited, state.Rendered = result.Values, result.Fields, result.Pins, result.Digest
 	state.Lookups, state.APIVersions = r.lookups.refs(), r.cluster.APIVersions
+	if r.cluster.HidesOwn {
+		return rendered, context.Cause(ctx)
+	}
 	state.Secrets, state.Notes = r.findSecrets(ctx, result, rendered.Documents)
 	rendered.Notices = append(rendered.Notices, r.keepHelmsTexts(rendered)...)
 	return rendered, cmp.Or(r.readFailure, context.Cause(ctx))

@@ -78,16 +78,10 @@ func (t *templates) runner(ctx context.Context, lookup LookupFunc) generated.Run
 		if marked {
 			chart = t.withLoops
 		}
-		notFound := map[string]bool{}
-		functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-			fields, err := lookup(apiVersion, kind, namespace, name)
-			if len(fields) == 0 {
-				notFound[kind+"/"+name] = true
-			}
-			return fields, err
-		}
+		seen := sightings{missed: map[string]bool{}, found: map[string]bool{}, listed: map[string]bool{}}
+		functions["lookup"] = seen.watching(lookup)
 		out, err := t.run(ctx, chart, functions)
-		out.NotFound = notFound
+		out.NotFound = seen.notFound(out)
 		return out, err
 	}
 }

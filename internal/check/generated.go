@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -18,18 +20,21 @@ func OlderValue(place string) Finding {
 		"to keep the value in use, apply that revision's chart and values; to have the older one, add --skip-check " + string(GeneratedValueUnclear)}
 }
 
-// InstallOnlyValue is the finding for a key that a chart fills at an install, and drops or overwrites at an upgrade.
-func InstallOnlyValue(key object.Key) Finding {
-	return lostValue(key, "the chart draws "+key.String()+" only at an install, and this upgrade would lose the value in use")
+// InstallOnlyValue is the finding for a leaf that a chart fills at an install, and drops or overwrites at an upgrade.
+func InstallOnlyValue(ref object.Ref, path string) Finding {
+	return lostValue(ref, path, "the chart draws %s only at an install, and this run would lose the value in use")
 }
 
 // ReplacedValue is that finding where the chart does not render as an install, so that nothing tells who wants the change.
-func ReplacedValue(key object.Key) Finding {
-	return lostValue(key, "this upgrade would lose the value of "+key.String()+", which the chart may draw only at an install")
+func ReplacedValue(ref object.Ref, path string) Finding {
+	return lostValue(ref, path, "this run would lose the value of %s, which the chart may draw only at an install")
 }
 
-func lostValue(key object.Key, message string) Finding {
-	return Finding{GeneratedValueUnclear, Error, key.Object.String(), message,
-		fmt.Sprintf("to keep it, set it in the chart's values, or list /%s/%s under ignore in the config; to let it go, add --skip-check %s",
-			key.Field, key.Key, GeneratedValueUnclear)}
+func lostValue(ref object.Ref, path, format string) Finding {
+	place, otherWay := strings.TrimPrefix(path, "."), "with a patch"
+	if field, key, _ := strings.Cut(place, "."); ref.HasKeys() && slices.Contains(object.DataFields, field) {
+		otherWay = fmt.Sprintf("list /%s/%s under ignore", field, key)
+	}
+	return Finding{GeneratedValueUnclear, Error, ref.String(), fmt.Sprintf(format, place),
+		fmt.Sprintf("to keep it, set it in the chart's values, or %s in the config; to let it go, add --skip-check %s", otherWay, GeneratedValueUnclear)}
 }

@@ -32,6 +32,15 @@ func (w *Write) unrestored() []record.Edit {
 	return slices.DeleteFunc(slices.Clone(w.Saved), func(edit record.Edit) bool { return len(w.Owners().Others(edit.Path())) > 0 })
 }
 
+// WithKeptKeys returns what is sent, with the hand edits and the ignored keys that stay beside it.
+func (w *Write) WithKeptKeys() *object.Object {
+	whole := w.Send.DeepCopy()
+	for _, key := range slices.Concat(w.Edits, w.ignoredKeysOfOthers()) {
+		key.SetIn(whole)
+	}
+	return whole
+}
+
 // ForeignKeys returns the keys that others own in a live ConfigMap or Secret. Any other object, or nil, has none.
 func ForeignKeys(live *object.Object, manager string) []record.Edit {
 	return slices.DeleteFunc(keysOf(live), func(key record.Edit) bool {

@@ -22,6 +22,13 @@ func (w *Write) leaveIgnored(send *object.Object) {
 	}
 }
 
+// WithIgnored returns a copy of an object whose ignored fields have their live values.
+func (in Input) WithIgnored(o *object.Object) *object.Object {
+	o = o.DeepCopy()
+	keepIgnored(o, in.Live, in.Rules.Ignored)
+	return o
+}
+
 // keepIgnored gives the ignored fields their live values, if there is a live object.
 func keepIgnored(send, live *object.Object, ignored []object.Pointer) {
 	for _, pointer := range ignored {

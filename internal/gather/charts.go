@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/staged-installer/installer/internal/apply"
 	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/check"
@@ -86,15 +84,8 @@ func (r Reader) renderChart(ctx context.Context, request Request, s stored, adop
 	if request.Partial {
 		lookups.forbidden = map[object.Ref]error{}
 	}
-	seen := chart.Cluster{
-		Version: s.version, Now: time.Now(), NextRevision: max(rec.Current, 1),
-		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-			return lookups.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
-		},
-		OwnSecrets: func(namespace string) []*object.Object {
-			return lookups.ownSecrets(ctx, request.Release.Name, namespace)
-		},
-	}
+	seen := lookups.cluster(ctx, s.version, request.Release.Name)
+	seen.NextRevision = max(rec.Current, 1)
 	var err error
 	seen.Stored, seen.Shipped, err = r.storedCharts(ctx, request, rec)
 	if err != nil {

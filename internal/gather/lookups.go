@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/staged-installer/installer/internal/chart"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/gitops"
 	"github.com/staged-installer/installer/internal/object"
@@ -23,6 +25,17 @@ type chartLookups struct {
 	failure error
 	// forbidden, unless it is nil, collects the reads that the user may not make. They find nothing.
 	forbidden map[object.Ref]error
+}
+
+// cluster returns what a release's chart sees through these reads.
+func (l *chartLookups) cluster(ctx context.Context, version, release string) chart.Cluster {
+	return chart.Cluster{
+		Version: version, Now: time.Now(),
+		Lookup: func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+			return l.lookup(ctx, schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name)
+		},
+		OwnSecrets: func(namespace string) []*object.Object { return l.ownSecrets(ctx, release, namespace) },
+	}
 }
 
 func (l *chartLookups) lookup(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (map[string]any, error) {

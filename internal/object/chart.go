@@ -43,7 +43,7 @@ type Chart struct {
 
 // PutsCertificateIn reports whether an object holds a certificate that the chart, which may be nil, has generated.
 func (c *Chart) PutsCertificateIn(ref Ref) bool {
-	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.Kind+"/"+ref.Name+" .data.") }
+	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.LeafName(".data.")) }
 	return c != nil && slices.ContainsFunc(c.Generated, func(value Generated) bool {
 		isCertificate := strings.HasPrefix(value.Function, "genCA") || strings.Contains(value.Function, "SignedCert")
 		return isCertificate && slices.ContainsFunc(value.Fields, isOfObject)
@@ -63,7 +63,7 @@ func (c *Chart) MayHideSecrets() bool { return c != nil && c.Secrets != nil && c
 // KeepsValueIn reports whether a Secret or ConfigMap may hold the only copy of a value that the chart has drawn.
 // So may a Secret that the chart reads back.
 func (c *Chart) KeepsValueIn(ref Ref) bool {
-	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.Kind+"/"+ref.Name+" .data.") }
+	isOfObject := func(field string) bool { return strings.HasPrefix(field, ref.LeafName(".data.")) }
 	if ref.Is(Secret) && (slices.Contains(c.Lookups, ref) || slices.ContainsFunc(c.GeneratedFields, isOfObject)) {
 		return true
 	}

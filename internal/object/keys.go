@@ -40,5 +40,5 @@ func (k Key) IsIn(o *Object) bool { return k.Path().In(o) == k.Value }
 
 func (k Key) String() string { return k.Field + "." + k.Key }
 
-// LeafName is what the function of that name returns for the key.
-func (k Key) LeafName() string { return k.Object.Kind + "/" + k.Object.Name + " ." + k.String() }
+// LeafPath returns the key's path as a Leaf has it.
+func (k Key) LeafPath() string { return "." + k.String() }

@@ -85,4 +85,9 @@ func LeafTexts(o *Object) map[string]string {
 }
 
 // LeafName names a leaf among all of a release's. The namespace is left out, since a template may leave it out.
-func LeafName(o *Object, path string) string { return o.GetKind() + "/" + o.GetName() + " " + path }
+func LeafName(o *Object, path string) string {
+	return Ref{Kind: o.GetKind(), Name: o.GetName()}.LeafName(path)
+}
+
+// LeafName is the function of that name for the object that r names.
+func (r Ref) LeafName(path string) string { return r.Kind + "/" + r.Name + " " + path }

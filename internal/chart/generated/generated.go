@@ -30,7 +30,7 @@ type Output struct {
 	Notices []string
 	// Digest covers all text of the run.
 	Digest string
-	// NotFound are the objects that the chart has looked up in vain, as Kind/name.
+	// NotFound are the objects that the chart has looked up in vain, by name or in a list, as Kind/name.
 	NotFound map[string]bool
 }
 

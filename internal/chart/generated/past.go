@@ -123,7 +123,7 @@ func WithSpares(values, others []object.Generated) []object.Generated {
 func Changed(older, newer *object.Chart) (places []string) {
 	p := newPast(Known{Stored: []object.Chart{*newer}})
 	for _, value := range older.Generated {
-		if family := familyOf(value.Function); value.Call == "" || (family != "text" && family != privateKey) || !hasPlace(value) {
+		if value.Call == "" || !isPassword(value) || !hasPlace(value) {
 			continue
 		}
 		others := p.byField[value.Fields[0]]

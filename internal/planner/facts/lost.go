@@ -41,7 +41,7 @@ func (in Input) WouldOnlyRecord() bool {
 			return object.RunsOn(d.Object, object.OnUpgrade)
 		}
 		live := in.Snapshot.Live[d.Ref]
-		return live == nil || slices.ContainsFunc(object.Differences(in.withKeptKeys(d), live, object.Manager(in.Release.Name)),
+		return live == nil || slices.ContainsFunc(object.Differences(in.AfterRun(d), live, object.Manager(in.Release.Name)),
 			func(difference object.Difference) bool { return !difference.Slight })
 	})
 }
