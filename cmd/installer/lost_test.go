@@ -124,6 +124,9 @@ func TestOtherLookupsAndDrawsDoNotExcuseALostValue(t *testing.T) {
 		"another object is looked up":   {`{{ $_ := lookup "v1" "ConfigMap" .Release.Namespace "a" }}` + passwordOfTheInstall("password: changeme")},
 		"its own Secret is looked up":   {`{{ $_ := lookup "v1" "Secret" .Release.Namespace "db" }}` + passwordOfTheInstall("password: changeme")},
 		"the key has a value read back": {readBack("randAlphaNum 20"), clientWith(address + second)},
+		"it is transformed":             {clientWith("session={{ randAlphaNum 20 }} admin={{ if .Release.IsInstall }}{{ randAlphaNum 20 | sha256sum | trunc 20 }}{{ end }}")},
+		"it is a number":                {clientWith("at={{ now | unixEpoch }} pin={{ if .Release.IsInstall }}{{ randInt 100000 999999 }}{{ end }}")},
+		"it is in a list":               {`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, finalizers: [a.test/a, a.test/{{ if .Release.IsInstall }}{{ randAlpha 20 | lower }}{{ else }}b{{ end }}]}}`},
 		"it is in a hook":               {strings.Replace(passwordOfTheInstall("password: changeme"), "name: db", `name: db, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}`, 1)},
 		"it is in no key":               {`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, annotations: {login: "` + second + `"}}}`},
 		"the key has a value drawn too": {clientWith("session={{ randAlphaNum 20 }}" + second)},
@@ -159,6 +162,44 @@ func TestHandEditBesideAValueDoesNotCostIt(t *testing.T) {
 	s.run(0, "apply"+chartHere)
 	s.edit(secret("db", ""), `[{"op": "replace", "path": "/data/user", "value": "cm9vdA=="}]`)
 	s.refusesTo("apply"+chartHere, "generated-value-unclear", "/data/password")
+}
+
+func TestReinstallDoesNotOverwriteAKeptValue(t *testing.T) {
+	for _, otherwise := range []string{"", "password: changeme"} {
+		s := newPlain(t)
+		s.writeChart(levelled, whileMissing(otherwise))
+		s.run(0, "apply"+chartHere)
+		s.run(0, "uninstall app")
+		s.refusesTo("apply"+chartHere, "generated-value-unclear", "/data/password")
+	}
+}
+
+func TestRenamedKeyDoesNotHideALostValue(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(passwordOfTheInstall("password: changeme"))
+	s.run(0, "apply"+chartHere)
+	s.writeChart(strings.ReplaceAll(passwordOfTheInstall("password: changeme"), "password:", "pw:"))
+	s.refusesTo("apply"+chartHere, "generated-value-unclear", "/data/password")
+}
+
+func TestValueThatIsReadBackCanBeRotated(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(`{{ $own := lookup "v1" "Secret" .Release.Namespace "db" }}{{ $password := "" }}
+{{ if $own }}{{ $password = $own.data.password | b64dec }}{{ else }}{{ $password = randAlphaNum 20 }}{{ end }}
+{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}", url: "`+address+`"}}`, clientWith(address))
+	s.run(0, "apply --set host=one"+chartHere)
+	first := s.key("db", "password")
+	s.run(0, "apply --set host=one --regenerate Secret/NAME/db:password"+chartHere)
+	if s.wantKey("client", "url", "db://app:"+s.key("db", "password")+"@one"); s.key("db", "password") == first {
+		t.Error("the password is not new")
+	}
+	s.run(0, "apply --set host=two"+chartHere)
+	s.run(0, "apply --set host=three"+chartHere)
+	s.run(0, "rollback app")
+	s.edit(secret("db", ""), `[{"op": "replace", "path": "/data/password", "value": "cm90YXRlZEJ5SGFuZDEy"}]`)
+	s.run(0, "apply --set host=four"+chartHere)
+	s.wantKey("client", "url", "db://app:rotatedByHand12@four")
+	s.refusesTo("rollback app", "generated-value-unclear", "db:password")
 }
 
 func TestTakeOverDoesNotDropWhatHelmsInstallDrew(t *testing.T) {

@@ -35,7 +35,7 @@ func (t tracer) runAltered(ctx context.Context, texts []string, withOthers bool)
 	}
 	other := *t.templates
 	other.values = common.Values(alteredValue(map[string]any(t.values), func(text string) bool { return chosen[text] }).(map[string]any))
-	wasHidden := func(live *object.Object) bool { return t.result.NotFound[lookupName(live)] }
+	wasHidden := func(live *object.Object) bool { return t.result.Unlisted[lookupName(live)] }
 	return other.runner(ctx, func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 		key := lookupKey{apiVersion, kind, namespace, name}
 		fields := runtime.DeepCopyJSON(t.lookups.found[key])

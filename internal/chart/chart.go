@@ -52,6 +52,8 @@ type Rendered struct {
 	TakeOver *TakeOver
 	// Unclear is empty unless the objects must not be written.
 	Unclear []generated.Unclear
+	// InUse is set only for Cluster.AsFirstInstall.
+	InUse []generated.InUse
 }
 
 // New checks what no values can cure.
@@ -144,7 +146,9 @@ func (c *Source) stateFor(inputs string, cluster Cluster, takeOver *TakeOver) *o
 		Name: c.Metadata.Name, Version: c.Metadata.Version, Inputs: inputs, Overrides: overridesOf(c.Release),
 		Revision: max(cluster.NextRevision, 1), IsUpgrade: cluster.Installed, TakesOver: takeOver != nil, ValuesFrom: c.ValuesFrom(),
 	}
-	if helm := cluster.Helm; takeOver != nil && takeOver.Changed {
+	if cluster.AsFirstInstall != nil {
+		return state
+	} else if helm := cluster.Helm; takeOver != nil && takeOver.Changed {
 		state.Revision, state.IsUpgrade = helm.Revision+1, helm.EverDeployed
 	} else if takeOver != nil {
 		state.Revision, state.IsUpgrade = helm.Revision, helm.Revision > 1

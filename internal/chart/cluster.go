@@ -37,9 +37,9 @@ type Cluster struct {
 	// Installed means that the release is past its first install. NextRevision is the number of a new one.
 	Installed    bool
 	NextRevision int
-	// HidesOwn keeps the release's objects from the templates, as at a first install. Generated values are still read from them.
-	// Such a rendering is only compared, never shown, so its secrets are not traced.
-	HidesOwn bool
+	// AsFirstInstall, unless it is nil, renders an install whose lookups find neither these objects nor any other of the release.
+	// Its generated values are still those in use. Such a rendering is only compared, never shown, so its secrets are not traced.
+	AsFirstInstall map[object.Ref]bool
 	// Helm is the release to take over, or nil.
 	Helm *object.HelmRelease
 	// Application returns what Argo CD has given the chart whose objects these are, or nil. It may be nil itself.

@@ -19,8 +19,9 @@ import (
 // resolve renders with the values that the release should have.
 func (r *rendering) resolve(ctx context.Context) (generated.Result, error) {
 	lookup := LookupFunc(r.lookups.lookup)
-	if r.cluster.HidesOwn {
-		return generated.Resolve(r.runner(ctx, hiding(lookup, r.owns)), r.known)
+	if shipped := r.cluster.AsFirstInstall; shipped != nil {
+		isOwn := func(live *object.Object) bool { return r.owns(live) || shipped[object.RefOf(live)] }
+		return generated.Resolve(r.runner(ctx, hiding(lookup, isOwn)), r.known)
 	}
 	result, err := r.keepingOwn(ctx, lookup, r.storedValues())
 	if err != nil && r.misses() {

@@ -66,14 +66,17 @@ func (r *rendering) render(ctx context.Context, values common.Values) (rendered 
 	rendered.Documents, rendered.Unclear, rendered.State = withCRDs(result.Output, crds.documents), result.Unclear, state
 	rendered.Notices = slices.Concat(crds.notices, notices, result.Notices, r.noticeOfDraws(result))
 	generated.Pin(rendered.Documents, result.Pins)
+	places := generated.Places(result.Values)
 	for _, document := range rendered.Documents {
-		if name := lookupName(document.Object); result.NotFound[name] {
+		// A list shows the chart's objects once they exist, unless that may cost one its generated value.
+		if name := lookupName(document.Object); result.NotFound[name] || (result.Unlisted[name] && places.HasLeafOf(object.RefOf(document.Object))) {
 			state.NotFound = append(state.NotFound, name)
 		}
 	}
 	state.Generated, state.GeneratedFields, state.Inherited, state.Rendered = result.Values, result.Fields, result.Pins, result.Digest
 	state.Lookups, state.APIVersions = r.lookups.refs(), r.cluster.APIVersions
-	if r.cluster.HidesOwn {
+	if r.cluster.AsFirstInstall != nil {
+		rendered.InUse = result.InUse
 		return rendered, context.Cause(ctx)
 	}
 	state.Secrets, state.Notes = r.findSecrets(ctx, result, rendered.Documents)
@@ -105,7 +108,7 @@ func (r *rendering) know(state *object.Chart, takeOver *TakeOver) {
 	stored := r.cluster.Stored
 	r.known = generated.Known{
 		Now: r.cluster.Now, Namespace: r.source.Release.Namespace, Inputs: state.Inputs, Stored: stored, Earlier: r.cluster.Shipped,
-		Upgrades: len(stored) > 0, Regenerate: r.source.given.flags.Regenerate, Live: r.live,
+		Upgrades: len(stored) > 0, Regenerate: r.source.given.flags.Regenerate, Live: r.live, FindsInUse: r.cluster.AsFirstInstall != nil,
 	}
 	if takeOver != nil {
 		r.known.Earlier = slices.Concat(r.known.Earlier, takeOver.Documents, takeOver.hooks)

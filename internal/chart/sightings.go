@@ -26,12 +26,13 @@ func (s sightings) watching(lookup LookupFunc) LookupFunc {
 	}
 }
 
-// notFound returns what was missed by name, and the run's own objects that a list of their kind lacked.
-func (s sightings) notFound(out generated.Output) map[string]bool {
+// unlisted returns the run's own objects that a list of their kind lacked.
+func (s sightings) unlisted(out generated.Output) map[string]bool {
+	names := map[string]bool{}
 	for _, document := range out.Documents() {
 		if name := lookupName(document.Object); s.listed[document.Object.GetKind()] && !s.found[name] {
-			s.missed[name] = true
+			names[name] = true
 		}
 	}
-	return s.missed
+	return names
 }

@@ -81,7 +81,7 @@ func (t *templates) runner(ctx context.Context, lookup LookupFunc) generated.Run
 		seen := sightings{missed: map[string]bool{}, found: map[string]bool{}, listed: map[string]bool{}}
 		functions["lookup"] = seen.watching(lookup)
 		out, err := t.run(ctx, chart, functions)
-		out.NotFound = seen.notFound(out)
+		out.NotFound, out.Unlisted = seen.missed, seen.unlisted(out)
 		return out, err
 	}
 }

@@ -48,7 +48,8 @@ func (r Reader) checkOlderValues(ctx context.Context, target Request, rec *state
 	} else if err != nil {
 		return nil, err
 	}
-	for _, place := range generated.Changed(target.Release.Chart, installed.Chart) {
+	byHand := generated.ChangedByHand(target.Release.Chart, target.Release.Objects(object.APIs{}), installed.Objects(object.APIs{}))
+	for _, place := range append(generated.Changed(target.Release.Chart, installed.Chart), byHand...) {
 		findings = append(findings, check.OlderValue(place))
 	}
 	return findings.Finished(target.SkipChecks), nil

@@ -3,10 +3,13 @@ package gather
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
+	"github.com/staged-installer/installer/internal/render"
 )
 
 // checkInstallOnlyValues finds the generated values that a run would drop for no other reason than that it is no first install.
@@ -15,18 +18,106 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	if request.Chart == nil || (!request.Release.Chart.IsUpgrade && len(request.Release.Chart.Lookups) == 0) {
 		return nil, nil
 	}
-	upgrade := check.NewUpgrade(input)
-	if !upgrade.MayDropValues() {
+	replaced := replacedLeaves(input)
+	if len(replaced) == 0 {
 		return nil, nil
 	}
 	lookups := &chartLookups{client: r.Client, apis: s.apis, assumed: request.Assumed, forbidden: map[object.Ref]error{}}
 	seen := lookups.cluster(ctx, s.version, request.Release.Name)
-	seen.APIVersions, seen.HidesOwn = request.Release.Chart.APIVersions, true
-	loaded, err := request.Chart.Render(ctx, seen)
+	seen.APIVersions, seen.AsFirstInstall = request.Release.Chart.APIVersions, map[object.Ref]bool{}
+	for _, d := range input.Desired {
+		seen.AsFirstInstall[d.Ref] = !d.Implied
+	}
+	var err error
+	if seen.Stored, seen.Shipped, err = r.storedCharts(ctx, request, s.record); err != nil {
+		return nil, err
+	}
+	first, err := request.Chart.Render(ctx, seen)
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return nil, failure
 	} else if err != nil {
-		return upgrade.ReplacedValues().Finished(request.SkipChecks), nil
+		return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
 	}
-	return upgrade.InstallOnlyValues(loaded.Chart, request.With(loaded).Release.Objects(s.apis)).Finished(request.SkipChecks), nil
+	return installOnly(first, input.Release.Chart, replaced).Finished(request.SkipChecks), nil
+}
+
+// replacedLeaf is one of a live object that a run removes or gives another text.
+type replacedLeaf struct {
+	object.Leaf
+	ref   object.Ref
+	isKey bool
+	// next is the object after the run.
+	next *object.Object
+}
+
+func (l replacedLeaf) name() string { return l.ref.LeafName(l.Path) }
+
+// replacedLeaves leaves out those of which the last revision shows that they hold nothing generated.
+func replacedLeaves(input facts.Input) (replaced []replacedLeaf) {
+	history, values := input.History, slices.Clone(input.Release.Chart.Generated)
+	for _, chart := range history.Charts {
+		values = append(values, object.Generated{Fields: chart.GeneratedFields}) // A value names only the first of its leaves in a list.
+	}
+	isUnknown, places := len(history.Charts) == 0, generated.Places(values)
+	for _, d := range input.Desired {
+		live := input.Snapshot.Live[d.Ref]
+		if live == nil || !isWrittenAgain(d) || (!isUnknown && !places.HasLeafOf(d.Ref) && !changesKeys(live, d.Object)) {
+			continue
+		}
+		next, keys := input.AfterRun(d), map[string]bool{}
+		for _, key := range object.KeysOf(live) {
+			keys[key.LeafPath()] = isUnknown || history.Charts[0].KeepsValueIn(d.Ref) || !key.IsIn(history.Previous[d.Ref])
+		}
+		after := object.LeafTexts(next)
+		for _, leaf := range object.Leaves(live) {
+			if leaf.Text != "" && leaf.Text != after[leaf.Path] && (isUnknown || keys[leaf.Path] || places[d.Ref.LeafName(leaf.Path)]) {
+				replaced = append(replaced, replacedLeaf{Leaf: leaf, ref: d.Ref, isKey: keys[leaf.Path], next: next})
+			}
+		}
+	}
+	return replaced
+}
+
+// isWrittenAgain leaves out the kinds that hold no generated value, and hooks that keep none.
+func isWrittenAgain(d facts.Desired) bool {
+	if d.Hook {
+		return d.Ref.HasKeys() && object.RunsOn(d.Object, object.OnUpgrade)
+	}
+	return !d.Ref.Is(object.Namespace, object.CRD)
+}
+
+func changesKeys(live, shipped *object.Object) bool {
+	return slices.ContainsFunc(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(shipped) })
+}
+
+// installOnly has a finding for each value that a first install would keep and the run would not.
+// Where that install cannot tell which value is in use, no key of the object may lose its text.
+func installOnly(first render.Loaded, chart *object.Chart, replaced []replacedLeaf) (findings check.Findings) {
+	drawn, known := generated.FieldsIn(chart), generated.Places(slices.Concat(chart.Generated, first.Chart.Generated))
+	for _, leaf := range replaced {
+		isDropped := func(value generated.InUse) bool {
+			return value.Object == leaf.ref && value.IsAt(leaf.Leaf) && !value.IsIn(leaf.next)
+		}
+		isUnclear := func(unclear generated.Unclear) bool {
+			return unclear.Object == leaf.ref && leaf.isKey && known[leaf.name()] && !drawn[leaf.name()] &&
+				!slices.ContainsFunc(object.Leaves(leaf.next), func(other object.Leaf) bool { return other.Text == leaf.Text })
+		}
+		if slices.ContainsFunc(first.InUse, isDropped) || slices.ContainsFunc(first.Unclear, isUnclear) {
+			findings = append(findings, check.InstallOnlyValue(leaf.ref, leaf.Path))
+		}
+	}
+	return findings
+}
+
+// mayBeInstallOnly is for a chart that does not render as a first install. Without a revision, any key may have been drawn.
+func mayBeInstallOnly(input facts.Input, replaced []replacedLeaf) (findings check.Findings) {
+	chart := input.Release.Chart
+	drawn := generated.FieldsIn(chart)
+	unasked := generated.Places(slices.DeleteFunc(slices.Clone(chart.Generated), func(value object.Generated) bool { return value.Call != "" }))
+	for _, leaf := range replaced {
+		if unasked[leaf.name()] || (len(input.History.Charts) == 0 && leaf.isKey && !drawn[leaf.name()]) {
+			findings = append(findings, check.ReplacedValue(leaf.ref, leaf.Path))
+		}
+	}
+	return findings
 }

@@ -34,6 +34,8 @@ type Loaded struct {
 	TakeOver *chart.TakeOver
 	// Unclear are the generated values for whose sake the objects must not be written.
 	Unclear []generated.Unclear
+	// InUse is as in chart.Rendered.
+	InUse []generated.InUse
 	// Secrets are the texts that were encrypted in the manifests.
 	Secrets object.Secrets
 
@@ -55,7 +57,7 @@ func (s *Sources) Render(ctx context.Context, cluster chart.Cluster) (Loaded, er
 			rendered.Notices = append(rendered.Notices, "chart "+s.chart.Metadata.Name+" renders no objects; if it should, check its values")
 		}
 		all.add(Decoded{Documents: rendered.Documents, Notices: rendered.Notices})
-		all.Chart, all.TakeOver, all.Unclear = rendered.State, rendered.TakeOver, rendered.Unclear
+		all.Chart, all.TakeOver, all.Unclear, all.InUse = rendered.State, rendered.TakeOver, rendered.Unclear, rendered.InUse
 	}
 	var conflicts []error
 	if all.Documents, conflicts = object.Distinct(all.Documents); len(all.Documents) > maxDocuments {

@@ -30,8 +30,8 @@ type Output struct {
 	Notices []string
 	// Digest covers all text of the run.
 	Digest string
-	// NotFound are the objects that the chart has looked up in vain, by name or in a list, as Kind/name.
-	NotFound map[string]bool
+	// NotFound are the objects that the chart has looked up in vain, as Kind/name. Unlisted are its own that a list of their kind lacked.
+	NotFound, Unlisted map[string]bool
 }
 
 // Documents returns the objects in the order of their files.
@@ -60,6 +60,8 @@ type Known struct {
 	OwnSecrets func(namespace string) []*object.Object
 	// Regenerate names the places that get a new value, as OBJECT:KEY or OBJECT:KEY:ITEM.
 	Regenerate []string
+	// FindsInUse asks for Result.InUse.
+	FindsInUse bool
 }
 
 // Result is a rendering with the values that the release should have.
@@ -79,6 +81,7 @@ type Result struct {
 	Drawn, Regenerated []string
 	// Unclear is empty unless the objects must not be written.
 	Unclear []Unclear
+	InUse   []InUse
 }
 
 // Resolve renders a chart with the values that it should have. It runs the templates once if the inputs are those of a
@@ -95,7 +98,7 @@ func Resolve(run Run, known Known) (Result, error) {
 		return Result{}, err
 	case len(first.used) == 0:
 		return Result{Output: out, Values: past.withSpares(nil), Replayed: len(past.sameRun) == 0}, nil
-	case len(known.Regenerate) == 0 && past.repeats(first, out):
+	case len(known.Regenerate) == 0 && !known.FindsInUse && past.repeats(first, out):
 		return Result{Output: out, Values: past.withSpares(first.used), Fields: FieldsOf(past.same), Pins: past.same.Inherited, Replayed: true}, nil
 	}
 	s, err := newSurvey(run, known, first.drawn)

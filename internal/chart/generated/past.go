@@ -119,25 +119,6 @@ func WithSpares(values, others []object.Generated) []object.Generated {
 	return values
 }
 
-// Changed returns the places in which two revisions both have a drawn value, and not the same. Certificates and hashes do not count.
-func Changed(older, newer *object.Chart) (places []string) {
-	p := newPast(Known{Stored: []object.Chart{*newer}})
-	for _, value := range older.Generated {
-		if value.Call == "" || !isPassword(value) || !hasPlace(value) {
-			continue
-		}
-		others := p.byField[value.Fields[0]]
-		if len(value.Places) > 0 {
-			others = []object.Generated{p.byPlace[value.Places[0]]}
-		}
-		inUse := slices.ContainsFunc(others, func(other object.Generated) bool { return other.Call != "" })
-		if inUse && p.byText[textOf(value)].Call == "" {
-			places = append(places, orphanOf(value).where)
-		}
-	}
-	return places
-}
-
 func hasPlace(value object.Generated) bool {
 	return slices.ContainsFunc(value.Fields, func(name string) bool { return !rollsPods(name) })
 }

@@ -38,7 +38,9 @@ func (r *resolver) settle() (Result, error) {
 		}
 	}
 	result.Values, result.Pins = r.withSpares(g.used), r.pins(out, dependent, g)
-	result.Unclear = r.unclear(result, g)
+	if result.Unclear = r.unclear(result, g); r.FindsInUse {
+		result.InUse = r.inUse(result)
+	}
 	return result, nil
 }
 

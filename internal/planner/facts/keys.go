@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/staged-installer/installer/internal/fields"
 	"github.com/staged-installer/installer/internal/object"
 )
@@ -11,8 +13,9 @@ func (in Input) AfterRun(d Desired) *object.Object {
 	if !d.Ref.HasKeys() {
 		return fields.Input{Live: live, Rules: d.Rules}.WithIgnored(d.Object)
 	}
+	manager := object.Manager(in.Release.Name)
 	return fields.Compose(fields.Input{
-		Shipped: d.Object, Live: live, Previous: in.History.Previous[d.Ref], Rules: d.Rules, Manager: object.Manager(in.Release.Name),
-		Adopting: object.ReleaseOf(live) != in.Release.Name, Installers: fields.InstallersOf(live),
+		Shipped: d.Object, Live: live, Previous: in.History.Previous[d.Ref], Rules: d.Rules, Manager: manager,
+		Adopting: !slices.Contains(object.Owners(live, nil), manager), Installers: fields.InstallersOf(live),
 	}).WithKeptKeys()
 }
