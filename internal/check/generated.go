@@ -20,6 +20,12 @@ func OlderValue(place string) Finding {
 		"to keep the value in use, apply that revision's chart and values; to have the older one, add --skip-check " + string(GeneratedValueUnclear)}
 }
 
+// ValueInIdleHook is the finding for --regenerate of a key in a hook that the run does not write.
+func ValueInIdleHook(key object.Key) Finding {
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate names " + key.String() + " of a hook that this run does not write",
+		"put a new value into that key by hand and apply without --regenerate; an upgrade hook is also written when the chart or a value changes"}
+}
+
 // InstallOnlyValue is the finding for a leaf that a chart fills at an install, and drops or overwrites at an upgrade.
 func InstallOnlyValue(ref object.Ref, path string) Finding {
 	return lostValue(ref, path, "the chart draws %s only at an install, and this run would lose the value in use")

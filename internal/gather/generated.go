@@ -24,16 +24,32 @@ func withRegeneratedKeys(rendering *chartRendering, input facts.Input) map[objec
 	maps.Copy(previous, input.History.Previous)
 	for _, d := range input.Desired {
 		for _, key := range object.KeysOf(input.Snapshot.Live[d.Ref]) {
-			if slices.ContainsFunc(rendering.regenerate, func(entry string) bool {
-				_, names := generated.Names(entry, d.Ref, key.Key)
-				return names
-			}) {
+			if rendering.regenerates(key) {
 				previous[d.Ref] = cmp.Or(previous[d.Ref], d.Object).DeepCopy()
 				object.Set(previous[d.Ref].Object, key.Value, key.Field, key.Key)
 			}
 		}
 	}
 	return previous
+}
+
+func (c *chartRendering) regenerates(key object.Key) bool {
+	return c != nil && slices.ContainsFunc(c.regenerate, func(entry string) bool {
+		_, names := generated.Names(entry, key.Object, key.Key)
+		return names
+	})
+}
+
+// checkRegeneratedHooks finds the keys that --regenerate names in a hook which the run does not write. Their copies would change without them.
+func checkRegeneratedHooks(rendering *chartRendering, input facts.Input) (findings check.Findings) {
+	for _, d := range input.Desired {
+		if d.Hook && !input.WritesHook(d) {
+			for _, key := range slices.DeleteFunc(object.KeysOf(input.Snapshot.Live[d.Ref]), func(key object.Key) bool { return !rendering.regenerates(key) }) {
+				findings = append(findings, check.ValueInIdleHook(key))
+			}
+		}
+	}
+	return findings
 }
 
 // checkOlderValues finds the generated values that a rollback would take back. One that only undoes a failed run takes back none in use.
@@ -48,9 +64,13 @@ func (r Reader) checkOlderValues(ctx context.Context, target Request, rec *state
 	} else if err != nil {
 		return nil, err
 	}
-	byHand := generated.ChangedByHand(target.Release.Chart, target.Release.Objects(object.APIs{}), installed.Objects(object.APIs{}))
+	byHand := generated.ChangedByHand(revisionOf(target.Release), revisionOf(installed))
 	for _, place := range append(generated.Changed(target.Release.Chart, installed.Chart), byHand...) {
 		findings = append(findings, check.OlderValue(place))
 	}
 	return findings.Finished(target.SkipChecks), nil
+}
+
+func revisionOf(release record.Release) generated.Revision {
+	return generated.Revision{Chart: release.Chart, Objects: release.Objects(object.APIs{})}
 }

@@ -35,10 +35,10 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	first, err := request.Chart.Render(ctx, seen)
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return nil, failure
-	} else if err != nil {
-		return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
+	} else if err == nil {
+		return installOnly(first, input.Release.Chart, replaced).Finished(request.SkipChecks), nil
 	}
-	return installOnly(first, input.Release.Chart, replaced).Finished(request.SkipChecks), nil
+	return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
 }
 
 // replacedLeaf is one of a live object that a run removes or gives another text.
@@ -61,7 +61,7 @@ func replacedLeaves(input facts.Input) (replaced []replacedLeaf) {
 	isUnknown, places := len(history.Charts) == 0, generated.Places(values)
 	for _, d := range input.Desired {
 		live := input.Snapshot.Live[d.Ref]
-		if live == nil || !isWrittenAgain(d) || (!isUnknown && !places.HasLeafOf(d.Ref) && !changesKeys(live, d.Object)) {
+		if live == nil || !isWrittenAgain(input, d) || (!isUnknown && !places.HasLeafOf(d.Ref) && !changesKeys(live, d.Object)) {
 			continue
 		}
 		next, keys := input.AfterRun(d), map[string]bool{}
@@ -79,9 +79,9 @@ func replacedLeaves(input facts.Input) (replaced []replacedLeaf) {
 }
 
 // isWrittenAgain leaves out the kinds that hold no generated value, and hooks that keep none.
-func isWrittenAgain(d facts.Desired) bool {
+func isWrittenAgain(input facts.Input, d facts.Desired) bool {
 	if d.Hook {
-		return d.Ref.HasKeys() && object.RunsOn(d.Object, object.OnUpgrade)
+		return d.Ref.HasKeys() && input.WritesHook(d)
 	}
 	return !d.Ref.Is(object.Namespace, object.CRD)
 }

@@ -32,29 +32,45 @@ func isPassword(value object.Generated) bool {
 	return family == "text" || family == privateKey
 }
 
+// Revision is what ChangedByHand compares.
+type Revision struct {
+	Chart   *object.Chart
+	Objects map[object.Ref]*object.Object
+}
+
 // ChangedByHand is Changed for the values that a chart reads back from its Secrets, so that no revision draws them.
-// The objects are the two revisions'. Of the keys that show a value, the shortest is taken for the one that is read.
-func ChangedByHand(chart *object.Chart, older, newer map[object.Ref]*object.Object) (places []string) {
+// Of the keys that show a value, the shortest is taken for the one that is read.
+func ChangedByHand(older, newer Revision) (places []string) {
 	keys := map[string]object.Key{}
-	for ref, o := range older {
+	for ref, o := range older.Objects {
 		for _, key := range object.KeysOf(o) {
-			if chart.LooksUp(ref) {
+			if older.Chart.LooksUp(ref) {
 				keys[ref.LeafName(key.LeafPath())] = key
 			}
 		}
 	}
-	for _, value := range chart.Generated {
+	for _, value := range older.Chart.Generated {
 		names := slices.DeleteFunc(slices.Clone(value.Fields), func(name string) bool { return keys[name].Value == "" })
 		if !isPassword(value) || len(names) == 0 {
 			continue
 		}
 		key := keys[slices.MinFunc(names, func(a, b string) int { return len(keys[a].Value) - len(keys[b].Value) })]
-		then, now := object.LeafTexts(older[key.Object])[key.LeafPath()], object.LeafTexts(newer[key.Object])[key.LeafPath()]
+		then, now := older.textOf(key), newer.textOf(key)
 		// A file may change around its value.
-		isFile, shows := strings.ContainsAny(strings.TrimSpace(then), " \n"), strings.Contains(then, textOf(value))
-		if now != "" && now != then && ((shows && !strings.Contains(now, textOf(value))) || (!shows && !isFile)) {
+		stays := now == then || (strings.Contains(then, textOf(value)) && strings.Contains(now, textOf(value)))
+		if now != "" && !stays && !newer.wasGiven(now) {
 			places = append(places, key.Object.String()+":"+key.Key)
 		}
 	}
 	return places
+}
+
+func (r Revision) textOf(key object.Key) string {
+	return object.LeafTexts(r.Objects[key.Object])[key.LeafPath()]
+}
+
+// wasGiven reports whether a text is one of the revision's values, so that the user has it.
+func (r Revision) wasGiven(text string) bool {
+	isDrawn := func(value object.Generated) bool { return value.Call != "" && textOf(value) == text }
+	return r.Chart.Secrets != nil && slices.Contains(r.Chart.Secrets.Values, text) && !slices.ContainsFunc(r.Chart.Generated, isDrawn)
 }

@@ -13,6 +13,8 @@ type InUse struct {
 	Object object.Ref
 	// path is that of its leaf in the rendering. In a list, the live one may have another number.
 	path, text string
+	// rivals are what other live places have for the same value, as after a rotation by hand. One of them may take its place.
+	rivals []string
 }
 
 // IsAt reports whether it is in a leaf of the live object.
@@ -20,9 +22,10 @@ func (u InUse) IsAt(leaf object.Leaf) bool {
 	return leaf.Path == u.path || (leaf.List != "" && strings.Contains(unwrap(leaf.Text), u.text))
 }
 
-// IsIn reports whether any field of an object has the text.
+// IsIn reports whether any field of an object has the text, or a rival.
 func (u InUse) IsIn(o *object.Object) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(fieldTexts(o))), func(text string) bool { return strings.Contains(text, u.text) })
+	all := strings.Join(slices.Collect(maps.Values(fieldTexts(o))), "\n")
+	return strings.Contains(all, u.text) || slices.ContainsFunc(u.rivals, func(rival string) bool { return strings.Contains(all, rival) })
 }
 
 // inUse leaves out times, checksums and what only rolls pods, since nobody needs those later.
@@ -34,13 +37,35 @@ func (r *resolver) inUse(result Result) (all []InUse) {
 	}
 	texts := textsIn(out, r.fields)
 	for _, c := range r.calls {
+		live := r.liveValues(c)
 		for _, h := range c.places() {
-			if text := texts[h]; text != "" && !h.isTime() && strings.Contains(r.counterpart(h.field).liveTexts[h.path], text) {
-				all = append(all, InUse{Object: h.ref, path: h.leaves[0], text: text})
+			// What is made from a value that has a rival follows whichever of them the chart reads.
+			if h.isTime() || !r.isLive(h, texts[h]) || (!h.plain && len(live[0]) > 1) {
+				continue
 			}
+			value := InUse{Object: h.ref, path: h.leaves[0], text: texts[h]}
+			if h.plain {
+				value.rivals = live[h.part]
+			}
+			all = append(all, value)
 		}
 	}
 	return all
+}
+
+// liveValues returns the different texts that the cluster has for each part of a call's result.
+func (r *resolver) liveValues(c *call) map[int][]string {
+	live := map[int][]string{}
+	for _, h := range c.places() {
+		if text, outcome := r.read(h, c); h.plain && outcome == found && r.isLive(h, text) && !slices.Contains(live[h.part], text) {
+			live[h.part] = append(live[h.part], text)
+		}
+	}
+	return live
+}
+
+func (r *resolver) isLive(h *hole, text string) bool {
+	return text != "" && strings.Contains(r.counterpart(h.field).liveTexts[h.path], text)
 }
 
 // Places returns the names of the leaves that show one of the values, but for times and what only rolls pods.

@@ -62,6 +62,17 @@ func (in Input) objects(createNamespaces bool) (objects []Desired) {
 	return append(objects, in.Desired...)
 }
 
+// WritesHook reports whether an apply of a chart writes a hook's object. It errs towards yes.
+func (in Input) WritesHook(hook Desired) bool {
+	chart, last := in.Release.Chart, in.History.Hooks
+	if chart == nil || in.holdsCertificate(hook) {
+		return true
+	} else if last != nil && last.Finished && last.Trigger == chart.Inputs {
+		return false
+	}
+	return object.RunsOn(hook.Object, object.OnUpgrade) || (!chart.IsUpgrade && object.RunsOn(hook.Object, object.OnInstall))
+}
+
 // holdsCertificate reports whether a hook is also an ordinary object, since it holds a generated certificate.
 // That is renewed when no event would write the hook, and every caBundle follows it.
 func (in Input) holdsCertificate(hook Desired) bool {
