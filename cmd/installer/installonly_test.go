@@ -214,6 +214,18 @@ func TestRollbackTakesBackOnlyAPasswordThatWasGiven(t *testing.T) {
 	s.refusesTo("rollback app", "generated-value-unclear", "db:password")
 }
 
+func TestRollbackDoesNotTakeBackAPasswordInAFile(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(`{{ $file := lookup "v1" "Secret" .Release.Namespace "db" | dig "data" "password" "" | b64dec | fromYaml }}
+{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "admin: {{ $file.admin | default (randAlphaNum 20) }}"}}`)
+	s.run(0, "apply"+chartHere)
+	for _, password := range []string{"rotatedByHand1", "rotatedByHand2"} {
+		s.rotate("admin: " + password)
+		s.run(0, "apply"+chartHere)
+	}
+	s.refusesTo("rollback app", "generated-value-unclear", "db:password")
+}
+
 func TestRegenerateNeedsARunThatWritesTheHook(t *testing.T) {
 	s := newPlain(t)
 	s.writeChart(levelled, asHook(drawnPassword, "pre-install,pre-upgrade"))
