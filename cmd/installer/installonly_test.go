@@ -107,6 +107,7 @@ func TestOtherLookupsAndDrawsDoNotExcuseALostValue(t *testing.T) {
 		"it is transformed":             {clientWith("session={{ randAlphaNum 20 }} admin={{ if .Release.IsInstall }}{{ randAlphaNum 20 | sha256sum | trunc 20 }}{{ end }}")},
 		"it is a number":                {clientWith("at={{ now | unixEpoch }} pin={{ if .Release.IsInstall }}{{ randInt 100000 999999 }}{{ end }}")},
 		"it is in a list":               {`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, finalizers: [a.test/a, a.test/{{ if .Release.IsInstall }}{{ randAlpha 20 | lower }}{{ else }}b{{ end }}]}}`},
+		"another key has a copy":        {passwordOfTheInstall(`password: changeme, last: "{{ (lookup "v1" "Secret" .Release.Namespace "db").data.password | b64dec }}"`)},
 		"it is in a hook":               {asHook(passwordOfTheInstall("password: changeme"), "pre-install,pre-upgrade")},
 		"it is in no key":               {`{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, annotations: {login: "` + second + `"}}}`},
 		"the key has a value drawn too": {clientWith("session={{ randAlphaNum 20 }}" + second)},
@@ -253,4 +254,14 @@ func TestGeneratedKeyCanBeSwitchedOffOrSet(t *testing.T) {
 		s.run(0, "apply"+chartHere)
 		s.run(0, "apply --set "+set+chartHere, "Secret/NAME/db")
 	}
+}
+
+func TestGeneratedKeyCanBePatched(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(drawnPassword)
+	s.run(0, "apply"+chartHere)
+	s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart, values: {x: 1}}],
+  patches: [{target: {kind: Secret}, patch: '[{"op": "replace", "path": "/data/password", "value": "aHVudGVyMjI="}]'}]}]`)
+	s.run(0, "apply -c installer.yaml")
+	s.wantKey("db", "password", "hunter22")
 }

@@ -36,6 +36,9 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return nil, failure
 	} else if err == nil {
+		// An override of the config may replace a value at an install too.
+		objects := request.With(first).Release.Objects(s.apis)
+		first.InUse = slices.DeleteFunc(first.InUse, func(value generated.InUse) bool { return !value.IsIn(objects[value.Object]) })
 		return installOnly(first, input.Release.Chart, replaced).Finished(request.SkipChecks), nil
 	}
 	return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil

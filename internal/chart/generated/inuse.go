@@ -22,10 +22,14 @@ func (u InUse) IsAt(leaf object.Leaf) bool {
 	return leaf.Path == u.path || (leaf.List != "" && strings.Contains(unwrap(leaf.Text), u.text))
 }
 
-// IsIn reports whether any field of an object has the text, or a rival.
+// IsIn reports whether an object has the text, or a rival. If it lacks the field, the value may have moved to another.
 func (u InUse) IsIn(o *object.Object) bool {
-	all := strings.Join(slices.Collect(maps.Values(fieldTexts(o))), "\n")
-	return strings.Contains(all, u.text) || slices.ContainsFunc(u.rivals, func(rival string) bool { return strings.Contains(all, rival) })
+	texts := fieldTexts(o)
+	text, hasField := texts[u.path]
+	if !hasField {
+		text = strings.Join(slices.Collect(maps.Values(texts)), "\n")
+	}
+	return strings.Contains(text, u.text) || slices.ContainsFunc(u.rivals, func(rival string) bool { return strings.Contains(text, rival) })
 }
 
 // inUse leaves out times, checksums and what only rolls pods, since nobody needs those later.
