@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"testing"
@@ -167,11 +168,13 @@ func asHook(template, events string) string {
 	return strings.Replace(template, "name: db", `name: db, annotations: {helm.sh/hook: "`+events+`"}`, 1)
 }
 
+const readBackOrDraw = `{{ $live := lookup "v1" "Secret" .Release.Namespace "db" | dig "data" "password" "" | b64dec }}
+{{ $password := .Values.password | default $live }}{{ if not $password }}{{ $password = randAlphaNum 20 }}{{ end }}
+`
+
 // writeReadingChart has a password that is given, looked up or drawn, and three copies of it.
 func (s *guarded) writeReadingChart() {
-	s.writeChart(`{{ $live := lookup "v1" "Secret" .Release.Namespace "db" | dig "data" "password" "" | b64dec }}
-{{ $password := .Values.password | default $live }}{{ if not $password }}{{ $password = randAlphaNum 20 }}{{ end }}
-{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}", url: "`+address+`"}}`, clientWith(address),
+	s.writeChart(readBackOrDraw+`{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}", url: "`+address+`"}}`, clientWith(address),
 		`{apiVersion: v1, kind: Secret, metadata: {name: binding}, stringData: {password: "{{ $password }}", sum: "{{ sha256sum $password }}"}}`)
 }
 
@@ -264,4 +267,104 @@ func TestGeneratedKeyCanBePatched(t *testing.T) {
   patches: [{target: {kind: Secret}, patch: '[{"op": "replace", "path": "/data/password", "value": "aHVudGVyMjI="}]'}]}]`)
 	s.run(0, "apply -c installer.yaml")
 	s.wantKey("db", "password", "hunter22")
+}
+
+func TestValueInUseIsNotLostWhenAnInstallWouldWriteAnother(t *testing.T) {
+	given := func(otherwise string) string {
+		return strings.Replace(passwordOfTheInstall(otherwise), "randAlphaNum 20", ".Values.set | default (randAlphaNum 20)", 1)
+	}
+	const certificate = `(genSelfSignedCert (.Values.set | default "a") nil nil 365).Key | b64enc`
+	for name, test := range map[string]struct{ template, set string }{
+		"the live one is given, and dropped":     {given(""), ""},
+		"the live one is given, and overwritten": {given("password: changeme"), ""},
+		"another is given":                       {given(`password: ""`), "hunter22"},
+		"a certificate gets another name":        {strings.Replace(passwordOfTheInstall(""), "randAlphaNum 20", certificate, 1), "b"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newPlain(t)
+			s.writeChart(test.template)
+			s.run(0, "apply"+chartHere)
+			s.refusesTo("apply --set set="+cmp.Or(test.set, s.key("db", "password"))+chartHere, "generated-value-unclear", "/data/password")
+		})
+	}
+}
+
+func TestHookKeepsAnIgnoredKey(t *testing.T) {
+	for _, policy := range []string{"before-hook-creation", "hook-failed"} {
+		for _, otherwise := range []string{"", `password: ""`} {
+			s := newPlain(t)
+			s.writeChart(asHook(passwordOfTheInstall(otherwise), `pre-install,pre-upgrade", helm.sh/hook-delete-policy: "`+policy))
+			s.run(0, "apply"+chartHere)
+			password := s.key("db", "password")
+			for _, x := range []string{"1", "2"} {
+				s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart, values: {x: ` + x + `}}],
+  ignore: [{target: {kind: Secret, name: db}, paths: [/data/password]}]}]`)
+				s.run(0, "apply -c installer.yaml")
+				s.wantKey("db", "password", password)
+			}
+		}
+	}
+}
+
+// readBackOr has a password that an install draws. An upgrade looks it up, and takes a fallback if it is not there.
+func readBackOr(fallback string) string {
+	return `{{ $name := .Values.name | default "db" }}{{ $password := "" }}{{ if .Release.IsInstall }}{{ $password = randAlphaNum 20 }}
+{{ else }}{{ $password = lookup "v1" "Secret" .Release.Namespace $name | dig "data" "password" "" | b64dec | default "` + fallback + `" }}{{ end }}
+{apiVersion: v1, kind: Secret, metadata: {name: {{ $name }} }, stringData: {user: application, password: "{{ $password }}"}}`
+}
+
+func TestDeletedSecretComesBackWithItsPassword(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(levelled, readBackOr(""))
+	s.run(0, "apply"+chartHere)
+	password := s.key("db", "password")
+	for range 2 {
+		s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
+		s.run(0, "apply --set x=1"+chartHere)
+		s.wantKey("db", "password", password)
+	}
+}
+
+func TestKeyIsNotCreatedWithoutItsGeneratedValue(t *testing.T) {
+	for _, fallback := range []string{"", "changeme"} {
+		s := newPlain(t)
+		s.writeChart(levelled, readBackOr(fallback))
+		s.run(0, "apply"+chartHere)
+		s.refusesTo("apply --set name=other"+chartHere, "generated-value-unclear", "Secret/NAME/other")
+		s.run(0, "apply --set x=1"+chartHere)
+		s.edit(secret("db", ""), `[{"op": "remove", "path": "/data/password"}]`)
+		s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "only at an install")
+		s.rotate("putBackByHand1")
+		s.run(0, "apply --set x=1"+chartHere)
+		s.wantKey("db", "password", "putBackByHand1")
+	}
+}
+
+func TestTakeOverPrunesNothingThatHelmMayHaveDrawn(t *testing.T) {
+	for _, condition := range []string{".Release.IsInstall", "not .Values.x"} {
+		s := newPlain(t)
+		id := func(value string) string { return configMap("id", `data: {id: "`+value+`"}`) }
+		template := "{{ if " + condition + " }}" + drawnPassword + "{{ end }}\n---\n{{ if .Release.IsInstall }}" +
+			strings.ReplaceAll(id("{{ uuidv4 }}"), "NAME", s.Name) + "{{ end }}\n---\n" + levelled
+		s.writeChart(template)
+		drawn := []string{secret("db", "stringData: {password: Qm7Zk2Lx9Rv4Tb8Nc3Wd}"), id("6f1c2a9e-3b7d-4c58-9e02-d41a7b8c5f36")}
+		s.helmRecord("app", template, strings.Join(drawn, "\n---\n"), map[string]any{}, nil)
+		for _, x := range []string{"1", "2"} {
+			s.run(0, "apply --adopt --set x="+x+chartHere)
+			s.wantLive(true, drawn...)
+		}
+	}
+}
+
+func TestEscapedCopyFollowsARotatedPassword(t *testing.T) {
+	for function, want := range map[string]string{"urlquery": "S3cret%2B%26Pass%2Fword%3D", "toJson": `"S3cret+\u0026Pass/word="`} {
+		s := newPlain(t)
+		s.writeChart(readBackOrDraw + `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}"}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: client}, stringData: {url: {{ ` + function + ` $password | quote }} }}`)
+		s.run(0, "apply"+chartHere)
+		s.rotate("S3cret+&Pass/word=")
+		s.run(0, "apply"+chartHere)
+		s.wantKey("client", "url", want)
+	}
 }

@@ -28,9 +28,15 @@ func (r *rendering) resolve(ctx context.Context) (generated.Result, error) {
 		// A chart may refuse to upgrade without its Secret, which the last revision has.
 		lookup = r.restoring(lookup)
 		result, err = r.keepingOwn(ctx, lookup, r.storedValues())
+	} else if emptied := r.emptiedKeys(result); emptied > 0 {
+		// Another chart goes on, and leaves the password empty.
+		if restored, err := r.keepingOwn(ctx, r.restoring(lookup), r.storedValues()); err == nil && r.emptiedKeys(restored) < emptied {
+			lookup, result = r.restoring(lookup), restored
+		}
 	}
 	readsBack := r.lookups.gave(func(live *object.Object) bool { return object.RefOf(live).HasKeys() })
-	if err == nil && readsBack && (len(r.known.Stored) == 0 || len(r.known.Regenerate) > 0) {
+	hasNoRecord := len(r.known.Stored) == 0
+	if err == nil && ((hasNoRecord && (readsBack || r.release.IsUpgrade)) || (readsBack && len(r.known.Regenerate) > 0)) {
 		result, err = r.withFirstInstall(ctx, lookup, result)
 	}
 	for _, entry := range r.known.Regenerate {
@@ -91,6 +97,21 @@ func (r *rendering) misses() bool {
 		}
 	}
 	return false
+}
+
+// emptiedKeys counts the keys of such Secrets that had a value, and have none in a rendering.
+func (r *rendering) emptiedKeys(result generated.Result) (count int) {
+	for key, fields := range r.lookups.found {
+		if earlier := (&object.Object{Object: r.earlierSecret(key)}); len(fields) == 0 && earlier.Object != nil {
+			rendered := object.LeafTexts(find(result.Output, earlier))
+			for _, had := range object.KeysOf(earlier) {
+				if had.Value != "" && rendered[had.LeafPath()] == "" {
+					count++
+				}
+			}
+		}
+	}
+	return count
 }
 
 func (r *rendering) earlierSecret(key lookupKey) map[string]any {

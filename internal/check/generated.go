@@ -36,11 +36,18 @@ func ReplacedValue(ref object.Ref, path string) Finding {
 	return lostValue(ref, path, "this run would lose the value of %s, which the chart may draw only at an install")
 }
 
+// UnfilledKey is the finding for a key that the cluster lacks, as after a delete or a rename, and that only an install would fill.
+func UnfilledKey(ref object.Ref, path string) Finding {
+	return Finding{GeneratedValueUnclear, Error, ref.String(),
+		"the chart draws " + strings.TrimPrefix(path, ".") + " only at an install, and this run would create the key without such a value",
+		"put the value into that key by hand, or give it in the chart's values; to go on without it, add --skip-check " + string(GeneratedValueUnclear)}
+}
+
 func lostValue(ref object.Ref, path, format string) Finding {
-	place, otherWay := strings.TrimPrefix(path, "."), "with a patch"
+	place, way := strings.TrimPrefix(path, "."), "set it with a patch"
 	if field, key, _ := strings.Cut(place, "."); ref.HasKeys() && slices.Contains(object.DataFields, field) {
-		otherWay = fmt.Sprintf("list /%s/%s under ignore", field, key)
+		way = fmt.Sprintf("list /%s/%s under ignore", field, key)
 	}
 	return Finding{GeneratedValueUnclear, Error, ref.String(), fmt.Sprintf(format, place),
-		fmt.Sprintf("to keep it, set it in the chart's values, or %s in the config; to let it go, add --skip-check %s", otherWay, GeneratedValueUnclear)}
+		fmt.Sprintf("to keep it, %s in the config, or give it as a value that the chart reads at an upgrade; to let it go, add --skip-check %s", way, GeneratedValueUnclear)}
 }

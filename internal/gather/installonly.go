@@ -9,7 +9,6 @@ import (
 	"github.com/staged-installer/installer/internal/check"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/planner/facts"
-	"github.com/staged-installer/installer/internal/render"
 )
 
 // checkInstallOnlyValues finds the generated values that a run would drop for no other reason than that it is no first install.
@@ -18,8 +17,8 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	if request.Chart == nil || (!request.Release.Chart.IsUpgrade && len(request.Release.Chart.Lookups) == 0) {
 		return nil, nil
 	}
-	replaced := replacedLeaves(input)
-	if len(replaced) == 0 {
+	replaced, created := replacedLeaves(input), createdKeys(input)
+	if len(replaced)+len(created) == 0 {
 		return nil, nil
 	}
 	lookups := &chartLookups{client: r.Client, apis: s.apis, assumed: request.Assumed, forbidden: map[object.Ref]error{}}
@@ -36,10 +35,8 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	if failure := cmp.Or(lookups.failure, context.Cause(ctx)); failure != nil {
 		return nil, failure
 	} else if err == nil {
-		// An override of the config may replace a value at an install too.
-		objects := request.With(first).Release.Objects(s.apis)
-		first.InUse = slices.DeleteFunc(first.InUse, func(value generated.InUse) bool { return !value.IsIn(objects[value.Object]) })
-		return installOnly(first, input.Release.Chart, replaced).Finished(request.SkipChecks), nil
+		install := newFirstInstall(first, request.With(first).Release.Objects(s.apis))
+		return append(install.wouldKeep(replaced, input.Release.Chart), install.wouldFill(created)...).Finished(request.SkipChecks), nil
 	}
 	return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
 }
@@ -93,23 +90,38 @@ func changesKeys(live, shipped *object.Object) bool {
 	return slices.ContainsFunc(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(shipped) })
 }
 
-// installOnly has a finding for each value that a first install would keep and the run would not.
-// Where that install cannot tell which value is in use, no key of the object may lose its text.
-func installOnly(first render.Loaded, chart *object.Chart, replaced []replacedLeaf) (findings check.Findings) {
-	drawn, known := generated.FieldsIn(chart), generated.Places(slices.Concat(chart.Generated, first.Chart.Generated))
-	for _, leaf := range replaced {
-		isDropped := func(value generated.InUse) bool {
-			return value.Object == leaf.ref && value.IsAt(leaf.Leaf) && !value.IsIn(leaf.next)
+// createdKey is one that the cluster lacks, and that a run writes with nothing drawn in it.
+type createdKey struct {
+	ref        object.Ref
+	path, text string
+	// previous is its text in the last revision.
+	previous string
+}
+
+// createdKeys leaves out those that come back as they were, and those of a hook that is gone after each run.
+func createdKeys(input facts.Input) (created []createdKey) {
+	chart := input.Release.Chart
+	if (!chart.IsUpgrade && len(input.History.Charts) == 0) || len(input.Snapshot.Forbidden) > 0 {
+		return nil // It is an install, or the user may not see which keys exist.
+	}
+	drawn := generated.FieldsIn(chart)
+	for _, d := range input.Desired {
+		live := input.Snapshot.Live[d.Ref]
+		isPassing := d.Hook && object.HasDeletePolicy(d.Object, object.HookSucceeded)
+		isMissing := func(key object.Key) bool { return key.Path().In(live) == nil && !drawn[d.Ref.LeafName(key.LeafPath())] }
+		if isPassing || !slices.ContainsFunc(object.KeysOf(d.Object), isMissing) || !isWrittenAgain(input, d) {
+			continue
 		}
-		isUnclear := func(unclear generated.Unclear) bool {
-			return unclear.Object == leaf.ref && leaf.isKey && known[leaf.name()] && !drawn[leaf.name()] &&
-				!slices.ContainsFunc(object.Leaves(leaf.next), func(other object.Leaf) bool { return other.Text == leaf.Text })
-		}
-		if slices.ContainsFunc(first.InUse, isDropped) || slices.ContainsFunc(first.Unclear, isUnclear) {
-			findings = append(findings, check.InstallOnlyValue(leaf.ref, leaf.Path))
+		next := input.AfterRun(d)
+		texts, previous := object.LeafTexts(next), object.LeafTexts(input.History.Previous[d.Ref])
+		for _, key := range object.KeysOf(next) {
+			path := key.LeafPath()
+			if isMissing(key) && (texts[path] == "" || (texts[path] != previous[path] && len(chart.Generated) > 0)) {
+				created = append(created, createdKey{d.Ref, path, texts[path], previous[path]})
+			}
 		}
 	}
-	return findings
+	return created
 }
 
 // mayBeInstallOnly is for a chart that does not render as a first install. Without a revision, any key may have been drawn.

@@ -149,15 +149,16 @@ func TestTakeOverPrintsTheValuesThatItWouldLose(t *testing.T) {
 
 func TestTakeOverWithOtherValuesIsAnUpgradeAndPrunes(t *testing.T) {
 	e := beginWithChart(t)
-	record := e.installAs(helm4, "{level: debug, extra: true}")
-	password := e.password()
+	record := e.installAs(helm4, "{level: debug, extra: true, leftover: true}")
+	password, token := e.password(), e.field("Secret/extra", "/data/token")
 	e.adopt = true
 	e.equal("the finding", string(findingOf(e.refused(""), check.AdoptionChangesSettings).Severity), string(check.Error))
-	e.applyChart("values: {level: info, extra: false}")
+	e.applyChart("values: {level: info, extra: false, leftover: false}")
 	e.equal("the level", e.field("ConfigMap/app", "/data/level"), "info")
 	e.equal("the password", e.password(), password)
 	e.equal("the record's owner", e.Live(record).GetLabels()["owner"], "staged-installer")
-	if e.wantJobs("prepare-upgrade"); e.find("Secret/extra") != nil {
+	e.equal("the token that Helm has drawn", e.field("Secret/extra", "/data/token"), token)
+	if e.wantJobs("prepare-upgrade"); e.find("ConfigMap/leftover") != nil {
 		t.Error("what only Helm's revision had is still there")
 	}
 }

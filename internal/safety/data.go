@@ -109,8 +109,12 @@ func holdsGenerated(q *evaluation, d Deletion) Answer {
 	isUnexplained := func(key object.Key) bool {
 		return key.Value != "" && q.isFromARevision(d.Live, key) && !key.IsIn(q.Previous[key.Object]) && !slices.ContainsFunc(q.Tried[key.Object], key.IsIn)
 	}
-	mayBeDrawn := q.IsChart || (d.ref().Is(object.Secret) && len(q.Previous) == 0)
-	if mayBeDrawn && !q.Inventory[d.ref()].FromHelm && slices.ContainsFunc(object.KeysOf(d.Live), isUnexplained) {
+	isSecret, fromHelm := d.ref().Is(object.Secret), q.Inventory[d.ref()].FromHelm
+	switch {
+	case !slices.ContainsFunc(object.KeysOf(d.Live), isUnexplained):
+	case fromHelm && isSecret:
+		return no(Data, "Helm has written it, so it may hold a generated value")
+	case !fromHelm && (q.IsChart || (isSecret && len(q.Previous) == 0)):
 		return no(Data, "its revision is lost, so it may hold a generated value")
 	}
 	return Answer{}

@@ -2,6 +2,7 @@ package generated
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,10 +30,25 @@ func (u InUse) IsIn(o *object.Object) bool {
 	if !hasField {
 		text = strings.Join(slices.Collect(maps.Values(texts)), "\n")
 	}
-	return strings.Contains(text, u.text) || slices.ContainsFunc(u.rivals, func(rival string) bool { return strings.Contains(text, rival) })
+	return strings.Contains(text, u.text) || slices.ContainsFunc(u.rivals, func(rival string) bool { return hasEscaped(text, rival) })
 }
 
-// inUse leaves out times, checksums and what only rolls pods, since nobody needs those later.
+// hasEscaped reports whether a text has a value's letters and digits in their order. No escape for a URL, JSON or a shell changes those.
+func hasEscaped(text, value string) bool {
+	words := lettersAndDigits.FindAllString(value, -1)
+	for _, word := range words {
+		_, rest, found := strings.Cut(text, word)
+		if !found {
+			return false
+		}
+		text = rest
+	}
+	return len(words) > 0 || strings.Contains(text, value)
+}
+
+var lettersAndDigits = regexp.MustCompile(`[A-Za-z0-9]+`)
+
+// inUse leaves out times and what only rolls pods, since nobody needs those later.
 func (r *resolver) inUse(result Result) (all []InUse) {
 	out := Output{Files: map[string][]object.Document{}}
 	for name, documents := range result.Files {

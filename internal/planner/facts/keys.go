@@ -10,7 +10,7 @@ import (
 // AfterRun returns a shipped object with what a run would leave of the live one: ignored fields, and keys that others have set.
 func (in Input) AfterRun(d Desired) *object.Object {
 	live := in.Snapshot.Live[d.Ref]
-	if !d.Ref.HasKeys() {
+	if live == nil || !d.Ref.HasKeys() {
 		return fields.Input{Live: live, Rules: d.Rules}.WithIgnored(d.Object)
 	}
 	manager := object.Manager(in.Release.Name)

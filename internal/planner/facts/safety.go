@@ -16,6 +16,9 @@ func (f *Facts) safetyFacts() safety.Facts {
 		Leaving: f.History.Leaving, Charts: slices.Concat(f.History.Charts, f.History.TriedCharts), Access: ownAccess(f.Snapshot),
 		Shipped: map[object.Ref]*object.Object{}, Inventory: map[object.Ref]safety.Entry{}, Heirs: map[object.Ref]string{},
 	}
+	if chart := f.Release.Chart; chart != nil && chart.TakesOver {
+		known.Charts = append(known.Charts, *chart) // It knows what Helm's install has drawn.
+	}
 	known.IsChart = f.Release.Chart != nil || len(known.Charts) > 0
 	for ref, entry := range f.History.Inventory {
 		listed := safety.Entry{Held: f.Holds(f.Snapshot.Live[ref]), FromHelm: entry.FromHelm}

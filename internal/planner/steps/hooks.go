@@ -72,6 +72,12 @@ func hookStep(o *order.Order, h *decide.Hook) plan.Step {
 			}
 		}
 	}
+	// An ignored key is sent as it is, since it would go with the old object, or with its last owner.
+	for _, key := range object.KeysOf(h.Live) {
+		if h.Rules.Ignores(key) {
+			object.Set(send.Object, key.Value, key.Field, key.Key)
+		}
+	}
 	return step
 }
 
