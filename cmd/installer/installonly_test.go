@@ -333,7 +333,7 @@ func TestKeyIsNotCreatedWithoutItsGeneratedValue(t *testing.T) {
 		s.refusesTo("apply --set name=other"+chartHere, "generated-value-unclear", "Secret/NAME/other")
 		s.run(0, "apply --set x=1"+chartHere)
 		s.edit(secret("db", ""), `[{"op": "remove", "path": "/data/password"}]`)
-		s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "only at an install")
+		s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "data.password is missing")
 		s.rotate("putBackByHand1")
 		s.run(0, "apply --set x=1"+chartHere)
 		s.wantKey("db", "password", "putBackByHand1")
@@ -367,4 +367,45 @@ func TestEscapedCopyFollowsARotatedPassword(t *testing.T) {
 		s.run(0, "apply"+chartHere)
 		s.wantKey("client", "url", want)
 	}
+}
+
+func TestSecretIsNotCreatedWithoutAKeyThatOnlyAnInstallRenders(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(levelled, strings.Replace(passwordOfTheInstall(""), "name: db", `name: {{ .Values.name | default "db" }} `, 1))
+	s.run(0, "apply"+chartHere)
+	password := s.key("db", "password")
+	s.refusesTo("apply --set name=other"+chartHere, "generated-value-unclear", "Secret/NAME/other")
+	s.edit(secret("db", ""), `[{"op": "remove", "path": "/data/password"}]`)
+	s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "that last wrote it")
+	s.run(0, "apply"+chartHere)
+	s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart, values: {x: 1}}],
+  ignore: [{target: {kind: Secret, name: db}, paths: [/data/password]}]}]`)
+	s.run(0, "apply -c installer.yaml")
+	s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
+	s.refusesTo("apply -c installer.yaml", "generated-value-unclear", "that last wrote it")
+	s.run(0, "rollback app")
+	s.wantKey("db", "password", password)
+	s.run(0, "apply --set x=2 --skip-check generated-value-unclear"+chartHere)
+	s.run(0, "apply --set x=2"+chartHere, "nothing to do")
+}
+
+func TestGivenValueDoesNotComeBackWithADeletedSecret(t *testing.T) {
+	const token = `token: "{{ .Values.token | default (lookup "v1" "Secret" .Release.Namespace "db" | dig "data" "token" "" | b64dec) }}"`
+	s := newPlain(t)
+	s.writeChart(strings.Replace(readBackOr(""), "user: application", token, 1))
+	s.run(0, "apply --set token=revoked123"+chartHere)
+	password := s.key("db", "password")
+	s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
+	s.run(0, "apply"+chartHere)
+	s.wantKey("db", "token", "")
+	s.wantKey("db", "password", password)
+	s.run(0, "apply"+chartHere, "nothing to do")
+}
+
+func TestRegenerateRefusesAnIgnoredKey(t *testing.T) {
+	s := newPlain(t)
+	s.writeChart(drawnPassword)
+	s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart}], ignore: [{target: {kind: Secret}, paths: [/data/password]}]}]`)
+	s.run(0, "apply -c installer.yaml")
+	s.refusesTo("apply -c installer.yaml --regenerate db:password", "generated-value-unclear", "under ignore")
 }

@@ -1,13 +1,14 @@
 package chart
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/object"
@@ -26,12 +27,13 @@ func (r *rendering) resolve(ctx context.Context) (generated.Result, error) {
 	result, err := r.keepingOwn(ctx, lookup, r.storedValues())
 	if err != nil && r.misses() {
 		// A chart may refuse to upgrade without its Secret, which the last revision has.
-		lookup = r.restoring(lookup)
+		lookup = findingInstead(lookup, r.earlierSecret)
 		result, err = r.keepingOwn(ctx, lookup, r.storedValues())
-	} else if emptied := r.emptiedKeys(result); emptied > 0 {
+	} else if refilled := r.refilled(result); len(refilled) > 0 {
 		// Another chart goes on, and leaves the password empty.
-		if restored, err := r.keepingOwn(ctx, r.restoring(lookup), r.storedValues()); err == nil && r.emptiedKeys(restored) < emptied {
-			lookup, result = r.restoring(lookup), restored
+		finding := findingInstead(lookup, func(key lookupKey) map[string]any { return runtime.DeepCopyJSON(refilled[key]) })
+		if restored, err := r.keepingOwn(ctx, finding, r.storedValues()); err == nil && emptiesNone(restored, refilled) {
+			lookup, result = finding, restored
 		}
 	}
 	readsBack := r.lookups.gave(func(live *object.Object) bool { return object.RefOf(live).HasKeys() })
@@ -84,51 +86,6 @@ func regenerating(lookup LookupFunc, first generated.Result) LookupFunc {
 			}) {
 				object.Set(fields, key.Value, key.Field, key.Key)
 			}
-		}
-		return fields, err
-	}
-}
-
-// misses reports whether the chart has looked in vain for a Secret that the release has had.
-func (r *rendering) misses() bool {
-	for key, fields := range r.lookups.found {
-		if len(fields) == 0 && r.earlierSecret(key) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// emptiedKeys counts the keys of such Secrets that had a value, and have none in a rendering.
-func (r *rendering) emptiedKeys(result generated.Result) (count int) {
-	for key, fields := range r.lookups.found {
-		if earlier := (&object.Object{Object: r.earlierSecret(key)}); len(fields) == 0 && earlier.Object != nil {
-			rendered := object.LeafTexts(find(result.Output, earlier))
-			for _, had := range object.KeysOf(earlier) {
-				if had.Value != "" && rendered[had.LeafPath()] == "" {
-					count++
-				}
-			}
-		}
-	}
-	return count
-}
-
-func (r *rendering) earlierSecret(key lookupKey) map[string]any {
-	for _, document := range r.known.Earlier {
-		o := document.Object
-		if key == (lookupKey{"v1", object.Secret.Kind, cmp.Or(o.GetNamespace(), r.known.Namespace), o.GetName()}) && o.GetKind() == key.kind {
-			return o.DeepCopy().Object
-		}
-	}
-	return nil
-}
-
-func (r *rendering) restoring(lookup LookupFunc) LookupFunc {
-	return func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-		fields, err := lookup(apiVersion, kind, namespace, name)
-		if earlier := r.earlierSecret(lookupKey{apiVersion, kind, namespace, name}); len(fields) == 0 && earlier != nil {
-			return earlier, err
 		}
 		return fields, err
 	}

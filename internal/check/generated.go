@@ -26,6 +26,12 @@ func ValueInIdleHook(key object.Key) Finding {
 		"put a new value into that key by hand and apply without --regenerate; an upgrade hook is also written when the chart or a value changes"}
 }
 
+// ValueInIgnoredKey is the finding for --regenerate of a key that the config ignores.
+func ValueInIgnoredKey(key object.Key) Finding {
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate names " + key.String() + ", which the config lists under ignore",
+		"take it off that list for this run, or put a new value into that key by hand and apply without --regenerate"}
+}
+
 // InstallOnlyValue is the finding for a leaf that a chart fills at an install, and drops or overwrites at an upgrade.
 func InstallOnlyValue(ref object.Ref, path string) Finding {
 	return lostValue(ref, path, "the chart draws %s only at an install, and this run would lose the value in use")
@@ -37,10 +43,11 @@ func ReplacedValue(ref object.Ref, path string) Finding {
 }
 
 // UnfilledKey is the finding for a key that the cluster lacks, as after a delete or a rename, and that only an install would fill.
-func UnfilledKey(ref object.Ref, path string) Finding {
-	return Finding{GeneratedValueUnclear, Error, ref.String(),
-		"the chart draws " + strings.TrimPrefix(path, ".") + " only at an install, and this run would create the key without such a value",
-		"put the value into that key by hand, or give it in the chart's values; to go on without it, add --skip-check " + string(GeneratedValueUnclear)}
+func UnfilledKey(key object.Key) Finding {
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(),
+		key.String() + " is missing; the chart draws it only at an install, and this run would not fill it with such a value",
+		"put the value into that key by hand, or bring it back: apply or roll back to the chart and values that last wrote it; " +
+			"to go on without it, add --skip-check " + string(GeneratedValueUnclear)}
 }
 
 func lostValue(ref object.Ref, path, format string) Finding {

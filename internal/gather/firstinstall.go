@@ -12,20 +12,14 @@ import (
 // firstInstall is what a run's chart, values and overrides would write if it were an install that knew the generated values.
 type firstInstall struct {
 	render.Loaded
-	texts map[object.Ref]map[string]string
-	drawn generated.Fields
+	objects map[object.Ref]*object.Object
+	drawn   generated.Fields
 }
 
 // newFirstInstall takes the rendering, and its objects after the config's overrides, which may replace a value at an install too.
 func newFirstInstall(loaded render.Loaded, objects map[object.Ref]*object.Object) firstInstall {
 	loaded.InUse = slices.DeleteFunc(loaded.InUse, func(value generated.InUse) bool { return !value.IsIn(objects[value.Object]) })
-	f := firstInstall{Loaded: loaded, texts: map[object.Ref]map[string]string{}, drawn: generated.FieldsIn(loaded.Chart)}
-	for ref, o := range objects {
-		if ref.HasKeys() {
-			f.texts[ref] = object.LeafTexts(o)
-		}
-	}
-	return f
+	return firstInstall{loaded, objects, generated.FieldsIn(loaded.Chart)}
 }
 
 // wouldKeep has a finding for each generated value that the install would keep or renew, and that the run with this chart loses.
@@ -46,19 +40,23 @@ func (f firstInstall) wouldKeep(replaced []replacedLeaf, chart *object.Chart) (f
 // wouldSave reports whether the install fills a key that the run empties, or is given the very text that the run replaces.
 // Where it cannot tell which value is in use, no key of the object may lose its text.
 func (f firstInstall) wouldSave(key replacedLeaf) bool {
-	text := f.texts[key.ref][key.Path]
+	text := object.LeafTexts(f.objects[key.ref])[key.Path]
 	isMoved := slices.ContainsFunc(object.Leaves(key.next), func(other object.Leaf) bool { return other.Text == key.Text })
 	return (text != "" && object.LeafTexts(key.next)[key.Path] == "") || (text == key.Text && !f.drawn[key.name()]) ||
 		(f.isUnclear(key.ref) && !isMoved)
 }
 
-// wouldFill has a finding for each key that the install generates, and that the run creates empty or in the place of a known value.
-func (f firstInstall) wouldFill(created []createdKey) (findings check.Findings) {
-	places := generated.Places(f.Chart.Generated)
-	for _, key := range created {
-		text := f.texts[key.ref][key.path]
-		if places[key.ref.LeafName(key.path)] && text != "" && text != key.text && (key.text == "" || text == key.previous || f.isUnclear(key.ref)) {
-			findings = append(findings, check.UnfilledKey(key.ref, key.path))
+// wouldFill has a finding for each missing key that the install generates, and that the run with this chart leaves out, leaves empty,
+// or fills with another value than the one in use.
+func (f firstInstall) wouldFill(gaps []gap, chart *object.Chart) (findings check.Findings) {
+	drawn, places := generated.FieldsIn(chart), generated.Places(f.Chart.Generated)
+	for _, g := range gaps {
+		for _, key := range object.KeysOf(f.objects[g.Ref]) {
+			name, isEmpty := g.Ref.LeafName(key.LeafPath()), object.String(g.Object.Object, key.Field, key.Key) == ""
+			isInstallOnly := places[name] && !drawn[name] && key.Value != "" && !key.IsIn(g.Object)
+			if isInstallOnly && g.lacks(key) && (isEmpty || key.IsIn(g.previous) || f.isUnclear(g.Ref)) {
+				findings = append(findings, check.UnfilledKey(key))
+			}
 		}
 	}
 	return findings

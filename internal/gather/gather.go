@@ -93,7 +93,7 @@ func (r Reader) ForApply(ctx context.Context, request Request, siblings Siblings
 		return Result{}, err
 	}
 	input.Siblings, err = siblings.shipped(ctx, r, input)
-	return s.result(request, input, request.Findings, dropped, checkRegeneratedHooks(request.rendering, input), s.damageFindings(request.StateNamespace)), err
+	return s.result(request, input, request.Findings, dropped, checkRegeneratedKeys(request.rendering, input), s.damageFindings(request.StateNamespace)), err
 }
 
 // FromCluster is the origin of an object that a repair has only read from the cluster, and so never creates.

@@ -34,17 +34,24 @@ func withRegeneratedKeys(rendering *chartRendering, input facts.Input) map[objec
 }
 
 func (c *chartRendering) regenerates(key object.Key) bool {
-	return c != nil && slices.ContainsFunc(c.regenerate, func(entry string) bool {
+	return slices.ContainsFunc(c.regenerate, func(entry string) bool {
 		_, names := generated.Names(entry, key.Object, key.Key)
 		return names
 	})
 }
 
-// checkRegeneratedHooks finds the keys that --regenerate names in a hook which the run does not write. Their copies would change without them.
-func checkRegeneratedHooks(rendering *chartRendering, input facts.Input) (findings check.Findings) {
+// checkRegeneratedKeys finds the keys that --regenerate names and the run does not write. Their copies would change without them.
+func checkRegeneratedKeys(rendering *chartRendering, input facts.Input) (findings check.Findings) {
+	if rendering == nil || len(rendering.regenerate) == 0 {
+		return nil
+	}
 	for _, d := range input.Desired {
-		if d.Hook && !input.WritesHook(d) {
-			for _, key := range slices.DeleteFunc(object.KeysOf(input.Snapshot.Live[d.Ref]), func(key object.Key) bool { return !rendering.regenerates(key) }) {
+		for _, key := range object.KeysOf(input.Snapshot.Live[d.Ref]) {
+			switch {
+			case !rendering.regenerates(key):
+			case d.Rules.Ignores(key):
+				findings = append(findings, check.ValueInIgnoredKey(key))
+			case d.Hook && !input.WritesHook(d):
 				findings = append(findings, check.ValueInIdleHook(key))
 			}
 		}

@@ -17,8 +17,8 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 	if request.Chart == nil || (!request.Release.Chart.IsUpgrade && len(request.Release.Chart.Lookups) == 0) {
 		return nil, nil
 	}
-	replaced, created := replacedLeaves(input), createdKeys(input)
-	if len(replaced)+len(created) == 0 {
+	replaced, gaps := replacedLeaves(input), gapsOf(input)
+	if len(replaced)+len(gaps) == 0 {
 		return nil, nil
 	}
 	lookups := &chartLookups{client: r.Client, apis: s.apis, assumed: request.Assumed, forbidden: map[object.Ref]error{}}
@@ -36,7 +36,7 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 		return nil, failure
 	} else if err == nil {
 		install := newFirstInstall(first, request.With(first).Release.Objects(s.apis))
-		return append(install.wouldKeep(replaced, input.Release.Chart), install.wouldFill(created)...).Finished(request.SkipChecks), nil
+		return append(install.wouldKeep(replaced, input.Release.Chart), install.wouldFill(gaps, input.Release.Chart)...).Finished(request.SkipChecks), nil
 	}
 	return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
 }
@@ -88,40 +88,6 @@ func isWrittenAgain(input facts.Input, d facts.Desired) bool {
 
 func changesKeys(live, shipped *object.Object) bool {
 	return slices.ContainsFunc(object.KeysOf(live), func(key object.Key) bool { return !key.IsIn(shipped) })
-}
-
-// createdKey is one that the cluster lacks, and that a run writes with nothing drawn in it.
-type createdKey struct {
-	ref        object.Ref
-	path, text string
-	// previous is its text in the last revision.
-	previous string
-}
-
-// createdKeys leaves out those that come back as they were, and those of a hook that is gone after each run.
-func createdKeys(input facts.Input) (created []createdKey) {
-	chart := input.Release.Chart
-	if (!chart.IsUpgrade && len(input.History.Charts) == 0) || len(input.Snapshot.Forbidden) > 0 {
-		return nil // It is an install, or the user may not see which keys exist.
-	}
-	drawn := generated.FieldsIn(chart)
-	for _, d := range input.Desired {
-		live := input.Snapshot.Live[d.Ref]
-		isPassing := d.Hook && object.HasDeletePolicy(d.Object, object.HookSucceeded)
-		isMissing := func(key object.Key) bool { return key.Path().In(live) == nil && !drawn[d.Ref.LeafName(key.LeafPath())] }
-		if isPassing || !slices.ContainsFunc(object.KeysOf(d.Object), isMissing) || !isWrittenAgain(input, d) {
-			continue
-		}
-		next := input.AfterRun(d)
-		texts, previous := object.LeafTexts(next), object.LeafTexts(input.History.Previous[d.Ref])
-		for _, key := range object.KeysOf(next) {
-			path := key.LeafPath()
-			if isMissing(key) && (texts[path] == "" || (texts[path] != previous[path] && len(chart.Generated) > 0)) {
-				created = append(created, createdKey{d.Ref, path, texts[path], previous[path]})
-			}
-		}
-	}
-	return created
 }
 
 // mayBeInstallOnly is for a chart that does not render as a first install. Without a revision, any key may have been drawn.
