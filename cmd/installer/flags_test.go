@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -113,12 +114,24 @@ var daemonsOwn = []string{"listen", "interval", "force", "output", "termination-
 type sensitive struct {
 	*guarded
 	texts *strings.Replacer
+	// hasTimeout is whether the command that runs was given --timeout.
+	hasTimeout atomic.Bool
+}
+
+// outlastTimeout holds a request until a command with --timeout gives it up. On a busy machine, a prompt reply can come before the timer fires.
+func (s *sensitive) outlastTimeout(r *http.Request) {
+	if s.hasTimeout.Load() {
+		select {
+		case <-r.Context().Done():
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 func newSensitive(t *testing.T) *sensitive {
 	s := &sensitive{guarded: newPlain(t)}
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(5 * time.Millisecond) // Longer than the shortest --timeout.
+		s.outlastTimeout(r)
 		switch {
 		case strings.HasSuffix(r.URL.Path, ".values"):
 			_, _ = io.WriteString(w, "a: b")
@@ -162,6 +175,7 @@ func (s *sensitive) connect() (requests func() []string) {
 			seen[r.Method+" "+r.URL.Path+" "+r.Header.Get("Impersonate-User")] = true
 		}
 		mu.Unlock()
+		s.outlastTimeout(r)
 		if apiserver.IsWrite(r) && !strings.Contains(r.URL.Path, "/leases") {
 			http.Error(w, "no writes", http.StatusBadRequest)
 		} else {
@@ -207,6 +221,7 @@ var (
 
 // trace returns all that can be seen of a command.
 func (s *sensitive) trace(line string) string {
+	s.hasTimeout.Store(strings.Contains(line, " --timeout "))
 	requests := s.connect()
 	ctx, stop := context.WithCancel(s.Context())
 	defer stop()
