@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/staged-installer/installer/e2e/apiserver"
 	"github.com/staged-installer/installer/internal/cluster"
 	"github.com/staged-installer/installer/internal/object"
 	"github.com/staged-installer/installer/internal/state"
@@ -132,6 +133,35 @@ func TestWatchdogWritesNothingAtRestAndCuresFromItsCopy(t *testing.T) {
 	}
 	if !strings.Contains(w.metrics(), `installer_repairs_total{result="repaired",server="Service/NAME/server"} 1`) {
 		t.Error(w.metrics())
+	}
+}
+
+func TestOnlyTheWatchdogThatRepairsSaysSo(t *testing.T) {
+	s := newGuarded(t)
+	s.install(nil)
+	// Neither gets the lock until both have found it free.
+	bothBegun := make(chan struct{})
+	s.Config = s.Proxy(s.Config, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if apiserver.IsWrite(r) && strings.Contains(r.URL.Path, "/leases") {
+			select {
+			case <-bothBegun:
+			case <-t.Context().Done():
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+	one, other := s.watch(), s.watch()
+	s.crash()
+	one.says(`"msg":"repairing"`)
+	other.says(`"msg":"repairing"`)
+	close(bothBegun)
+	s.Eventually("one waits for the other", func() bool { return strings.Contains(one.logged()+other.logged(), `"for":"the lock"`) })
+	s.startOnceConfigured()
+	ended := regexp.MustCompile(`(?s)"msg":"repairing".*the trouble is over`)
+	s.Eventually("both have ended", func() bool { return ended.MatchString(one.logged()) && ended.MatchString(other.logged()) })
+	told, counted := strings.Count(one.logged()+other.logged(), `"reason":"Repaired"`), strings.Count(one.metrics()+other.metrics(), `result="repaired"`)
+	if told != 1 || counted != 1 {
+		t.Errorf("one repair is told of %d times, and counted %d times", told, counted)
 	}
 }
 

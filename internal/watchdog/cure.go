@@ -118,6 +118,9 @@ func (w *Watchdog) repair(ctx context.Context, round doctor.Round, repair doctor
 			w.log.Warn(finding.Message, "object", finding.Object)
 		}
 	}
+	if len(ran.Changes) == 0 {
+		return outcome{} // Another watchdog had the lock first, or the server has come back by itself.
+	}
 	return outcome{result: repaired, message: cause + "; the repair did " + describe(ran.Changes)}
 }
 
