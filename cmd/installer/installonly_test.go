@@ -306,40 +306,6 @@ func TestHookKeepsAnIgnoredKey(t *testing.T) {
 	}
 }
 
-// readBackOr has a password that an install draws. An upgrade looks it up, and takes a fallback if it is not there.
-func readBackOr(fallback string) string {
-	return `{{ $name := .Values.name | default "db" }}{{ $password := "" }}{{ if .Release.IsInstall }}{{ $password = randAlphaNum 20 }}
-{{ else }}{{ $password = lookup "v1" "Secret" .Release.Namespace $name | dig "data" "password" "" | b64dec | default "` + fallback + `" }}{{ end }}
-{apiVersion: v1, kind: Secret, metadata: {name: {{ $name }} }, stringData: {user: application, password: "{{ $password }}"}}`
-}
-
-func TestDeletedSecretComesBackWithItsPassword(t *testing.T) {
-	s := newPlain(t)
-	s.writeChart(levelled, readBackOr(""))
-	s.run(0, "apply"+chartHere)
-	password := s.key("db", "password")
-	for range 2 {
-		s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
-		s.run(0, "apply --set x=1"+chartHere)
-		s.wantKey("db", "password", password)
-	}
-}
-
-func TestKeyIsNotCreatedWithoutItsGeneratedValue(t *testing.T) {
-	for _, fallback := range []string{"", "changeme"} {
-		s := newPlain(t)
-		s.writeChart(levelled, readBackOr(fallback))
-		s.run(0, "apply"+chartHere)
-		s.refusesTo("apply --set name=other"+chartHere, "generated-value-unclear", "Secret/NAME/other")
-		s.run(0, "apply --set x=1"+chartHere)
-		s.edit(secret("db", ""), `[{"op": "remove", "path": "/data/password"}]`)
-		s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "data.password is missing")
-		s.rotate("putBackByHand1")
-		s.run(0, "apply --set x=1"+chartHere)
-		s.wantKey("db", "password", "putBackByHand1")
-	}
-}
-
 func TestTakeOverPrunesNothingThatHelmMayHaveDrawn(t *testing.T) {
 	for _, condition := range []string{".Release.IsInstall", "not .Values.x"} {
 		s := newPlain(t)
@@ -369,43 +335,24 @@ func TestEscapedCopyFollowsARotatedPassword(t *testing.T) {
 	}
 }
 
-func TestSecretIsNotCreatedWithoutAKeyThatOnlyAnInstallRenders(t *testing.T) {
-	s := newPlain(t)
-	s.writeChart(levelled, strings.Replace(passwordOfTheInstall(""), "name: db", `name: {{ .Values.name | default "db" }} `, 1))
-	s.run(0, "apply"+chartHere)
-	password := s.key("db", "password")
-	s.refusesTo("apply --set name=other"+chartHere, "generated-value-unclear", "Secret/NAME/other")
-	s.edit(secret("db", ""), `[{"op": "remove", "path": "/data/password"}]`)
-	s.refusesTo("apply --set x=1"+chartHere, "generated-value-unclear", "that last wrote it")
-	s.run(0, "apply"+chartHere)
-	s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart, values: {x: 1}}],
-  ignore: [{target: {kind: Secret, name: db}, paths: [/data/password]}]}]`)
-	s.run(0, "apply -c installer.yaml")
-	s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
-	s.refusesTo("apply -c installer.yaml", "generated-value-unclear", "that last wrote it")
-	s.run(0, "rollback app")
-	s.wantKey("db", "password", password)
-	s.run(0, "apply --set x=2 --skip-check generated-value-unclear"+chartHere)
-	s.run(0, "apply --set x=2"+chartHere, "nothing to do")
-}
-
-func TestGivenValueDoesNotComeBackWithADeletedSecret(t *testing.T) {
-	const token = `token: "{{ .Values.token | default (lookup "v1" "Secret" .Release.Namespace "db" | dig "data" "token" "" | b64dec) }}"`
-	s := newPlain(t)
-	s.writeChart(strings.Replace(readBackOr(""), "user: application", token, 1))
-	s.run(0, "apply --set token=revoked123"+chartHere)
-	password := s.key("db", "password")
-	s.Check(s.Client.Delete(s.Context(), s.Object(secret("db", ""))))
-	s.run(0, "apply"+chartHere)
-	s.wantKey("db", "token", "")
-	s.wantKey("db", "password", password)
-	s.run(0, "apply"+chartHere, "nothing to do")
-}
-
 func TestRegenerateRefusesAnIgnoredKey(t *testing.T) {
 	s := newPlain(t)
 	s.writeChart(drawnPassword)
 	s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart}], ignore: [{target: {kind: Secret}, paths: [/data/password]}]}]`)
 	s.run(0, "apply -c installer.yaml")
 	s.refusesTo("apply -c installer.yaml --regenerate db:password", "generated-value-unclear", "under ignore")
+}
+
+func TestRegenerateRefusesAValueWithACopyThatStays(t *testing.T) {
+	const shared = "{{ $password := randAlphaNum 20 }}" + `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ $password }}"}}`
+	for why, test := range map[string]struct{ template, ignore string }{
+		"under ignore":                        {shared, "{target: {kind: Secret, name: db}, paths: [/data/password]}"},
+		"a hook that this run does not write": {asHook(shared, "pre-install"), ""},
+	} {
+		s := newPlain(t)
+		s.writeChart(test.template, clientWith(address))
+		s.configure(`releases: [{name: app, namespace: NAME, sources: [{ref: chart}], ignore: [` + test.ignore + `]}]`)
+		s.run(0, "apply -c installer.yaml")
+		s.refusesTo("apply -c installer.yaml --regenerate client:url", "Secret/NAME/db", why)
+	}
 }

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/staged-installer/installer/internal/chart/generated"
 	"github.com/staged-installer/installer/internal/object"
@@ -29,12 +30,13 @@ func (r *rendering) earlierSecret(key lookupKey) map[string]any {
 	return nil
 }
 
-// refilled returns each such Secret whose generated keys a rendering leaves empty, as it is rendered and with those keys as they were.
-// A value that was given does not come back, since the user may have deleted the Secret to be rid of it.
-func (r *rendering) refilled(result generated.Result) map[lookupKey]map[string]any {
+// refilled returns each such Secret as it is rendered, with the earlier text in each empty key that was generated or that an install would write again.
+// A value that is no longer given does not come back, since the user may have deleted the Secret to be rid of it.
+func (r *rendering) refilled(ctx context.Context, result generated.Result) map[lookupKey]map[string]any {
 	if !r.misses() {
 		return nil
 	}
+	install, _ := r.firstInstall(ctx) // Without one, only the generated keys come back.
 	secrets, places := map[lookupKey]map[string]any{}, generated.Places(r.storedValues())
 	for key, fields := range r.lookups.found {
 		earlier := &object.Object{Object: r.earlierSecret(key)}
@@ -43,7 +45,8 @@ func (r *rendering) refilled(result generated.Result) map[lookupKey]map[string]a
 			continue
 		}
 		for _, had := range object.KeysOf(earlier) {
-			if had.Value != "" && places[had.Object.LeafName(had.LeafPath())] && object.String(rendered.Object, had.Field, had.Key) == "" {
+			isWanted := places[had.Object.LeafName(had.LeafPath())] || had.IsIn(find(install.Output, earlier))
+			if had.Value != "" && isWanted && !had.IsFilledIn(rendered) {
 				object.Set(rendered.Object, had.Value, had.Field, had.Key)
 				secrets[key] = rendered.Object
 			}
@@ -52,18 +55,19 @@ func (r *rendering) refilled(result generated.Result) map[lookupKey]map[string]a
 	return secrets
 }
 
-// emptiesNone reports whether a rendering has a value for each key that has one in the Secrets.
-func emptiesNone(result generated.Result, secrets map[lookupKey]map[string]any) bool {
+// fillsMore reports whether one rendering has a value for more of the Secrets' keys than another, and for each that the other has.
+func fillsMore(one, other generated.Result, secrets map[lookupKey]map[string]any) (more bool) {
 	for _, fields := range secrets {
 		secret := &object.Object{Object: fields}
-		rendered := object.LeafTexts(find(result.Output, secret))
 		for _, key := range object.KeysOf(secret) {
-			if key.Value != "" && rendered[key.LeafPath()] == "" {
+			inOne, inOther := key.IsFilledIn(find(one.Output, secret)), key.IsFilledIn(find(other.Output, secret))
+			if inOther && !inOne {
 				return false
 			}
+			more = more || inOne != inOther
 		}
 	}
-	return true
+	return more
 }
 
 // findingInstead returns a lookup that asks standIn, which may return nil, for what the cluster lacks.

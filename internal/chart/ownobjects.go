@@ -29,10 +29,10 @@ func (r *rendering) resolve(ctx context.Context) (generated.Result, error) {
 		// A chart may refuse to upgrade without its Secret, which the last revision has.
 		lookup = findingInstead(lookup, r.earlierSecret)
 		result, err = r.keepingOwn(ctx, lookup, r.storedValues())
-	} else if refilled := r.refilled(result); len(refilled) > 0 {
+	} else if refilled := r.refilled(ctx, result); len(refilled) > 0 {
 		// Another chart goes on, and leaves the password empty.
 		finding := findingInstead(lookup, func(key lookupKey) map[string]any { return runtime.DeepCopyJSON(refilled[key]) })
-		if restored, err := r.keepingOwn(ctx, finding, r.storedValues()); err == nil && emptiesNone(restored, refilled) {
+		if restored, err := r.keepingOwn(ctx, finding, r.storedValues()); err == nil && fillsMore(restored, result, refilled) {
 			lookup, result = finding, restored
 		}
 	}
@@ -56,12 +56,17 @@ func (r *rendering) storedValues() (values []object.Generated) {
 	return values
 }
 
-// withFirstInstall learns what is generated from a run that finds nothing, as the first install did.
-// It then renders again, and a key that --regenerate names reads back as that run has made it.
-func (r *rendering) withFirstInstall(ctx context.Context, lookup LookupFunc, plain generated.Result) (generated.Result, error) {
+// firstInstall renders an install that finds nothing.
+func (r *rendering) firstInstall(ctx context.Context) (generated.Result, error) {
 	install := *r.templates
 	install.release.IsInstall, install.release.IsUpgrade = true, false
-	first, err := generated.Resolve(install.runner(ctx, nothing), r.known)
+	return generated.Resolve(install.runner(ctx, nothing), r.known)
+}
+
+// withFirstInstall learns what is generated from a first install.
+// It then renders again, and a key that --regenerate names reads back as that run has made it.
+func (r *rendering) withFirstInstall(ctx context.Context, lookup LookupFunc, plain generated.Result) (generated.Result, error) {
+	first, err := r.firstInstall(ctx)
 	if err != nil {
 		return plain, context.Cause(ctx) // The chart cannot do without what it looks up.
 	}

@@ -22,13 +22,13 @@ func OlderValue(place string) Finding {
 
 // ValueInIdleHook is the finding for --regenerate of a key in a hook that the run does not write.
 func ValueInIdleHook(key object.Key) Finding {
-	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate names " + key.String() + " of a hook that this run does not write",
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate renews the value in " + key.String() + " of a hook that this run does not write",
 		"put a new value into that key by hand and apply without --regenerate; an upgrade hook is also written when the chart or a value changes"}
 }
 
 // ValueInIgnoredKey is the finding for --regenerate of a key that the config ignores.
 func ValueInIgnoredKey(key object.Key) Finding {
-	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate names " + key.String() + ", which the config lists under ignore",
+	return Finding{GeneratedValueUnclear, Error, key.Object.String(), "--regenerate renews the value in " + key.String() + ", which the config lists under ignore",
 		"take it off that list for this run, or put a new value into that key by hand and apply without --regenerate"}
 }
 
@@ -45,7 +45,7 @@ func ReplacedValue(ref object.Ref, path string) Finding {
 // UnfilledKey is the finding for a key that the cluster lacks, as after a delete or a rename, and that only an install would fill.
 func UnfilledKey(key object.Key) Finding {
 	return Finding{GeneratedValueUnclear, Error, key.Object.String(),
-		key.String() + " is missing; the chart draws it only at an install, and this run would not fill it with such a value",
+		key.String() + " is missing; the chart fills it only at an install, and this run would write the object without that value",
 		"put the value into that key by hand, or bring it back: apply or roll back to the chart and values that last wrote it; " +
 			"to go on without it, add --skip-check " + string(GeneratedValueUnclear)}
 }

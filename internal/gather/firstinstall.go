@@ -46,15 +46,16 @@ func (f firstInstall) wouldSave(key replacedLeaf) bool {
 		(f.isUnclear(key.ref) && !isMoved)
 }
 
-// wouldFill has a finding for each missing key that the install generates, and that the run with this chart leaves out, leaves empty,
-// or fills with another value than the one in use.
+// wouldFill has a finding for each missing key that the install fills otherwise than the run with this chart does.
+// It counts if the run loses a Secret's earlier text, or is without a generated value or the one in use.
 func (f firstInstall) wouldFill(gaps []gap, chart *object.Chart) (findings check.Findings) {
 	drawn, places := generated.FieldsIn(chart), generated.Places(f.Chart.Generated)
 	for _, g := range gaps {
 		for _, key := range object.KeysOf(f.objects[g.Ref]) {
-			name, isEmpty := g.Ref.LeafName(key.LeafPath()), object.String(g.Object.Object, key.Field, key.Key) == ""
-			isInstallOnly := places[name] && !drawn[name] && key.Value != "" && !key.IsIn(g.Object)
-			if isInstallOnly && g.lacks(key) && (isEmpty || key.IsIn(g.previous) || f.isUnclear(g.Ref)) {
+			name := g.Ref.LeafName(key.LeafPath())
+			isInstallOnly := !drawn[name] && key.Value != "" && !key.IsIn(g.Object)
+			losesDrawn := places[name] && (!key.IsFilledIn(g.Object) || key.IsIn(g.previous) || f.isUnclear(g.Ref))
+			if isInstallOnly && g.lacks(key) && (losesDrawn || g.forgets(key)) {
 				findings = append(findings, check.UnfilledKey(key))
 			}
 		}

@@ -21,6 +21,24 @@ func (g gap) lacks(key object.Key) bool {
 	return g.live == nil || (!has(g.live) && !g.Rules.Ignores(key) && (has(g.Object) || has(g.previous)))
 }
 
+// forgets reports whether the run gives a Secret's key something else than the text that the last revision had there.
+func (g gap) forgets(key object.Key) bool {
+	return g.Ref.Is(object.Secret) && key.IsFilledIn(g.previous) && key.Path().In(g.previous) != key.Path().In(g.Object)
+}
+
+// formerKeys returns the keys that the last revision had in the object. A new one may be any of its kind that the run drops, under another name.
+func (g gap) formerKeys(input facts.Input) (keys []object.Key) {
+	if g.previous != nil || g.live != nil {
+		return object.KeysOf(g.previous)
+	}
+	for _, ref := range object.SortedRefs(input.History.Previous) {
+		if ref.Kind == g.Ref.Kind && !slices.ContainsFunc(input.Desired, func(d facts.Desired) bool { return d.Ref == ref }) {
+			keys = append(keys, object.KeysOf(input.History.Previous[ref])...)
+		}
+	}
+	return keys
+}
+
 // gapsOf returns those that an upgrade may fill with less than an install would. A hook that goes after each run leaves none.
 func gapsOf(input facts.Input) (gaps []gap) {
 	chart := input.Release.Chart
@@ -34,7 +52,7 @@ func gapsOf(input facts.Input) (gaps []gap) {
 		}
 		g := gap{d, input.Snapshot.Live[d.Ref], input.History.Previous[d.Ref]}
 		isInDoubt := func(key object.Key) bool {
-			return g.lacks(key) && !drawn[d.Ref.LeafName(key.LeafPath())] && (generates || key.Value == "")
+			return g.lacks(key) && !drawn[d.Ref.LeafName(key.LeafPath())] && (generates || key.Value == "" || g.forgets(key))
 		}
 		if (g.live == nil && generates) || slices.ContainsFunc(append(object.KeysOf(d.Object), object.KeysOf(g.previous)...), isInDoubt) {
 			gaps = append(gaps, g)

@@ -40,15 +40,31 @@ func (c *chartRendering) regenerates(key object.Key) bool {
 	})
 }
 
-// checkRegeneratedKeys finds the keys that --regenerate names and the run does not write. Their copies would change without them.
+// regeneratedLeaves returns the live keys that --regenerate names, and the leaves that share a generated value with one.
+func regeneratedLeaves(rendering *chartRendering, input facts.Input) generated.Fields {
+	leaves := generated.Fields{}
+	for _, d := range input.Desired {
+		for _, key := range object.KeysOf(input.Snapshot.Live[d.Ref]) {
+			if name := d.Ref.LeafName(key.LeafPath()); rendering.regenerates(key) {
+				leaves[name] = true
+				isElsewhere := func(value object.Generated) bool { return !slices.Contains(value.Fields, name) }
+				maps.Copy(leaves, generated.Places(slices.DeleteFunc(slices.Clone(input.Release.Chart.Generated), isElsewhere)))
+			}
+		}
+	}
+	return leaves
+}
+
+// checkRegeneratedKeys finds the keys with a value that --regenerate renews, which the run does not write. Their copies would change without them.
 func checkRegeneratedKeys(rendering *chartRendering, input facts.Input) (findings check.Findings) {
 	if rendering == nil || len(rendering.regenerate) == 0 {
 		return nil
 	}
+	renewed := regeneratedLeaves(rendering, input)
 	for _, d := range input.Desired {
 		for _, key := range object.KeysOf(input.Snapshot.Live[d.Ref]) {
 			switch {
-			case !rendering.regenerates(key):
+			case !renewed[d.Ref.LeafName(key.LeafPath())]:
 			case d.Rules.Ignores(key):
 				findings = append(findings, check.ValueInIgnoredKey(key))
 			case d.Hook && !input.WritesHook(d):

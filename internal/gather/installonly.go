@@ -38,7 +38,7 @@ func (r Reader) checkInstallOnlyValues(ctx context.Context, request Request, s s
 		install := newFirstInstall(first, request.With(first).Release.Objects(s.apis))
 		return append(install.wouldKeep(replaced, input.Release.Chart), install.wouldFill(gaps, input.Release.Chart)...).Finished(request.SkipChecks), nil
 	}
-	return mayBeInstallOnly(input, replaced).Finished(request.SkipChecks), nil
+	return mayBeInstallOnly(input, replaced, gaps).Finished(request.SkipChecks), nil
 }
 
 // replacedLeaf is one of a live object that a run removes or gives another text.
@@ -91,13 +91,21 @@ func changesKeys(live, shipped *object.Object) bool {
 }
 
 // mayBeInstallOnly is for a chart that does not render as a first install. Without a revision, any key may have been drawn.
-func mayBeInstallOnly(input facts.Input, replaced []replacedLeaf) (findings check.Findings) {
+func mayBeInstallOnly(input facts.Input, replaced []replacedLeaf, gaps []gap) (findings check.Findings) {
 	chart := input.Release.Chart
 	drawn := generated.FieldsIn(chart)
 	unasked := generated.Places(slices.DeleteFunc(slices.Clone(chart.Generated), func(value object.Generated) bool { return value.Call != "" }))
 	for _, leaf := range replaced {
 		if unasked[leaf.name()] || (len(input.History.Charts) == 0 && leaf.isKey && !drawn[leaf.name()]) {
 			findings = append(findings, check.ReplacedValue(leaf.ref, leaf.Path))
+		}
+	}
+	for _, g := range gaps {
+		for _, key := range g.formerKeys(input) {
+			if unasked[key.Object.LeafName(key.LeafPath())] && g.lacks(key) && !key.IsIn(g.Object) {
+				key.Object = g.Ref
+				findings = append(findings, check.UnfilledKey(key))
+			}
 		}
 	}
 	return findings

@@ -38,6 +38,9 @@ func (k Key) Path() FieldPath { return FieldPath{}.Field(k.Field, k.Key) }
 // IsIn reports whether an object, which may be nil, has the key with the same value.
 func (k Key) IsIn(o *Object) bool { return k.Path().In(o) == k.Value }
 
+// IsFilledIn reports whether an object, which may be nil, has a value for the key that is not empty.
+func (k Key) IsFilledIn(o *Object) bool { return o != nil && String(o.Object, k.Field, k.Key) != "" }
+
 func (k Key) String() string { return k.Field + "." + k.Key }
 
 // LeafPath returns the key's path as a Leaf has it.
